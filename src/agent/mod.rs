@@ -1,0 +1,182 @@
+//! What an agent's client says: hook payloads, and transcripts read into turns.
+
+pub mod claude;
+mod lines;
+pub mod payload;
+pub mod sessions;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+/// From a prompt to the stop, reworks and compactions included.
+#[derive(Default)]
+pub struct Turn {
+    /// The same at every stop of this turn, and different for every other turn of the session.
+    pub key: String,
+    pub prompt: String,
+    /// The ids under which hook payloads know this turn. Old clients have none.
+    pub prompt_ids: Vec<String>,
+    pub session: Option<String>,
+    /// In milliseconds since 1970.
+    pub started: Option<i64>,
+    pub cwd: Option<PathBuf>,
+    /// The calls that could have written a file, in order.
+    pub calls: Vec<Call>,
+    /// The reason of each block by any Stop hook.
+    pub feedback: Vec<String>,
+    /// The subagents that finished in this turn.
+    pub subagents: Vec<String>,
+    /// A client wrote it, and may still be writing. A hand-written transcript is complete.
+    pub is_recorded: bool,
+}
+
+pub struct Call {
+    pub id: Option<String>,
+    pub cwd: Option<PathBuf>,
+    pub time: Option<i64>,
+    pub outcome: Outcome,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// The transcript has no result for it.
+    Unknown,
+    Done,
+    /// A command that ran and exited with an error.
+    Failed,
+    /// It was denied, or changed nothing.
+    Refused,
+}
+
+pub enum Action {
+    Edit(Vec<Edit>),
+    /// A command, with the edits that the client saw it make.
+    Shell(String, Vec<Edit>),
+}
+
+#[derive(Clone)]
+pub struct Edit {
+    pub path: PathBuf,
+    pub original: Original,
+    pub operation: Operation,
+    /// The places of the change. Leading tabs and line endings in it are not exact.
+    pub patch: Vec<PatchHunk>,
+    pub moved_from: Option<PathBuf>,
+}
+
+impl Edit {
+    pub fn new(path: PathBuf, operation: Operation) -> Self {
+        Self { path, original: Original::Unknown, operation, patch: Vec::new(), moved_from: None }
+    }
+}
+
+/// What the transcript says about a file before an edit.
+#[derive(Clone, PartialEq)]
+pub enum Original {
+    Unknown,
+    Absent,
+    /// It existed, but its text was not recorded.
+    Present,
+    Text(String),
+}
+
+#[derive(Clone)]
+pub enum Operation {
+    Replace(Vec<Replacement>),
+    Write(String),
+    Append(String),
+    Delete,
+    /// Only the patch, or only this text of it, is known.
+    Insert(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    pub all: bool,
+}
+
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PatchHunk {
+    pub old_start: usize,
+    pub new_start: usize,
+    /// Each starts with a space, `-` or `+`.
+    pub lines: Vec<String>,
+}
+
+/// The turns of a transcript, newest first. Only as much of the file is read as is asked for.
+pub fn turns(transcript: &Path) -> Result<impl Iterator<Item = Result<Turn>> + use<>> {
+    let mut rows = lines::Rows::open(transcript).with_context(|| {
+        format!("cannot read the transcript {}; check the path and its permissions", transcript.display())
+    })?;
+    let is_subagent = transcript.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"));
+    let path = transcript.to_owned();
+    Ok(std::iter::from_fn(move || {
+        let turn = claude::previous_turn(&mut rows, is_subagent);
+        turn.with_context(|| format!("cannot read the transcript {}", path.display())).transpose()
+    }))
+}
+
+pub fn last_turn(transcript: &Path) -> Result<Turn> {
+    match turns(transcript)?.next() {
+        Some(turn) => turn,
+        None => bail!(
+            "{} holds no prompt and no tool call; give a Claude Code transcript, as JSON Lines or one JSON array",
+            transcript.display()
+        ),
+    }
+}
+
+impl Turn {
+    /// The reasons of stopgate's own blocks.
+    pub fn own_feedback(&self) -> impl Iterator<Item = &str> {
+        self.feedback
+            .iter()
+            .map(String::as_str)
+            .filter(|reason| reason.contains("BLOCK: ") && reason.contains("rework "))
+    }
+
+    /// Takes in the calls of the subagents that finished in this turn, except those that were
+    /// reviewed at a stop of their own.
+    pub fn adopt_subagents(&mut self, transcript: &Path, was_reviewed: impl Fn(&str, &Turn) -> bool) {
+        let mut next = 0;
+        while let Some(id) = self.subagents.get(next).cloned() {
+            next += 1;
+            let turn = claude::subagent_transcript(transcript, &id).and_then(|file| last_turn(&file).ok());
+            let Some(mut turn) = turn.filter(|turn| !was_reviewed(&id, turn)) else { continue };
+            turn.subagents.retain(|inner| !self.subagents.contains(inner));
+            self.subagents.append(&mut turn.subagents);
+            self.calls.append(&mut turn.calls);
+            if self.calls.iter().all(|call| call.time.is_some()) {
+                self.calls.sort_by_key(|call| call.time);
+            }
+            self.started = self.started.into_iter().chain(turn.started).min();
+        }
+    }
+}
+
+fn millis(timestamp: &str) -> Option<i64> {
+    timestamp.parse::<jiff::Timestamp>().ok().map(jiff::Timestamp::as_millisecond)
+}
+
+/// `text` with U+FFFD for each half of a surrogate pair that has lost its other half. JavaScript
+/// writes those when it cuts a string short, and they are not valid JSON to a strict reader.
+fn without_lone_surrogates(text: &str) -> String {
+    let mut mended = text.to_owned();
+    let escapes = crate::syntax::re!(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f][0-9a-f]{2}");
+    for (at, escape) in escapes.all(text).filter(|(_, escape)| escape.len() == 6) {
+        mended.replace_range(at..at + escape.len(), "\\ufffd");
+    }
+    mended
+}
+
+/// Reads JSON that JavaScript wrote.
+fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str(text).or_else(|error| {
+        if text.contains("\\ud") { serde_json::from_str(&without_lone_surrogates(text)) } else { Err(error) }
+    })
+}

@@ -1,0 +1,100 @@
+//! Which change `check` and `diff` are about.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::Here;
+use crate::agent::{self, sessions};
+use crate::change::{ChangeSet, Part, turn, versioned};
+use crate::config::Config;
+use crate::git::{Repo, Version};
+use crate::report::{ago, printable};
+use crate::review::{excerpt, shorten};
+use crate::rules::count;
+use crate::state::Store;
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct Selection {
+    /// The last turn of this transcript
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    /// The index against HEAD; during a merge, only what is new to every parent
+    #[arg(long)]
+    staged: bool,
+    /// Uncommitted changes, untracked files included
+    #[arg(long)]
+    worktree: bool,
+    /// Commits: A..B, or A...B to start at their merge base
+    #[arg(long, value_name = "A..B")]
+    range: Option<String>,
+}
+
+pub struct Selected {
+    pub parts: Vec<Part>,
+    /// One line that says what this is.
+    pub description: String,
+}
+
+impl Selection {
+    pub fn select(&self, here: &Here) -> Result<Selected> {
+        if let Some(file) = &self.transcript {
+            let typed = here.typed_in.join(file);
+            return last_turn(if typed.exists() || !file.exists() { &typed } else { file }, here);
+        }
+        let is_bare = !self.staged && !self.worktree && self.range.is_none();
+        if is_bare && let Some(transcript) = sessions::in_project(here.root()).next() {
+            return last_turn(&transcript, here);
+        }
+        let repo = here.repo()?;
+        let (change, what) = match &self.range {
+            Some(range) => (versioned::range(&repo, range)?, printable(range).into_owned()),
+            None if self.staged => (versioned::staged(&repo)?, "the staged changes".to_owned()),
+            None if is_bare => {
+                (versioned::worktree(&repo)?, "the uncommitted changes, as no agent session ran here".to_owned())
+            }
+            None => (versioned::worktree(&repo)?, "the uncommitted changes".to_owned()),
+        };
+        let description = format!("{what}: {}", count(change.files.len(), "file"));
+        Ok(Selected { parts: vec![part(&repo, change)], description })
+    }
+}
+
+/// A change that git names is judged by the config on disk or, with no working tree, at HEAD.
+pub fn part(repo: &Repo, change: ChangeSet) -> Part {
+    let config = match repo.is_bare().then(|| repo.commit("HEAD")).flatten() {
+        Some(head) => Config::load(|name| repo.file(&Version::Commit(head.id.clone()), name)),
+        None => Config::on_disk(repo.root()),
+    };
+    Part { change, config, prefix: String::new() }
+}
+
+fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
+    let mut turn = agent::last_turn(transcript)?;
+    turn.adopt_subagents(transcript, |_, _| false);
+    let id = turn.session.clone().or_else(|| Some(transcript.file_stem()?.to_string_lossy().into_owned()));
+    let session = Store::from_environment().ok().zip(id).map(|(store, id)| store.session(&id));
+    let elsewhere = turn.cwd.as_deref().map(crate::change::disk::real).filter(|cwd| !cwd.starts_with(here.root()));
+    if let Some(gone) = elsewhere.as_ref().filter(|cwd| !cwd.is_dir() && !turn.calls.is_empty()) {
+        bail!(
+            "the turn ran in {}, which is not on this machine; `stopgate replay --transcript` reads it without its files",
+            gone.display()
+        );
+    }
+    let project = elsewhere.unwrap_or(here.root().to_owned());
+    let change = turn::change(&turn, session.as_ref(), &project);
+    if let Some(file) = change.hidden.first() {
+        bail!(
+            "later edits hide what the turn did to {file}; `stopgate check --worktree` reviews the files as they stand"
+        );
+    }
+
+    let prompt = shorten(&excerpt(turn.prompt.trim().lines().next().unwrap_or_default()), 60);
+    let age = turn.started.map_or(String::new(), |time| format!(" ({})", ago(time)));
+    let files = match change.parts.iter().map(|part| part.change.files.len()).sum() {
+        0 if change.parts.is_empty() => "it edited nothing; --worktree reviews uncommitted changes".to_owned(),
+        files => count(files, "file"),
+    };
+    Ok(Selected { parts: change.parts, description: format!("the turn \"{}\"{age}: {files}", printable(&prompt)) })
+}

@@ -1,0 +1,49 @@
+//! Every limit, in one place. `docs/performance.md` states them for users.
+
+use std::time::Duration;
+
+const MIB: usize = 1 << 20;
+
+/// A larger file is neither snapshotted nor reviewed.
+pub const FILE_BYTES: usize = 8 * MIB;
+/// What one review reads, before and after together.
+pub const CHANGE_BYTES: usize = 128 * MIB;
+/// Larger source code is not parsed; rules that only read text still run.
+pub const PARSED_BYTES: usize = 2 * MIB;
+pub const PARSE_TIME: Duration = Duration::from_secs(2);
+/// Exact parsers recurse, so deeper brackets are not parsed.
+pub const NESTING: usize = 2000;
+/// Reserved, not used, until a parser recurses that deeply.
+pub const STACK_BYTES: usize = 64 * MIB;
+/// After this, matching lines settles for a coarser result.
+pub const DIFF_TIME: Duration = Duration::from_secs(1);
+/// Files that the built-in rules have not finished by then are unchecked.
+pub const RULES_TIME: Duration = Duration::from_secs(8);
+
+/// What one tool call may snapshot.
+pub const SNAPSHOT_FILES: usize = 1000;
+pub const SNAPSHOT_BYTES: usize = 32 * MIB;
+pub const PAYLOAD_BYTES: usize = 256 * MIB;
+/// A longer shell command is not parsed.
+pub const COMMAND_BYTES: usize = MIB;
+/// How long a stop waits for the client to write the end of the turn.
+pub const FLUSH_WAIT: Duration = Duration::from_secs(1);
+
+/// How long a hook may take in all. Checks and the reviewer add their own timeouts to a stop's.
+pub const STOP_TIME: Duration = Duration::from_secs(20);
+pub const SNAPSHOT_TIME: Duration = Duration::from_secs(10);
+
+/// Snapshots and rework counts are kept this long, and to this size in all.
+pub const SESSION_AGE: Duration = Duration::from_secs(14 * 24 * 3600);
+pub const SESSION_BYTES: usize = 256 * MIB;
+pub const LOG_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
+pub const LOG_BYTES: usize = 64 * MIB;
+
+/// What a block's reason may hold.
+pub const REASON_FINDINGS: usize = 10;
+pub const REASON_CHARS: usize = 4000;
+pub const EVIDENCE_CHARS: usize = 160;
+
+pub fn megabytes(bytes: usize) -> String {
+    format!("{} MB", bytes / MIB)
+}

@@ -1,0 +1,100 @@
+//! The rules. Each takes a file's change and returns hits; none sees git, JSON or a terminal.
+
+pub mod criteria;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::change::{ChangeSet, FileChange};
+use crate::syntax::Source;
+
+macro_rules! registry {
+    ($($module:ident),* $(,)?) => {
+        $(pub mod $module;)*
+        /// Every built-in rule, in the order of the manual.
+        pub static ALL: &[&Rule] = &[$(&$module::RULE),*];
+    };
+}
+
+registry![syntax_error, conflict_marker, elided_code, debugger, gate_changed, waiver_added,];
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    ALL.iter().copied().find(|rule| rule.id == id)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Block,
+    Warn,
+}
+
+/// What a rule's verdict rests on, which decides how a hit is proven to be the change's own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// The lines that the change wrote. A hit that the replaced lines also had is dropped.
+    Lines,
+    /// The whole file, before against after.
+    File,
+    /// The file's name, and whether it was created, modified or deleted.
+    Path,
+}
+
+pub struct Rule {
+    pub id: &'static str,
+    /// What it finds and why that matters, in one sentence.
+    pub summary: &'static str,
+    /// When it blocks, warns and stays silent. Empty where it never does.
+    pub blocks: &'static str,
+    pub warns: &'static str,
+    pub silent: &'static str,
+    /// A change that it reports: the file's name, then the lines of a diff.
+    pub example: (&'static str, &'static str),
+    /// A user may have asked for this, so the hook blocks each finding only once.
+    pub once: bool,
+    pub scope: Scope,
+    pub check: fn(&FileChange, &ChangeSet) -> Vec<Hit>,
+}
+
+/// A rule's own account of a fault. The review turns it into a finding.
+pub struct Hit {
+    pub level: Level,
+    pub line: usize,
+    pub message: String,
+    pub fix: String,
+    /// What the hit is about, where the message does not tell two hits apart.
+    pub subject: String,
+    /// Shown in place of the line's text.
+    pub evidence: Option<String>,
+    /// The file that `line` is in, when that is not the changed one.
+    pub elsewhere: Option<Arc<Source>>,
+}
+
+impl Hit {
+    pub fn new(level: Level, line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        let (message, fix) = (message.into(), fix.into());
+        Self { level, line, message, fix, subject: String::new(), evidence: None, elsewhere: None }
+    }
+
+    pub fn block(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self::new(Level::Block, line, message, fix)
+    }
+
+    pub fn warn(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self::new(Level::Warn, line, message, fix)
+    }
+
+    pub fn about(self, subject: &str) -> Self {
+        Self { subject: subject.to_owned(), ..self }
+    }
+
+    pub fn showing(self, evidence: &str) -> Self {
+        Self { evidence: Some(evidence.to_owned()), ..self }
+    }
+}
+
+/// `1 line`, `2 lines`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

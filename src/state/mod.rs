@@ -1,0 +1,139 @@
+//! What stopgate keeps between runs, outside any repository. Losing any of it is harmless.
+
+pub mod log;
+mod prune;
+mod session;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use session::Session;
+
+/// The folder of this version of the formats. A later version gets a folder beside it.
+const FORMAT: &str = "v1";
+
+#[derive(Clone)]
+pub struct Store {
+    root: PathBuf,
+}
+
+impl Store {
+    pub fn at(folder: &Path) -> Self {
+        Self { root: folder.join(FORMAT) }
+    }
+
+    pub fn from_environment() -> Result<Self> {
+        let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let home = |path| Some(std::env::home_dir()?.join(path));
+        let platform = || match std::env::consts::OS {
+            "windows" => variable("LOCALAPPDATA"),
+            "macos" => home("Library/Application Support"),
+            _ => home(".local/state"),
+        };
+        let standard =
+            || Some(variable("XDG_STATE_HOME").filter(|it| it.is_absolute()).or_else(platform)?.join("stopgate"));
+        let folder = variable("STOPGATE_STATE_DIR").or_else(standard);
+        Ok(Self::at(&folder.context("there is no home folder to keep state in; set STOPGATE_STATE_DIR")?))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.root
+    }
+
+    fn run_mark(&self, project: &Path, event: &str) -> PathBuf {
+        self.root.join("runs").join(format!("{}.{}", hash(project.as_os_str().as_encoded_bytes()), file_name(event)))
+    }
+
+    /// Notes that the hook of `event` ran in `project` just now.
+    pub fn mark_run(&self, project: &Path, event: &str) {
+        let _ = in_folder(&self.root.join("runs"), || {
+            private_file().write(true).truncate(true).open(self.run_mark(project, event))
+        });
+    }
+
+    /// In milliseconds since 1970.
+    pub fn last_run(&self, project: &Path, event: &str) -> Option<i64> {
+        let time = self.run_mark(project, event).metadata().ok()?.modified().ok()?;
+        Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
+    }
+
+    /// Removes everything that is kept.
+    pub fn erase(&self) -> io::Result<()> {
+        match fs::remove_dir_all(&self.root) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            // The folder above may be one of the user's own, so it goes only if it is empty.
+            _ => drop(self.root.parent().map(fs::remove_dir)),
+        }
+        Ok(())
+    }
+
+    pub fn session(&self, id: &str) -> Session {
+        Session::new(self.root.join("sessions").join(file_name(id)))
+    }
+}
+
+pub fn hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..32].to_owned()
+}
+
+/// An id comes from outside, so it names a file only when it cannot name another place.
+fn file_name(id: &str) -> String {
+    let is_plain =
+        (1..=80).contains(&id.len()) && id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+    if is_plain { id.to_owned() } else { hash(id.as_bytes()) }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+fn write_json(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    write(path, &serde_json::to_vec(value)?)
+}
+
+/// A reader sees the old content or the new, never a part.
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    staged(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Like [`write`], but the first writer wins.
+fn write_once(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    staged(path, bytes)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn staged(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    let mut file = in_folder(folder, || tempfile::NamedTempFile::new_in(folder))?;
+    file.write_all(bytes)?;
+    Ok(file)
+}
+
+fn private_file() -> fs::OpenOptions {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true);
+    options
+}
+
+/// Runs `open`, and again after creating `folder` if that fails.
+fn in_folder<T>(folder: &Path, open: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    open().or_else(|_| {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder)?;
+        open()
+    })
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}

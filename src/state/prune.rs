@@ -1,0 +1,45 @@
+//! Removing old state.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Store, entries};
+use crate::limits;
+
+const INTERVAL: Duration = Duration::from_secs(3600);
+
+fn age(path: &Path) -> Option<Duration> {
+    Some(path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+impl Store {
+    /// Does nothing if it ran within the last hour.
+    pub fn prune(&self) {
+        let mark = self.root.join("pruned");
+        if age(&mark).is_some_and(|age| age < INTERVAL) || super::write(&mark, b"").is_err() {
+            return;
+        }
+        let sessions = entries(&self.root.join("sessions"));
+        let files = sessions.iter().flat_map(|session| [entries(session), entries(&session.join("notices"))]);
+        keep_newest(files.flatten().collect(), limits::SESSION_AGE, limits::SESSION_BYTES);
+        for session in sessions {
+            // Only an empty folder goes.
+            let _ = [session.join("notices"), session].map(fs::remove_dir);
+        }
+        keep_newest(entries(&self.root.join("log")), limits::LOG_AGE, limits::LOG_BYTES);
+        keep_newest(entries(&self.root.join("runs")), limits::LOG_AGE, limits::LOG_BYTES);
+    }
+}
+
+fn keep_newest(files: Vec<PathBuf>, oldest: Duration, most_bytes: usize) {
+    let mut files: Vec<_> = files.into_iter().filter_map(|file| Some((age(&file)?, file))).collect();
+    files.sort();
+    let mut bytes = 0;
+    for (age, file) in files {
+        bytes += file.symlink_metadata().map_or(0, |it| it.len());
+        if age > oldest || bytes > most_bytes as u64 {
+            let _ = fs::remove_file(file);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The records of one agent session.
+
+use std::io;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{entries, file_name, hash, read_json, write, write_json, write_once};
+
+pub struct Session {
+    folder: PathBuf,
+}
+
+impl Session {
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    fn path(&self, kind: &str, id: &str) -> PathBuf {
+        self.folder.join(format!("{kind}.{}", file_name(id)))
+    }
+
+    /// A record that is missing or damaged is `None`.
+    pub fn load<T: DeserializeOwned>(&self, kind: &str, id: &str) -> Option<T> {
+        read_json(&self.path(kind, id))
+    }
+
+    pub fn save(&self, kind: &str, id: &str, record: &impl Serialize) -> io::Result<()> {
+        write_json(&self.path(kind, id), record)
+    }
+
+    /// Keeps a record that is there already, and returns whether this one is the first.
+    pub fn save_once(&self, kind: &str, id: &str, record: &impl Serialize) -> io::Result<bool> {
+        match write_once(&self.path(kind, id), &serde_json::to_vec(record)?) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            result => result.map(|()| true),
+        }
+    }
+
+    /// Stores `bytes` once, and returns the name under which they are kept.
+    pub fn put(&self, bytes: &[u8]) -> io::Result<String> {
+        let name = hash(bytes);
+        let path = self.path("content", &name);
+        if !path.metadata().is_ok_and(|stored| stored.len() == bytes.len() as u64) {
+            write(&path, bytes)?;
+        }
+        Ok(name)
+    }
+
+    pub fn get(&self, name: &str) -> Option<Vec<u8>> {
+        std::fs::read(self.path("content", name)).ok().filter(|bytes| hash(bytes) == name)
+    }
+
+    /// Leaves a message for the user, to be passed on at the main agent's next stop.
+    pub fn post(&self, from: &str, message: &str) -> io::Result<()> {
+        write_json(&self.folder.join("notices").join(file_name(from)), &message)
+    }
+
+    /// Each message is returned to one caller only.
+    pub fn collect(&self) -> Vec<String> {
+        let take = |path: PathBuf| read_json(&path).filter(|_| std::fs::remove_file(&path).is_ok());
+        entries(&self.folder.join("notices")).into_iter().filter_map(take).collect()
+    }
+}
