@@ -4,6 +4,8 @@ mod check;
 mod demo;
 mod diff;
 mod install;
+mod replay;
+mod rules;
 mod selection;
 
 use std::io::Write;
@@ -51,12 +53,23 @@ enum Command {
     Uninstall(install::Removal),
     /// Play a faulty turn and its rework, in a temporary repository
     Demo,
+    /// List the rules, or explain one
+    Rules(rules::Arguments),
+    /// Show what the gate would have said about past commits or turns
+    Replay(replay::Arguments),
     /// Answer a hook payload on stdin; the agent's client runs this
     Hook {
         /// Names the installation, so that two of them review a turn once
         #[arg(long, value_name = "NAME", default_value = "local")]
         via: String,
     },
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
 }
 
 /// Where a command runs.
@@ -142,6 +155,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Install(arguments) => install::install(&arguments, &here)?,
         Command::Uninstall(arguments) => install::uninstall(&arguments, &here)?,
         Command::Demo => demo::run()?,
+        Command::Rules(arguments) => rules::run(&arguments)?,
+        Command::Replay(arguments) => replay::run(&arguments, &here)?,
         Command::Hook { .. } => {}
     }
     Ok(ExitCode::SUCCESS)

@@ -3,6 +3,7 @@
 mod errors;
 mod file;
 mod globs;
+mod schema;
 mod values;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use anyhow::{Result, bail};
 
 pub use errors::{ConfigError, suggestion};
 pub use globs::Globs;
+pub use schema::schema;
 
 use crate::change::{Content, disk};
 use crate::rules::Level;

@@ -13,7 +13,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use git2::{Repository, RepositoryOpenFlags};
 
-pub use objects::Blob;
+pub use objects::{Blob, Commit};
 pub use patch::patch;
 
 /// A stored state of the project.

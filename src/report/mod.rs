@@ -1,6 +1,8 @@
 //! A review in words and formats: for a terminal, for the agent, for the user, and for programs.
 
+pub mod history;
 pub mod machine;
+pub mod manual;
 pub mod messages;
 pub mod text;
 

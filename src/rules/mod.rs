@@ -17,7 +17,30 @@ macro_rules! registry {
     };
 }
 
-registry![syntax_error, conflict_marker, elided_code, debugger, gate_changed, waiver_added,];
+registry![
+    syntax_error,
+    conflict_marker,
+    elided_code,
+    tool_markup,
+    encoding_damage,
+    line_endings,
+    hidden_unicode,
+    secret,
+    duplicate_definition,
+    undefined_name,
+    broken_import,
+    focused_test,
+    skipped_test,
+    gutted_test,
+    removed_test,
+    masked_failure,
+    stubbed_code,
+    debugger,
+    blanket_suppression,
+    stray_file,
+    gate_changed,
+    waiver_added,
+];
 
 pub fn find(id: &str) -> Option<&'static Rule> {
     ALL.iter().copied().find(|rule| rule.id == id)

@@ -2,12 +2,16 @@
 
 pub mod brackets;
 pub mod facts;
+pub mod functions;
+pub mod globals;
 mod language;
+pub mod modules;
 pub mod notebook;
 pub mod pattern;
 mod regions;
 pub mod role;
 mod source;
+pub mod tests;
 pub mod tree;
 
 pub use language::Language;

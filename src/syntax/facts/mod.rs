@@ -32,6 +32,7 @@ pub struct ParseError {
     pub message: String,
 }
 
+#[derive(Clone)]
 pub struct Duplicate {
     pub name: String,
     /// Where in the file the name lives, such as a class or the path of a mapping.

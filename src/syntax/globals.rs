@@ -1,0 +1,70 @@
+//! Names that a file's host provides, without any import.
+
+use super::{Language, Source, listed, mentions, role};
+
+const SCRIPT: &str = "undefined NaN Infinity globalThis global window self document navigator location history screen \
+    console process Buffer require module exports __dirname __filename arguments fetch Request Response Headers FormData \
+    URL URLSearchParams URLPattern Blob File FileReader FileList crypto Crypto CryptoKey performance Performance \
+    PerformanceObserver structuredClone atob btoa setTimeout clearTimeout setInterval clearInterval setImmediate \
+    clearImmediate queueMicrotask requestAnimationFrame cancelAnimationFrame requestIdleCallback AbortController \
+    AbortSignal TextEncoder TextDecoder TextEncoderStream TextDecoderStream WebSocket Worker MessageChannel MessagePort \
+    BroadcastChannel EventSource EventTarget XMLHttpRequest ReadableStream WritableStream TransformStream \
+    CompressionStream DecompressionStream Node Element Document Window Text Range Selection Storage localStorage \
+    sessionStorage indexedDB caches alert confirm prompt Image Audio Notification CSS matchMedia getComputedStyle \
+    WebAssembly Object Function Array String Number Boolean Symbol BigInt Date RegExp Map Set WeakMap WeakSet WeakRef \
+    Promise Proxy Reflect JSON Math Intl Temporal Atomics ArrayBuffer SharedArrayBuffer DataView Iterator AsyncIterator \
+    Error TypeError RangeError SyntaxError ReferenceError AggregateError DOMException DOMParser DOMRect parseInt \
+    parseFloat isNaN isFinite encodeURI decodeURI encodeURIComponent decodeURIComponent escape unescape eval Deno Bun \
+    chrome browser React JSX NodeJS Express Record Partial Required Readonly Pick Omit Exclude Extract NonNullable \
+    ReturnType Parameters InstanceType ConstructorParameters Awaited NoInfer Uppercase Lowercase Capitalize Uncapitalize \
+    PromiseLike ArrayLike Iterable AsyncIterable IterableIterator AsyncIterableIterator Generator AsyncGenerator \
+    Disposable AsyncDisposable PropertyKey RequestInit RequestInfo ResponseInit BodyInit HeadersInit ErrorOptions \
+    defineProps defineEmits defineExpose";
+const SCRIPT_PREFIXES: [&str; 8] =
+    ["HTML", "SVG", "ReadableStream", "WritableStream", "Readonly", "Uint", "Float32", "RTC"];
+const SCRIPT_SUFFIXES: [&str; 6] = ["Event", "Observer", "8Array", "16Array", "32Array", "64Array"];
+const TEST_RUNNERS: &str = "describe it test expect jest vi vitest suite context specify before after beforeEach afterEach \
+    beforeAll afterAll assertType expectTypeOf onTestFinished cy Cypress jasmine spyOn fail pending xit xdescribe fit \
+    fdescribe QUnit";
+const PYTHON: &str = "_ ngettext gettext pgettext npgettext N_ get_ipython display dbutils spark sc snakemake get_config execfile StandardError";
+
+pub fn is_provided(source: &Source, name: &str) -> bool {
+    if source.language == Language::Python {
+        // These run inside a program that puts its own names in their scope.
+        let is_hosted = listed("ipynb pyi", role::extension(&source.path))
+            || listed("SConstruct SConscript wscript BUILD Tiltfile", role::name(&source.path))
+            || mentions(
+                &source.path,
+                &["jupyter_", "ipython_", "jupyterhub_", ".cfg.py", "split_settings", "snippets/", "templates/"],
+            )
+            || mentions(
+                &source.text,
+                &[
+                    "# Databricks notebook",
+                    "# %%",
+                    "# In[",
+                    "F821",
+                    "undefined-variable",
+                    "Import(\"env\")",
+                    "Import('env')",
+                ],
+            );
+        return is_hosted || listed(PYTHON, name) || source.path.ends_with("conf.py") && name == "tags";
+    }
+    listed(SCRIPT, name)
+        || listed(TEST_RUNNERS, name)
+            && (role::is_test(&source.path) || role::named(&source.path, "setup mocks mock cypress"))
+        || SCRIPT_PREFIXES.iter().any(|it| name.starts_with(it))
+        || SCRIPT_SUFFIXES.iter().any(|it| {
+            name.strip_suffix(it)
+                .is_some_and(|start| listed(WEB_WORDS, start) || start.is_empty() || it.ends_with("Array"))
+        })
+}
+
+const WEB_WORDS: &str = "Custom Mouse Keyboard Pointer Touch Focus Input Drag Wheel Message Error Close Progress Submit \
+    Clipboard Animation Transition Storage UI Resize Mutation Intersection";
+
+/// Modules of Python's library whose names projects also use for files of their own.
+pub const PYTHON_LIBRARY: &str = "abc array ast calendar code collections copy csv dataclasses datetime decimal email enum html \
+    http io json locale logging math numbers os parser platform profile queue random re secrets select signal socket \
+    statistics string sys test time token tomllib trace types typing uuid warnings xml";
