@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 
-use crate::change::Part;
-use crate::config::{Config, ConfigError, Mode};
+use crate::change::{Part, Unchecked};
+use crate::config::{Config, ConfigError, FILE_NAMES, Mode};
 use crate::review::{self, Review};
+use crate::tools::{self, Permit};
 
 pub struct Outcome {
     pub review: Review,
     pub max_reworks: u32,
     /// Each part with one of these was reviewed by the built-in rules alone.
     pub config_errors: Vec<ConfigError>,
+    /// The commands that were due and did not run, for want of trust.
+    pub untrusted: Vec<Unchecked>,
 }
 
-pub fn review(parts: Vec<Part>, mode: Mode) -> Outcome {
+/// Without a `permit`, no command of the config runs.
+pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
+    let mut untrusted = Vec::new();
     let (mut whole, mut config_errors, mut max_reworks) = (Review::default(), Vec::new(), None);
     for Part { change, config, prefix } in parts {
         let config = Arc::new(config.unwrap_or_else(|error| {
@@ -24,8 +29,17 @@ pub fn review(parts: Vec<Part>, mode: Mode) -> Outcome {
             max_reworks = Some(config.max_reworks);
         }
         let change = Arc::new(change);
-        whole.absorb(review::run_rules(&change, &config), &prefix);
+        let mut review = review::run_rules(&change, &config);
+        let skipped = permit.map_or(Vec::new(), |permit| tools::run(&change, &config, permit, &mut review));
+        if !skipped.is_empty() {
+            let ids: Vec<_> = skipped.iter().map(|tool| format!("`{}`", tool.id)).collect();
+            let name = FILE_NAMES.into_iter().find(|name| change.root.join(name).exists()).unwrap_or(FILE_NAMES[0]);
+            let reason =
+                format!("{} did not run; `stopgate trust` shows the commands and approves them", ids.join(", "));
+            untrusted.push(Unchecked::new(format!("{prefix}{name}"), reason));
+        }
+        whole.absorb(review, &prefix);
     }
     whole.settle(mode);
-    Outcome { review: whole, max_reworks: max_reworks.unwrap_or_default(), config_errors }
+    Outcome { review: whole, max_reworks: max_reworks.unwrap_or_default(), config_errors, untrusted }
 }

@@ -1,6 +1,7 @@
 //! What keeps a failure of stopgate's own from becoming a block or a hang: a deadline for the
 //! whole process, deep stacks, and last words for when it cannot go on.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -10,7 +11,8 @@ use crate::limits;
 /// What is left of the deadline for writing the answer.
 const MARGIN: Duration = Duration::from_secs(2);
 
-static DEADLINE: Mutex<Option<Instant>> = Mutex::new(None);
+/// When the clock started, and when it runs out.
+static DEADLINE: Mutex<Option<(Instant, Instant)>> = Mutex::new(None);
 static LAST_WORDS: OnceLock<LastWords> = OnceLock::new();
 
 /// What the process says, and how it exits, after a crash.
@@ -26,22 +28,22 @@ pub fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Jo
     std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work).expect("a thread can be started")
 }
 
-fn deadline() -> std::sync::MutexGuard<'static, Option<Instant>> {
+fn deadline() -> std::sync::MutexGuard<'static, Option<(Instant, Instant)>> {
     DEADLINE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn set_deadline(time: Duration) {
-    *deadline() = Some(Instant::now() + time);
+    *deadline() = Some((Instant::now(), Instant::now() + time));
 }
 
 /// Adds time for work that has a limit of its own.
 pub fn extend_deadline(time: Duration) {
-    deadline().iter_mut().for_each(|end| *end += time);
+    deadline().iter_mut().for_each(|end| end.1 = (end.1 + time).min(end.0 + limits::LONGEST_STOP));
 }
 
 /// `None` once the deadline has passed.
 pub fn time_left() -> Option<Duration> {
-    deadline().map_or(Some(Duration::MAX), |end| end.checked_duration_since(Instant::now()))
+    deadline().map_or(Some(Duration::MAX), |(_, end)| end.checked_duration_since(Instant::now()))
 }
 
 /// The end of `time`, or the last moment at which an answer can still be given.
@@ -80,6 +82,54 @@ pub fn on_crash(words: LastWords) {
             libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         }
     }
+}
+
+/// The process groups of running commands. A signal handler reads them, so there is no lock.
+static GROUPS: [AtomicU32; 64] = [const { AtomicU32::new(0) }; 64];
+
+/// A command's process group, which ends when this is dropped or stopgate is told to stop.
+pub struct Group(u32);
+
+impl Group {
+    pub fn watch(leader: u32) -> Self {
+        GROUPS.iter().any(|slot| slot.compare_exchange(0, leader, Ordering::SeqCst, Ordering::SeqCst).is_ok());
+        #[cfg(unix)]
+        {
+            extern "C" fn stop(signal: libc::c_int) {
+                GROUPS.iter().for_each(|slot| end_group(slot.load(Ordering::SeqCst)));
+                // SAFETY: both calls are async-signal-safe.
+                unsafe {
+                    libc::signal(signal, libc::SIG_DFL);
+                    libc::raise(signal);
+                }
+            }
+            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+                // SAFETY: the handler only reads atomics and sends signals.
+                unsafe { libc::signal(signal, stop as *const () as libc::sighandler_t) };
+            }
+        }
+        Self(leader)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        end_group(self.0);
+        GROUPS.iter().any(|slot| slot.compare_exchange(self.0, 0, Ordering::SeqCst, Ordering::SeqCst).is_ok());
+    }
+}
+
+fn end_group(leader: u32) {
+    if leader == 0 {
+        return;
+    }
+    // SAFETY: it only sends a signal, to a group that this process started.
+    #[cfg(unix)]
+    unsafe {
+        libc::killpg(leader as libc::pid_t, libc::SIGKILL)
+    };
+    #[cfg(not(unix))]
+    let _ = std::process::Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
 }
 
 /// The text of a caught panic.

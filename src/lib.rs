@@ -18,5 +18,6 @@ mod secrets;
 mod shell;
 mod state;
 mod syntax;
+mod tools;
 
 pub use cli::run;

@@ -33,6 +33,20 @@ pub const FLUSH_WAIT: Duration = Duration::from_secs(1);
 pub const STOP_TIME: Duration = Duration::from_secs(20);
 pub const SNAPSHOT_TIME: Duration = Duration::from_secs(10);
 
+/// A check's or the reviewer's timeout: the default, and the most that a config may set.
+pub const TOOL_TIME: Duration = Duration::from_secs(120);
+pub const LONGEST_TOOL_TIME: Duration = Duration::from_secs(540);
+/// With all of them, a stop still ends before the client's 600 seconds do.
+pub const LONGEST_STOP: Duration = Duration::from_secs(580);
+/// What is read of each stream of a command.
+pub const OUTPUT_BYTES: usize = 16 * MIB;
+pub const DIAGNOSTICS: usize = 100_000;
+/// The largest diff that the reviewer is given.
+pub const REVIEWED_BYTES: usize = MIB;
+/// The largest project that a check's baseline is copied from.
+pub const COPIED_FILES: usize = 50_000;
+pub const COPIED_BYTES: usize = 1024 * MIB;
+
 /// Snapshots and rework counts are kept this long, and to this size in all.
 pub const SESSION_AGE: Duration = Duration::from_secs(14 * 24 * 3600);
 pub const SESSION_BYTES: usize = 256 * MIB;

@@ -27,7 +27,8 @@ pub fn in_project(root: &Path) -> impl Iterator<Item = PathBuf> {
     found.sort_by_cached_key(|(file, _)| Reverse(file.metadata().and_then(|it| it.modified()).ok()));
     // Different paths share a slug, so the transcript has to say where it ran.
     found.into_iter().filter_map(move |(file, started_here)| {
-        let is_here = last_turn(&file).ok()?.cwd.map_or(started_here, |cwd| {
+        let turn = last_turn(&file).ok().filter(|turn| !turn.prompt.starts_with(crate::tools::reviewer::OPENING))?;
+        let is_here = turn.cwd.map_or(started_here, |cwd| {
             let cwd = disk::real(&cwd);
             cwd.starts_with(root) && (started_here || crate::git::root_of(&cwd).is_none_or(|it| it == root))
         });

@@ -81,8 +81,8 @@ pub trait Project: Send + Sync {
     fn mentioning(&self, text: &str, extensions: &[&str]) -> Vec<String>;
     /// Whether line endings on disk are converted before they are stored.
     fn converts_endings(&self, path: &str) -> bool;
-    /// Whether the files on disk are the ones under review, rather than the index or a commit.
-    fn is_on_disk(&self) -> bool;
+    /// The files that stand differently on disk, when the index or a commit is under review.
+    fn differing_on_disk(&self) -> Vec<String>;
 
     fn exists(&self, path: &str) -> bool {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));

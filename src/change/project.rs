@@ -49,8 +49,8 @@ impl Project for OnDisk {
         self.repo.as_ref().is_some_and(|repo| repo.converts_endings(path))
     }
 
-    fn is_on_disk(&self) -> bool {
-        true
+    fn differing_on_disk(&self) -> Vec<String> {
+        Vec::new()
     }
 }
 
@@ -117,7 +117,17 @@ impl Project for Stored {
             && self.read(path).is_some_and(|file| !file.text.contains("\r\n"))
     }
 
-    fn is_on_disk(&self) -> bool {
-        false
+    fn differing_on_disk(&self) -> Vec<String> {
+        let (root, head) = (self.repo.root(), self.repo.commit("HEAD").map(|head| head.id));
+        let (Ok(dirty), Ok(deltas)) = (self.repo.dirty(), self.repo.deltas(head.as_deref(), &self.version)) else {
+            return self.repo.paths(&self.version);
+        };
+        let tracked: BTreeSet<_> = self.repo.paths(&self.version).into_iter().collect();
+        let dirty = dirty.iter().map(|file| disk::relative(file, root)).filter(|path| tracked.contains(path));
+        let differs = |path: &String| {
+            let on_disk = disk::read(&root.join(path));
+            super::versioned::checked_out(&self.repo, &self.version, path, &on_disk) != on_disk
+        };
+        dirty.chain(deltas.into_iter().map(|delta| delta.path)).filter(differs).collect()
     }
 }

@@ -5,11 +5,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::selection::Selection;
-use super::{Here, note, print, print_json};
+use super::{Here, note, print, print_exactly, print_json};
 use crate::config::Mode;
 use crate::gate;
 use crate::report::{machine, text};
 use crate::review::Review;
+use crate::state::Store;
+use crate::tools::Permit;
 
 const EXAMPLES: &str = "\
 With no selector it reviews the previous turn of the newest agent session in this repository or,
@@ -28,6 +30,9 @@ pub struct Arguments {
     /// How to print the review
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Run the config's commands without a trust record; for CI
+    #[arg(long)]
+    trust: bool,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -35,6 +40,10 @@ enum Format {
     #[default]
     Text,
     Json,
+    /// SARIF 2.1.0
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
@@ -52,13 +61,18 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
             {
                 anyhow::bail!(error);
             }
-            let outcome = gate::review(selected.parts, mode);
+            let store = Store::from_environment().ok();
+            let mut outcome =
+                gate::review(selected.parts, mode, Some(Permit { store: store.as_ref(), trusts_all: arguments.trust }));
+            outcome.review.unchecked.append(&mut outcome.untrusted);
             note(&format!("stopgate: reviewed {}", selected.description));
             outcome.review
         }
     };
     match arguments.format {
         Format::Text => print(&text::review(&review)),
+        Format::Sarif => print_json(&machine::sarif(&review)),
+        Format::Github => print_exactly(&machine::github(&review)),
         Format::Json => print_json(&machine::json(&review)),
     }
     Ok(ExitCode::from(u8::from(review.blocks())))

@@ -3,10 +3,12 @@
 mod check;
 mod demo;
 mod diff;
+mod init;
 mod install;
 mod replay;
 mod rules;
 mod selection;
+mod trust;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -55,6 +57,10 @@ enum Command {
     Demo,
     /// List the rules, or explain one
     Rules(rules::Arguments),
+    /// Write a commented .stopgate.yml, with checks for the tools in use
+    Init,
+    /// Show the config's commands and approve them
+    Trust(trust::Arguments),
     /// Show what the gate would have said about past commits or turns
     Replay(replay::Arguments),
     /// Answer a hook payload on stdin; the agent's client runs this
@@ -157,6 +163,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Demo => demo::run()?,
         Command::Rules(arguments) => rules::run(&arguments)?,
         Command::Replay(arguments) => replay::run(&arguments, &here)?,
+        Command::Init => init::run(&here)?,
+        Command::Trust(arguments) => trust::run(&arguments, &here)?,
         Command::Hook { .. } => {}
     }
     Ok(ExitCode::SUCCESS)

@@ -55,7 +55,7 @@ fn commits(repo: &Arc<Repo>, count: usize) -> Result<Vec<Past>> {
     let replay = |commit: Commit| {
         let review = match versioned::stored(repo, &commit.parents, Version::Commit(commit.id.clone())) {
             Ok(change) => {
-                let mut outcome = gate::review(vec![selection::part(repo, change)], Mode::Block);
+                let mut outcome = gate::review(vec![selection::part(repo, change)], Mode::Block, None);
                 outcome.config_errors.pop().map_or(Ok(outcome.review), Err)?
             }
             Err(error) => Review { unchecked: vec![Unchecked::new(".", format!("{error:#}"))], ..Review::default() },

@@ -11,6 +11,7 @@ use crate::rules::criteria::{Criterion, Test};
 use crate::rules::{self, Level};
 use crate::syntax::pattern::Pattern;
 use crate::syntax::{Language, Region, Source};
+use crate::tools::{Check, Reviewer, reviewer};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "keys such as `rules:` and `exclude:`")]
@@ -19,6 +20,8 @@ struct File {
     exclude: List<Glob>,
     rules: Option<HashMap<String, Mapping<Setting>>>,
     criteria: Option<Vec<Mapping<Criterion>>>,
+    checks: Option<Vec<Mapping<Check>>>,
+    reviewer: Option<Mapping<Reviewer>>,
 }
 
 pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
@@ -34,6 +37,8 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
         exclude: file.exclude.globs().map_err(|problem| error(1, problem))?,
         rules: file.rules.into_iter().flatten().map(|(id, setting)| (id, setting.0)).collect(),
         criteria: file.criteria.into_iter().flatten().map(|criterion| criterion.0).collect(),
+        checks: file.checks.into_iter().flatten().map(|check| check.0).collect(),
+        reviewer: file.reviewer.map(|reviewer| reviewer.0),
     };
 
     // Ids are checked against each other, so their lines are looked up afterwards.
@@ -44,8 +49,13 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
         };
         (1..=source.line_count()).filter(|&line| names_it(line)).collect::<Vec<_>>()
     };
-    let mut ids: Vec<&str> = rules::ALL.iter().map(|rule| rule.id).collect();
-    for id in config.criteria.iter().map(|criterion| criterion.id.as_str()) {
+    let mut ids: Vec<&str> = rules::ALL.iter().map(|rule| rule.id).chain([reviewer::ID]).collect();
+    for id in config
+        .criteria
+        .iter()
+        .map(|criterion| criterion.id.as_str())
+        .chain(config.checks.iter().map(|check| check.tool.id.as_str()))
+    {
         if ids.contains(&id) {
             let line = lines_with(id).into_iter().rfind(|&line| source.line(line).contains("id")).unwrap_or(1);
             return Err(error(line, format!("the id `{id}` is taken; choose another")));

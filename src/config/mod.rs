@@ -4,6 +4,7 @@ mod errors;
 mod file;
 mod globs;
 mod schema;
+mod tools;
 mod values;
 
 use std::collections::HashMap;
@@ -18,6 +19,7 @@ pub use schema::schema;
 use crate::change::{Content, disk};
 use crate::rules::Level;
 use crate::rules::criteria::Criterion;
+use crate::tools::{Check, Reviewer, Tool};
 
 pub const FILE_NAMES: [&str; 2] = [".stopgate.yml", ".stopgate.yaml"];
 const DEFAULT_REWORKS: u32 = 3;
@@ -27,6 +29,8 @@ pub struct Config {
     pub exclude: Globs,
     rules: HashMap<String, Setting>,
     pub criteria: Vec<Criterion>,
+    pub checks: Vec<Check>,
+    pub reviewer: Option<Reviewer>,
 }
 
 #[derive(Default)]
@@ -38,7 +42,14 @@ struct Setting {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { max_reworks: DEFAULT_REWORKS, exclude: Globs::default(), rules: HashMap::new(), criteria: Vec::new() }
+        Self {
+            max_reworks: DEFAULT_REWORKS,
+            exclude: Globs::default(),
+            rules: HashMap::new(),
+            criteria: Vec::new(),
+            checks: Vec::new(),
+            reviewer: None,
+        }
     }
 }
 
@@ -57,6 +68,11 @@ impl Config {
 
     pub fn on_disk(root: &Path) -> Result<Self, ConfigError> {
         Self::load(|name| read_file(root, name))
+    }
+
+    /// Everything that runs a command.
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.checks.iter().map(|check| &check.tool).chain(self.reviewer.iter().map(|reviewer| &reviewer.tool))
     }
 
     /// Whether `path` is reviewed at all. No `exclude` hides the gate's own files.

@@ -36,6 +36,20 @@ pub fn schema() -> Value {
     );
     criterion["oneOf"] =
         json!([{"required": ["regex"]}, {"required": ["pattern", "language"]}, {"required": ["forbid", "paths"]}]);
+    let tool = |mut own: Value, required: &[&str]| {
+        let longest = crate::limits::LONGEST_TOOL_TIME.as_secs();
+        own["run"] = text("A shell command, run in the repository's root after `stopgate trust`.");
+        own["paths"] = globs("It runs when one of these files changes; any file by default.");
+        own["level"] = level.clone();
+        own["timeout"] = json!({"description": "In seconds.", "type": "integer", "minimum": 1, "maximum": longest, "default": crate::limits::TOOL_TIME.as_secs()});
+        object(own, required)
+    };
+    let check = json!({
+        "id": text("The name under which findings are reported."),
+        "kind": {"description": "How its result is read; guessed by default.", "enum": ["diagnostics", "pass-or-fail"]},
+        "baseline": {"description": "With `copy`, it may also run on a copy of the project before the change.", "enum": ["recorded", "copy"]},
+    });
+    let reviewer = json!({"criteria": list_of(&json!({"type": "string"}), "What the reviewer looks for.")});
     json!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": ".stopgate.yml",
@@ -46,6 +60,8 @@ pub fn schema() -> Value {
             "exclude": globs("Files that are never reviewed, in gitignore's syntax."),
             "rules": {"type": ["object", "null"], "properties": rules, "additionalProperties": setting("The id of a criterion or a check.")},
             "criteria": {"type": ["array", "null"], "items": criterion},
+            "checks": {"type": ["array", "null"], "items": tool(check, &["id", "run"])},
+            "reviewer": tool(reviewer, &["run", "criteria"]),
         },
         "$defs": {"setting": {"anyOf": [level, object(json!({"level": level, "exclude": globs("Files that this rule skips.")}), &[])]}},
     })

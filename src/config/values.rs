@@ -105,7 +105,7 @@ impl<'de, T: FromKeys> Deserialize<'de> for Mapping<T> {
 }
 
 /// The value of the choice that `text` names, in any case.
-fn choose<T: Copy>(what: &str, text: &str, choices: &[(&str, T)]) -> Result<T, String> {
+pub fn choose<T: Copy>(what: &str, text: &str, choices: &[(&str, T)]) -> Result<T, String> {
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
     found
         .map(|&(_, value)| value)

@@ -13,6 +13,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use git2::{Repository, RepositoryOpenFlags};
 
+pub use command::LOCATIONS;
 pub use objects::{Blob, Commit};
 pub use patch::patch;
 
@@ -79,6 +80,11 @@ impl Repo {
         });
         ask(&opened.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)).ok()
     }
+}
+
+/// The id that git gives to this content.
+pub fn blob_id(bytes: &[u8]) -> Option<String> {
+    git2::Oid::hash_object(git2::ObjectType::Blob, bytes).ok().map(|id| id.to_string())
 }
 
 /// Makes `folder` a repository. Only the demo does, in a temporary folder.

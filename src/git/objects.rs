@@ -217,6 +217,16 @@ impl Repo {
         }
     }
 
+    /// Each path in the index, with the id of its content.
+    pub fn index_entries(&self) -> Vec<(String, String)> {
+        let entries = self.listing(&["ls-files", "-z", "--stage"]);
+        let parsed = entries.iter().filter_map(|entry| {
+            let (fields, path) = entry.split_once('\t')?;
+            Some((path.to_owned(), fields.split(' ').nth(1)?.to_owned()))
+        });
+        parsed.collect()
+    }
+
     /// The files that hold `text`, in a version or else on disk.
     pub fn grep(&self, version: Option<&Version>, text: &str, extensions: &[&str]) -> Vec<String> {
         let mut arguments = Vec::from(

@@ -87,7 +87,10 @@ impl Hook {
         let event = payload.event();
         let cwd = payload.cwd.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let project = self.project.as_ref().unwrap_or(&cwd);
-        if matches!(self.mode, Ok(Mode::Off)) || payload.client() == Client::Other && event != Event::Stop {
+        if matches!(self.mode, Ok(Mode::Off))
+            || crate::tools::is_nested()
+            || payload.client() == Client::Other && event != Event::Stop
+        {
             return (event == Event::Stop || payload.client() == Client::Other).then_some(Reply::Allow);
         }
         let home = Places::new(project).home;

@@ -16,6 +16,7 @@ use crate::report::messages;
 use crate::review::excerpt;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
+use crate::tools::Permit;
 
 /// The kinds of record that stops keep in a session.
 const OWNER: &str = "owner";
@@ -137,13 +138,18 @@ impl Stop<'_> {
             self.paragraphs.push(error.to_string());
             Mode::Block
         });
-        let mut outcome = gate::review(parts, mode);
+        let mut outcome =
+            gate::review(parts, mode, Some(Permit { store: self.hook.store.as_ref(), trusts_all: false }));
         for error in &outcome.config_errors {
             self.paragraphs.push(format!("{error}\nUntil that is mended, only the built-in rules run."));
         }
         let mut rework = Loop::resume(session, &key, &turn, payload.stop_hook_active == Some(true));
         rework.excuse(&mut outcome.review);
         let reason = rework.block(&outcome.review, outcome.max_reworks);
+        // A stop that blocks tells the user nothing, so it does not use up the one telling.
+        let untold =
+            outcome.untrusted.into_iter().filter(|it| reason.is_none() && self.is_first_time(&format!("{it:?}")));
+        outcome.review.unchecked.extend(untold);
         self.paragraphs.extend(messages::for_user(&outcome.review, rework.blocks()));
         self.entry.verdict = match &reason {
             Some(_) => Verdict::Block,

@@ -40,7 +40,7 @@ pub fn headline(finding: &Finding) -> String {
 }
 
 pub(super) fn entry(finding: &Finding) -> String {
-    let number = finding.line.to_string();
+    let number = if finding.quotes_output { String::new() } else { finding.line.to_string() };
     let gutters = [number.clone()].into_iter().chain(std::iter::repeat(" ".repeat(number.len())));
     let evidence = finding
         .evidence

@@ -62,6 +62,29 @@ pub fn run_rules(change: &Arc<ChangeSet>, config: &Arc<Config>) -> Review {
     review
 }
 
+/// The finding for a hit in `source`, after the config's levels and any waiver. `file` is the change
+/// to that source, if it has one.
+pub fn admit(
+    id: &str,
+    hit: Hit,
+    can_block: bool,
+    source: &Source,
+    file: Option<&FileChange>,
+    config: &Config,
+) -> Option<Finding> {
+    let level = config.level(id, &source.path, hit.level, can_block)?;
+    let (id, hit) = match waivers::find(source, hit.line, id) {
+        None => (id, Hit { level, ..hit }),
+        Some(line) if file.is_some_and(|file| file.is_fresh(line)) => {
+            let (notice, id) = (rules::waiver_added::hit(line, id), rules::waiver_added::RULE.id);
+            (id, Hit { level: config.level(id, &source.path, notice.level, false)?, ..notice })
+        }
+        Some(_) => return None,
+    };
+    let text = if source.is_binary() { "" } else { source.line(hit.line) };
+    Some(Finding::new(id, &source.path, hit, text))
+}
+
 fn review_file(file: &FileChange, change: &ChangeSet, config: &Config) -> Vec<Finding> {
     let mut findings = Vec::new();
     let cells = file.cells();
@@ -70,18 +93,8 @@ fn review_file(file: &FileChange, change: &ChangeSet, config: &Config) -> Vec<Fi
         let mut report = |on: &FileChange, hit: Hit, places: Option<&[(usize, usize)]>| {
             let elsewhere = hit.elsewhere.clone();
             let source: &Source = elsewhere.as_ref().or(on.after.as_ref()).or(on.before.as_ref())?;
-            let level = config.level(id, &source.path, hit.level, can_block)?;
-            let (id, hit) = match waivers::find(source, hit.line, id) {
-                None => (id, Hit { level, ..hit }),
-                Some(line) if elsewhere.is_none() && on.is_fresh(line) => {
-                    let notice = rules::waiver_added::hit(line, id);
-                    let id = rules::waiver_added::RULE.id;
-                    (id, Hit { level: config.level(id, &source.path, notice.level, false)?, ..notice })
-                }
-                Some(_) => return None,
-            };
-            let text = if source.is_binary() { "" } else { source.line(hit.line) };
-            let mut finding = Finding { once, ..Finding::new(id, &source.path, hit, text) };
+            let finding = admit(id, hit, can_block, source, elsewhere.is_none().then_some(on), config)?;
+            let mut finding = Finding { once: once && finding.rule == id, ..finding };
             if let Some(&(line, cell)) = places.and_then(|places| places.get(finding.line - 1)) {
                 (finding.line, finding.message) = (line, format!("in cell {cell}, {}", finding.message));
             }

@@ -6,7 +6,7 @@ mod waivers;
 
 use serde::{Deserialize, Serialize};
 
-pub use engine::run_rules;
+pub use engine::{admit, run_rules};
 
 use crate::change::Unchecked;
 use crate::config::Mode;
@@ -25,6 +25,9 @@ pub struct Finding {
     /// The hook blocks it only once.
     #[serde(skip)]
     pub once: bool,
+    /// The evidence is what a command printed, and not the line.
+    #[serde(skip)]
+    pub quotes_output: bool,
 }
 
 impl Finding {
@@ -40,6 +43,7 @@ impl Finding {
             evidence: evidence.collect::<Vec<_>>().join("\n"),
             fix: secrets::redact_excerpt(&hit.fix).into_owned(),
             once: false,
+            quotes_output: false,
         }
     }
 
@@ -68,6 +72,8 @@ pub struct Review {
     /// Blocking findings first.
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
+    /// How many of the reviewer's findings were not proven.
+    pub dropped: usize,
 }
 
 impl Review {
@@ -84,6 +90,7 @@ impl Review {
         let findings = other.findings.iter_mut().map(|finding| &mut finding.path);
         let unchecked = other.unchecked.iter_mut().map(|entry| &mut entry.path);
         other.files.iter_mut().chain(findings).chain(unchecked).for_each(|path| path.insert_str(0, prefix));
+        self.dropped += other.dropped;
         self.files.append(&mut other.files);
         self.findings.append(&mut other.findings);
         self.unchecked.append(&mut other.unchecked);

@@ -37,16 +37,22 @@ fn runs(line: &str, is_part: fn(char) -> bool) -> impl Iterator<Item = (usize, &
     long.map(move |run| (run.as_ptr().addr() - line.as_ptr().addr(), run))
 }
 
+/// An AWS key id has so few characters, in one case, that it is often pronounceable by chance.
+fn is_words(run: &str) -> bool {
+    let has_key_id = run.contains("AKIA") || run.contains("ASIA") && run.contains(|c: char| c.is_ascii_digit());
+    !has_key_id && randomness::wordiness(run) >= 0.85
+}
+
 pub fn find(line: &str) -> Vec<Secret> {
     let in_password = |c: char| c.is_ascii_graphic() && !"\"'`\\(){}[]<>,;:=".contains(c);
     let mut found: Vec<Secret> = Vec::new();
     // Nearly every long run is an identifier or a path, and needs no pattern to say so.
-    if !runs(line, in_password).any(|(_, run)| randomness::wordiness(run) < 0.85) {
+    if !runs(line, in_password).any(|(_, run)| !is_words(run)) {
         return found;
     }
     for (name, range) in vendors::tokens(line) {
         let token = &line[range.clone()];
-        if !randomness::is_placeholder(token) && randomness::wordiness(token) < 0.85 {
+        if !randomness::is_placeholder(token) && !is_words(token) {
             found.push(Secret { range, kind: Kind::Vendor(name) });
         }
     }

@@ -37,12 +37,15 @@ pub struct Entry {
     pub files: Vec<String>,
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
+    /// How many of the reviewer's findings were not proven.
+    pub dropped: usize,
     /// What the user was told.
     pub message: Option<String>,
 }
 
 impl Entry {
     pub fn record(&mut self, review: Review) {
+        self.dropped = review.dropped;
         (self.files, self.findings, self.unchecked) = (review.files, review.findings, review.unchecked);
     }
 }

@@ -17,6 +17,14 @@ pub use session::Session;
 /// The folder of this version of the formats. A later version gets a folder beside it.
 const FORMAT: &str = "v1";
 
+/// Records that belong to no session.
+#[derive(Clone, Copy)]
+pub enum Shelf {
+    Trust,
+    /// What checks and the reviewer said about one state of a project.
+    Results,
+}
+
 #[derive(Clone)]
 pub struct Store {
     root: PathBuf,
@@ -43,6 +51,22 @@ impl Store {
 
     pub fn folder(&self) -> &Path {
         &self.root
+    }
+
+    fn shelf(&self, shelf: Shelf) -> PathBuf {
+        self.root.join(match shelf {
+            Shelf::Trust => "trust",
+            Shelf::Results => "results",
+        })
+    }
+
+    /// A record that is missing or damaged is `None`.
+    pub fn load<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
+        read_json(&self.shelf(shelf).join(file_name(key)))
+    }
+
+    pub fn save(&self, shelf: Shelf, key: &str, record: &impl Serialize) -> io::Result<()> {
+        write_json(&self.shelf(shelf).join(file_name(key)), record)
     }
 
     fn run_mark(&self, project: &Path, event: &str) -> PathBuf {

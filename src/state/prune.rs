@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Store, entries};
+use super::{Shelf, Store, entries};
 use crate::limits;
 
 const INTERVAL: Duration = Duration::from_secs(3600);
@@ -28,6 +28,7 @@ impl Store {
             let _ = [session.join("notices"), session].map(fs::remove_dir);
         }
         keep_newest(entries(&self.root.join("log")), limits::LOG_AGE, limits::LOG_BYTES);
+        keep_newest(entries(&self.shelf(Shelf::Results)), limits::SESSION_AGE, limits::LOG_BYTES);
         keep_newest(entries(&self.root.join("runs")), limits::LOG_AGE, limits::LOG_BYTES);
     }
 }
