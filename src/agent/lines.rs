@@ -15,6 +15,8 @@ const WHOLE_BYTES: u64 = 256 << 20;
 
 pub struct Rows {
     file: File,
+    /// How the file starts, which tells its format.
+    pub opening: String,
     /// Where `unread` starts in the file.
     start: u64,
     unread: Vec<u8>,
@@ -32,8 +34,8 @@ impl Rows {
         let mut file = File::open(path)?;
         let mut head = Vec::with_capacity(512);
         (&mut file).take(512).read_to_end(&mut head)?;
-        let text = decode(&head);
-        let first_line = text.trim_start().lines().next().unwrap_or_default().trim_end();
+        let opening = decode(&head).into_owned();
+        let first_line = opening.trim_start().lines().next().unwrap_or_default().trim_end();
         let is_json_lines = !head.contains(&0) && !first_line.starts_with('[') && !first_line.ends_with(['{', ','])
             || first_line.starts_with('{') && first_line.len() > 400 && !head.contains(&0);
         let mut whole = None;
@@ -41,7 +43,7 @@ impl Rows {
             file.read_to_end(&mut head)?;
             whole = Some(values(&decode(&head)));
         }
-        Ok(Self { file, start: metadata.len(), unread: Vec::new(), whole })
+        Ok(Self { file, opening, start: metadata.len(), unread: Vec::new(), whole })
     }
 
     /// The row before the last one returned, with a number that tells it from every other row.

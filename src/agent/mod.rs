@@ -1,6 +1,7 @@
 //! What an agent's client says: hook payloads, and transcripts read into turns.
 
 pub mod claude;
+pub mod codex;
 mod lines;
 pub mod payload;
 pub mod sessions;
@@ -29,6 +30,8 @@ pub struct Turn {
     pub subagents: Vec<String>,
     /// A client wrote it, and may still be writing. A hand-written transcript is complete.
     pub is_recorded: bool,
+    /// Its client tells hooks the turn's folder, even for a command that runs in another.
+    pub hides_folders: bool,
 }
 
 pub struct Call {
@@ -114,9 +117,10 @@ pub fn turns(transcript: &Path) -> Result<impl Iterator<Item = Result<Turn>> + u
         format!("cannot read the transcript {}; check the path and its permissions", transcript.display())
     })?;
     let is_subagent = transcript.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"));
-    let path = transcript.to_owned();
+    let (path, is_codex) = (transcript.to_owned(), codex::is_rollout(&rows.opening));
     Ok(std::iter::from_fn(move || {
-        let turn = claude::previous_turn(&mut rows, is_subagent);
+        let turn =
+            if is_codex { codex::previous_turn(&mut rows) } else { claude::previous_turn(&mut rows, is_subagent) };
         turn.with_context(|| format!("cannot read the transcript {}", path.display())).transpose()
     }))
 }
@@ -125,13 +129,18 @@ pub fn last_turn(transcript: &Path) -> Result<Turn> {
     match turns(transcript)?.next() {
         Some(turn) => turn,
         None => bail!(
-            "{} holds no prompt and no tool call; give a Claude Code transcript, as JSON Lines or one JSON array",
+            "{} holds no prompt and no tool call; give a transcript of Claude Code or Codex, as JSON Lines or one JSON array",
             transcript.display()
         ),
     }
 }
 
 impl Turn {
+    /// The start of its prompt, safe to show and to store.
+    pub fn title(&self) -> String {
+        crate::review::excerpt(self.prompt.trim().lines().next().unwrap_or_default())
+    }
+
     /// The reasons of stopgate's own blocks.
     pub fn own_feedback(&self) -> impl Iterator<Item = &str> {
         self.feedback

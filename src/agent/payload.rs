@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{Action, claude};
+use super::{Action, claude, codex};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Client {
@@ -39,7 +39,8 @@ pub struct Payload {
     pub agent_id: Option<String>,
     pub agent_type: Option<String>,
     pub agent_transcript_path: Option<PathBuf>,
-    pub tool_use_id: Option<String>,
+    tool_use_id: Option<String>,
+    parent_tool_use_id: Option<String>,
     tool_name: Option<String>,
     tool_input: Value,
     // Fields that only other clients send.
@@ -101,9 +102,19 @@ impl Payload {
         self.prompt_id.as_deref().or(self.turn_id.as_deref())
     }
 
+    /// The id of this event's tool call, as the transcript has it. Codex records a patch that a
+    /// command applies under the command's id.
+    pub fn call(&self) -> Option<&str> {
+        let is_inner_patch = self.tool_name.as_deref() == Some("apply_patch");
+        self.parent_tool_use_id.as_deref().filter(|_| is_inner_patch).or(self.tool_use_id.as_deref())
+    }
+
     /// What the tool call of this event is about to do, if it could write.
     pub fn action(&self) -> Option<Action> {
-        claude::action(self.tool_name.as_deref()?, &self.tool_input)
+        match self.tool_name.as_deref()? {
+            "apply_patch" => codex::patch_action(&self.tool_input),
+            tool => claude::action(tool, &self.tool_input),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{Here, print};
 use crate::git::Repo;
 use crate::install::git_hook::GitHook;
-use crate::install::settings::{Scope, Settings};
+use crate::install::settings::{Agent, Scope, Settings};
 use crate::report::printable;
 use crate::state::Store;
 
@@ -17,6 +17,7 @@ With no option it uses .claude/settings.local.json, which stays out of commits.
 Examples:
   stopgate install
   stopgate install --project
+  stopgate install --agent codex
   stopgate install --git";
 
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub struct Arguments {
     /// The git pre-commit hook, and not an agent's hooks
     #[arg(long, group = "place")]
     git: bool,
+    /// The client whose hooks these are
+    #[arg(long, value_enum, default_value_t, conflicts_with = "git")]
+    agent: Agent,
 }
 
 #[derive(clap::Args)]
@@ -52,7 +56,7 @@ impl Arguments {
             (_, true) => Scope::User,
             _ => Scope::Local,
         };
-        Settings::claude(here.root(), scope)
+        Settings::of(self.agent, here.root(), scope)
     }
 
     /// Runs one of the two edits, and returns the file and whether it changed.
@@ -81,6 +85,9 @@ pub fn install(arguments: &Arguments, here: &Here) -> Result<()> {
         (true, true) => format!("Installed in {file}. Each commit is now reviewed.\n"),
         (true, false) => format!("Installed in {file}. Turns are reviewed from the agent's next session on.\n"),
     });
+    if changed && arguments.agent == Agent::Codex {
+        print("Codex skips new hooks until you have reviewed them in its interactive mode.\n");
+    }
     if arguments.project && crate::install::resolve("stopgate").is_none() {
         print("These hooks do nothing until `stopgate` is on the PATH.\n");
     }

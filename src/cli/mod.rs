@@ -3,8 +3,11 @@
 mod check;
 mod demo;
 mod diff;
+mod doctor;
 mod init;
 mod install;
+mod log;
+mod manual;
 mod replay;
 mod rules;
 mod selection;
@@ -63,6 +66,22 @@ enum Command {
     Trust(trust::Arguments),
     /// Show what the gate would have said about past commits or turns
     Replay(replay::Arguments),
+    /// Show past verdicts
+    Log(log::Arguments),
+    /// Show whether the gate is live, with a remedy for each fault
+    #[command(after_help = "Exits with 1 when it finds a fault.")]
+    Doctor,
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  stopgate completions bash > ~/.local/share/bash-completion/completions/stopgate"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    #[command(after_help = "Example:\n  stopgate man > ~/.local/share/man/man1/stopgate.1")]
+    Man,
     /// Answer a hook payload on stdin; the agent's client runs this
     Hook {
         /// Names the installation, so that two of them review a turn once
@@ -98,6 +117,12 @@ impl Here {
                 .with_context(|| format!("cannot enter {}; check the path after --repo", repo.display()))?;
         }
         Ok(Self { folder: current()?, typed_in })
+    }
+
+    /// A file that an argument names: from where it was typed or, failing that, from `--repo`.
+    fn file(&self, path: &Path) -> PathBuf {
+        let (typed, inside) = (self.typed_in.join(path), self.folder.join(path));
+        if typed.exists() || !inside.exists() { typed } else { inside }
     }
 
     /// The top of the working tree, or the folder itself when it is in none.
@@ -165,6 +190,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Replay(arguments) => replay::run(&arguments, &here)?,
         Command::Init => init::run(&here)?,
         Command::Trust(arguments) => trust::run(&arguments, &here)?,
+        Command::Log(arguments) => log::run(&arguments, &here)?,
+        Command::Doctor => return doctor::run(&here),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man()?,
         Command::Hook { .. } => {}
     }
     Ok(ExitCode::SUCCESS)

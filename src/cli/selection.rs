@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Here;
-use crate::agent::{self, sessions};
+use crate::agent::{self, Action, Turn, sessions};
 use crate::change::{ChangeSet, Part, turn, versioned};
 use crate::config::Config;
 use crate::git::{Repo, Version};
 use crate::report::{ago, printable};
-use crate::review::{excerpt, shorten};
+use crate::review::shorten;
 use crate::rules::count;
-use crate::state::Store;
+use crate::state::{Session, Store};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -40,8 +40,7 @@ pub struct Selected {
 impl Selection {
     pub fn select(&self, here: &Here) -> Result<Selected> {
         if let Some(file) = &self.transcript {
-            let typed = here.typed_in.join(file);
-            return last_turn(if typed.exists() || !file.exists() { &typed } else { file }, here);
+            return last_turn(&here.file(file), here);
         }
         let is_bare = !self.staged && !self.worktree && self.range.is_none();
         if is_bare && let Some(transcript) = sessions::in_project(here.root()).next() {
@@ -70,19 +69,24 @@ pub fn part(repo: &Repo, change: ChangeSet) -> Part {
     Part { change, config, prefix: String::new() }
 }
 
-fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
-    let mut turn = agent::last_turn(transcript)?;
+/// Adds the turn's subagents to it, and returns its snapshots and the project that it ran in.
+pub fn prepare(turn: &mut Turn, transcript: &Path, here: &Here) -> (Option<Session>, PathBuf) {
     turn.adopt_subagents(transcript, |_, _| false);
     let id = turn.session.clone().or_else(|| Some(transcript.file_stem()?.to_string_lossy().into_owned()));
     let session = Store::from_environment().ok().zip(id).map(|(store, id)| store.session(&id));
     let elsewhere = turn.cwd.as_deref().map(crate::change::disk::real).filter(|cwd| !cwd.starts_with(here.root()));
-    if let Some(gone) = elsewhere.as_ref().filter(|cwd| !cwd.is_dir() && !turn.calls.is_empty()) {
+    (session, elsewhere.unwrap_or(here.root().to_owned()))
+}
+
+fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
+    let mut turn = agent::last_turn(transcript)?;
+    let (session, project) = prepare(&mut turn, transcript, here);
+    if !project.is_dir() && turn.calls.iter().any(|call| matches!(call.action, Action::Edit(_))) {
         bail!(
             "the turn ran in {}, which is not on this machine; `stopgate replay --transcript` reads it without its files",
-            gone.display()
+            project.display()
         );
     }
-    let project = elsewhere.unwrap_or(here.root().to_owned());
     let change = turn::change(&turn, session.as_ref(), &project);
     if let Some(file) = change.hidden.first() {
         bail!(
@@ -90,7 +94,7 @@ fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
         );
     }
 
-    let prompt = shorten(&excerpt(turn.prompt.trim().lines().next().unwrap_or_default()), 60);
+    let prompt = shorten(&turn.title(), 60);
     let age = turn.started.map_or(String::new(), |time| format!(" ({})", ago(time)));
     let files = match change.parts.iter().map(|part| part.change.files.len()).sum() {
         0 if change.parts.is_empty() => "it edited nothing; --worktree reviews uncommitted changes".to_owned(),

@@ -103,14 +103,7 @@ impl Hook {
         }
         let session = session?;
         let (actor, prompt) = (payload.agent_id.as_deref().unwrap_or_default(), payload.prompt());
-        let site = payload.tool_use_id.as_deref().map(|id| CallSite {
-            session: &session,
-            id,
-            actor,
-            prompt,
-            cwd: &cwd,
-            project,
-        });
+        let site = payload.call().map(|id| CallSite { session: &session, id, actor, prompt, cwd: &cwd, project });
         // A snapshot that fails is a missing one, and the stop says what that leaves unchecked.
         let _ = match event {
             Event::Prompt => snapshot::at_prompt(&session, prompt?, &home),

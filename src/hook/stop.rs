@@ -13,7 +13,6 @@ use crate::change::{snapshot, turn};
 use crate::config::Mode;
 use crate::gate;
 use crate::report::messages;
-use crate::review::excerpt;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
 use crate::tools::Permit;
@@ -45,8 +44,11 @@ enum Decision {
 pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Path) -> Reply {
     let started = Instant::now();
     let subagent = payload.is_subagent_stop().then(|| payload.agent_id.as_deref().unwrap_or_default());
+    let time = format!("{:.3}", jiff::Timestamp::now());
     let entry = Entry {
-        time: format!("{:.3}", jiff::Timestamp::now()),
+        // Until the transcript names the turn, the stop is one of its own.
+        turn: turn_id(&format!("{time}:{}", std::process::id())),
+        time,
         project: Places::new(hook.project.as_deref().unwrap_or(cwd)).home.to_string_lossy().into_owned(),
         session: excerpt_of_id(&payload.session()),
         subagent: subagent.map(excerpt_of_id),
@@ -75,6 +77,11 @@ pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Pat
     reply
 }
 
+/// What the log shows a turn under.
+fn turn_id(key: &str) -> String {
+    crate::state::hash(key.as_bytes())[..8].to_owned()
+}
+
 fn excerpt_of_id(id: &str) -> String {
     crate::review::shorten(id, 200)
 }
@@ -99,9 +106,11 @@ impl Stop<'_> {
         };
         let transcript = transcript.context("the client names no transcript; switch its session persistence on")?;
         let actor = self.subagent.unwrap_or_default();
+        // Codex records no call that it refused, so there a missing one proves no delay.
         let last_call = self
             .session
             .zip(payload.prompt())
+            .filter(|_| payload.client() == Client::Claude)
             .and_then(|(session, prompt)| snapshot::last_call(session, actor, prompt));
         // A subagent's rows carry whichever prompt was current when each was written.
         let prompt = payload.prompt().filter(|_| self.subagent.is_none());
@@ -113,8 +122,8 @@ impl Stop<'_> {
             own.own_feedback().next().is_some() || session.is_some_and(|it| it.load::<bool>(REVIEWED, id).is_some())
         });
         let key = format!("{actor}:{}", turn.key);
-        self.entry.turn = crate::state::hash(key.as_bytes())[..8].to_owned();
-        self.entry.prompt = excerpt(turn.prompt.trim().lines().next().unwrap_or_default());
+        self.entry.turn = turn_id(&format!("{}:{key}", self.entry.session));
+        self.entry.prompt = turn.title();
         if let Some((session, id)) = session.zip(self.subagent) {
             let _ = session.save(REVIEWED, id, &true);
         }

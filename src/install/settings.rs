@@ -9,11 +9,10 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::agent::claude;
+use crate::agent::{claude, codex};
 use crate::git::Repo;
 use crate::syntax::re;
 
-const TEMPLATE: &str = include_str!("../../hooks/hooks.json");
 const EXCLUDE_NOTE: &str = "# stopgate's hooks, for this clone only";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,10 +22,34 @@ pub enum Scope {
     User,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Agent {
+    #[default]
+    #[value(alias = "claude-code")]
+    Claude,
+    Codex,
+}
+
+impl Agent {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+        }
+    }
+
+    fn template(self) -> &'static str {
+        match self {
+            Self::Claude => include_str!("../../hooks/hooks.json"),
+            Self::Codex => include_str!("../../hooks/codex.json"),
+        }
+    }
+}
+
 pub struct Settings {
     pub path: PathBuf,
-    pub scope: Scope,
-    template: &'static str,
+    scope: Scope,
+    agent: Agent,
 }
 
 /// One of stopgate's hooks, as it is installed.
@@ -55,15 +78,26 @@ fn command_of(hook: &Value) -> String {
 }
 
 impl Settings {
-    pub fn claude(root: &Path, scope: Scope) -> Result<Self> {
-        let path = match scope {
-            Scope::Local => root.join(".claude/settings.local.json"),
-            Scope::Project => root.join(".claude/settings.json"),
-            Scope::User => {
-                claude::config_folder().context("there is no home folder; set CLAUDE_CONFIG_DIR")?.join("settings.json")
-            }
+    pub fn of(agent: Agent, root: &Path, scope: Scope) -> Result<Self> {
+        let homeless = "there is no home folder; set HOME";
+        let path = match (agent, scope) {
+            (Agent::Claude, Scope::Local) => root.join(".claude/settings.local.json"),
+            (Agent::Claude, Scope::Project) => root.join(".claude/settings.json"),
+            (Agent::Claude, Scope::User) => claude::config_folder().context(homeless)?.join("settings.json"),
+            (Agent::Codex, Scope::User) => codex::home().context(homeless)?.join("hooks.json"),
+            (Agent::Codex, _) => root.join(".codex/hooks.json"),
         };
-        Ok(Self { path, scope, template: TEMPLATE })
+        Ok(Self { path, scope, agent })
+    }
+
+    /// What a user types to install here.
+    pub fn command(&self) -> String {
+        let place = match self.scope {
+            Scope::Local => "",
+            Scope::Project => " --project",
+            Scope::User => " --user",
+        };
+        format!("stopgate install{place}{}", if self.agent == Agent::Codex { " --agent codex" } else { "" })
     }
 
     /// The file's text and its value. A file that is missing or blank is an empty object.
@@ -99,7 +133,7 @@ impl Settings {
 
     /// Each event with its group of hooks.
     pub fn wanted(&self) -> Vec<(String, Value)> {
-        let template: Value = serde_json::from_str(self.template).expect("the template is valid");
+        let template: Value = serde_json::from_str(self.agent.template()).expect("the template is valid");
         template["hooks"]
             .as_object()
             .into_iter()
@@ -111,6 +145,10 @@ impl Settings {
     /// Returns whether the file changed.
     pub fn install(&self) -> Result<bool> {
         let command = match self.scope {
+            // Codex has one file for a project, which a team may share.
+            Scope::Local if self.agent == Agent::Codex => {
+                format!("command -v {0} >/dev/null || exit 0; exec {0} hook", super::program()?)
+            }
             Scope::Local => format!("{} hook", super::program()?),
             Scope::Project => "command -v stopgate >/dev/null || exit 0; exec stopgate hook --via project".to_owned(),
             Scope::User => format!("{} hook --via user", super::program()?),
@@ -163,14 +201,16 @@ impl Settings {
 
     /// Keeps a local settings file out of commits while it exists, through `info/exclude`.
     pub fn update_exclusion(&self, repo: &Repo) -> Result<()> {
-        let Some(inside) = self.path.strip_prefix(repo.root()).ok().filter(|_| self.scope == Scope::Local) else {
+        let Some(inside) = self.path.strip_prefix(repo.root()).ok().filter(|_| self.scope != Scope::User) else {
             return Ok(());
         };
         let list = repo.shared_path("info/exclude")?;
         let old = String::from_utf8(super::read(&list)?.unwrap_or_default())
             .with_context(|| format!("{} is not UTF-8", list.display()))?;
         let entry = format!("{EXCLUDE_NOTE}\n/{}\n", crate::change::disk::relative(&self.path, repo.root()));
-        let new = if !self.path.exists() {
+        let new = if self.scope == Scope::Project {
+            old.replace(&entry, "")
+        } else if !self.path.exists() {
             // Linked worktrees share the list, and one of them may still need the entry.
             if repo.shared_path("worktrees")?.exists() { old.clone() } else { old.replace(&entry, "") }
         } else if old.contains(&entry) || repo.ignores(inside) {

@@ -48,7 +48,11 @@ pub fn text(noun: &str, past: &[Past]) -> String {
     for Past { id, title, review } in
         past.iter().filter(|it| !it.review.findings.is_empty() || !it.review.unchecked.is_empty())
     {
-        text += &format!("{STRONG}{}{STRONG:#} {}\n", printable(&id[..id.floor_char_boundary(9)]), printable(title));
+        text += &format!(
+            "{STRONG}{}{STRONG:#} {}\n",
+            printable(&id[..if id.contains(' ') { id.len() } else { id.floor_char_boundary(9) }]),
+            printable(title)
+        );
         text.extend(review.findings.iter().map(|finding| match finding.level {
             Level::Block => format!("  {BAD}block{BAD:#} {}\n", headline(finding)),
             Level::Warn => format!("  {DOUBTFUL}warn{DOUBTFUL:#}  {}\n", headline(finding)),

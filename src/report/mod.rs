@@ -5,6 +5,7 @@ pub mod machine;
 pub mod manual;
 pub mod messages;
 pub mod text;
+pub mod verdicts;
 
 use std::borrow::Cow;
 

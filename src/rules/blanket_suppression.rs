@@ -41,7 +41,7 @@ fn file_wide<'t>(source: &Source, line: usize, text: &'t str) -> Option<&'t str>
     let anywhere = re!(
         r"(?x) ^( @ts-nocheck | @noflow | mypy:\ *ignore-errors | pylint:\ *skip-file | pyre-ignore-all-errors ) (?:\s|$)
             | ^( (?:ruff|flake8):\ *(?i:noqa) | deno-lint-ignore-file | shellcheck\ disable=all | pyright:\ *ignore-all ) \s*(?:$|--|\#)
-            | ^(biome-ignore-all\ lint): | ^(\#!\[allow\((?:[^)]*[,\ ])?(?:warnings|clippy::all)[,)])"
+            | ^(biome-ignore-all\ lint): | ^(\#!\[allow\((?:[^)]*[,\ ])?(?:warnings|clippy::all)(?:,[^)]*)?\)\])"
     );
     let until_enabled = re!(
         r"^((?:es|ox|style)lint-disable|tslint:disable|rubocop:disable all|pylint: *disable *= *all|#pragma warning disable|NOLINTBEGIN)\s*(?:$|--)"
@@ -55,7 +55,7 @@ fn file_wide<'t>(source: &Source, line: usize, text: &'t str) -> Option<&'t str>
     let is_top_level = || source.language != Language::Python && source.language != Language::Rust || !source.line(line).starts_with([' ', '\t']);
     let found = anywhere.first(text).filter(|_| is_top_level());
     let found = found.or_else(|| until_enabled.first(text).filter(|_| is_read() && stands_alone() && is_top_level() && !is_lifted()));
-    found.or_else(|| above_the_code.first(text).filter(|_| is_first())).map(|it| it.trim_end_matches([',']))
+    found.or_else(|| above_the_code.first(text).filter(|_| is_first()))
 }
 
 fn line_level<'t>(source: &Source, line: usize, text: &'t str) -> Option<&'t str> {

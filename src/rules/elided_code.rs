@@ -120,7 +120,9 @@ fn is_in_prose(source: &Source, line: usize) -> bool {
     let is_documentation = ["///", "//!", "/**", "*"].iter().any(|mark| text.starts_with(mark));
     let in_block = source.region(line, 0) == Region::Comment && source.line(line).starts_with(' ') && source.language != Language::Yaml;
     let continues = |other| is_comment_line(other) && source.comments(other).all(|it| wording(it).is_none());
-    is_documentation || in_block || continues(line - 1) && continues(line + 1)
+    // A sentence that began on the line above goes on here.
+    let is_running_on = continues(line - 1) && !source.line(line - 1).trim_end().ends_with(['.', ':']) && !mentions(text, &["...", "…"]);
+    is_documentation || in_block || is_running_on && text.ends_with('.') || continues(line - 1) && continues(line + 1)
 }
 
 /// How many lines of code were removed at `line`, and how many were written there.

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// The files that can hold the gate's hooks.
-const HOOK_FILES: &[&str] = &[
+pub const HOOK_FILES: &[&str] = &[
     ".claude/settings.json",
     ".claude/settings.local.json",
     ".codex/hooks.json",

@@ -21,21 +21,24 @@ const FIX: &str = "remove it and read it from the environment; if it is real, te
 
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let Some(source) = file.text().filter(|it| !role::is_lock_file(&it.path)) else { return Vec::new() };
-    let unless_in_tests = || if role::is_test(&source.path) || role::is_fixture(&source.path) { Level::Warn } else { Level::Block };
+    let unless_in_tests = |line| {
+        let is_in_test_module = source.text[..source.line_range(line).start].contains("#[cfg(test)]\nmod tests {");
+        if is_in_test_module || role::is_test(&source.path) || role::is_fixture(&source.path) { Level::Warn } else { Level::Block }
+    };
     let is_old = |value: &str| change.files.iter().filter_map(FileChange::old_text).any(|old| old.text.contains(value));
     let mut hits = Vec::new();
     for (line, text) in file.fresh_lines() {
         if let Some(start) = secrets::private_key_header(text) {
             let mut body = [&text[start..]].into_iter().chain((line + 1..line + 6).map(|it| source.line(it)));
             if let Some(body) = body.find(|it| secrets::has_key_material(it)).filter(|it| !is_old(it.trim())) {
-                hits.push(Hit::new(unless_in_tests(), line, "a private key is in the file", FIX).about(body));
+                hits.push(Hit::new(unless_in_tests(line), line, "a private key is in the file", FIX).about(body));
                 continue;
             }
         }
         let found = secrets::find(text).into_iter().filter(|it| !is_old(&text[it.range.clone()])).find_map(|secret| {
             let (level, message) = match &secret.kind {
                 Kind::Vendor(vendor) => (Level::Block, format!("a credential is in the file: {vendor}")),
-                Kind::Named { name, .. } if is_value(source, line, &secret) => (unless_in_tests(), format!("{name} is given a value that looks real")),
+                Kind::Named { name, .. } if is_value(source, line, &secret) => (unless_in_tests(line), format!("{name} is given a value that looks real")),
                 Kind::Named { .. } => return None,
             };
             Some(Hit::new(level, line, message, FIX).about(&text[secret.range]))

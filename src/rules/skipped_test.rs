@@ -27,7 +27,9 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let is_hinted = || file.fresh_lines().any(|(_, text)| mentions(&text.to_lowercase(), HINTS));
     let Some(new) = file.text().filter(|new| tests::may_hold_tests(new) && is_hinted()) else { return Vec::new() };
     let now = tests::of(new);
-    let is_newly_skipped = |test: &Test| test.skip.is_some_and(|line| file.is_fresh(line));
+    // A return under a constant condition may only have been spelled differently.
+    let was_constant = |line| file.replaced_by(line).any(|(_, text)| text.contains("true)") && text.contains("return"));
+    let is_newly_skipped = |test: &Test| test.skip.is_some_and(|line| file.is_fresh(line) && !was_constant(line));
     if !now.iter().any(is_newly_skipped) {
         return Vec::new();
     }

@@ -59,7 +59,7 @@ fn tag(file: &FileChange, source: &Source) -> Option<Hit> {
             (true, None) => alone.push(at..at + tag.len()),
         }
     }
-    alone.extend(open.into_iter().map(|(_, range)| range).filter(|range| source.text[range.clone()].contains(" name=\"") && source.language != Language::Markup));
+    alone.extend(open.into_iter().map(|(_, range)| range).filter(|range| re!(r#"^<\S+ name="\w+">$"#).is_match(&source.text[range.clone()]) && source.language != Language::Markup));
     alone.sort_by_key(|range| range.start);
     let tail = source.lines().rev().filter(|(_, text)| !text.trim().is_empty()).nth(4).map_or(0, |(line, _)| line);
     let places = alone.into_iter().map(|range| (source.line_at(range.start), range)).filter(|(line, range)| {

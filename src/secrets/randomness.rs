@@ -24,6 +24,11 @@ const MADE_UP: &[&str] = &[
     "fake_",
     "fake-",
     "qwerty",
+    // Parts of the sample keys in Stripe's and GitHub's manuals.
+    "4ec39hqlyjwd",
+    "bqokikjovbii",
+    "26phem9ahjzv",
+    "16c7e42f292c",
 ];
 
 /// Whether a person made the value up to show its shape.

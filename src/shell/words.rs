@@ -33,10 +33,6 @@ impl Word {
     pub fn somewhere_under(folder: &str, name: &str) -> Self {
         Self::new(format!("{folder}/{UNKNOWN}/{name}"))
     }
-
-    pub fn is_known(&self) -> bool {
-        !self.text.contains(UNKNOWN)
-    }
 }
 
 impl Shell<'_> {

@@ -1,10 +1,14 @@
 //! The verdict log: one line of JSON for each stop, in one file for each day.
 
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Store, in_folder, private_file};
+use super::{Store, entries, in_folder, private_file};
 use crate::change::Unchecked;
 use crate::review::{Finding, Review};
 
@@ -50,7 +54,51 @@ impl Entry {
     }
 }
 
+/// The stops of one turn, oldest first. There is at least one.
+pub struct LoggedTurn(Vec<Entry>);
+
+impl LoggedTurn {
+    pub fn stops(&self) -> &[Entry] {
+        &self.0
+    }
+
+    pub fn last(&self) -> &Entry {
+        &self.0[self.0.len() - 1]
+    }
+
+    pub fn reworks(&self) -> u32 {
+        self.0.iter().map(|stop| stop.reworks).max().unwrap_or(0)
+    }
+
+    pub fn milliseconds(&self) -> u64 {
+        self.0.iter().map(|stop| stop.milliseconds).sum()
+    }
+
+    /// The findings of every stop, each once.
+    pub fn findings(&self) -> Vec<&Finding> {
+        let mut seen = HashSet::new();
+        self.0.iter().flat_map(|stop| &stop.findings).filter(|it| seen.insert((&it.rule, &it.path, it.line))).collect()
+    }
+}
+
 impl Store {
+    /// The turns of one project or of all, newest first. A damaged line is skipped.
+    pub fn logged_turns(&self, project: Option<&Path>) -> Result<Vec<LoggedTurn>> {
+        let mut turns: HashMap<String, Vec<Entry>> = HashMap::new();
+        for file in entries(&self.root.join("log")) {
+            let bytes = std::fs::read(&file)
+                .with_context(|| format!("cannot read {}; check its permissions", file.display()))?;
+            let stops =
+                bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+            for stop in stops.filter(|stop| project.is_none_or(|it| stop.project == it.to_string_lossy())) {
+                turns.entry(stop.turn.clone()).or_default().push(stop);
+            }
+        }
+        let mut turns: Vec<_> = turns.into_values().map(LoggedTurn).collect();
+        turns.sort_by(|a, b| b.last().time.cmp(&a.last().time));
+        Ok(turns)
+    }
+
     pub fn append(&self, entry: &Entry) -> io::Result<()> {
         let folder = self.root.join("log");
         let day = entry.time.get(..10).unwrap_or_default();

@@ -86,6 +86,11 @@ impl Store {
         Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
     }
 
+    /// Whether a record can be written.
+    pub fn probe(&self) -> io::Result<()> {
+        staged(&self.root.join("probe"), b"probe").map(drop)
+    }
+
     /// Removes everything that is kept.
     pub fn erase(&self) -> io::Result<()> {
         match fs::remove_dir_all(&self.root) {

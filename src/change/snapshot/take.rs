@@ -37,6 +37,7 @@ pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
             let write = |edit: &crate::agent::Edit| {
                 let how = match &edit.operation {
                     Operation::Write(_) => How::Output,
+                    Operation::Delete => How::Remove,
                     _ => How::Edit(String::new()),
                 };
                 Write { path: site.cwd.join(&edit.path), how, sources: Vec::new() }

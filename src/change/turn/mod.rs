@@ -26,6 +26,7 @@ use crate::syntax::decode;
 use crate::{guard, limits};
 
 const HIDDEN: &str = "later edits hide what the turn did to it; `stopgate check --worktree` reviews it as it stands";
+const UNTOLD: &str = "the transcript does not show what it held";
 const NO_SNAPSHOT: &str = "written with no snapshot of what was there before; run `stopgate install`";
 
 #[derive(Default)]
@@ -42,7 +43,35 @@ struct Reading<'a> {
     starts: RefCell<HashMap<PathBuf, Option<String>>>,
 }
 
+/// What each file held when the turn after this one began. A walk from the newest turn to the
+/// oldest fills it in.
+#[derive(Default)]
+pub struct Afterwards(HashMap<PathBuf, Content>);
+
+/// The change of a turn that has just ended, as it stands on disk.
 pub fn change(turn: &Turn, session: Option<&Session>, project: &Path) -> TurnChange {
+    read(turn, session, project, None)
+}
+
+/// The change of an earlier turn, as far as its transcript and its snapshots prove it.
+pub fn past_change(turn: &Turn, session: Option<&Session>, project: &Path, afterwards: &mut Afterwards) -> TurnChange {
+    read(turn, session, project, Some(afterwards))
+}
+
+impl Afterwards {
+    /// The file at the end of the turn, and the steps that led there.
+    fn rewind(&mut self, path: &Path, touches: &[plan::Touch], now: Content) -> (Content, Resolved) {
+        let unknown = || Content::Unreadable(UNTOLD.to_owned());
+        let later = self.0.remove(path).or(Some(now).filter(|it| *it != Content::Absent)).unwrap_or_else(unknown);
+        let mut resolved = resolve::resolve(touches, &later, &|| None);
+        let is_whole = resolved.steps.len() == touches.len() && resolved.gap.take().is_none();
+        let ends = resolved.steps.first().zip(resolved.steps.last()).filter(|_| is_whole);
+        self.0.insert(path.to_owned(), ends.map_or(later, |((_, first), _)| first.before.clone()));
+        (ends.map_or_else(unknown, |(_, (_, last))| last.after.clone()), resolved)
+    }
+}
+
+fn read(turn: &Turn, session: Option<&Session>, project: &Path, mut afterwards: Option<&mut Afterwards>) -> TurnChange {
     if turn.calls.is_empty() {
         return TurnChange::default();
     }
@@ -58,7 +87,13 @@ pub fn change(turn: &Turn, session: Option<&Session>, project: &Path) -> TurnCha
         let is_ignored = !touches.iter().any(|it| matches!(it.known, plan::Known::Snapshot(_))) && place.ignores(path);
         if !is_ignored || gate_changed::watches(&place.relative(path)) {
             let disk = budget.admit(|| disk::read(path));
-            let resolved = resolve::resolve(touches, &disk, &|| reading.base(&place, path, &disk));
+            let (disk, resolved) = match &mut afterwards {
+                Some(afterwards) => afterwards.rewind(path, touches, disk),
+                None => {
+                    let resolved = resolve::resolve(touches, &disk, &|| reading.base(&place, path, &disk));
+                    (disk, resolved)
+                }
+            };
             files.insert(path.as_path(), (place, disk, resolved, is_ignored));
         }
     }

@@ -62,8 +62,11 @@ impl Plan {
         let (mut plan, mut budget) = (Self::default(), Budget::default());
         for (index, call) in turn.calls.iter().enumerate() {
             let cwd = call.cwd.as_ref().or(turn.cwd.as_ref()).unwrap_or(&places.home);
-            let shots =
-                session.zip(call.id.as_ref()).and_then(|(session, id)| snapshot::of_call(session, id, &mut budget));
+            let is_misplaced = turn.hides_folders && Some(cwd) != turn.cwd.as_ref();
+            let shots = session
+                .filter(|_| !is_misplaced)
+                .zip(call.id.as_ref())
+                .and_then(|(session, id)| snapshot::of_call(session, id, &mut budget));
             let ran = shots.as_ref().is_some_and(|shots| shots.finished);
             match &call.action {
                 Action::Edit(_) if call.outcome == Outcome::Refused => {}
@@ -104,7 +107,11 @@ impl Plan {
         let path = places.written_through(&cwd.join(&edit.path));
         let shot = shots.and_then(|shots| shots.files.iter().find(|shot| shot.path == path));
         let (before, after) = shot.map_or((None, None), |shot| (shot.before.clone(), shot.after.clone()));
-        let by = if call.outcome == Outcome::Unknown && after.is_none() { Author::Perhaps } else { Author::EditTool };
+        let by = match call.outcome {
+            Outcome::Unknown => Author::Perhaps,
+            _ if edit.moved_from.is_some() && edit.patch.is_empty() => Author::Copy,
+            _ => Author::EditTool,
+        };
         let known = match (before, after) {
             (Some(before), Some(after)) => Known::Snapshot(super::resolve::checked(edit, Step { before, after })),
             (before, _) => Known::Told { edit: edit.clone(), by, before },

@@ -24,7 +24,7 @@ pub struct Assertions {
 /// Whether `code` holds something that makes a test fail.
 pub fn is_assertion(code: &str) -> bool {
     let pattern = re!(
-        r"(?x) (?i:assert|verify|snapshot|approve) | (?:^|[^.\w]|\bt\.|chai\.)(?:[Ee]xpect|EXPECT|check|CHECK|REQUIRE|refute|raise|throw|panic|fail|flunk|ensure|bail|Ω)
+        r"(?x) (?i:assert|verify|snapshot|approve) | (?:^|[^.\w]|\bt\.|chai\.)(?:[Ee]xpect|EXPECT|should|satisfies|check|CHECK|REQUIRE|refute|raise|throw|panic|fail|flunk|ensure|bail|Ω)
             | \.(?:[sS]hould|must_|wont_|raises|warns|fail|Fail|Error[f(]|Fatal|throws|rejects|Received|(?:get|find)(?:All)?By) | \.expect\(\s*\d
             | \brequire\.[A-Z] | \bis_expected | \bt\.(?:is|not|ok|true|false|\w*[eE]qual|truthy|falsy|match|same|like|regex|pass)\b | @ts-expect-error"
     );
@@ -39,7 +39,6 @@ impl Assertions {
                 "assert_statement raise_statement throw_statement call call_expression macro_invocation method_invocation invocation_expression",
                 node.kind(),
             );
-            // A call that takes a function is looked into, since its assertions are inside.
             if !is_simple || !node.is_named() {
                 return true;
             }
@@ -50,6 +49,7 @@ impl Assertions {
             if is_always_true(&text, &uncommented(source, node.byte_range())) {
                 found.always_true.get_or_insert(tree::line(node));
             } else if !re!(r"^expect\.(?:assertions|hasAssertions)").is_match(&text) {
+                // A call that only wraps assertions, in a function that it takes, is looked into.
                 let opening = text.split(['{', '\n']).next().unwrap_or_default();
                 if text.contains(['{', '\n'])
                     && !is_assertion(opening)
@@ -68,8 +68,9 @@ impl Assertions {
         if found.real == 0 && found.always_true.is_none() && is_assertion(&text) && !text.contains("expect.") {
             found.real = 1;
         }
-        let calls = re!(r"(\w+)!?(?:<[^()\n]*>)?\(").all(&text).map(|(_, name)| name);
-        found.calls = calls.filter(|name| !is_vocabulary(name)).map(str::to_owned).collect();
+        let calls = re!(r"(\w+)!?(?:\(|<\w)").all(&text).map(|(_, name)| name);
+        found.calls =
+            calls.filter(|name| found.always_true.is_none() || !is_vocabulary(name)).map(str::to_owned).collect();
         found
     }
 }

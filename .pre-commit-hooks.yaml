@@ -1,0 +1,16 @@
+- id: stopgate
+  name: stopgate
+  description: Refuses a commit that adds a proven fault. Builds stopgate with cargo.
+  entry: stopgate check --staged
+  language: rust
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, manual]
+- id: stopgate-system
+  name: stopgate
+  description: The same, with the stopgate that is on the PATH. Does nothing where there is none.
+  entry: sh -c 'command -v stopgate >/dev/null || exit 0; exec stopgate check --staged'
+  language: system
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, manual]

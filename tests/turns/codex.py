@@ -1,0 +1,76 @@
+"""Codex as the client: its command line, its side of the Responses API, and its tools."""
+
+import html
+import json
+import re
+import uuid
+from collections.abc import Callable, Iterator
+
+from client import Client
+from sandbox import write
+from scenario import Json, Prompt
+
+CONFIG = """\
+model_provider = "scripted"
+approval_policy = "never"
+sandbox_mode = "danger-full-access"
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}/v1"
+env_key = "ANTHROPIC_API_KEY"
+wire_api = "responses"
+
+[projects."{project}"]
+trust_level = "trusted"
+"""
+FEEDBACK = re.compile(r"<hook_prompt[^>]*>(.*)</hook_prompt>", re.DOTALL)
+
+
+class CodexClient(Client):
+    def submit(self, prompt: Prompt, finished: Callable[[], bool]) -> None:
+        sandbox = self.sandbox
+        config = CONFIG.format(url=sandbox.model_url, project=sandbox.project)
+        write(sandbox.root / "home/.codex/config.toml", config)
+        resume = ["resume", "--last"] if self.started else []
+        self.started = True
+        # Codex skips hooks that nobody has reviewed, and only its interactive mode can review them.
+        command = ["codex", "exec", "--dangerously-bypass-hook-trust", *prompt.args, *resume]
+        done = sandbox.run([*command, prompt.text])
+        write(sandbox.root / "screen.txt", done.stdout + done.stderr)
+
+
+def messages(request: Json) -> list[Json]:
+    """The conversation, in the shape that a script reads."""
+    found = []
+    for item in request["input"]:
+        parts = item.get("content") if item["type"] == "message" else None
+        text = "".join(part.get("text", "") for part in parts or [])
+        if reason := FEEDBACK.search(text):
+            text = f"Stop hook feedback:\n{html.unescape(reason[1])}"
+        found.append({"role": item.get("role", "tool"), "content": text})
+    return found
+
+
+def tool_call(call: Json) -> Json:
+    """The default model has one tool, which runs JavaScript that calls the others."""
+    arguments = call["input"]
+    if call["name"] == "Bash":
+        code = f"text(await tools.exec_command({json.dumps({'cmd': arguments['command']})}))"
+    else:
+        code = f"text(await tools.apply_patch({json.dumps(arguments['patch'])}))"
+    return {"type": "custom_tool_call", "call_id": call["id"], "name": "exec", "input": code}
+
+
+def events(text: str, calls: tuple[Json, ...]) -> Iterator[Json]:
+    response = {"id": f"resp_{uuid.uuid4().hex}"}
+    said = {
+        "type": "message",
+        "role": "assistant",
+        "id": f"msg_{uuid.uuid4().hex}",
+        "content": [{"type": "output_text", "text": text}],
+    }
+    yield {"type": "response.created", "response": response}
+    for item in map(tool_call, calls) if calls else [said]:
+        yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": response}
