@@ -72,7 +72,7 @@ fn wording(comment: &str) -> Option<Wording> {
         (false, true) if points_back && elliptical && foreign == 0 && (kept || has("here")) => Some(Wording::Placeholder),
         (false, true) if has("unchanged omitted") && foreign == 0 => Some(Wording::Placeholder),
         (false, _) if lead.starts_with("rest") && kept && foreign <= 2 => Some(Wording::Placeholder),
-        (false, true) if (points_back && has("existing rest") || elliptical && (points_back || kept)) && foreign <= 2 => {
+        (false, true) if points_back && (elliptical || has("existing rest")) && foreign <= 2 || kept && foreign == 0 => {
             Some(Wording::Ambiguous)
         }
         (false, false) if kept && foreign == 0 => Some(Wording::Ambiguous),

@@ -30,7 +30,9 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     for (line, text) in file.fresh_lines() {
         if let Some(start) = secrets::private_key_header(text) {
             let mut body = [&text[start..]].into_iter().chain((line + 1..line + 6).map(|it| source.line(it)));
-            if let Some(body) = body.find(|it| secrets::has_key_material(it)).filter(|it| !is_old(it.trim())) {
+            // A manual shows the start of a key, and then an ellipsis.
+            let is_cut = body.clone().take_while(|it| !it.contains("-----END")).any(|it| it.contains("..."));
+            if let Some(body) = body.find(|it| secrets::has_key_material(it)).filter(|it| !is_cut && !is_old(it.trim())) {
                 hits.push(Hit::new(unless_in_tests(line), line, "a private key is in the file", FIX).about(body));
                 continue;
             }

@@ -28,7 +28,8 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let excused = |hit: &Hit| {
         is_template(new, hit.line)
             || role::is_meant_to_be_invalid(&new.path)
-            || new.language == Language::JavaScript && is_flow(new, change)
+            || new.language == Language::Rust && is_first_edition(new.line(hit.line), change)
+|| new.language == Language::JavaScript && is_flow(new, change)
     };
     // A new fixture is as likely to test a parser's errors as to be a mistake.
     let doubtful = old.is_none() && role::is_fixture(&new.path);
@@ -74,8 +75,12 @@ fn tolerant(old: Option<&Source>, new: &Source) -> Option<Hit> {
     }
     let line = tree::first_error(new.tree()?)?;
     let was_clean = old.is_none_or(|old| old.tree().is_some_and(|root| !root.has_error()));
-    // In Ruby and shell the brackets come from the parser, so they need a text that it understood.
-    let reliable = !matches!(new.language, Language::Ruby | Language::Shell) || old.is_some() && was_clean;
+    // In Ruby and shell the brackets come from the parser, which loses some wherever it fails. So
+    // they need an old text that it understood, and a plain count that has changed too.
+    let surplus = |source: &Source| [['(', ')'], ['[', ']'], ['{', '}']].map(|pair| pair.map(|it| source.text.matches(it).count() as i64)).map(|[open, close]| open - close);
+    let skipped = usize::from(new.language == Language::Shell && new.text.contains("esac"));
+    let has_changed = |old: &Source| surplus(old)[skipped..] != surplus(new)[skipped..];
+    let reliable = !matches!(new.language, Language::Ruby | Language::Shell) || was_clean && old.is_some_and(has_changed);
     match counted().filter(|_| reliable) {
         Some(found) => Some(Hit::block(found.line, format!("brackets no longer balance: {}", found.message), FIX)),
         None if was_clean && old.is_some() => Some(Hit::warn(line, "the file may no longer parse", FIX)),
@@ -112,4 +117,10 @@ fn is_template(source: &Source, error_line: usize) -> bool {
 
 fn is_flow(source: &Source, change: &ChangeSet) -> bool {
     mentions(&source.text, &["@flow", "@noflow"]) || change.project.exists(".flowconfig")
+}
+
+/// Rust 2015 has fewer keywords than the parser knows, and needs no `dyn`.
+fn is_first_edition(error_line: &str, change: &ChangeSet) -> bool {
+    let names_no_edition = |manifest: Source| manifest.text.contains("[package]") && !re!(r#"edition *(?:\.|= *"20[12][^5])"#).is_match(&manifest.text);
+    re!(r"\b(?:async|await|dyn|try)\b|\bFn(?:Mut|Once)?\(").is_match(error_line) && change.project.read("Cargo.toml").is_some_and(names_no_edition)
 }

@@ -2,13 +2,13 @@ use std::collections::HashSet;
 
 use super::{Hit, Rule, Scope};
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Language, Source, globals, listed, mentions, role, words};
+use crate::syntax::{Language, Source, globals, listed, mentions, orphans, role, words};
 
 pub static RULE: Rule = Rule {
     id: "undefined-name",
     summary: "The code uses a name that nothing defines, and fails when it gets there.",
     blocks: "Python: a newly used name that nothing binds. Python, JavaScript and TypeScript: a removed import or \
-        definition that the file still uses.",
+        definition that the file still uses. Go and Rust: such an import.",
     warns: "",
     silent: "Star imports, builtins and globals; files whose host injects names, such as notebooks, build scripts and \
         gettext's `_`.",
@@ -19,6 +19,17 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
+    if let Some((old, new)) = file.old_text().zip(file.text())
+        && file.gone_lines().any(|(_, text)| orphans::may_import(old.language, text))
+    {
+        // In Go, another file of the package can take the name over.
+        let is_declared = |name: &str| {
+            let declares = |(_, text): (usize, &str)| text.trim_start().trim_start_matches("var ").starts_with(&format!("{name} "));
+            new.language == Language::Go && change.files.iter().any(|other| other.fresh_lines().any(declares))
+        };
+        let lost = orphans::of(old, new).into_iter().filter(|it| !is_declared(&it.name) && !role::is_fixture(&new.path));
+        return lost.map(|it| still_used(it.line, &it.name)).collect();
+    }
     let is_checked = |new: &&Source| matches!(new.language.family(), Language::Python | Language::JavaScript);
     let Some(new) = file.text().filter(is_checked).filter(|new| !new.facts().unbound.is_empty()) else { return Vec::new() };
     let is_python = new.language == Language::Python;
@@ -27,16 +38,14 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let mut hits = Vec::new();
     for used in new.facts().unbound.iter().filter(|it| seen.insert(&it.name) && (is_python || removed.contains(&*it.name))) {
         let name = used.name.as_str();
-        if globals::is_provided(new, name) {
+        if globals::is_provided(new, name) || file.old_text().is_some_and(|old| globals::is_from_test_runner(old, name)) {
             continue;
         }
         let was_bound = file.old_text().is_some_and(|old| old.facts().bound.contains(name) || was_bound_locally(old, name));
         let is_proven = if is_python { was_bound || is_newly_used(file, change, name) } else { was_bound && !is_ambient(file, change, name) };
-        if is_proven && !role::is_fixture(&new.path) && !role::is_generated(new) && !new.line(used.line).contains("noqa") {
-            hits.push(match was_bound {
-                true => Hit::block(used.line, format!("`{name}` is still used, but its import or definition was removed"), "restore it, or remove its uses"),
-                false => Hit::block(used.line, format!("`{name}` is not defined"), "import or define it"),
-            }.about(name));
+        if is_proven && !role::is_fixture(&new.path) && (was_bound || !role::is_generated(new)) && !new.line(used.line).contains("noqa") {
+let undefined = || Hit::block(used.line, format!("`{name}` is not defined"), "import or define it").about(name);
+hits.push(if was_bound { still_used(used.line, name) } else { undefined() });
         }
     }
     hits
@@ -82,4 +91,9 @@ fn is_ambient(file: &FileChange, change: &ChangeSet, name: &str) -> bool {
             let shares_scope = !is_module(&other) && other.facts().bound.contains(name) || other.language == Language::Markup && !is_module(new);
             declares || shares_scope || mentions(&other.text, &assignments.each_ref().map(String::as_str))
         })
+}
+
+fn still_used(line: usize, name: &str) -> Hit {
+    let message = format!("`{name}` is still used, but its import or definition was removed");
+    Hit::block(line, message, "restore it, or remove its uses").about(name)
 }

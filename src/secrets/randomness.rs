@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+
 use crate::syntax::mentions;
 
 const MADE_UP: &[&str] = &[
@@ -36,7 +38,15 @@ pub fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let counting = lower.as_bytes().windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1).count();
     let distinct = lower.bytes().collect::<HashSet<_>>().len();
-    mentions(&lower, MADE_UP) || counting * 2 > value.len() || distinct < 8
+    mentions(&lower, MADE_UP) || counting * 2 > value.len() || distinct < 8 || encodes_a_sample(value)
+}
+
+/// Kubernetes manifests hold their samples in Base64.
+fn encodes_a_sample(value: &str) -> bool {
+    let decoded = BASE64_STANDARD_NO_PAD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    decoded.is_some_and(|text| {
+        mentions(&text.to_lowercase(), &["test", "example", "change", "dummy", "sample", "your", "password", "secret"])
+    })
 }
 
 /// The share of the value's letters and digits that form pronounceable words.

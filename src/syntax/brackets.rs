@@ -58,10 +58,9 @@ fn pair(source: &Source, brackets: &[(usize, u8)]) -> Option<Imbalance> {
 
 /// Ruby and shell cannot be split into tokens without a parser.
 fn from_tree(source: &Source) -> Vec<(usize, u8)> {
-    // A `case` pattern ends in a lone `)`, and `[` is a command.
+    // A `case` pattern ends in a lone `)`.
     let counted: &[u8] = match source.language {
-        Language::Shell if source.text.contains("esac") => b"{}",
-        Language::Shell => b"{}()",
+        Language::Shell if source.text.contains("esac") => b"{}[]",
         _ => b"{}()[]",
     };
     let mut brackets = Vec::new();

@@ -49,16 +49,27 @@ pub fn is_provided(source: &Source, name: &str) -> bool {
                     "Import('env')",
                 ],
             );
-        return is_hosted || listed(PYTHON, name) || source.path.ends_with("conf.py") && name == "tags";
+        return is_hosted
+            || listed(PYTHON, name)
+            || listed("file buffer reload cmp", name) && mentions(&source.text, &["PY2", "PY3", "version_info"])
+            || source.path.ends_with("conf.py") && name == "tags";
     }
     listed(SCRIPT, name)
-        || listed(TEST_RUNNERS, name)
-            && (role::is_test(&source.path) || role::named(&source.path, "setup mocks mock cypress"))
         || SCRIPT_PREFIXES.iter().any(|it| name.starts_with(it))
         || SCRIPT_SUFFIXES.iter().any(|it| {
             name.strip_suffix(it)
                 .is_some_and(|start| listed(WEB_WORDS, start) || start.is_empty() || it.ends_with("Array"))
         })
+}
+
+/// Whether `source` had the name from a test runner, which can also provide it as a global.
+pub fn is_from_test_runner(source: &Source, name: &str) -> bool {
+    let is_own_package =
+        ["'", "\""].iter().any(|quote| source.text.contains(&format!("require({quote}{name}{quote})")));
+    source.language != Language::Python
+        && listed(TEST_RUNNERS, name)
+        && !is_own_package
+        && (role::is_test(&source.path) || mentions(&source.text, &["vitest", "jest", "mocha", "cypress"]))
 }
 
 const WEB_WORDS: &str = "Custom Mouse Keyboard Pointer Touch Focus Input Drag Wheel Message Error Close Progress Submit \

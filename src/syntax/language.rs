@@ -73,6 +73,10 @@ impl Language {
         if extension == "ts" && text.starts_with("<?xml") {
             return Markup;
         }
+        // zsh has syntax that the shell grammar misreads.
+        if text.starts_with("#!") && text.lines().next().is_some_and(|line| line.contains("zsh")) {
+            return HashComments;
+        }
         let by_name = TABLE.iter().find(|row| listed(row.2, &extension) || listed(row.3, name));
         by_name.map(|row| row.0).or_else(|| Self::of_shebang(text)).unwrap_or(Unknown)
     }

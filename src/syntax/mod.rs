@@ -7,6 +7,7 @@ pub mod globals;
 mod language;
 pub mod modules;
 pub mod notebook;
+pub mod orphans;
 pub mod pattern;
 mod regions;
 pub mod role;

@@ -46,6 +46,7 @@ pub fn is_test(path: &str) -> bool {
 pub fn is_fixture(path: &str) -> bool {
     const FOLDERS: &str = "fixture fixtures testdata snapshots golden goldens corpus baselines";
     let test_data = is_test(folder(path))
+        && !(name(path).contains("Test") && listed("cs java", extension(path)))
         && named(folder(path), "data resources cases samples inputs input expected ui files assets artifacts projects");
     test_data || named(folder(path), FOLDERS) || listed("snap golden stderr stdout", extension(path))
 }

@@ -26,7 +26,7 @@ pub fn is_assertion(code: &str) -> bool {
     let pattern = re!(
         r"(?x) (?i:assert|verify|snapshot|approve) | (?:^|[^.\w]|\bt\.|chai\.)(?:[Ee]xpect|EXPECT|should|satisfies|check|CHECK|REQUIRE|refute|raise|throw|panic|fail|flunk|ensure|bail|Ω)
             | \.(?:[sS]hould|must_|wont_|raises|warns|fail|Fail|Error[f(]|Fatal|throws|rejects|Received|(?:get|find)(?:All)?By) | \.expect\(\s*\d
-            | \brequire\.[A-Z] | \bis_expected | \bt\.(?:is|not|ok|true|false|\w*[eE]qual|truthy|falsy|match|same|like|regex|pass)\b | @ts-expect-error"
+            | \brequire\.[A-Z] | \bis_expected | \bcy\. | \bt\.(?:is|not|ok|true|false|\w*[eE]qual|truthy|falsy|match|same|like|regex|pass)\b | @ts-expect-error"
     );
     pattern.is_match(code)
 }
