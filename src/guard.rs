@@ -23,6 +23,15 @@ pub struct LastWords {
     pub code: i32,
 }
 
+/// glibc grows a thread's heap a page at a time, with a system call for each.
+pub fn grow_heap_in_steps() {
+    // SAFETY: it only sets a parameter of the allocator, before any other thread runs.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 4 << 20)
+    };
+}
+
 /// Starts a thread whose stack holds the deepest recursion that the parsers are allowed.
 pub fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
     std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work).expect("a thread can be started")

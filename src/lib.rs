@@ -5,6 +5,8 @@ mod agent;
 mod change;
 mod cli;
 mod config;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gate;
 mod git;
 mod guard;

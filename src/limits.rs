@@ -13,6 +13,8 @@ pub const PARSED_BYTES: usize = 2 * MIB;
 pub const PARSE_TIME: Duration = Duration::from_secs(2);
 /// Exact parsers recurse, so deeper brackets are not parsed.
 pub const NESTING: usize = 2000;
+/// They also recurse once for each operator in a chain.
+pub const CHAIN: usize = 5000;
 /// Reserved, not used, until a parser recurses that deeply.
 pub const STACK_BYTES: usize = 64 * MIB;
 /// After this, matching lines settles for a coarser result.

@@ -1,6 +1,6 @@
 //! Lines compared without their white space, so that indentation and endings make no difference.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::ops::Range;
 use std::time::Instant;
 
@@ -17,10 +17,10 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
+/// FNV-1a, which needs no copy of the line without its white space.
 pub fn key(line: &str) -> Key {
-    let mut hasher = DefaultHasher::new();
-    line.split_ascii_whitespace().for_each(|word| hasher.write(word.as_bytes()));
-    hasher.finish()
+    let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
 pub fn keys(text: &str) -> Vec<Key> {

@@ -140,6 +140,7 @@ impl Here {
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
+    guard::grow_heap_in_steps();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // A client reads exit code 2 as a block.

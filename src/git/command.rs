@@ -1,7 +1,7 @@
 //! Running `git` so that it takes no lock, reaches no network and starts nothing of its own.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
@@ -29,11 +29,28 @@ impl Repo {
                 None => git.env_remove(name),
             };
         }
+        // Reading a sparse index makes git write trees, so it gets another place for them.
+        let aside =
+            self.objects_if_sparse().map(|objects| tempfile::tempdir().map(|folder| (folder, objects))).transpose()?;
+        if let Some((folder, objects)) = &aside {
+            std::fs::create_dir(folder.path().join("info"))?;
+            std::fs::write(folder.path().join("info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+            git.env("GIT_OBJECT_DIRECTORY", folder.path());
+        }
         let output = git.output().context("cannot run `git`; install it, or put it on the PATH")?;
         if !output.status.success() {
             bail!("git failed in {}: {}", self.root.display(), String::from_utf8_lossy(&output.stderr).trim());
         }
         Ok(output.stdout)
+    }
+
+    fn objects_if_sparse(&self) -> Option<PathBuf> {
+        // In a linked worktree or a submodule, one small file after another says where to look.
+        let follow = |folder: &Path, name, prefix| {
+            Some(folder.join(std::fs::read_to_string(folder.join(name)).ok()?.trim().strip_prefix(prefix)?))
+        };
+        let own = follow(&self.root, ".git", "gitdir: ").unwrap_or(self.root.join(".git"));
+        own.join("info/sparse-checkout").exists().then(|| follow(&own, "commondir", "").unwrap_or(own).join("objects"))
     }
 
     /// The output as trimmed text, or `None` when git fails.

@@ -42,10 +42,17 @@ impl Criterion {
         };
         match (&self.test, file.text().filter(in_language).filter(|_| self.covers(&file.path))) {
             (Test::Regex(regex, region), Some(source)) => {
-                let matching = file.fresh_lines().filter(|&(line, text)| {
-                    regex.find_iter(text).any(|found| region.is_none_or(|it| it == source.region(line, found.start())))
+                let hits = file.fresh_lines().filter_map(|(line, text)| {
+                    let mut found = regex
+                        .find_iter(text)
+                        .filter(|found| region.is_none_or(|it| it == source.region(line, found.start())));
+                    // A line that matches once more than it did has a new fault.
+                    let subject = found
+                        .next()
+                        .map(|first| found.fold(first.as_str().to_owned(), |all, next| all + next.as_str()))?;
+                    Some(hit(line, &format!("the line matches `{regex}`"), rewrite).about(&subject))
                 });
-                matching.map(|(line, _)| hit(line, &format!("the line matches `{regex}`"), rewrite)).collect()
+                hits.collect()
             }
             (Test::Pattern(pattern), Some(source)) => {
                 let fresh = pattern

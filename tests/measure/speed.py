@@ -147,9 +147,12 @@ class Bench:
         return self.hook(repo, "Stop", session)
 
 
-def edit(repo: Path, path: str, old: range, new: range) -> Json:
+def edit(repo: Path, path: str, number: int, added: range) -> Json:
+    """Rewrites the function `number`, and adds others after it."""
     kind = path.rpartition(".")[2]
-    texts = {"old_string": source(kind, old), "new_string": source(kind, new)}
+    old = source(kind, range(number, number + 1))
+    new = old.replace("kept", "cheap").replace("under", "below") + source(kind, added)
+    texts = {"old_string": old, "new_string": new}
     return {"tool_name": "Edit", "tool_input": {"file_path": str(repo / path), **texts}}
 
 
@@ -158,27 +161,27 @@ def bash(command: str) -> Json:
 
 
 def cases(bench: Bench) -> dict[str, Case]:
-    # Three files of 352 lines. The turn rewrites one function in each and adds one: 48 lines.
+    # Three files of 352 lines. The turn rewrites one function in each and adds two: 52 new lines.
     edited = {f"src/steps.{kind}": source(kind, range(44)) for kind in UNITS}
     reads = [bash("git status --short && grep -rn step_1 src | head -20"), bash("ls -la src")]
     found = {}
     for name, files in (("edit", 1000), ("huge", 100_000)):
         repo = bench.repository(name, files, edited)
-        edits = [edit(repo, path, range(20, 21), range(100, 102)) for path in edited]
+        edits = [edit(repo, path, 20, range(100, 102)) for path in edited]
         found[name] = bench.turn(repo, name, reads + edits, 1 << 20)
         bench.git(repo, "add", "-A")
     for name, files in (("tenth", 27), ("large", 270)):
         paths = [f"src/steps{n}.{list(UNITS)[n % 3]}" for n in range(files)]
         repo = bench.repository(name, 1000, {p: source(p[-2:], range(12)) for p in paths})
         edits = [
-            edit(repo, path, range(11, 12), range(1000 * n + 100, 1000 * n + 133))
+            edit(repo, path, 11, range(1000 * n + 100, 1000 * n + 132))
             for n, path in enumerate(paths)
         ]
         found[name] = bench.turn(repo, name, edits)
     repo = bench.folder / "edit"
     (bench.folder / "rules.yml").write_text(AST_GREP)
     scan = ["ast-grep", "scan", "--rule", str(bench.folder / "rules.yml"), *edited]
-    first = edit(repo, "src/steps.py", range(1), range(2))
+    first = edit(repo, "src/steps.py", 0, range(0))
     return found | {
         "git": Case(["git", "rev-parse", "HEAD"], repo),
         "prek": Case(["prek", "run"], repo),

@@ -1,5 +1,6 @@
 //! What the exact parsers prove about a file, in one shape for every language.
 
+mod depth;
 pub mod json;
 mod python;
 mod python_names;
@@ -82,7 +83,7 @@ fn parser(language: Language) -> Option<fn(&Source) -> Facts> {
 pub(super) fn of(source: &Source) -> Option<Facts> {
     let Some(parse) = parser(source.language) else { return Some(Facts::default()) };
     let too_large = source.language.is_program() && source.text.len() > limits::PARSED_BYTES;
-    if too_large || nesting(&source.text) > limits::NESTING {
+    if too_large || depth::is_excessive(source) {
         return None;
     }
     let mut facts = parse(source);
@@ -90,21 +91,6 @@ pub(super) fn of(source: &Source) -> Option<Facts> {
         error.line = error.line.clamp(1, source.line_count().max(1));
     }
     Some(facts)
-}
-
-/// An upper bound on how deeply a parser recurses: open brackets, or a run of prefix operators.
-fn nesting(text: &str) -> usize {
-    let (mut depth, mut run, mut deepest) = (0usize, 0, 0);
-    for byte in text.bytes() {
-        match byte {
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        run = if b"!~-+*&<".contains(&byte) { run + 1 } else { 0 };
-        deepest = deepest.max(depth + run);
-    }
-    deepest
 }
 
 fn toml_facts(source: &Source) -> Facts {

@@ -1,0 +1,107 @@
+//! Edits made through the shell.
+
+use serde_json::json;
+
+use crate::support::{NOTHING, Project, assert_has, both_ways};
+
+fn blocked_after(setup: &str, command: &str) -> Vec<String> {
+    let project = Project::new();
+    project.sh(setup);
+    let agent = project.agent();
+    agent.bash(command);
+    agent.stop().blocked()
+}
+
+#[test]
+fn each_visible_write_is_the_turns() {
+    for command in [
+        "echo 'breakpoint()' >> tax.py",
+        "printf '%s\\n' 'breakpoint()' >> ./tax.py; exit 3",
+        "cat >> tax.py <<'EOF'\nbreakpoint()\nEOF",
+        "cat <<EOF | tee -a tax.py > /dev/null\nbreakpoint()\nEOF",
+        "sed -i '$a breakpoint()' tax.py",
+        "sed -i -e '$a breakpoint()' t*.py",
+        "sed '$a breakpoint()' tax.py > ../new && mv ../new tax.py",
+        "find . -name tax.py -exec sed -i '$a breakpoint()' {} +",
+        "grep -l RATE *.py | xargs sed -i '$a breakpoint()'",
+        "for file in tax.py; do echo 'breakpoint()' >> \"$file\"; done",
+        "(cd web && echo 'breakpoint()' >> ../tax.py)",
+        "sh -c \"echo 'breakpoint()' >> tax.py\"",
+        "echo 'breakpoint()' >> \"$(ls | grep tax)\"",
+        "cat > ../fix.sh <<'EOF'\necho 'breakpoint()' >> tax.py\nEOF\nsh ../fix.sh",
+        "git apply --unidiff-zero <<'EOF'\n--- a/tax.py\n+++ b/tax.py\n@@ -5,0 +6 @@\n+breakpoint()\nEOF",
+        "find . -name tax.py | xargs sed -i '$a breakpoint()' && git commit -qam work",
+    ] {
+        assert_eq!(blocked_after("echo 'breakpoint()' >> cart.py", command), ["tax.py:6 [debugger]"], "{command}");
+    }
+}
+
+#[test]
+fn a_script_counts_only_in_the_turn_that_wrote_it() {
+    let project = Project::new();
+    let agent = project.agent();
+    agent.write("../fix.sh", "echo 'breakpoint()' >> tax.py\n");
+    agent.bash("sh ../fix.sh");
+    assert_eq!(agent.stop().blocked(), ["tax.py:6 [debugger]"]);
+    agent.prompt("Again");
+    agent.bash("sh ../fix.sh");
+    assert_eq!(agent.stop().blocked(), NOTHING);
+}
+
+#[test]
+fn what_git_or_a_generator_brings_is_not_the_turns() {
+    let topic = "git switch -qc topic; echo 'breakpoint()' >> tax.py; git commit -qam topic; git switch -q main";
+    for (setup, command) in [
+        (topic, "git merge -q topic && sed -i s/20/21/ tax.py"),
+        (topic, "git checkout -q topic && find . -name '*.py' | xargs sed -i s/20/21/"),
+        (topic, "git show topic:tax.py > tax.py"),
+        (topic, "git diff main topic | git apply"),
+        (topic, "git cherry-pick topic && echo 'LIMIT = 1' >> tax.py && git commit -qam more"),
+        ("echo 'breakpoint()' >> tax.py; git stash -q", "git stash pop -q; sed -i s/20/21/ tax.py"),
+        ("echo 'breakpoint()' >> tax.py", "git stash -q; sed -i s/0/1/ cart.py; git stash pop -q"),
+        ("echo 'echo \"debugger;\" >> web/view.js' > make.sh", "sed -i s/20/21/ tax.py && sh make.sh"),
+        ("echo 'breakpoint()' > ../download.py", "cp ../download.py new.py"),
+        (":", "mkdir old && cp -r web legacy.py old && mv legacy.py web/"),
+    ] {
+        assert_eq!(blocked_after(setup, command), NOTHING, "{command}");
+    }
+}
+
+#[test]
+fn the_turns_own_line_is_found_beside_one_that_git_brought() {
+    let topic = "git switch -qc topic; sed -i '1i breakpoint()' tax.py; git commit -qam topic; git switch -q main";
+    assert_eq!(blocked_after(topic, "git merge -q topic && sed -i '$a breakpoint()' tax.py"), ["tax.py:7 [debugger]"]);
+}
+
+#[test]
+fn a_file_that_changes_during_a_read_is_someone_elses() {
+    let project = Project::new();
+    let agent = project.agent();
+    for command in ["cat tax.py", "find . -name '*.py' | xargs sed -i s/title/upper/"] {
+        agent.call("Bash", json!({"command": command}), || {
+            project.append("tax.py", "breakpoint()\n");
+            Ok(json!({}))
+        });
+    }
+    assert_eq!(agent.stop().blocked(), NOTHING);
+}
+
+#[test]
+fn a_removed_file_is_reported_where_it_is_still_imported() {
+    both_ways(|project, agent| {
+        project.write("web/app.js", "import { render } from \"./view.js\";\nrender([]);\n");
+        agent.bash("rm web/view.js");
+        assert_eq!(agent.stop().blocked(), ["web/app.js:1 [broken-import]"]);
+    });
+}
+
+#[test]
+fn without_a_snapshot_only_what_the_command_explains_counts() {
+    let project = Project::new();
+    let agent = project.agent_without_snapshots();
+    agent.bash("cat > web/menu.js <<'EOF'\ndebugger;\nEOF\nsed -i '$a breakpoint()' tax.py");
+    assert_eq!(agent.stop().blocked(), ["tax.py:6 [debugger]", "web/menu.js:1 [debugger]"]);
+    agent.prompt("Next");
+    agent.bash("sed -i s/20/21/ tax.py");
+    assert_has(&agent.stop().told(), &["not checked", "tax.py", "stopgate install"]);
+}
