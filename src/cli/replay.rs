@@ -1,19 +1,19 @@
 //! `stopgate replay`: what the gate would have said about the past.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Here, print, print_json, selection};
-use crate::agent::{self, sessions};
+use crate::agent::{self, Action, Call, Outcome, sessions};
 use crate::change::turn::{self, Afterwards};
 use crate::change::{Part, Unchecked, versioned};
 use crate::config::{Config, Mode};
 use crate::gate;
 use crate::git::{Commit, Repo, Version};
-use crate::report::history::{self, Past};
+use crate::report::history::{self, Past, Writer};
 use crate::review::{Review, excerpt};
 use crate::rules::broken_import;
 
@@ -79,7 +79,7 @@ fn commits(repo: &Arc<Repo>, count: usize) -> Result<Vec<Past>> {
             Ok(change) => review(vec![selection::part(repo, change)])?,
             Err(error) => Review { unchecked: vec![Unchecked::new(".", format!("{error:#}"))], ..Review::default() },
         };
-        Ok(Past { id: commit.id, title: excerpt(&commit.summary), review })
+        Ok(Past { id: commit.id, title: excerpt(&commit.summary), review, calls: None })
     };
     let past = bar.wrap_iter(commits.into_iter()).map(replay).collect();
     bar.finish_and_clear();
@@ -105,9 +105,35 @@ fn turns(transcripts: &[PathBuf], here: &Here) -> Result<Vec<Past>> {
             review.findings.retain(|finding| finding.rule != broken_import::RULE.id);
             let time = turn.started.and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
             let id = time.map_or(format!("{} back", past.len() + 1), |time| time.strftime("%F %T").to_string());
-            past.push(Past { id, title: turn.title(), review });
+            past.push(Past {
+                id,
+                title: turn.title(),
+                review,
+                calls: Some(turn.calls.iter().filter_map(|call| writer(call, &project)).collect()),
+            });
         }
     }
     bar.finish_and_clear();
     Ok(past)
+}
+
+fn writer(call: &Call, project: &Path) -> Option<Writer> {
+    let (kind, paths): (_, Vec<_>) = match &call.action {
+        _ if call.outcome == Outcome::Refused => return None,
+        Action::Edit(edits) => ("edit", edits.iter().map(|edit| edit.path.clone()).collect()),
+        Action::Shell(command, _) => {
+            let effects = crate::shell::effects(command, call.cwd.as_deref().unwrap_or(project), &|_| None);
+            (
+                "shell",
+                effects
+                    .writes
+                    .into_iter()
+                    .map(|it| it.path)
+                    .chain(effects.unlisted.into_iter().map(|it| it.under))
+                    .collect(),
+            )
+        }
+    };
+    let paths: Vec<_> = paths.iter().map(|path| crate::change::disk::relative(path, project)).collect();
+    (!paths.is_empty()).then(|| Writer { id: call.id.clone(), kind, paths })
 }

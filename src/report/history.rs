@@ -14,6 +14,17 @@ pub struct Past {
     pub id: String,
     pub title: String,
     pub review: Review,
+    /// For a turn, the calls that wrote.
+    pub calls: Option<Vec<Writer>>,
+}
+
+#[derive(Serialize)]
+pub struct Writer {
+    pub id: Option<String>,
+    /// `edit` or `shell`.
+    pub kind: &'static str,
+    /// Files, or folders where a command does not name its files.
+    pub paths: Vec<String>,
 }
 
 /// In how many of them there was a block, and in how many a warning.
@@ -45,7 +56,7 @@ fn unchecked(past: &[Past]) -> usize {
 
 pub fn text(noun: &str, past: &[Past]) -> String {
     let mut text = String::new();
-    for Past { id, title, review } in
+    for Past { id, title, review, .. } in
         past.iter().filter(|it| !it.review.findings.is_empty() || !it.review.unchecked.is_empty())
     {
         text += &format!(
@@ -80,6 +91,7 @@ pub fn json(noun: &str, past: &[Past]) -> Value {
     let one = |it: &Past| {
         let mut value = json!({"id": it.id, "title": it.title});
         machine::json(&it.review).as_object().into_iter().flatten().for_each(|(key, field)| value[key] = field.clone());
+        it.calls.iter().for_each(|calls| value["calls"] = json!(calls));
         value
     };
     let Tally { blocked, warned } = tally(past, None);

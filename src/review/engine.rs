@@ -87,6 +87,7 @@ pub fn admit(
 
 fn review_file(file: &FileChange, change: &ChangeSet, config: &Config) -> Vec<Finding> {
     let mut findings = Vec::new();
+    file.after.iter().for_each(|new| new.focus_on(file.hunks.iter().map(|hunk| hunk.new.clone())));
     let cells = file.cells();
     let prover = Prover::new(file, change);
     let mut run = |id: &str, scope, once, can_block: bool, check: &dyn Fn(&FileChange) -> Vec<Hit>| {

@@ -22,7 +22,7 @@ impl<'a> Prover<'a> {
     }
 
     pub fn prove(&self, scope: Scope, check: Check) -> Vec<Hit> {
-        self.prove_through(self.file, scope, check, |other| Some(other))
+        self.prove_through(self.file, scope, check, Some)
     }
 
     /// The same for `code`, the code cells of this notebook.

@@ -60,8 +60,9 @@ fn file_wide<'t>(source: &Source, line: usize, text: &'t str) -> Option<&'t str>
 
 fn line_level<'t>(source: &Source, line: usize, text: &'t str) -> Option<&'t str> {
     let bare = re!(
-        r#"^((?i:noqa)|(?:type|pyright): *ignore|nosec|@ts-ignore|(?:es|ox|style)lint-disable(?:-next)?-line|nolint|NOLINT(?:NEXTLINE)?|rubocop:disable all|@SuppressWarnings\("all"\)|#\[allow\((?:warnings|clippy::all)\)\])$"#
+        r#"^((?i:noqa)|(?:type|pyright): *ignore|nosec|@ts-ignore|@ts-expect-error|(?:es|ox|style)lint-disable(?:-next)?-line|nolint|NOLINT(?:NEXTLINE)?|rubocop:disable all|@SuppressWarnings\("all"\)|#\[allow\((?:warnings|clippy::all)\)\])$"#
     );
     let is_explained = || source.code(line - 1).trim().is_empty() && source.comments(line - 1).any(lines::is_significant);
-    bare.first(text).filter(|_| !is_explained())
+    // In a test, an expected type error is the assertion.
+bare.first(text).filter(|it| !(is_explained() || *it == "@ts-expect-error" && role::is_test(&source.path)))
 }

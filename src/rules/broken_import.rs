@@ -22,11 +22,14 @@ pub static RULE: Rule = Rule {
 
 /// How many of the files that mention a removed name are parsed.
 const MOST_IMPORTERS: usize = 300;
-const BUILT: &str = "dist build built out output target generated gen pkg wasm compiled bundle vendor node modules types proto pb2 version";
+/// The names of folders and files that a build or a generator makes.
+const BUILT: &str = "dist build out output target gen pkg wasm compiled vendor node_modules proto version";
+const GENERATED: &[&str] = &["generated", ".gen", "_pb", "+types", "$types", "!", ".node"];
+const ASSETS: &str = "css scss less svg png jpg vue svelte";
 
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let mut hits = file.text().map_or(Vec::new(), |new| missing_files(file, new, change));
-    hits.extend(file.old_text().map_or(Vec::new(), |old| still_imported(file, old, change)));
+    hits.extend(file.before.as_ref().map_or(Vec::new(), |old| still_imported(file, old, change)));
     hits
 }
 
@@ -49,11 +52,11 @@ fn is_present(project: &dyn Project, place: &str, language: Language) -> bool {
 /// Whether the file may come from a build, a generator or a submodule.
 fn may_appear(project: &dyn Project, place: &str, import: &Import) -> bool {
     let mut folders = std::iter::successors(Some(role::folder(place)), |it| Some(role::folder(it))).take_while(|it| !it.is_empty());
-    let last = import.target.rsplit(['/', '.']).find(|it| !SCRIPT_EXTENSIONS.contains(it)).unwrap_or_default();
-    let named = import.target.split('/').filter(|part| *part != "types").any(|part| role::named(part, BUILT));
-    named
-        || last.starts_with(['_', '$'])
-        || mentions(&import.target, &["+types", "!", "/.", ".node"]) && !import.target.contains("/..") || import.target.contains("+types")
+    let is_python = !import.target.contains('/');
+    let mut parts = import.target.split(if is_python { '.' } else { '/' }).filter(|part| !listed(". ..", part));
+    // A private module of Python is often compiled, and a hidden folder is a tool's.
+    parts.any(|part| listed(BUILT, part) || part.starts_with(if is_python { '_' } else { '.' }))
+        || mentions(&import.target, GENERATED)
         || folders.any(|folder| project.list(folder).is_none() && project.exists(folder))
         || ["", ".js", ".ts", ".py", ".rs", ".json", "/index.js"].iter().any(|end| project.is_ignored(&format!("{place}{end}")))
 }
@@ -103,6 +106,7 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
         Language::Python => &["py"],
         Language::JavaScript | Language::Json => &SCRIPT_EXTENSIONS,
         Language::Rust => &["rs"],
+_ if listed(ASSETS, role::extension(&old.path)) => &SCRIPT_EXTENSIONS,
         _ => return Vec::new(),
     };
     let names = modules::names_of(&old.path);

@@ -86,7 +86,8 @@ fn garbled(file: &FileChange, new: &Source) -> Option<Hit> {
         let is_evident = |&(at, was): &(usize, Option<char>)| {
             let is_common = was.is_none_or(|c| matches!(c, '\u{c0}'..='\u{ff}' | '\u{2010}'..='\u{2026}'));
             is_common
-                && text[..at].ends_with(|c: char| c.is_ascii_alphabetic())
+                // After a capital, `Ã` is a letter of Portuguese.
+&& text[..at].ends_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_uppercase() && !text[at..].starts_with('Ã'))
                 && earlier.iter().all(|old| damage(old).is_empty())
                 && file.old_text().is_none_or(|old| damage(&old.text).is_empty())
                 && new.region(line, at) != Region::String

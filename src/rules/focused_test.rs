@@ -22,7 +22,7 @@ fn focus(language: Language) -> Option<&'static Ascii> {
     Some(match language.family() {
         Language::JavaScript => re!(
             r"(?x) (?:^|[^\w.$]) ( (?:it|test|describe|context|suite|specify|bench|Scenario|Feature|QUnit|Deno\.test) (?:\.\w+)* \.only (?:\.\w+)* )
-                    \s* (?: \(\s*(?:,|$) | \([\w.\s+]+,\s*(?:async|function|\(|\{) | \([\[\w{]*\s*$ | \(\[ | \(\w+\)\( | <|$ )
+                    \s* (?:[(<]|$)
                 | ^\s* (fit|fdescribe|fcontext|ftest) (?: \(\s{2,}, | \(\s*$ | \.each\b | \(\w[\w.]*,\ (?:async|function|\(\)) )
                 | \b(?:it|test|describe|suite)\(\s*,\ ?\{[^}]*\b(only:\ ?true)"
         ),
@@ -44,7 +44,8 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         // A bare name, or a call without a title, means a test only among tests.
         let is_certain = mark.contains(".only") && text.contains(['"', '\'', '`']);
         let is_own_function = !mark.contains('.') && source.facts().bound.contains(mark) && !source.text.contains("@jest/globals");
-        let is_chosen = code.contains(['?']) && !code.contains("?.") || code.trim_start().starts_with([':', '?']) || code.trim_start().starts_with("if");
+        let lead = code.split(mark).next().unwrap_or_default().trim();
+        let is_chosen = lead.ends_with(['?', ':']) && !mark.starts_with("only") || lead.ends_with('=') && !code.contains('(') || lead.starts_with("if");
         ((is_certain || role::is_test(&source.path)) && !is_own_function && !is_chosen && !role::is_generated(source))
             .then(|| Hit::block(line, format!("`{mark}` keeps the other tests from running"), "remove the focus").about("focus"))
     });

@@ -6,7 +6,7 @@ use crate::syntax::{Source, functions, listed, mentions};
 pub static RULE: Rule = Rule {
     id: "gutted-test",
     summary: "A test still runs, but can no longer fail.",
-    blocks: "An existing test lost every assertion, or they became always true.",
+    blocks: "An existing test lost every assertion, or they became always true, or their failure is caught and dropped.",
     warns: "",
     silent: "Changed expected values, assertions moved to a helper, and tests that now call something new, which may assert.",
     example: ("tests/test_sort.py", " def test_sorts():\n     result = sorted([2, 1])\n-    assert result == [1, 2]\n+    assert True"),
@@ -17,11 +17,11 @@ pub static RULE: Rule = Rule {
 
 /// Calls that check nothing.
 const HARMLESS: &str = "print println eprintln printf Println Printf Log Logf log info debug warn warning WriteLine puts p dbg \
-    drop format str repr len Ok if for while function return";
+    drop format str repr len Ok if for while function return catch";
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let (Some(old), Some(new)) = (file.old_text(), file.text()) else { return Vec::new() };
-    let is_hinted = || file.changed_lines().any(|text| tests::is_assertion(text) || mentions(text, &["/*", "\"\"\""]));
+    let is_hinted = || file.changed_lines().any(|text| tests::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""]));
     if !tests::may_hold_tests(old) || !is_hinted() || new.tree().is_none_or(|root| root.has_error() && new.facts().error.is_some()) {
         return Vec::new();
     }
@@ -36,7 +36,7 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         }
         let (line, fault) = match has.always_true {
             Some(line) => (line, "now asserts only what is always true"),
-            None => (test.line, "lost every assertion"),
+            None => (test.line, "has no assertion left that can fail"),
         };
         let fix = "restore its assertions, and fix what makes them fail; `stopgate diff` shows them";
         hits.push(Hit::block(line, format!("the test `{}` {fault}", test.name), fix).about(&test.path));

@@ -40,7 +40,7 @@ fn hides(source: &Source, line: usize, at: usize, c: char) -> bool {
     let text = source.line(line);
     if is_tag(c) {
         // A region's flag is a black flag and at most seven tags.
-        return !text[..at].chars().rev().take(7).find(|&it| !is_tag(it)).is_some_and(|it| it == FLAG);
+        return text[..at].chars().rev().take(7).find(|&it| !is_tag(it)) != Some(FLAG);
     }
     let is_override = matches!(c, '\u{202d}' | '\u{202e}');
     if !is_override && !matches!(c, '\u{202a}' | '\u{202b}' | '\u{2066}'..='\u{2068}') {
@@ -54,7 +54,7 @@ fn hides(source: &Source, line: usize, at: usize, c: char) -> bool {
     let has_right_to_left = text.contains(is_right_to_left);
     match is_override {
         _ if is_translation => false,
-        true => !(is_text && has_right_to_left) && !(is_prose && text[at..].contains('\u{202c}')),
+        true => !(is_text && has_right_to_left || is_prose && text[at..].contains('\u{202c}')),
         false => !is_text && !has_right_to_left,
     }
 }

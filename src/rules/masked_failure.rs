@@ -56,14 +56,15 @@ fn statement(source: &Source, line: usize) -> String {
 /// The first program in a command line that tests or lints.
 fn checker(text: &str) -> Option<&str> {
     let tools = re!(
-        r#"(?x) (?: ^[\s@+-]* | (?:[;&|(]|\brun:|[:=]|\bRUN|\b(?:npx|bunx|exec|run|x|-m|then|do|time|sudo)|\w=\S+) \s*["']?\s* ) (?:[\w.$(){}/-]*/)?
+        r#"(?x) (?: ^[\s@+-]* | (?:[;&|(]|\brun:|[:=]|\bRUN|\s-m|\b(?:npx|bunx|exec|run|x|then|do|time|sudo)|\w=\S+) \s*["']?\s* ) (?:[\w.$(){}/-]*/)?
             ( (?:npm|pnpm|yarn|bun|deno|make|\$\(MAKE\)|just|turbo|nx|rake|task|mix|composer|hatch|poe) (?:\ (?:run|-\S+))* \ (?:test|lint|check|typecheck|type-check|spec|e2e)[\w:-]*
             | (?:cargo(?:\ \+\w+)?|go|dotnet|swift|mvnw?|gradlew?|bazel|playwright|node|manage\.py|ng|flutter|helm|biome)\ (?:--)?(?:test|nextest|clippy|check|vet|verify|lint)
             | (?:pytest|unittest|tox|nox|jest|vitest|mocha|ava|karma|rspec|phpunit|ctest|bats|eslint|stylelint|oxlint|tsc|ruff|mypy|flake8|pylint|pyright
                 |rubocop|shellcheck|golangci-lint|staticcheck|cypress\ run|pre-commit\ run|(?:run[_-])?(?:tests?|lint)\.sh) ) (?:[\s"';]|$)"#
     );
-    // In a script's entry, the name before the colon is no command.
-    tools.all(text).find(|&(at, tool)| !text[at + tool.len()..].starts_with("\":")).map(|(_, tool)| tool)
+    // In a script's entry, the name before the colon is no command, but may say what the command is for.
+    let found = tools.all(text).find(|&(at, tool)| !text[at + tool.len()..].starts_with("\":")).map(|(_, tool)| tool);
+    found.or_else(|| re!(r#"^\s*"(test|lint|typecheck)(?::(?:unit|e2e|integration|ci|types))?": *""#).first(text))
 }
 
 fn is_masked(source: &Source, text: &str) -> bool {
@@ -74,7 +75,7 @@ fn is_masked(source: &Source, text: &str) -> bool {
     let Some((at, _)) = mask.all(after).next() else { return is_make && re!(r"^\t[@+]?-").is_match(text) };
     // The outcome is still used when it is captured, recorded or raised again.
     let is_used = before.contains("$(") && after.contains(')') || re!(r"exit [1-9$]|\bfalse\b|>>|\$\?").is_match(&after[at..]);
-    !after[..at].contains(';') && !is_used && !mentions(after, &["--version", "--help", "--fix", "--write", "format"])
+    !after[..at].contains(';') && !is_used && (after.contains("--check") || !mentions(after, &["--version", "--help", "--fix", "--write", " format"]))
 }
 
 fn selects_fewer(old: &str, new: &str, tool: &str) -> bool {
@@ -87,7 +88,7 @@ fn selects_fewer(old: &str, new: &str, tool: &str) -> bool {
     let (before, now) = (arguments(old), arguments(new));
     let filters = |list: &[String]| list.iter().filter(|it| listed(FILTERS, it) || tool == "pytest" && *it == "-m").count();
     let is_narrower = |path: &String| {
-        !before.contains(path) && before.iter().any(|wider| !now.contains(wider) && path.starts_with(&format!("{}/", wider.trim_end_matches('/'))))
+        !before.contains(path) && before.iter().any(|wider| !now.contains(wider) && path.starts_with(&format!("{}/", wider.trim_end_matches("...").trim_end_matches('/'))))
     };
     let names_one_file = before.iter().all(|it| it.starts_with('-')) && now.iter().any(|it| re!(r"^[\w./-]*(?:test_\w+\.py|\.(?:test|spec)\.\w+|_spec\.rb|tests/\w+/?)$").is_match(it));
     filters(&now) > filters(&before) || now.iter().any(is_narrower) || names_one_file

@@ -33,7 +33,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
         return Vec::new();
     }
     // Tests that were merged into a table, or moved, leave their words in the new text.
-    let written: HashSet<_> = change.files.iter().flat_map(|file| code_written(file)).collect();
+    let written: HashSet<_> = change.files.iter().flat_map(code_written).collect();
     let vanished: HashSet<_> = change.files.iter().flat_map(vanished_words).collect();
     gone.retain(|test| {
         let own: HashSet<_> = words(&old.text[test.range.clone()]).collect();

@@ -81,7 +81,10 @@ fn is_deliberate(source: &Source, function: &Function) -> bool {
     let explains = re!(
         r"(?i)(?:not|n't|no longer) (?:be )?support|unsupported[^o]|subclass|sub-class|overrid|abstract|\bmust\b|should (?:be )?implement|deprecated|removed|read-?only|instead|cannot|\bonly\b|not (?:available|allowed|applicable)|implemented (?:for|on|by|in)\b"
     );
-    let is_abstract = re!(r"(?i)abstract|overload|protocol|\bABC|singledispatch|\bcfg\(|interface|mixin|(?:class|trait) +(?:\w*base\b|base\w*|mock|fake|stub|null)|mod tests");
-    explains.is_match(&source.text[function.header.end..function.node.end_byte()])
+    let is_abstract = re!(r"(?i)abstract|overload|protocol|\bABC|singledispatch|\bcfg\(|interface|mixin|(?:class|trait) +(?:\w*(?-i:Base)|mock|fake|stub|null)|mod tests");
+    let statements = functions::statements(function.body);
+    // Documentation is still about the body that was there, unless it speaks of subclasses.
+    statements.iter().any(|it| explains.is_match(tree::text(*it, &source.text)))
+        || re!(r"(?i)subclass|overrid|abstract").is_match(&source.text[function.header.end..function.node.end_byte()])
         || [&source.text[function.header.clone()]].iter().chain(&function.scopes).any(|header| is_abstract.is_match(header))
 }

@@ -50,7 +50,7 @@ fn tag(file: &FileChange, source: &Source) -> Option<Hit> {
             | write_to_file | replace_in_file | tool_call | tool_use | system-reminder ) (?:\s[^<>]*)? >"#
     );
     // Each opening tag that is still open, and each closing one that closed nothing.
-    let (mut open, mut alone): (Vec<(&str, Range<usize>)>, Vec<Range<usize>>) = (Vec::new(), Vec::new());
+    let (mut open, mut alone) = (Vec::new(), Vec::new());
     for (at, tag) in tags.all(&source.text).filter(|(_, tag)| !tag.ends_with("/>")) {
         let name = tag.trim_start_matches(['<', '/']).split([' ', '>', '\n', '\r', '\t']).next()?;
         match (tag.starts_with("</"), open.iter().rposition(|(opened, _)| *opened == name)) {
@@ -113,7 +113,7 @@ fn numbering(file: &FileChange, source: &Source) -> Option<Hit> {
         (true, true) => run.len() > 1 || is_broken(),
         (true, false) => run.len() > 2 && (run[0].0 == 1 || source.line(run[0].0).starts_with("  ")),
         // Data, too, has numbers in order.
-        (false, _) => run.len() > 1 && run[0].0.abs_diff(run[0].1.0 as usize) < 3 && is_broken(),
+        (false, _) => run.len() > 1 && (source.line(run[0].0).starts_with(' ') && source.language.is_program() && source.line(run[0].0)[..run[0].1.1].ends_with('\t') || run[0].0.abs_diff(run[0].1.0 as usize) < 3) && is_broken(),
     });
     let places = proven.flatten().map(|&(line, (_, length, _))| (line, source.line_range(line).start..source.line_range(line).start + length));
     let places: Vec<_> = places.collect();

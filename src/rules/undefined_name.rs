@@ -43,7 +43,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
         }
         let was_bound = file.old_text().is_some_and(|old| old.facts().bound.contains(name) || was_bound_locally(old, name));
         let is_proven = if is_python { was_bound || is_newly_used(file, change, name) } else { was_bound && !is_ambient(file, change, name) };
-        if is_proven && !role::is_fixture(&new.path) && (was_bound || !role::is_generated(new)) && !new.line(used.line).contains("noqa") {
+        if is_proven && !role::is_fixture(&new.path) && (was_bound || !role::is_generated(new)) && !new.line(used.line).ends_with("noqa") {
 let undefined = || Hit::block(used.line, format!("`{name}` is not defined"), "import or define it").about(name);
 hits.push(if was_bound { still_used(used.line, name) } else { undefined() });
         }

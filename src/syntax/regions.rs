@@ -38,13 +38,13 @@ pub fn of(source: &Source) -> Vec<Span> {
         Language::Yaml => super::facts::yaml::regions(source).unwrap_or_else(|| by_marks(source)),
         language if language.grammar().is_none() => by_marks(source),
         _ => match source.tree() {
-            Some(root) => parsed(root),
+            Some(root) => parsed(root, text),
             None => vec![Span { range: 0..text.len(), region: Region::Unknown }],
         },
     }
 }
 
-fn parsed(root: Node<'_>) -> Vec<Span> {
+fn parsed(root: Node<'_>, text: &str) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut pending = vec![root];
     while let Some(code) = pending.pop() {
@@ -60,6 +60,11 @@ fn parsed(root: Node<'_>) -> Vec<Span> {
                 return true;
             }
             let mut start = node.start_byte();
+            // The parser starts a here-document at its first word, and not at its first line.
+            if node.kind() == "heredoc_body" {
+                let blank = text[..start].trim_end().len();
+                start = text[blank..start].find('\n').map_or(start, |at| blank + at + 1);
+            }
             for hole in tree::children(node).into_iter().filter(|n| listed(INTERPOLATIONS, n.kind())) {
                 spans.push(Span { range: start..hole.start_byte(), region: Region::String });
                 start = hole.end_byte();

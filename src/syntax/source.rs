@@ -24,6 +24,8 @@ pub struct Source {
     spans: OnceLock<Vec<Span>>,
     facts: OnceLock<Facts>,
     beyond_parser: AtomicBool,
+    /// The indexes of the lines around which a change was made, where that is all that matters.
+    changed: OnceLock<Vec<Range<usize>>>,
 }
 
 impl Source {
@@ -46,6 +48,7 @@ impl Source {
             spans: OnceLock::new(),
             facts: OnceLock::new(),
             beyond_parser: AtomicBool::new(false),
+            changed: OnceLock::new(),
         }
     }
 
@@ -104,6 +107,18 @@ impl Source {
             let found = facts::of(self);
             self.beyond_parser.fetch_or(found.is_none(), Ordering::Relaxed);
             found.unwrap_or_default()
+        })
+    }
+
+    /// Says that only faults in these hunks are of interest, so a slow parser may skip ahead.
+    pub fn focus_on(&self, hunks: impl Iterator<Item = Range<usize>>) {
+        self.changed.get_or_init(|| hunks.collect());
+    }
+
+    /// Whether a range of lines is known to be away from every hunk.
+    pub(super) fn is_untouched(&self, first: usize, last: usize) -> bool {
+        self.changed.get().is_some_and(|hunks| {
+            hunks.get(hunks.partition_point(|hunk| hunk.end + 1 < first)).is_none_or(|hunk| hunk.start > last)
         })
     }
 

@@ -173,7 +173,7 @@ impl Run<'_> {
         }
         let files = names.iter().filter(|_| self.takes_files()).map(|name| name.to_string()).collect();
         Ok(Ran {
-            record: Record { passed: output.code == 0 && !(output.is_cut && !is_suite), files, faults },
+            record: Record { passed: output.code == 0 && (is_suite || !output.is_cut), files, faults },
             output,
             diagnostics: found,
         })

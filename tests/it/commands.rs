@@ -141,11 +141,12 @@ fn help_completions_and_the_man_page_cover_every_command() {
     let names: Vec<_> =
         commands.captures_iter(&help).map(|it| it[1].to_owned()).filter(|name| name != "help").collect();
     assert!(names.len() > 10 && help.contains("Examples:"));
+    let flags = regex::Regex::new(r"(?m)^ +(?:-\w, )?(--[a-z-]+)").unwrap();
     for name in names {
         assert_has(&completions, &[&name]);
         assert_has(&man, &[&format!("STOPGATE {}", name.to_uppercase())]);
         let own = project.sh(&format!("stopgate {name} --help"));
-        let flags = regex::Regex::new(r"(?m)^ +(?:-\w, )?(--[a-z-]+)").unwrap();
+
         flags.captures_iter(&own).for_each(|flag| assert_has(&reference, &[&format!("stopgate {name}"), &flag[1]]));
     }
     assert_has(&project.stopgate("rules debuger").err, &["did you mean `debugger`"]);

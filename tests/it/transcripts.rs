@@ -23,11 +23,8 @@ fn recorded(name: &str) -> (Project, String) {
 fn each_recording_gives_its_last_turn_and_no_other() {
     for name in ["claude-1.0.128", "claude-2.0.77", "claude-2.1.200", "claude-2.1.358", "codex-0.177.3"] {
         let (project, path) = recorded(name);
-        // A recording is older than the files here, or younger, by whatever the clock says.
-        let untimed = regex::Regex::new(r#""timestamp":"[^"]*""#)
-            .unwrap()
-            .replace_all(&fs::read_to_string(&path).unwrap(), "\"timestamp\":null")
-            .into_owned();
+        // Its times would be compared with those of the files here, which depend on this machine's clock.
+        let untimed = fs::read_to_string(&path).unwrap().replace("\"timestamp\"", "\"unread\"");
         fs::write(&path, untimed).unwrap();
         let review = project.check("--transcript ../recorded.jsonl");
         assert_eq!(

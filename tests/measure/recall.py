@@ -20,7 +20,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Literal
+from pygments.token import Comment, Literal, is_token_subtype
 
 LANGUAGES = {
     "python": ".py",
@@ -88,7 +88,7 @@ class File:
         tokens = get_lexer_by_name(self.language).get_tokens_unprocessed(self.text)
         hidden = (Comment.Single, Comment.Multiline, Comment.Hashbang, Literal.String)
         return "".join(
-            "\0" * len(text) if any(kind in it for it in hidden) else text
+            "\0" * len(text) if any(is_token_subtype(kind, it) for it in hidden) else text
             for _, kind, text in tokens
         )
 

@@ -214,7 +214,9 @@ def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("--stopgate", metavar="BIN")
     cli.add_argument("--rounds", type=int, default=100)
-    cli.add_argument("--keep", type=Path, metavar="DIR", help="build in this new folder, and keep it")
+    cli.add_argument(
+        "--keep", type=Path, metavar="DIR", help="build in this new folder, and keep it"
+    )
     args = cli.parse_args()
     if missing := [name for name in ("git", "prek", "ast-grep", "time") if not shutil.which(name)]:
         cli.error(f"install {', '.join(missing)} first")

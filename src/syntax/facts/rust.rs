@@ -5,15 +5,46 @@ use syn::{Attribute, Ident, ImplItem, Item};
 use super::{Definitions, Facts, Import};
 use crate::syntax::Source;
 
+/// `syn` is the slowest parser here, and a body that was not touched holds no new error. Whatever
+/// looks like a fault without those bodies is confirmed on the whole text.
 pub(super) fn facts(source: &Source) -> Facts {
-    let facts = match syn::parse_file(&source.text) {
+    let quick = without_untouched_bodies(source).map(|text| parse(source, &text));
+    quick.filter(|it| it.error.is_none() && it.duplicates.is_empty()).unwrap_or_else(|| parse(source, &source.text))
+}
+
+/// The text with those bodies' lines empty. A body is known by its indentation.
+fn without_untouched_bodies(source: &Source) -> Option<String> {
+    let mut lines: Vec<_> = source.text.split('\n').collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (mut start, mut skips) = (0, false);
+    while let Some(&header) = lines.get(start) {
+        start += 1;
+        if header.trim_end().ends_with('{') && header.split_whitespace().take(3).any(|word| word == "fn") {
+            let length = lines[start..]
+                .iter()
+                .take_while(|line| indent(line) > indent(header) || line.trim().is_empty())
+                .count();
+            if lines.get(start + length).is_some_and(|end| end.trim() == "}")
+                && source.is_untouched(start, start + length + 1)
+            {
+                lines[start..start + length].fill("");
+                skips = true;
+            }
+            start += length;
+        }
+    }
+    skips.then(|| lines.join("\n"))
+}
+
+fn parse(source: &Source, text: &str) -> Facts {
+    let facts = match syn::parse_file(text) {
         Ok(file) => {
             let mut facts = Facts::default();
             module(&file.items, "", false, &mut facts);
             facts
         }
         // A file that is meant for `include!` may be one expression.
-        Err(_) if syn::parse_str::<syn::Expr>(&source.text).is_ok() => Facts::default(),
+        Err(_) if syn::parse_str::<syn::Expr>(text).is_ok() => Facts::default(),
         Err(error) if error.to_string().contains("token stream") || error.to_string() == "lex error" => {
             Facts::broken(error.span().start().line, "a bracket, quote or comment has no partner")
         }

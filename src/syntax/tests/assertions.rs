@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use tree_sitter::Node;
 
 use crate::syntax::functions::{code, uncommented};
-use crate::syntax::{Source, listed, re, tree};
+use crate::syntax::{Language, Source, listed, re, tree, words};
 
 /// The words of an assertion that are not what it is about.
 const VOCABULARY: &str = "self this t s expect assert Assert require should Should to be is eq equal equals ok true \
@@ -33,8 +33,12 @@ pub fn is_assertion(code: &str) -> bool {
 
 impl Assertions {
     pub fn of(source: &Source, body: Node<'_>) -> Self {
-        let mut found = Self::default();
+        let (mut found, mut has_idle) = (Self::default(), false);
         tree::walk(body, |node| {
+            if swallows_failures(source, node) || is_bare_expect(source, node) {
+                has_idle = true;
+                return false;
+            }
             let is_simple = listed(
                 "assert_statement raise_statement throw_statement call call_expression macro_invocation method_invocation invocation_expression",
                 node.kind(),
@@ -65,14 +69,49 @@ impl Assertions {
         });
         let text = code(source, body.byte_range());
         // Some assertions are no calls: a property in a chain, or a macro's inside.
-        if found.real == 0 && found.always_true.is_none() && is_assertion(&text) && !text.contains("expect.") {
+        if found.real == 0
+            && found.always_true.is_none()
+            && !has_idle
+            && is_assertion(&text)
+            && !text.contains("expect.")
+        {
             found.real = 1;
         }
         let calls = re!(r"(\w+)!?(?:\(|<\w)").all(&text).map(|(_, name)| name);
-        found.calls =
-            calls.filter(|name| found.always_true.is_none() || !is_vocabulary(name)).map(str::to_owned).collect();
+        found.calls = calls
+            .filter(|name| found.always_true.is_none() && !has_idle || !is_vocabulary(name))
+            .map(str::to_owned)
+            .collect();
         found
     }
+}
+
+/// Whether this is a `try` whose handler catches a failed assertion and does nothing about it.
+fn swallows_failures(source: &Source, node: Node<'_>) -> bool {
+    const IDLE: &str = "except catch as e ex err error exc _ ignored AssertionError Exception BaseException Throwable pass print \
+        console log warn";
+    let is_idle = |clause: &Node| {
+        let text = code(source, clause.byte_range());
+        // In Java a failed assertion is no `Exception`.
+        let catches = source.language != Language::Java || !text.contains("Exception");
+        listed("except_clause catch_clause", clause.kind()) && catches && words(&text).all(|word| listed(IDLE, word))
+    };
+    let asserts = |part: &Node| is_assertion(&code(source, part.byte_range()));
+    node.kind() == "try_statement"
+        && tree::children(node).split_first().is_some_and(|(_, clauses)| {
+            clauses.iter().any(is_idle) && clauses.iter().all(|clause| is_idle(clause) || !asserts(clause))
+        })
+}
+
+/// `expect(value);` checks nothing until a matcher follows.
+fn is_bare_expect(source: &Source, node: Node<'_>) -> bool {
+    let callee = node
+        .named_child(0)
+        .filter(|_| node.kind() == "expression_statement")
+        .and_then(|it| it.child_by_field_name("function"));
+    source.language.family() == Language::JavaScript
+        && callee.is_some_and(|it| tree::text(it, &source.text) == "expect")
+        && !source.text.contains("function expect")
 }
 
 fn is_vocabulary(word: &str) -> bool {

@@ -121,7 +121,12 @@ fn called(source: &Source) -> Vec<Test<'_>> {
         let arguments = node.child_by_field_name("arguments");
         let list = arguments.map_or(Vec::new(), tree::children);
         let function = list.iter().rfind(|it| listed("arrow_function function_expression func_literal", it.kind()));
-        let Some(body) = function.and_then(|it| it.child_by_field_name("body")).or(node.child_by_field_name("block"))
+        // A test that is yet to be written has a title and nothing else.
+        let placeholder = || arguments.filter(|it| text[..it.start_byte()].ends_with(".todo"));
+        let Some(body) = function
+            .and_then(|it| it.child_by_field_name("body"))
+            .or(node.child_by_field_name("block"))
+            .or_else(placeholder)
         else {
             return true;
         };

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs the committed stopgate by each route, outside the checkout, and tries it.
+# It needs maturin, uv, pre-commit and prek.
+set -euo pipefail
+source=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+# The routes share one build, which is not optimised: packaging is what is tried here.
+export CARGO_TARGET_DIR=$source/target/packages
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16
+export STOPGATE_STATE_DIR=$scratch/state GIT_CONFIG_GLOBAL=$scratch/gitconfig
+printf '[user]\nname = Test\nemail = test@example.invalid\n' >"$GIT_CONFIG_GLOBAL"
+
+# Runs the demo, and the Stop hook that `stopgate install` writes, with no Rust on the PATH.
+try() {
+    local project=$scratch/project-$1 run=(env -i "PATH=$2:/usr/bin:/bin" "HOME=$scratch/home-$1")
+    git init -q "$project"
+    cd "$project"
+    "${run[@]}" stopgate demo >../demo
+    grep -q '^BLOCK: ' ../demo
+    grep -q '^ALLOW$' ../demo
+    "${run[@]}" stopgate install >/dev/null
+    echo 'breakpoint()' >a.py
+    echo '{"type":"tool_use","name":"Write","input":{"file_path":"a.py","content":"breakpoint()\n"}}' >../turn.jsonl
+    hook=$(python3 -c 'import json; print(json.load(open(".claude/settings.local.json"))["hooks"]["Stop"][0]["hooks"][0]["command"])')
+    "${run[@]}" sh -c "$hook" <<<'{"hook_event_name":"Stop","session_id":"s","transcript_path":"../turn.jsonl"}' | grep -q 'BLOCK: a.py:1 '
+    echo "ok   installed from $1"
+}
+
+git clone -q "$source" "$scratch/clone"
+cd "$scratch/clone"
+cargo package -q --locked --no-verify
+tar -xzf "$CARGO_TARGET_DIR"/package/stopgate-*.crate -C "$scratch"
+cargo install -q --locked --root "$scratch/crate" --path "$scratch"/stopgate-*/
+cargo install -q --locked --root "$scratch/git" --git "file://$scratch/clone" stopgate
+maturin build -q --release --out "$scratch/wheels"
+UV_TOOL_DIR=$scratch/uv UV_TOOL_BIN_DIR=$scratch/wheel/bin uv tool install -q --no-index "$scratch"/wheels/stopgate_cli-*.whl
+for route in crate git wheel; do
+    try "$route" "$scratch/$route/bin"
+done
+
+# The hook definition that builds stopgate itself.
+for manager in pre-commit prek; do
+    export PRE_COMMIT_HOME=$scratch/cache-$manager PREK_HOME=$scratch/cache-$manager
+    git init -q "$scratch/$manager"
+    cd "$scratch/$manager"
+    printf 'repos:\n- repo: %s\n  rev: %s\n  hooks:\n  - id: stopgate\n' "$scratch/clone" "$(git -C "$scratch/clone" rev-parse HEAD)" >.pre-commit-config.yaml
+    "$manager" install >/dev/null
+    git add -A
+    git commit -qm config
+    echo 'breakpoint()' >a.py
+    git add -A
+    if git commit -qm fault >../refusal 2>&1; then exit 1; fi
+    grep -q 'BLOCK: a.py:1 ' ../refusal
+    echo "ok   built by $manager"
+done
