@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Here;
-use crate::agent::{self, Action, Turn, sessions};
+use crate::agent::{self, Action, Call, Turn, sessions};
 use crate::change::{ChangeSet, Part, turn, versioned};
 use crate::config::Config;
 use crate::git::{Repo, Version};
@@ -80,12 +80,18 @@ pub fn prepare(turn: &mut Turn, transcript: &Path, here: &Here) -> (Option<Sessi
 
 fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
     let mut turn = agent::last_turn(transcript)?;
-    let (session, project) = prepare(&mut turn, transcript, here);
-    if !project.is_dir() && turn.calls.iter().any(|call| matches!(call.action, Action::Edit(_))) {
-        bail!(
-            "the turn ran in {}, which is not on this machine; `stopgate replay --transcript` reads it without its files",
-            project.display()
-        );
+    let (session, mut project) = prepare(&mut turn, transcript, here);
+    if !project.is_dir() {
+        let is_there = |call: &Call| matches!(&call.action, Action::Edit(edits) if edits.iter().any(|it| it.path.starts_with(&project)));
+        if turn.calls.iter().any(is_there) {
+            bail!(
+                "the turn ran in {}, which is not on this machine; `stopgate replay --transcript` reads it without its files",
+                project.display()
+            );
+        }
+        // Its relative paths are then this project's.
+        turn.calls.iter_mut().for_each(|call| call.cwd = None);
+        (turn.cwd, project) = (None, here.root().to_owned());
     }
     let change = turn::change(&turn, session.as_ref(), &project);
     if let Some(file) = change.hidden.first() {

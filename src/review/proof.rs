@@ -14,11 +14,13 @@ pub struct Prover<'a> {
     change: &'a ChangeSet,
     /// Searching the project is slow, so it waits until there is a hit to excuse.
     original: OnceCell<Option<Arc<Source>>>,
+    /// The file from the start of each run to now, which every rule about the whole file looks at.
+    since_runs: OnceCell<Vec<FileChange>>,
 }
 
 impl<'a> Prover<'a> {
     pub fn new(file: &'a FileChange, change: &'a ChangeSet) -> Self {
-        Self { file, change, original: OnceCell::new() }
+        Self { file, change, original: OnceCell::new(), since_runs: OnceCell::new() }
     }
 
     pub fn prove(&self, scope: Scope, check: Check) -> Vec<Hit> {
@@ -46,8 +48,10 @@ impl<'a> Prover<'a> {
         let mut hits = if scope == Scope::File && !file.runs.is_empty() {
             // A hit is the turn's if one of its runs brought it in and no later run left it mended.
             let mut hits: Vec<Hit> = Vec::new();
-            for (index, run) in file.runs.iter().enumerate() {
-                let mut found = between(&run.before, &file.after);
+            let compare =
+                || file.runs.iter().map(|run| file.compared(run.before.clone(), file.after.clone())).collect();
+            for (index, (run, since)) in file.runs.iter().zip(self.since_runs.get_or_init(compare)).enumerate() {
+                let mut found = view(since.clone()).map_or(Vec::new(), |since| check(&since));
                 for later in &file.runs[index..] {
                     let then = if found.is_empty() { Vec::new() } else { between(&run.before, &later.after) };
                     found.retain(|hit| then.iter().any(|it| is_same_fault(it, hit)));

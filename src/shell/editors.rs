@@ -1,7 +1,7 @@
 //! Programs that edit files in place.
 
 use super::commands::Arguments;
-use super::words::Word;
+use super::words::{UNKNOWN, Word};
 use super::{How, Shell, Stream};
 use crate::change::disk;
 use crate::syntax::{decode, listed, re};
@@ -17,14 +17,14 @@ const IN_PLACE: &[(&str, &str, &str, usize)] = &[
 ];
 
 impl Shell<'_> {
-    pub(super) fn edit_in_place(&mut self, files: &[Word], inserts: &str, backup_suffix: &str) {
+    pub(super) fn edit_in_place(&mut self, files: &[Word], how: How, backup_suffix: &str) {
         for path in files.iter().filter(|it| !it.text.is_empty()).flat_map(|it| self.paths(it)).collect::<Vec<_>>() {
             if !backup_suffix.is_empty() {
                 let mut backup = path.clone().into_os_string();
                 backup.push(backup_suffix);
                 self.write_path(backup.into(), How::Copy, std::slice::from_ref(&path));
             }
-            self.write_path(path, How::Edit(inserts.to_owned()), &[]);
+            self.write_path(path, how.clone(), &[]);
         }
     }
 
@@ -47,7 +47,11 @@ impl Shell<'_> {
         }
         if let Some(suffix) = suffix {
             let inserts: String = scripts.iter().map(|script| without_patterns(&script.text) + "\n").collect();
-            self.edit_in_place(files, &inserts, &suffix);
+            // sed can also insert a file, a command's output, or characters given by number.
+            let is_open = arguments.has("-f --file")
+                || inserts.contains(UNKNOWN)
+                || re!(r"(?m)(?:^|[;{\d$])\s*[rRey][ /]|\\[xdoULG]|/g?e$").is_match(&inserts);
+            self.edit_in_place(files, if is_open { How::Edit(inserts) } else { How::Substitute(inserts) }, &suffix);
             return Stream::default();
         }
         self.filter(files, input)
@@ -57,7 +61,7 @@ impl Shell<'_> {
         let arguments = Arguments::parse(words, "-v -F -f -i", false);
         let files = arguments.operands.get(usize::from(!arguments.has("-f"))..).unwrap_or_default();
         if arguments.value("-i").is_some_and(|it| it.text == "inplace") {
-            self.edit_in_place(files, "", "");
+            self.edit_in_place(files, How::Edit(String::new()), "");
         }
         self.filter(files, input)
     }
@@ -67,7 +71,7 @@ impl Shell<'_> {
         let arguments = Arguments::parse(words, valued, false);
         if (needs.is_empty() || arguments.has(needs)) && !arguments.has("--preview --info --help --version") {
             let files = arguments.operands.get(*skipped..).unwrap_or_default();
-            self.edit_in_place(files, input.text.as_deref().unwrap_or_default(), "");
+            self.edit_in_place(files, How::Edit(input.text.clone().unwrap_or_default()), "");
         }
     }
 

@@ -46,6 +46,8 @@ pub enum How {
     Output,
     /// Changed in a way that only running it would show. The text is what it might insert.
     Edit(String),
+    /// Changed in place, with no new words but those of this text.
+    Substitute(String),
     Copy,
     Remove,
 }

@@ -43,7 +43,7 @@ impl Shell<'_> {
             _ if arguments.has("-m --check") || language == Language::Shell && arguments.has("-n") => {}
             (_, Some(suffix)) => {
                 let files = operands.get(usize::from(code.is_empty())..).unwrap_or_default();
-                self.edit_in_place(files, &editors::without_patterns(&code.join("\n")), &suffix.text);
+                self.edit_in_place(files, How::Edit(editors::without_patterns(&code.join("\n"))), &suffix.text);
             }
             // After `sh -c CODE`, the first operand is `$0`.
             (Some((_, rest)), _) if !code.is_empty() && language == Language::Shell => {

@@ -50,6 +50,8 @@ pub fn run(tool: &Tool, files: &[&str], folder: &Path, input: String) -> Result<
     let mut command = Command::new("sh");
     command.args(["-c", &script, "sh"]).args(files.iter().filter(|_| tool.run.contains(FILES)).map(as_path));
     command.current_dir(folder).env(NESTED, "1").env("NO_COLOR", "1");
+    // Python takes a cached module for current if its source has the same size and second.
+    command.env("PYTHONDONTWRITEBYTECODE", "1");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // In a commit hook these point at the commit being made, which a test suite must not touch.
     for name in crate::git::LOCATIONS {

@@ -162,7 +162,7 @@ fn sarif_and_configs_meet_their_schemas() {
     project.sh("echo 'breakpoint()' > 'a b.py'; echo x > a.bak; yes | head -c 9000000 > big.txt; stopgate check --worktree --format sarif > ../review.json || :");
     assert_has(&project.read("../review.json"), &["\"error\"", "\"warning\"", "not checked"]);
     project.sh(&format!(
-        "check-jsonschema --schemafile '{}' ../review.json",
+        "check-jsonschema --regex-variant python --schemafile '{}' ../review.json",
         std::env::var("STOPGATE_TEST_SARIF_SCHEMA").unwrap()
     ));
     let validate = format!("check-jsonschema --schemafile '{SOURCE}/docs/stopgate.schema.json' ../config.yml");

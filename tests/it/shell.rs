@@ -105,3 +105,28 @@ fn without_a_snapshot_only_what_the_command_explains_counts() {
     agent.bash("sed -i s/20/21/ tax.py");
     assert_has(&agent.stop().told(), &["not checked", "tax.py", "stopgate install"]);
 }
+
+#[test]
+fn a_line_that_arrives_while_sed_runs_is_not_seds() {
+    let project = Project::new();
+    let agent = project.agent();
+    let command = "sed -i -e 's/tax(amount):/levy(amounts)/' -e '1aLIMIT = 5' tax.py && sleep 9";
+    agent.call("Bash", json!({"command": command}), || {
+        project.sh(&command.replace("sleep 9", "echo 'breakpoint()' >> tax.py"));
+        Ok(json!({}))
+    });
+    assert_eq!(agent.stop().blocked(), ["tax.py:5 [syntax-error]"]);
+    let patch = project.sh("stopgate diff");
+    assert!(patch.contains("+LIMIT") && !patch.contains("+breakpoint"), "{patch}");
+}
+
+#[test]
+fn what_the_turn_wrote_stays_its_own_when_it_moves() {
+    both_ways(|_, agent| {
+        agent.edit("legacy.py", "    return name", "    breakpoint()\n    return name");
+        agent.bash("git mv legacy.py audit.py");
+        agent.write("../draft.js", "debugger;\n");
+        agent.bash("mv ../draft.js web/");
+        assert_eq!(agent.stop().blocked(), ["audit.py:8 [debugger]", "web/draft.js:1 [debugger]"]);
+    });
+}

@@ -69,6 +69,8 @@ struct Entry {
     removed: bool,
     /// The command does not name it, so a change must also be explained by the command's text.
     unnamed: bool,
+    /// Only substitutions touch it, so a hunk that they do not explain is someone else's.
+    substituted: bool,
 }
 
 /// A folder in which a command writes files that it does not name.

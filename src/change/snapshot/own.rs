@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::change::Content;
+use crate::change::lines::{self, Hunk};
 use crate::change::places::Place;
-use crate::change::{Content, lines};
 use crate::git::Version;
 use crate::rules::conflict_marker::marker;
-use crate::syntax::{decode, role};
+use crate::syntax::{decode, re, role};
 
 fn digest(word: &str) -> u32 {
     let hash = blake3::hash(word.as_bytes());
@@ -24,7 +25,12 @@ fn parts(text: &str) -> impl Iterator<Item = String> {
 pub fn vocabulary<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<u32> {
     let unescaped =
         |text: &str| ["\\n", "\\t", "\\1", "\\2"].iter().fold(text.to_owned(), |text, it| text.replace(it, " "));
-    let all = texts.flat_map(|text| parts(text).chain(parts(&unescaped(text)).collect::<Vec<_>>()));
+    // sed's commands `a`, `i` and `c` need no space before their text.
+    let appended = |text: &str| {
+        re!(r"(?m)(?:^|[\d$/;{])[aic](\w+)").all(text).flat_map(|(_, word)| parts(word)).collect::<Vec<_>>()
+    };
+    let all =
+        texts.flat_map(|text| parts(text).chain(parts(&unescaped(text)).collect::<Vec<_>>()).chain(appended(text)));
     let mut words: Vec<_> = all.map(|word| digest(&word)).collect();
     words.sort_unstable();
     words.dedup();
@@ -39,46 +45,68 @@ fn text(content: &Content) -> String {
     content.bytes().map_or(String::new(), |bytes| decode(bytes).into_owned())
 }
 
-/// Whether every word that the file gained is in the command, or was in the file.
-pub fn is_explained(before: &Content, after: &Content, words: &[u32]) -> bool {
+/// Two texts as lines, and their differences.
+struct Comparison<'a> {
+    old: Vec<&'a str>,
+    new: Vec<&'a str>,
+    hunks: Vec<Hunk>,
+}
+
+impl<'a> Comparison<'a> {
+    fn new(old: &'a str, new: &'a str) -> Self {
+        let hunks = lines::hunks(&lines::keys(old), &lines::keys(new));
+        Self { old: old.split_inclusive('\n').collect(), new: new.split_inclusive('\n').collect(), hunks }
+    }
+
+    /// The parts of words that a hunk has only on its new side.
+    fn gain(&self, hunk: &Hunk) -> Vec<String> {
+        let had: HashSet<_> = self.old[hunk.old.clone()].iter().flat_map(|line| parts(line)).collect();
+        self.new[hunk.new.clone()].iter().flat_map(|line| parts(line)).filter(|part| !had.contains(part)).collect()
+    }
+
+    /// The new text with `hunks` undone.
+    fn without(&self, hunks: &[&Hunk]) -> String {
+        let (mut text, mut copied) = (String::new(), 0);
+        for hunk in hunks {
+            self.new[copied..hunk.new.start]
+                .iter()
+                .chain(&self.old[hunk.old.clone()])
+                .for_each(|line| lines::push(&mut text, line));
+            copied = hunk.new.end;
+        }
+        self.new[copied..].iter().for_each(|line| lines::push(&mut text, line));
+        text
+    }
+}
+
+/// `after` without the hunks that gained a word which is not in the command.
+pub fn explained_part(before: &Content, after: &Content, words: &[u32]) -> Content {
     let (old, new) = (text(before), text(after));
-    let (old_lines, new_lines): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    lines::hunks(&lines::keys(&old), &lines::keys(&new)).iter().all(|hunk| {
-        let had: HashSet<_> = old_lines[hunk.old.clone()].iter().flat_map(|line| parts(line)).collect();
-        new_lines[hunk.new.clone()]
-            .iter()
-            .flat_map(|line| parts(line))
-            .all(|part| had.contains(&part) || spells(words, &part))
-    })
+    let change = Comparison::new(&old, &new);
+    let moved: HashSet<_> =
+        change.hunks.iter().flat_map(|hunk| &change.old[hunk.old.clone()]).flat_map(|line| parts(line)).collect();
+    // A substitution inside a word makes one that neither the file nor the command had.
+    let is_retouched = |hunk: &Hunk| {
+        let mut pairs = change.old[hunk.old.clone()].iter().zip(&change.new[hunk.new.clone()]);
+        hunk.old.len() == hunk.new.len() && pairs.all(|(old, new)| strsim::sorensen_dice(old, new) > 0.5)
+    };
+    let is_explained = |hunk: &Hunk| change.gain(hunk).iter().all(|part| moved.contains(part) || spells(words, part));
+    let others: Vec<_> = change.hunks.iter().filter(|hunk| !is_explained(hunk) && !is_retouched(hunk)).collect();
+    if others.is_empty() { after.clone() } else { Content::Bytes(change.without(&others).into_bytes()) }
 }
 
 /// `after` without the hunks that `inserts` accounts for, and whether those are all of them. This
 /// is for a write that has no snapshot, where `base` may lack changes that are older than the turn.
 pub fn explained(base: &str, after: &str, inserts: &str) -> (String, bool) {
-    let words = vocabulary([inserts].into_iter());
-    let (old, new): (Vec<_>, Vec<_>) = (base.split_inclusive('\n').collect(), after.split_inclusive('\n').collect());
-    let hunks = lines::hunks(&lines::keys(base), &lines::keys(after));
-    let gained = |hunk: &lines::Hunk| {
-        let had: HashSet<_> = old[hunk.old.clone()].iter().flat_map(|line| parts(line)).collect();
-        new[hunk.new.clone()].iter().flat_map(|line| parts(line)).filter(|part| !had.contains(part)).collect::<Vec<_>>()
-    };
-    let gains: Vec<_> = hunks.iter().map(gained).collect();
-    let (mut before, mut copied, mut whole) = (String::new(), 0, true);
-    for (hunk, gain) in hunks.iter().zip(&gains) {
+    let (words, change) = (vocabulary([inserts].into_iter()), Comparison::new(base, after));
+    let gains: Vec<_> = change.hunks.iter().map(|hunk| change.gain(hunk)).collect();
+    let own = change.hunks.iter().zip(&gains).filter(|(hunk, gain)| {
         // Of two like insertions, one may be the user's.
-        let has_twin = hunk.old.is_empty() && gains.iter().filter(|other| *other == gain).count() > 1;
-        if gain.is_empty() || has_twin || !gain.iter().all(|part| spells(&words, part)) {
-            whole = false;
-            continue;
-        }
-        new[copied..hunk.new.start]
-            .iter()
-            .chain(&old[hunk.old.clone()])
-            .for_each(|line| lines::push(&mut before, line));
-        copied = hunk.new.end;
-    }
-    new[copied..].iter().for_each(|line| lines::push(&mut before, line));
-    (before, whole)
+        let has_twin = hunk.old.is_empty() && gains.iter().filter(|other| other == gain).count() > 1;
+        !gain.is_empty() && !has_twin && gain.iter().all(|part| spells(&words, part))
+    });
+    let own: Vec<_> = own.map(|(hunk, _)| hunk).collect();
+    (change.without(&own), own.len() == change.hunks.len())
 }
 
 /// The commits that git may have brought content from during a call, for each repository.

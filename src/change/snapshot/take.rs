@@ -60,9 +60,12 @@ pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
         taking.revisions(&effects.revisions)?;
     }
     let mut record = Record { entries: taking.entries.into_values().collect(), ..taking.record };
-    if !record.areas.is_empty() || record.revisions.is_some() {
-        record.words = own::vocabulary(effects.scripts.iter().map(String::as_str).chain([command]));
-    }
+    let substituted = effects
+        .writes
+        .iter()
+        .filter_map(|write| if let How::Substitute(text) = &write.how { Some(text) } else { None });
+    record.words =
+        own::vocabulary(effects.scripts.iter().chain(substituted.take(64)).map(String::as_str).chain([command]));
     site.session.save(CALL, site.id, &record)?;
     site.session.save(
         LAST_CALL,
@@ -109,7 +112,7 @@ impl Taking<'_> {
     fn file(&mut self, path: PathBuf, how: &How, sources: &[PathBuf]) -> io::Result<()> {
         let session = self.site.session;
         let Some(entry) = self.entry(path)? else { return Ok(()) };
-        let is_first = !entry.replaced && !entry.removed && entry.unnamed;
+        let is_first = entry.unnamed;
         let so_far = if is_first { &entry.before } else { &entry.expected };
         let expected =
             match (how, so_far.as_ref().filter(|_| matches!(how, How::Append(_))).and_then(|it| it.load(session))) {
@@ -123,6 +126,7 @@ impl Taking<'_> {
         entry.expected = expected.map(|bytes| Kept::new(session, &Content::Bytes(bytes))).transpose()?;
         entry.replaced |= matches!(how, How::Overwrite(_) | How::Output | How::Copy);
         entry.removed |= *how == How::Remove;
+        entry.substituted = matches!(how, How::Substitute(_)) && (is_first || entry.substituted);
         entry.unnamed = false;
         entry.sources.extend(sources.iter().map(Into::into));
         Ok(())
@@ -232,8 +236,10 @@ pub fn after_call(site: &CallSite) -> io::Result<()> {
                         versions.extend(entry.staged.take().and_then(|it| it.load(session)));
                         before = own::without_git(&before, &after, &versions, &record.words);
                     }
-                    if entry.unnamed && !own::is_explained(&before, &after, &record.words) {
-                        before = after.clone();
+                    if entry.unnamed || entry.substituted {
+                        let own = own::explained_part(&before, &after, &record.words);
+                        // A file that is not named, and not wholly explained, is a tool's output.
+                        after = if entry.unnamed && own != after { before.clone() } else { own };
                     }
                 }
             }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::edits;
 use super::weave::Step;
 use crate::agent::{Action, Call, Edit, Operation, Original, Outcome, Turn};
 use crate::change::places::Places;
 use crate::change::snapshot::{self, CallShots};
 use crate::change::{Budget, Content, disk};
-use crate::shell::{self, Effects, How};
+use crate::shell::{self, Effects, How, Write};
 use crate::state::Session;
 use crate::syntax::decode;
 
@@ -156,12 +157,18 @@ impl Plan {
             let (operation, by) = match &write.how {
                 How::Overwrite(text) => (Operation::Write(text.clone()), sure),
                 How::Append(text) => (Operation::Append(text.clone()), sure),
-                How::Edit(text) => (Operation::Insert(text.clone()), Author::Shell),
+                How::Edit(text) | How::Substitute(text) => (Operation::Insert(text.clone()), Author::Shell),
                 How::Output => (Operation::Insert(String::new()), Author::Shell),
-                How::Copy => (Operation::Insert(String::new()), Author::Copy),
+                How::Copy => self.copy(write),
                 How::Remove => (Operation::Delete, sure),
             };
             let mut edit = Edit::new(path.clone(), operation);
+            // An edited file keeps its age when it moves, but its new name is still new.
+            if write.how == How::Copy
+                && self.last_told(write).is_some_and(|it| matches!(it.original, Original::Text(_)))
+            {
+                edit.original = Original::Absent;
+            }
             if let Some(made) = seen.remove(&path).filter(|_| by != Author::Copy) {
                 covered.push(path.clone());
                 edit = made.clone();
@@ -185,6 +192,25 @@ impl Plan {
                 self.add(path, Touch { call: index, known, sources: Vec::new(), replaces: false });
             }
         }
+    }
+
+    /// The last edit of a copy's source, if the turn made one.
+    fn last_told(&self, copy: &Write) -> Option<&Edit> {
+        match &self.files.get(&disk::locate(copy.sources.first()?))?.last()?.known {
+            Known::Told { edit, by, .. } if *by != Author::Copy => Some(edit),
+            _ => None,
+        }
+    }
+
+    /// A copy of what the turn wrote is the turn's writing too, as far as its text is known.
+    fn copy(&self, write: &Write) -> (Operation, Author) {
+        let Some(edit) = self.last_told(write) else { return (Operation::Insert(String::new()), Author::Copy) };
+        let text = match (&edit.operation, &edit.original) {
+            (Operation::Write(text), _) => Some(text.clone()),
+            (_, Original::Text(original)) => edits::apply(edit, &edits::with_lf(original)),
+            _ => None,
+        };
+        (text.map_or(Operation::Insert(String::new()), Operation::Write), Author::Shell)
     }
 
     /// The files, other than `path`, that its content came from, through any chain of copies.
