@@ -27,7 +27,9 @@ pub fn shell(bytes: &[u8]) {
     let command = String::from_utf8_lossy(bytes);
     // A glob below the root would walk the machine.
     if !(command.contains(['*', '?', '[']) && command.contains(['/', '~', '$'])) {
-        crate::shell::effects(&command, Path::new(NOWHERE), &|_| Some(command.to_string()));
+        crate::shell::effects(&command, Path::new(NOWHERE), &|script| {
+            script.ends_with("again").then(|| command.to_string())
+        });
     }
 }
 

@@ -53,11 +53,12 @@ fn is_present(project: &dyn Project, place: &str, language: Language) -> bool {
 fn may_appear(project: &dyn Project, place: &str, import: &Import) -> bool {
     let mut folders = std::iter::successors(Some(role::folder(place)), |it| Some(role::folder(it))).take_while(|it| !it.is_empty());
     let is_python = !import.target.contains('/');
+    let finds_its_own_modules = |package: &str| project.read(&format!("{package}/__init__.py")).is_some_and(|it| mentions(&it.text, &["meta_path", "__path__", "sys.modules"]));
     let mut parts = import.target.split(if is_python { '.' } else { '/' }).filter(|part| !listed(". ..", part));
     // A private module of Python is often compiled, and a hidden folder is a tool's.
     parts.any(|part| listed(BUILT, part) || part.starts_with(if is_python { '_' } else { '.' }))
         || mentions(&import.target, GENERATED)
-        || folders.any(|folder| project.list(folder).is_none() && project.exists(folder))
+        || folders.any(|folder| project.list(folder).is_none() && project.exists(folder) || is_python && finds_its_own_modules(folder))
         || ["", ".js", ".ts", ".py", ".rs", ".json", "/index.js"].iter().any(|end| project.is_ignored(&format!("{place}{end}")))
 }
 

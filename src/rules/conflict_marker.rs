@@ -41,7 +41,8 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     for (line, kind) in markers.into_iter().filter(|&(line, _)| is_real(line)) {
         reported &= kind != '<';
         open |= kind == '<';
-        let proves = kind != '=' || open || !may_underline(source, line);
+        let is_bare = kind == '=' || kind == '|' && source.line(line).trim_end().len() == 7;
+let proves = !is_bare || open || !may_underline(source, line);
         if is_own(line) && proves && !reported {
             let fix = "finish the merge: keep the right lines and delete every marker";
             hits.push(Hit::block(line, "a merge conflict marker is left in the file", fix));
@@ -67,7 +68,7 @@ fn is_outside_examples(without_markers: &Source, line: usize) -> bool {
     }
 }
 
-/// Seven equals signs also underline a heading, in documents and in comments.
+/// Seven equals signs also underline a heading, and seven bars make a table's row, in documents and comments.
 fn may_underline(source: &Source, line: usize) -> bool {
     let is_code = source.language.grammar().is_some() || crate::syntax::facts::is_exact(source.language);
     !is_code || source.blanked([source.line_range(line)]).region(line, 0) != Region::Code

@@ -24,7 +24,8 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let by_outline = matches!(new.language, Language::Go | Language::Ruby) && file.fresh_lines().any(|(_, text)| defines(text));
     let find = |source: &Source| if by_outline { repeated_functions(source) } else { source.facts().duplicates.clone() };
     let mut found = find(new);
-    if found.is_empty() || role::is_fixture(&new.path) || role::is_meant_to_be_invalid(&new.path) {
+    // Cirrus CI reads each repeated key.
+if found.is_empty() || role::name(&new.path) == ".cirrus.yml" || role::is_fixture(&new.path) || role::is_meant_to_be_invalid(&new.path) {
         return Vec::new();
     }
     // A file that did not parse may have had them all along.

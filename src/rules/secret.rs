@@ -1,7 +1,7 @@
 use super::{Hit, Level, Rule, Scope};
 use crate::change::{ChangeSet, FileChange};
 use crate::secrets::{self, Kind, Secret};
-use crate::syntax::{Language, Region, Source, role};
+use crate::syntax::{Language, Region, Source, mentions, role};
 
 pub static RULE: Rule = Rule {
     id: "secret",
@@ -22,7 +22,7 @@ const FIX: &str = "remove it and read it from the environment; if it is real, te
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let Some(source) = file.text().filter(|it| !role::is_lock_file(&it.path)) else { return Vec::new() };
     let unless_in_tests = |line| {
-        let is_in_test_module = source.text[..source.line_range(line).start].contains("#[cfg(test)]\nmod tests {");
+        let is_in_test_module = source.text[..source.line_range(line).start].contains("#[cfg(test)]\nmod ");
         if is_in_test_module || role::is_test(&source.path) || role::is_fixture(&source.path) { Level::Warn } else { Level::Block }
     };
     let is_old = |value: &str| change.files.iter().filter_map(FileChange::old_text).any(|old| old.text.contains(value));
@@ -39,6 +39,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
         }
         let found = secrets::find(text).into_iter().filter(|it| !is_old(&text[it.range.clone()])).find_map(|secret| {
             let (level, message) = match &secret.kind {
+_ if is_for_browsers(source, line) => return None,
                 Kind::Vendor(vendor) => (Level::Block, format!("a credential is in the file: {vendor}")),
                 Kind::Named { name, .. } if is_value(source, line, &secret) => (unless_in_tests(line), format!("{name} is given a value that looks real")),
                 Kind::Named { .. } => return None,
@@ -55,4 +56,10 @@ fn is_value(source: &Source, line: usize, secret: &Secret) -> bool {
     let Kind::Named { certain, quoted, .. } = secret.kind else { return true };
     let has_names = source.language.grammar().is_some() && source.language != Language::Shell || source.language == Language::SlashComments;
     certain && (quoted || !has_names || source.region(line, secret.range.start) != Region::Code) && !role::is_generated(source)
+}
+
+/// The `apiKey` of a Firebase or DocSearch client is sent to every visitor.
+fn is_for_browsers(source: &Source, line: usize) -> bool {
+    let mut around = (line.saturating_sub(6)..line + 7).map(|it| source.line(it));
+    source.line(line).contains("apiKey") && around.any(|text| mentions(text, &["authDomain", "indexName"]))
 }

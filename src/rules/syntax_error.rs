@@ -27,12 +27,14 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let hit = if facts::is_exact(new.language) { exact(old, new) } else { tolerant(old, new) };
     let excused = |hit: &Hit| {
         is_template(new, hit.line)
+// Most projects do not check their declaration files that closely.
+|| new.path.ends_with(".d.ts") && hit.message.contains("ambient")
             || role::is_meant_to_be_invalid(&new.path)
-            || new.language == Language::Rust && is_first_edition(new.line(hit.line), change)
+            || new.language == Language::Rust && (is_first_edition(new.line(hit.line), change) || is_nightly(new.line(hit.line)))
 || new.language == Language::JavaScript && is_flow(new, change)
     };
     // A new fixture is as likely to test a parser's errors as to be a mistake.
-    let doubtful = old.is_none() && role::is_fixture(&new.path);
+    let doubtful = old.is_none() && (role::is_fixture(&new.path) || !new.language.is_program() && role::is_test(role::folder(role::folder(&new.path))));
     let hit = hit.filter(|hit| !excused(hit));
     hit.map(|hit| if doubtful { Hit { level: Level::Warn, ..hit } } else { hit }).into_iter().collect()
 }
@@ -123,4 +125,9 @@ fn is_flow(source: &Source, change: &ChangeSet) -> bool {
 fn is_first_edition(error_line: &str, change: &ChangeSet) -> bool {
     let names_no_edition = |manifest: Source| manifest.text.contains("[package]") && !re!(r#"edition *(?:\.|= *"20[12][^5])"#).is_match(&manifest.text);
     re!(r"\b(?:async|await|dyn|try)\b|\bFn(?:Mut|Once)?\(").is_match(error_line) && change.project.read("Cargo.toml").is_some_and(names_no_edition)
+}
+
+/// Syntax of the nightly compiler that the parser does not know, and a cargo script's manifest.
+fn is_nightly(error_line: &str) -> bool {
+    re!(r"\bconst (?:trait|impl)\b|\bimpl(?:<.*>)? const\b|~const\b|\[const\]|\bgen (?:move |fn |\{)|\bsuper let\b|^---").is_match(error_line)
 }

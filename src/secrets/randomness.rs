@@ -26,11 +26,12 @@ const MADE_UP: &[&str] = &[
     "fake_",
     "fake-",
     "qwerty",
-    // Parts of the sample keys in Stripe's and GitHub's manuals.
+    // Parts of the sample keys in Stripe's and GitHub's manuals, and of the usual sample UUID.
     "4ec39hqlyjwd",
     "bqokikjovbii",
     "26phem9ahjzv",
     "16c7e42f292c",
+    "550e8400-e29b",
 ];
 
 /// Whether a person made the value up to show its shape.

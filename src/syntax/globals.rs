@@ -49,7 +49,9 @@ pub fn is_provided(source: &Source, name: &str) -> bool {
                     "Import('env')",
                 ],
             );
+        let provokes_it = role::is_test(&source.path) && source.text.contains("NameError");
         return is_hosted
+            || provokes_it
             || listed(PYTHON, name)
             || listed("file buffer reload cmp", name) && mentions(&source.text, &["PY2", "PY3", "version_info"])
             || source.path.ends_with("conf.py") && name == "tags";

@@ -55,7 +55,7 @@ pub fn is_fixture(path: &str) -> bool {
 pub fn is_meant_to_be_invalid(path: &str) -> bool {
     const WRONG: &str = "invalid broken malformed corrupt corrupted bad unparsable unparseable \
         truncated incomplete unclosed unterminated conflict conflicts conflicted duplicate duplicates";
-    let sample = is_fixture(path) || named(folder(path), "examples samples");
+    let sample = is_fixture(path) || named(folder(path), "examples samples resources");
     let data_in_tests = is_test(path) && !is_test(name(path));
     (sample || data_in_tests) && named(path, WRONG)
         || is_fixture(path) && named(path, "error errors err fail fails failing syntax ui")

@@ -34,7 +34,10 @@ fn duplicates(source: &Source, block: &[Stmt], scope: &str, facts: &mut Facts) {
             Stmt::ClassDef(it) => (&it.name, &it.decorator_list[..], &it.body[..]),
             _ => continue,
         };
-        duplicates(source, body, &format!("{scope}{name}."), facts);
+        // Inside a function, one helper after another often takes the same name.
+        if statement.is_class_def_stmt() {
+            duplicates(source, body, &format!("{scope}{name}."), facts);
+        }
         if name.as_str() == "_" || !decorators.iter().all(keeps_one_definition) {
             names.lines.remove(name.as_str());
             continue;
