@@ -22,12 +22,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     if let Some((old, new)) = file.old_text().zip(file.text())
         && file.gone_lines().any(|(_, text)| orphans::may_import(old.language, text))
     {
-        // In Go, another file of the package can take the name over.
-        let is_declared = |name: &str| {
-            let declares = |(_, text): (usize, &str)| text.trim_start().trim_start_matches("var ").starts_with(&format!("{name} "));
-            new.language == Language::Go && change.files.iter().any(|other| other.fresh_lines().any(declares))
-        };
-        let lost = orphans::of(old, new).into_iter().filter(|it| !is_declared(&it.name) && !role::is_fixture(&new.path));
+        let lost = orphans::of(old, new).into_iter().filter(|it| !is_in_scope(new.language, change, &it.name) && !role::is_fixture(&new.path));
         return lost.map(|it| still_used(it.line, &it.name)).collect();
     }
     let is_checked = |new: &&Source| matches!(new.language.family(), Language::Python | Language::JavaScript);
@@ -96,4 +91,18 @@ fn is_ambient(file: &FileChange, change: &ChangeSet, name: &str) -> bool {
 fn still_used(line: usize, name: &str) -> Hit {
     let message = format!("`{name}` is still used, but its import or definition was removed");
     Hit::block(line, message, "restore it, or remove its uses").about(name)
+}
+
+/// In Go, another file of the package can take a name over. In Rust, a dependency needs no import.
+fn is_in_scope(language: Language, change: &ChangeSet, name: &str) -> bool {
+    if language == Language::Go {
+        let declares = |(_, text): (usize, &str)| text.trim_start().trim_start_matches("var ").starts_with(&format!("{name} "));
+        return change.files.iter().any(|file| file.fresh_lines().any(declares));
+    }
+    let manifests = change.project.mentioning(name.split('_').next().unwrap_or(name), &["toml"]);
+    let depends = |line: &str| {
+        let key = line.rsplit_once("dependencies.").map_or(line, |(_, key)| key);
+        words(&key.replace('-', "_")).next() == Some(name)
+    };
+    manifests.iter().filter_map(|path| change.project.read(path)).any(|manifest| manifest.text.lines().any(depends))
 }
