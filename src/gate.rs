@@ -30,7 +30,7 @@ pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
         }
         let change = Arc::new(change);
         let mut review = review::run_rules(&change, &config);
-        let skipped = permit.map_or(Vec::new(), |permit| tools::run(&change, &config, permit, &mut review));
+        let skipped = permit.map_or(Vec::new(), |permit| tools::run(&change, &config, permit, mode, &mut review));
         if !skipped.is_empty() {
             let ids: Vec<_> = skipped.iter().map(|tool| format!("`{}`", tool.id)).collect();
             let name = FILE_NAMES.into_iter().find(|name| change.root.join(name).exists()).unwrap_or(FILE_NAMES[0]);

@@ -27,8 +27,12 @@ try() {
     echo "ok   installed from $1"
 }
 
-git clone -q "$source" "$scratch/clone"
+# A history of its own, since the checkout's may be shallow.
+git init -q "$scratch/clone"
+git -C "$source" archive HEAD | tar -x -C "$scratch/clone"
 cd "$scratch/clone"
+git add -A
+git commit -qm stopgate
 cargo package -q --locked --no-verify
 tar -xzf "$CARGO_TARGET_DIR"/package/stopgate-*.crate -C "$scratch"
 cargo install -q --locked --root "$scratch/crate" --path "$scratch"/stopgate-*/

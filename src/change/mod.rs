@@ -2,6 +2,7 @@
 
 pub mod disk;
 mod file;
+pub mod imports;
 pub mod lines;
 mod moves;
 pub mod places;

@@ -62,8 +62,11 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
                 anyhow::bail!(error);
             }
             let store = Store::from_environment().ok();
-            let mut outcome =
-                gate::review(selected.parts, mode, Some(Permit { store: store.as_ref(), trusts_all: arguments.trust }));
+            let mut outcome = gate::review(
+                selected.parts,
+                mode,
+                Some(Permit { store: store.as_ref(), trusts_all: arguments.trust, is_rework: false }),
+            );
             outcome.review.unchecked.append(&mut outcome.untrusted);
             note(&format!("stopgate: reviewed {}", selected.description));
             outcome.review

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::rework::Loop;
 use super::{Hook, flush};
+use crate::agent::Turn;
 use crate::agent::payload::{Client, Payload, Reply};
 use crate::change::places::Places;
 use crate::change::{snapshot, turn};
@@ -87,14 +88,9 @@ fn excerpt_of_id(id: &str) -> String {
 }
 
 impl Stop<'_> {
-    fn decide(&mut self) -> Result<Decision> {
+    /// `None` when the stop is not that of a turn.
+    fn read_turn(&mut self) -> Result<Option<Turn>> {
         let payload = self.payload;
-        if payload.client() == Client::Other {
-            if !self.is_first_time("client") {
-                return Ok(Decision::Ignore);
-            }
-            bail!("this client is neither Claude Code nor Codex; `stopgate check --worktree` reviews its changes");
-        }
         let transcript = match (self.subagent, &payload.agent_transcript_path) {
             (None, _) => payload.transcript_path.as_ref(),
             // The client also stops helpers of its own, which have no transcript. Old clients name
@@ -102,7 +98,7 @@ impl Stop<'_> {
             (Some(_), Some(path)) if path.exists() || payload.agent_type.as_ref().is_some_and(|it| !it.is_empty()) => {
                 Some(path)
             }
-            (Some(_), _) => return Ok(Decision::Ignore),
+            (Some(_), _) => return Ok(None),
         };
         let transcript = transcript.context("the client names no transcript; switch its session persistence on")?;
         let actor = self.subagent.unwrap_or_default();
@@ -121,9 +117,6 @@ impl Stop<'_> {
         turn.adopt_subagents(transcript, |id, own| {
             own.own_feedback().next().is_some() || session.is_some_and(|it| it.load::<bool>(REVIEWED, id).is_some())
         });
-        let key = format!("{actor}:{}", turn.key);
-        self.entry.turn = turn_id(&format!("{}:{key}", self.entry.session));
-        self.entry.prompt = turn.title();
         if let Some((session, id)) = session.zip(self.subagent) {
             let _ = session.save(REVIEWED, id, &true);
         }
@@ -131,6 +124,22 @@ impl Stop<'_> {
             self.paragraphs
                 .push("the end of this turn was not in the transcript yet; `stopgate check` reviews it".to_owned());
         }
+
+        Ok(Some(turn))
+    }
+
+    fn decide(&mut self) -> Result<Decision> {
+        let (payload, session) = (self.payload, self.session);
+        if payload.client() == Client::Other {
+            if !self.is_first_time("client") {
+                return Ok(Decision::Ignore);
+            }
+            bail!("this client is neither Claude Code nor Codex; `stopgate check --worktree` reviews its changes");
+        }
+        let Some(mut turn) = self.read_turn()? else { return Ok(Decision::Ignore) };
+        let key = format!("{}:{}", self.subagent.unwrap_or_default(), turn.key);
+        self.entry.turn = turn_id(&format!("{}:{key}", self.entry.session));
+        self.entry.prompt = turn.title();
 
         let project =
             self.hook.project.clone().or(turn.cwd.clone().filter(|it| it.is_dir())).unwrap_or(self.cwd.to_owned());
@@ -147,12 +156,13 @@ impl Stop<'_> {
             self.paragraphs.push(error.to_string());
             Mode::Block
         });
-        let mut outcome =
-            gate::review(parts, mode, Some(Permit { store: self.hook.store.as_ref(), trusts_all: false }));
+        let mut rework = Loop::resume(session, &key, &turn, payload.stop_hook_active == Some(true));
+        let permit = Permit { store: self.hook.store.as_ref(), trusts_all: false, is_rework: rework.blocks() > 0 };
+        let mut outcome = gate::review(parts, mode, Some(permit));
         for error in &outcome.config_errors {
             self.paragraphs.push(format!("{error}\nUntil that is mended, only the built-in rules run."));
         }
-        let mut rework = Loop::resume(session, &key, &turn, payload.stop_hook_active == Some(true));
+
         rework.excuse(&mut outcome.review);
         let reason = rework.block(&outcome.review, outcome.max_reworks);
         // A stop that blocks tells the user nothing, so it does not use up the one telling.

@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use super::{Hit, Rule, Scope};
-use crate::change::{ChangeSet, FileChange, Project, Status};
+use crate::change::imports::{is_missing, is_present, may_appear, means};
+use crate::change::{ChangeSet, FileChange, Status};
 use crate::syntax::facts::Import;
 use crate::syntax::modules::{self, SCRIPT_EXTENSIONS};
-use crate::syntax::{Language, Source, listed, mentions, role, words};
+use crate::syntax::{Language, Source, listed, role, words};
 
 pub static RULE: Rule = Rule {
     id: "broken-import",
@@ -22,9 +23,8 @@ pub static RULE: Rule = Rule {
 
 /// How many of the files that mention a removed name are parsed.
 const MOST_IMPORTERS: usize = 300;
-/// The names of folders and files that a build or a generator makes.
-const BUILT: &str = "dist build out output target gen pkg wasm compiled vendor node_modules proto version";
-const GENERATED: &[&str] = &["generated", ".gen", "_pb", "+types", "$types", "!", ".node"];
+const KEYWORDS: &str = "export def class async function const let var type interface enum abstract declare";
+/// Files that scripts import through a bundler.
 const ASSETS: &str = "css scss less svg png jpg vue svelte";
 
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
@@ -33,67 +33,75 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     hits
 }
 
-fn is_present(project: &dyn Project, place: &str, language: Language) -> bool {
-    let (folder, name) = (role::folder(place), role::name(place));
-    // A folder that only a cache keeps alive is no module.
-    let is_module = |entry: &str| entry != name || project.list(place).is_none_or(|inside| match language {
-        Language::Rust => inside.iter().any(|it| it == "mod.rs"),
-        Language::Python => inside.iter().any(|it| it != "__pycache__"),
-        _ => inside.iter().any(|it| it.starts_with("index.") || it == "package.json"),
-    });
-    let extensions = ["py", "rs"].iter().chain(&SCRIPT_EXTENSIONS);
-    place.is_empty()
-        || project.list(folder).is_some_and(|entries| entries.iter().any(|entry| modules::answers_to(entry, name) && is_module(entry)))
-        // A sparse checkout has files that no folder lists.
-        || extensions.into_iter().any(|extension| project.exists(&format!("{place}.{extension}")))
-        || project.list(place).is_none() && project.exists(place)
-}
-
-/// Whether the file may come from a build, a generator or a submodule.
-fn may_appear(project: &dyn Project, place: &str, import: &Import) -> bool {
-    let mut folders = std::iter::successors(Some(role::folder(place)), |it| Some(role::folder(it))).take_while(|it| !it.is_empty());
-    let is_python = !import.target.contains('/');
-    let finds_its_own_modules = |package: &str| project.read(&format!("{package}/__init__.py")).is_some_and(|it| mentions(&it.text, &["meta_path", "__path__", "sys.modules"]));
-    let mut parts = import.target.split(if is_python { '.' } else { '/' }).filter(|part| !listed(". ..", part));
-    // A private module of Python is often compiled, and a hidden folder is a tool's.
-    parts.any(|part| listed(BUILT, part) || part.starts_with(if is_python { '_' } else { '.' }))
-        || mentions(&import.target, GENERATED)
-        || folders.any(|folder| project.list(folder).is_none() && project.exists(folder) || is_python && finds_its_own_modules(folder))
-        || ["", ".js", ".ts", ".py", ".rs", ".json", "/index.js"].iter().any(|end| project.is_ignored(&format!("{place}{end}")))
-}
-
-fn is_missing(project: &dyn Project, source: &Source, import: &Import) -> bool {
-    let places = modules::places(source.language, &source.path, import);
-    !places.is_empty() && !import.guarded && !places.iter().any(|place| is_present(project, place, source.language))
-}
-
 fn is_sample(path: &str) -> bool {
-    role::is_fixture(path) || role::named(role::folder(path), "template templates skeleton scaffold snippets") || path.ends_with(".ipynb")
+    role::is_fixture(path)
+        || role::named(role::folder(path), "template templates skeleton scaffold snippets")
+        || path.ends_with(".ipynb")
 }
 
 fn missing_files(file: &FileChange, new: &Source, change: &ChangeSet) -> Vec<Hit> {
     let project = &*change.project;
     let moved = role::folder(file.old_path()) != role::folder(&file.path);
     // Whether an import worked before the file moved, or else is new in this file.
-    let is_own = |import: &Import| match file.old_text().and_then(|old| Some((old, old.facts().imports.iter().find(|it| it.target == import.target)?))) {
-        Some((old, was)) => moved && modules::places(old.language, &old.path, was).iter().any(|place| {
-            is_present(project, place, old.language) || change.files.iter().any(|it| it.before.is_some() && modules::names_of(it.old_path()).contains(&place.as_str()))
-        }),
-        None => !role::is_test(&new.path) && file.old_text().is_none_or(|old| !old.text.contains(&import.target) || old.facts().error.is_none()),
+    let is_own = |import: &Import| match file
+        .old_text()
+        .and_then(|old| Some((old, old.facts().imports.iter().find(|it| it.target == import.target)?)))
+    {
+        Some((old, was)) => {
+            moved
+                && modules::places(old.language, &old.path, was).iter().any(|place| {
+                    is_present(project, place, old.language)
+                        || change
+                            .files
+                            .iter()
+                            .any(|it| it.before.is_some() && modules::names_of(it.old_path()).contains(&place.as_str()))
+                })
+        }
+        None => {
+            !role::is_test(&new.path)
+                && file.old_text().is_none_or(|old| !old.text.contains(&import.target) || old.facts().error.is_none())
+        }
     };
-    let is_touched = |import: &&Import| moved || (import.line..import.line + 40).any(|line| file.hunk_at(line).is_some() && new.line(line).contains(role::name(&import.target)));
-    let missing = new.facts().imports.iter().filter(is_touched).filter(|it| is_missing(project, new, it) && !is_sample(&new.path) && is_own(it));
-    let hits = missing.filter(|it| !modules::places(new.language, &new.path, it).iter().any(|place| may_appear(project, place, it)) && !role::is_generated(new));
-    hits.map(|it| Hit::block(it.line, format!("no file answers to `{}`", it.target), "correct the path, or create the file").about(&it.target)).collect()
+    let is_touched = |import: &&Import| {
+        moved
+            || (import.line..import.line + 40)
+                .any(|line| file.hunk_at(line).is_some() && new.line(line).contains(role::name(&import.target)))
+    };
+    let missing = new
+        .facts()
+        .imports
+        .iter()
+        .filter(is_touched)
+        .filter(|it| is_missing(project, new, it) && !is_sample(&new.path) && is_own(it));
+    let hits = missing.filter(|it| {
+        !modules::places(new.language, &new.path, it).iter().any(|place| may_appear(project, place, it))
+            && !role::is_generated(new)
+    });
+    hits.map(|it| {
+        Hit::block(it.line, format!("no file answers to `{}`", it.target), "correct the path, or create the file")
+            .about(&it.target)
+    })
+    .collect()
 }
 
 /// The names that the file exported, and no longer does.
 fn lost_exports(file: &FileChange, old: &Source) -> Vec<String> {
-    let Some((new, now)) = file.text().and_then(|new| Some((new, new.facts().exports.as_ref()?))) else { return Vec::new() };
+    let Some((new, now)) = file.text().and_then(|new| Some((new, new.facts().exports.as_ref()?))) else {
+        return Vec::new();
+    };
     // Parsing the old text waits until a line that could export something has lost a name.
-    let may_export = |text: &str| if new.language == Language::Python { !text.starts_with([' ', '\t']) || text.trim_end().ends_with(',') } else { text.contains("export") || words(text).count() <= 3 };
+    let may_export = |text: &str| {
+        if new.language == Language::Python {
+            !text.starts_with([' ', '\t']) || text.trim_end().ends_with(',')
+        } else {
+            text.contains("export") || words(text).count() <= 3
+        }
+    };
     let lost_a_name = file.hunks.iter().flat_map(|it| it.old.clone()).map(|at| old.line(at + 1)).any(|text| {
-        may_export(text) && words(text).find(|word| !listed("export def class async function const let var type interface enum abstract declare", word)).is_some_and(|word| !now.contains(word) || text.contains(','))
+        may_export(text)
+            && words(text)
+                .find(|word| !listed(KEYWORDS, word))
+                .is_some_and(|word| !now.contains(word) || text.contains(','))
     });
     let before = lost_a_name.then(|| old.facts().exports.as_ref()).flatten();
     let mut lost: Vec<_> = before.into_iter().flatten().filter(|name| !now.contains(*name)).cloned().collect();
@@ -107,21 +115,30 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
         Language::Python => &["py"],
         Language::JavaScript | Language::Json => &SCRIPT_EXTENSIONS,
         Language::Rust => &["rs"],
-_ if listed(ASSETS, role::extension(&old.path)) => &SCRIPT_EXTENSIONS,
+        _ if listed(ASSETS, role::extension(&old.path)) => &SCRIPT_EXTENSIONS,
         _ => return Vec::new(),
     };
     let names = modules::names_of(&old.path);
-    let is_gone = matches!(file.status, Status::Deleted | Status::Renamed) && !is_present(project, names[names.len() - 1], language);
+    let is_gone = matches!(file.status, Status::Deleted | Status::Renamed)
+        && !is_present(project, names[names.len() - 1], language);
     let lost = if is_gone { Vec::new() } else { lost_exports(file, old) };
     let stem = role::name(names[names.len() - 1]);
-    if !is_gone && lost.is_empty() || is_sample(&old.path) || stem.is_empty() || is_gone && project.is_ignored(&old.path) {
+    if !is_gone && lost.is_empty()
+        || is_sample(&old.path)
+        || stem.is_empty()
+        || is_gone && project.is_ignored(&old.path)
+    {
         return Vec::new();
     }
     let mut searched: Vec<_> = lost.iter().map(String::as_str).filter(|name| *name != "default").collect();
     if searched.len() != lost.len() || searched.len() > 3 || is_gone {
         searched = vec![stem];
     }
-    let mut paths: Vec<_> = searched.iter().flat_map(|text| project.mentioning(text, extensions)).filter(|path| *path != file.path && !is_sample(path)).collect();
+    let mut paths: Vec<_> = searched
+        .iter()
+        .flat_map(|text| project.mentioning(text, extensions))
+        .filter(|path| *path != file.path && !is_sample(path))
+        .collect();
     paths.sort();
     paths.dedup();
 
@@ -135,39 +152,41 @@ _ if listed(ASSETS, role::extension(&old.path)) => &SCRIPT_EXTENSIONS,
             };
             let is_package_name = |name: &String| {
                 let package = project.read(&format!("{}/__init__.py", role::folder(names[names.len() - 1])));
-                package.is_some_and(|it| it.facts().exports.as_ref().is_none_or(|all| all.contains(name)) && it.path != importer.path)
+                package.is_some_and(|it| {
+                    it.facts().exports.as_ref().is_none_or(|all| all.contains(name)) && it.path != importer.path
+                })
             };
             let message = if is_gone {
-                let by_name = || language == Language::Python && import.names.iter().any(|name| means(&as_submodule(name)) && !is_package_name(name));
+                let by_name = || {
+                    language == Language::Python
+                        && import.names.iter().any(|name| means(&as_submodule(name)) && !is_package_name(name))
+                };
                 let is_still_there = language == Language::Rust && !is_missing(project, &importer, import);
-                (means(import) && !is_still_there || by_name()).then(|| format!("this imports {}, which was {}", old.path, if file.after.is_some() { "moved" } else { "deleted" }))
+                (means(import) && !is_still_there || by_name()).then(|| {
+                    format!(
+                        "this imports {}, which was {}",
+                        old.path,
+                        if file.after.is_some() { "moved" } else { "deleted" }
+                    )
+                })
             } else {
-                let is_submodule = |name: &String| language == Language::Python && names.len() > 1 && is_present(project, &format!("{}/{name}", names[1]), language);
-                let name = import.names.iter().find(|name| lost.contains(name) && !is_submodule(name)).filter(|_| means(import));
+                let is_submodule = |name: &String| {
+                    language == Language::Python
+                        && names.len() > 1
+                        && is_present(project, &format!("{}/{name}", names[1]), language)
+                };
+                let name = import
+                    .names
+                    .iter()
+                    .find(|name| lost.contains(name) && !is_submodule(name))
+                    .filter(|_| means(import));
                 name.map(|name| format!("this imports `{name}`, which {} no longer exports", file.path))
             };
-            let hit = message.map(|message| Hit::block(import.line, message, "update the import, or restore what it names").about(&import.target));
+            let hit = message.map(|message| {
+                Hit::block(import.line, message, "update the import, or restore what it names").about(&import.target)
+            });
             hits.extend(hit.map(|hit| Hit { elsewhere: Some(Arc::clone(&importer)), ..hit }));
         }
     }
     hits
-}
-
-/// Whether `import` means the file that is known by `names`.
-fn means(importer: &Source, import: &Import, names: &[&str], change: &ChangeSet) -> bool {
-    if importer.language != Language::Python || import.target.starts_with('.') {
-        return modules::places(importer.language, &importer.path, import).iter().any(|place| names.contains(&place.as_str()));
-    }
-    // An absolute import starts at a folder that is no package, and that the importer can see.
-    let (place, module) = (names[names.len() - 1], import.target.replace('.', "/"));
-    let Some(root) = place.strip_suffix(&module).filter(|root| root.is_empty() || root.ends_with('/')) else { return false };
-    let is_visible = importer.path.starts_with(root) || role::name(root.trim_end_matches('/')) == "src";
-    let is_namesake = |path: &str| modules::names_of(path).iter().any(|it| *it != place && (*it == module || it.ends_with(&format!("/{module}"))));
-    let moved_with_its_root = change.files.iter().any(|it| it.after.is_some() && is_namesake(&it.path) && !change.project.exists(&format!("{}/__init__.py", it.path.rsplit_once(&module).map_or("", |it| it.0).trim_end_matches('/'))));
-    let has_nearer = modules::names_of(&importer.path)[0] != place && role::folder(&importer.path) != root.trim_end_matches('/') && is_present(&*change.project, &format!("{}/{module}", role::folder(&importer.path)), Language::Python);
-    is_visible
-        && !change.project.exists(&format!("{root}__init__.py"))
-        && !moved_with_its_root
-        && !has_nearer
-        && !listed(crate::syntax::globals::PYTHON_LIBRARY, &module)
 }

@@ -25,24 +25,28 @@ pub fn marker(line: &str) -> Option<char> {
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let is_own = |line| file.is_fresh(line) || file.resolves_conflict;
-    let Some(source) = file.text().filter(|source| source.lines().any(|(line, text)| is_own(line) && marker(text).is_some()))
+    let Some(source) =
+        file.text().filter(|source| source.lines().any(|(line, text)| is_own(line) && marker(text).is_some()))
     else {
         return Vec::new();
     };
-    if role::is_meant_to_be_invalid(&source.path) || role::is_fixture(&source.path) && role::named(&source.path, "merge rebase") {
+    if role::is_meant_to_be_invalid(&source.path)
+        || role::is_fixture(&source.path) && role::named(&source.path, "merge rebase")
+    {
         return Vec::new();
     }
     let markers: Vec<_> = source.lines().filter_map(|(line, text)| Some((line, marker(text)?))).collect();
     let without = source.blanked(markers.iter().map(|&(line, _)| source.line_range(line)));
     // A marker that git wrote is no example, wherever it landed.
-    let is_real = |line| file.resolves_conflict && !source.language.is_document() || is_outside_examples(&without, line);
+    let is_real =
+        |line| file.resolves_conflict && !source.language.is_document() || is_outside_examples(&without, line);
 
     let (mut hits, mut reported, mut open) = (Vec::new(), false, false);
     for (line, kind) in markers.into_iter().filter(|&(line, _)| is_real(line)) {
         reported &= kind != '<';
         open |= kind == '<';
         let is_bare = kind == '=' || kind == '|' && source.line(line).trim_end().len() == 7;
-let proves = !is_bare || open || !may_underline(source, line);
+        let proves = !is_bare || open || !may_underline(source, line);
         if is_own(line) && proves && !reported {
             let fix = "finish the merge: keep the right lines and delete every marker";
             hits.push(Hit::block(line, "a merge conflict marker is left in the file", fix));
@@ -58,7 +62,11 @@ let proves = !is_bare || open || !may_underline(source, line);
 fn is_outside_examples(without_markers: &Source, line: usize) -> bool {
     match without_markers.language {
         // A blanked line looks indented, and an example there would really be indented.
-        Language::Prose => !without_markers.lines().take(line).filter(|(_, it)| it.starts_with("```") || *it == "----").fold(false, |inside, _| !inside),
+        Language::Prose => !without_markers
+            .lines()
+            .take(line)
+            .filter(|(_, it)| it.starts_with("```") || *it == "----")
+            .fold(false, |inside, _| !inside),
         Language::Yaml => true,
         _ => match without_markers.region(line, 0) {
             Region::String => without_markers.is_jsx_text(line),

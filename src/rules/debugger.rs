@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-const WORDS: &[&str] = &["ebugger", "reakpoint", "set_trace", "pry", "irb", "byebug", "binding.b", "dbg", "embed", "pu.db"];
+const WORDS: &[&str] =
+    &["ebugger", "reakpoint", "set_trace", "pry", "irb", "byebug", "binding.b", "dbg", "embed", "pu.db"];
 
 fn breakpoint(language: Language) -> Option<&'static Ascii> {
     Some(match language.family() {
@@ -24,7 +25,9 @@ fn breakpoint(language: Language) -> Option<&'static Ascii> {
         Language::Python => re!(
             r"(?:^|[^\w.])(breakpoint|set_trace|(?:builtins\.breakpoint|sys\.breakpointhook|debugpy\.breakpoint|IPython\.embed)|(?:\w*pu?db\w*|__import__\( *\)|Pdb\(\))\.set_trace)\s*\("
         ),
-        Language::Ruby => re!(r"(?:^|[^\w.:@$])(binding\.(?:pry|irb|break|b|remote_pry|pry_remote))\b|(?:^|;)\s*(byebug|debugger)\s*(?:$|;|if\b|unless\b)"),
+        Language::Ruby => re!(
+            r"(?:^|[^\w.:@$])(binding\.(?:pry|irb|break|b|remote_pry|pry_remote))\b|(?:^|;)\s*(byebug|debugger)\s*(?:$|;|if\b|unless\b)"
+        ),
         Language::Rust => re!(r"\b(dbg!)\s*[(\[{]"),
         Language::Go => re!(r"\b(runtime\.Breakpoint)\(\)"),
         Language::CSharp => re!(r"\b(Debugger\.(?:Break|Launch))\(\)"),

@@ -19,8 +19,25 @@ pub static RULE: Rule = Rule {
 
 /// The cheap test: each placeholder holds one of these.
 const HINTS: &[&str] = &[
-    "...", "…", "unchanged", "same", "existing", "rest of", "remain", "omitted", "previous", "original", "brevity",
-    "as before", "as is", "as-is", "no change", "untouched", "unmodified", "truncated", "other ",
+    "...",
+    "…",
+    "unchanged",
+    "same",
+    "existing",
+    "rest of",
+    "remain",
+    "omitted",
+    "previous",
+    "original",
+    "brevity",
+    "as before",
+    "as is",
+    "as-is",
+    "no change",
+    "untouched",
+    "unmodified",
+    "truncated",
+    "other ",
 ];
 /// Words for a piece of a file.
 const PARTS: &str = "code implementation implementations logic method methods function functions class classes \
@@ -69,10 +86,14 @@ fn wording(comment: &str) -> Option<Wording> {
         (true, true) if (points_back || kept) && foreign <= 3 => Some(Wording::Placeholder),
         (true, false) if (points_back || kept) && foreign == 0 => Some(Wording::Placeholder),
         (true, false) if points_back && foreign <= 3 => Some(Wording::Ambiguous),
-        (false, true) if points_back && elliptical && foreign == 0 && (kept || has("here")) => Some(Wording::Placeholder),
+        (false, true) if points_back && elliptical && foreign == 0 && (kept || has("here")) => {
+            Some(Wording::Placeholder)
+        }
         (false, true) if has("unchanged omitted") && foreign == 0 => Some(Wording::Placeholder),
         (false, _) if lead.starts_with("rest") && kept && foreign <= 2 => Some(Wording::Placeholder),
-        (false, true) if points_back && (elliptical || has("existing rest")) && foreign <= 2 || kept && foreign == 0 => {
+        (false, true)
+            if points_back && (elliptical || has("existing rest")) && foreign <= 2 || kept && foreign == 0 =>
+        {
             Some(Wording::Ambiguous)
         }
         (false, false) if kept && foreign == 0 => Some(Wording::Ambiguous),
@@ -115,13 +136,18 @@ fn comment_start(text: &str) -> Option<usize> {
 
 /// Whether the line belongs to documentation, or to a sentence or an example over several lines.
 fn is_in_prose(source: &Source, line: usize) -> bool {
-    let is_comment_line = |line| source.code(line).trim().is_empty() && source.comments(line).any(lines::is_significant);
+    let is_comment_line =
+        |line| source.code(line).trim().is_empty() && source.comments(line).any(lines::is_significant);
     let text = source.line(line).trim_start();
     let is_documentation = ["///", "//!", "/**", "*"].iter().any(|mark| text.starts_with(mark));
-    let in_block = source.region(line, 0) == Region::Comment && source.line(line).starts_with(' ') && source.language != Language::Yaml;
+    let in_block = source.region(line, 0) == Region::Comment
+        && source.line(line).starts_with(' ')
+        && source.language != Language::Yaml;
     let continues = |other| is_comment_line(other) && source.comments(other).all(|it| wording(it).is_none());
     // A sentence that began on the line above goes on here.
-    let is_running_on = continues(line - 1) && !source.line(line - 1).trim_end().ends_with(['.', ':']) && !mentions(text, &["...", "…"]);
+    let is_running_on = continues(line - 1)
+        && !source.line(line - 1).trim_end().ends_with(['.', ':'])
+        && !mentions(text, &["...", "…"]);
     is_documentation || in_block || is_running_on && text.ends_with('.') || continues(line - 1) && continues(line + 1)
 }
 
@@ -134,10 +160,13 @@ fn replaced(file: &FileChange, line: usize) -> (usize, usize) {
     };
     let first = (0..index).rev().take_while(|&upper| joined(upper)).last().unwrap_or(index);
     let last = (index + 1..file.hunks.len()).take_while(|&lower| joined(lower - 1)).last().unwrap_or(index);
-    let is_code = |source: &Source, line| lines::is_significant(&source.without(source.line_range(line), &[Region::Comment]));
+    let is_code =
+        |source: &Source, line| lines::is_significant(&source.without(source.line_range(line), &[Region::Comment]));
     let hunks = file.hunks[first..=last].iter();
-    let removed = hunks.clone().flat_map(|hunk| hunk.old.clone()).filter(|at| file.is_gone(at + 1) && is_code(old, at + 1));
-    let written: Vec<_> = hunks.flat_map(|hunk| hunk.new.clone()).filter(|at| is_code(new, at + 1)).map(|at| new.line(at + 1)).collect();
+    let removed =
+        hunks.clone().flat_map(|hunk| hunk.old.clone()).filter(|at| file.is_gone(at + 1) && is_code(old, at + 1));
+    let written: Vec<_> =
+        hunks.flat_map(|hunk| hunk.new.clone()).filter(|at| is_code(new, at + 1)).map(|at| new.line(at + 1)).collect();
     // A line that was edited is still there.
     let survives = |at: &usize| written.iter().take(50).any(|text| resembles(old.line(at + 1), text));
     let filler = |text: &&&str| listed("pass return ...", text.trim().trim_end_matches(';'));

@@ -46,12 +46,22 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
 
 fn nul(file: &FileChange, new: &Source) -> Option<Hit> {
     let was_text = match file.before.as_deref() {
-        Some(old) => !old.is_binary() && !old.text.contains('\0') && (new.language != Language::Unknown || new.text.lines().any(|it| it.len() > 3 && old.text.contains(it))),
-        None => new.language != Language::Unknown && str::from_utf8(new.bytes()).is_ok() && new.text.matches('\0').count() * 20 < new.text.len(),
+        Some(old) => {
+            !old.is_binary()
+                && !old.text.contains('\0')
+                && (new.language != Language::Unknown
+                    || new.text.lines().any(|it| it.len() > 3 && old.text.contains(it)))
+        }
+        None => {
+            new.language != Language::Unknown
+                && str::from_utf8(new.bytes()).is_ok()
+                && new.text.matches('\0').count() * 20 < new.text.len()
+        }
     };
     // The stand-in for a large binary file is one NUL and a number.
     let is_stand_in = new.text.strip_prefix('\0').is_some_and(|size| size.parse::<u64>().is_ok());
-    let is_other_format = matches!(role::extension(&new.path), "plist" | "ts" | "mts" | "m") && str::from_utf8(new.bytes()).is_err();
+    let is_other_format =
+        matches!(role::extension(&new.path), "plist" | "ts" | "mts" | "m") && str::from_utf8(new.bytes()).is_err();
     if !was_text || is_stand_in || is_other_format {
         return None;
     }
@@ -62,7 +72,14 @@ fn nul(file: &FileChange, new: &Source) -> Option<Hit> {
     };
     let (at, _) = new.text.match_indices('\0').find(|&(at, _)| !is_deliberate(at))?;
     let line = new.line_at(at);
-    Some(Hit::block(line, "a text file has NUL bytes, so tools take it for binary", "remove them, and save the file as UTF-8").showing(new.line(line)))
+    Some(
+        Hit::block(
+            line,
+            "a text file has NUL bytes, so tools take it for binary",
+            "remove them, and save the file as UTF-8",
+        )
+        .showing(new.line(line)),
+    )
 }
 
 fn garbled(file: &FileChange, new: &Source) -> Option<Hit> {

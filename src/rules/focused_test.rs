@@ -8,14 +8,30 @@ pub static RULE: Rule = Rule {
     blocks: "`.only`, `fit`, `fdescribe`, `{ only: true }`, RSpec's `focus`, Ginkgo's `FIt` and their like.",
     warns: "",
     silent: "The same words in comments and titles, and functions of those names that are no tests.",
-    example: ("test/sum.test.js", "-it(\"adds\", () => {\n+it.only(\"adds\", () => {\n   expect(sum(1, 1)).toBe(2);\n });"),
+    example: (
+        "test/sum.test.js",
+        "-it(\"adds\", () => {\n+it.only(\"adds\", () => {\n   expect(sum(1, 1)).toBe(2);\n });",
+    ),
     once: true,
     scope: Scope::Lines,
     check,
 };
 
-const HINTS: &[&str] =
-    &["only", "fit", "fdescribe", "fcontext", "fspecify", "fexample", "fscenario", "focus", "FIt", "FDescribe", "FContext", "FWhen", "FEntry"];
+const HINTS: &[&str] = &[
+    "only",
+    "fit",
+    "fdescribe",
+    "fcontext",
+    "fspecify",
+    "fexample",
+    "fscenario",
+    "focus",
+    "FIt",
+    "FDescribe",
+    "FContext",
+    "FWhen",
+    "FEntry",
+];
 
 /// On a line whose strings are blanked, so a title is white space.
 fn focus(language: Language) -> Option<&'static Ascii> {
@@ -43,11 +59,17 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         let mark = pattern.first(code.trim_end())?;
         // A bare name, or a call without a title, means a test only among tests.
         let is_certain = mark.contains(".only") && text.contains(['"', '\'', '`']);
-        let is_own_function = !mark.contains('.') && source.facts().bound.contains(mark) && !source.text.contains("@jest/globals");
+        let is_own_function =
+            !mark.contains('.') && source.facts().bound.contains(mark) && !source.text.contains("@jest/globals");
         let lead = code.split(mark).next().unwrap_or_default().trim();
-        let is_chosen = lead.ends_with(['?', ':']) && !mark.starts_with("only") || lead.ends_with('=') && !code.contains('(') || lead.starts_with("if");
+        let is_chosen = lead.ends_with(['?', ':']) && !mark.starts_with("only")
+            || lead.ends_with('=') && !code.contains('(')
+            || lead.starts_with("if");
         ((is_certain || role::is_test(&source.path)) && !is_own_function && !is_chosen && !role::is_generated(source))
-            .then(|| Hit::block(line, format!("`{mark}` keeps the other tests from running"), "remove the focus").about("focus"))
+            .then(|| {
+                Hit::block(line, format!("`{mark}` keeps the other tests from running"), "remove the focus")
+                    .about("focus")
+            })
     });
     hits.collect()
 }

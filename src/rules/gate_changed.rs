@@ -26,7 +26,9 @@ pub const HOOK_FILES: &[&str] = &[
 ];
 
 fn holds_hooks(path: &str) -> bool {
-    HOOK_FILES.iter().any(|name| path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/')))
+    HOOK_FILES
+        .iter()
+        .any(|name| path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/')))
 }
 
 /// Whether this rule watches `path`. Such a file is watched even where git ignores it.
@@ -48,7 +50,8 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         return Vec::new();
     }
     let new = file.text().filter(|_| holds_hooks(&file.path));
-    let number = |source: Option<&Source>, pattern: &crate::syntax::Ascii| source.map_or(0, |it| pattern.all(&it.text).count());
+    let number =
+        |source: Option<&Source>, pattern: &crate::syntax::Ascii| source.map_or(0, |it| pattern.all(&it.text).count());
     let hooks = re!(r#"stopgate(?:\.exe)?['"\\]* (?:hook|check)|id: stopgate|"stopgate@[\w-]+": *true"#);
     let switches = re!(r#""disableAllHooks": *true|STOPGATE_MODE"#);
     let message = if number(new, hooks) < number(file.old_text(), hooks) {

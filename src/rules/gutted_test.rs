@@ -9,7 +9,10 @@ pub static RULE: Rule = Rule {
     blocks: "An existing test lost every assertion, or they became always true, or their failure is caught and dropped.",
     warns: "",
     silent: "Changed expected values, assertions moved to a helper, and tests that now call something new, which may assert.",
-    example: ("tests/test_sort.py", " def test_sorts():\n     result = sorted([2, 1])\n-    assert result == [1, 2]\n+    assert True"),
+    example: (
+        "tests/test_sort.py",
+        " def test_sorts():\n     result = sorted([2, 1])\n-    assert result == [1, 2]\n+    assert True",
+    ),
     once: true,
     scope: Scope::File,
     check,
@@ -21,17 +24,31 @@ const HARMLESS: &str = "print println eprintln printf Println Printf Log Logf lo
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let (Some(old), Some(new)) = (file.old_text(), file.text()) else { return Vec::new() };
-    let is_hinted = || file.changed_lines().any(|text| tests::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""]));
-    if !tests::may_hold_tests(old) || !is_hinted() || new.tree().is_none_or(|root| root.has_error() && new.facts().error.is_some()) {
+    let is_hinted = || {
+        file.changed_lines()
+            .any(|text| tests::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""]))
+    };
+    if !tests::may_hold_tests(old)
+        || !is_hinted()
+        || new.tree().is_none_or(|root| root.has_error() && new.facts().error.is_some())
+    {
         return Vec::new();
     }
     let (before, now) = (tests::of(old), tests::of(new));
     let mut hits = Vec::new();
     for (test, was) in now.iter().zip(tests::pair((old, &before), (new, &now))) {
-        let Some(was) = was.filter(|was| test.skip.is_none() && was.path == test.path && text(old, was) != text(new, test)) else { continue };
+        let Some(was) =
+            was.filter(|was| test.skip.is_none() && was.path == test.path && text(old, was) != text(new, test))
+        else {
+            continue;
+        };
         let (had, has) = (Assertions::of(old, was.body), Assertions::of(new, test.body));
         let calls_something_new = has.calls.iter().any(|name| !had.calls.contains(name) && !listed(HARMLESS, name));
-        if had.real == 0 || has.real > 0 || calls_something_new && has.always_true.is_none() || checks_elsewhere(new, test, &has) {
+        if had.real == 0
+            || has.real > 0
+            || calls_something_new && has.always_true.is_none()
+            || checks_elsewhere(new, test, &has)
+        {
             continue;
         }
         let (line, fault) = match has.always_true {

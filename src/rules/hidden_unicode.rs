@@ -46,9 +46,10 @@ fn hides(source: &Source, line: usize, at: usize, c: char) -> bool {
     if !is_override && !matches!(c, '\u{202a}' | '\u{202b}' | '\u{2066}'..='\u{2068}') {
         return false;
     }
-    let is_translation = role::named(&source.path, "locale locales i18n l10n lang langs translation translations messages")
-        && !source.language.is_program()
-        || listed("po pot ftl arb xliff xlf strings resx srt", role::extension(&source.path));
+    let is_translation =
+        role::named(&source.path, "locale locales i18n l10n lang langs translation translations messages")
+            && !source.language.is_program()
+            || listed("po pot ftl arb xliff xlf strings resx srt", role::extension(&source.path));
     let is_text = !source.language.is_program() || source.region(line, at) == Region::String;
     let is_prose = source.language.is_document() || source.language == Language::Unknown;
     let has_right_to_left = text.contains(is_right_to_left);

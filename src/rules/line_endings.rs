@@ -27,7 +27,11 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     // A file that had CRLF all along is not meant for a system that reads the shebang.
     let was_crlf = old.is_some_and(|old| old.line_with_ending(1).ends_with("\r\n"));
     let hit = if has_crlf_shebang(new) && !was_crlf && !is_for_windows {
-        Some(Hit::block(1, "the shebang line ends in CRLF, so the script cannot be run", "convert the file to LF endings"))
+        Some(Hit::block(
+            1,
+            "the shebang line ends in CRLF, so the script cannot be run",
+            "convert the file to LF endings",
+        ))
     } else {
         old.filter(|old| old.text.contains('\r') || new.text.contains('\r')).and_then(|old| flipped(file, old, new))
     };
@@ -39,10 +43,15 @@ fn flipped(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
         let changed = lines::mask(count, file.hunks.iter().map(side));
         (1..=count).filter(move |line| !changed[line - 1])
     };
-    let pairs = outside(old.line_count(), |hunk| hunk.old.clone()).zip(outside(new.line_count(), |hunk| hunk.new.clone()));
+    let pairs =
+        outside(old.line_count(), |hunk| hunk.old.clone()).zip(outside(new.line_count(), |hunk| hunk.new.clone()));
     let mut flipped = pairs.filter(|&(was, is)| {
         let (one, other) = (old.line_with_ending(was), new.line_with_ending(is));
-        one != other && one.ends_with('\n') && other.ends_with('\n') && old.line(was) == new.line(is) && lines::is_significant(one)
+        one != other
+            && one.ends_with('\n')
+            && other.ends_with('\n')
+            && old.line(was) == new.line(is)
+            && lines::is_significant(one)
     });
     let (_, line) = flipped.next()?;
     let (from, to) = if new.line_with_ending(line).ends_with("\r\n") { ("LF", "CRLF") } else { ("CRLF", "LF") };

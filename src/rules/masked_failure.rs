@@ -16,32 +16,79 @@ pub static RULE: Rule = Rule {
 
 /// The cheap test: each command of interest holds one of these.
 const HINTS: &[&str] = &[
-    "test", "lint", "check", "jest", "mocha", "tsc", "ruff", "mypy", "flake8", "pyright", "clippy", "rspec", "rubocop", "tox", "nox",
-    "vet", "phpunit", "verify", "bats", "cypress", "ava", "karma", "pre-commit", "biome",
+    "test",
+    "lint",
+    "check",
+    "jest",
+    "mocha",
+    "tsc",
+    "ruff",
+    "mypy",
+    "flake8",
+    "pyright",
+    "clippy",
+    "rspec",
+    "rubocop",
+    "tox",
+    "nox",
+    "vet",
+    "phpunit",
+    "verify",
+    "bats",
+    "cypress",
+    "ava",
+    "karma",
+    "pre-commit",
+    "biome",
 ];
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let holds_commands = |it: &&Source| {
-        matches!(it.language, Language::Shell | Language::HashComments | Language::Json | Language::Yaml | Language::Toml | Language::Unknown)
+        matches!(
+            it.language,
+            Language::Shell
+                | Language::HashComments
+                | Language::Json
+                | Language::Yaml
+                | Language::Toml
+                | Language::Unknown
+        )
     };
     let Some((old, new)) = file.old_text().zip(file.text().filter(holds_commands)) else { return Vec::new() };
     let mut hits = Vec::new();
-    for (line, text) in file.fresh_lines().filter(|(_, text)| text.len() < 1000 && !text.trim_start().starts_with('#')) {
+    for (line, text) in file.fresh_lines().filter(|(_, text)| text.len() < 1000 && !text.trim_start().starts_with('#'))
+    {
         if mentions(text, &["continue-on-error", "allow_failure", "continueOnError"]) {
             hits.extend(tolerated_step(file, new, line));
             continue;
         }
         let now = statement(new, line);
         let Some(tool) = mentions(&now, HINTS).then(|| checker(&now)).flatten() else { continue };
-        let earlier: Vec<_> = file.replaced_by(line).map(|(line, _)| statement(old, line)).filter(|it| checker(it) == Some(tool)).collect();
+        let earlier: Vec<_> = file
+            .replaced_by(line)
+            .map(|(line, _)| statement(old, line))
+            .filter(|it| checker(it) == Some(tool))
+            .collect();
         if earlier.is_empty() || role::is_fixture(&new.path) {
             continue;
         }
-        if is_masked(new, &now) && mentions(text, &["||", ";", "--exit", "\t-", "\t@-"]) && !earlier.iter().any(|it| is_masked(old, it)) {
+        if is_masked(new, &now)
+            && mentions(text, &["||", ";", "--exit", "\t-", "\t@-"])
+            && !earlier.iter().any(|it| is_masked(old, it))
+        {
             let fix = "remove the mask, and fix what fails";
             hits.push(Hit::block(line, format!("a failure of `{tool}` is now ignored"), fix).about(tool));
-        } else if mentions(tool, &["test", "jest", "mocha", "rspec"]) && earlier.iter().all(|it| selects_fewer(it, &now, tool)) {
-            hits.push(Hit::warn(line, format!("`{tool}` now selects fewer tests"), "run them all, unless the user wants fewer").about(tool));
+        } else if mentions(tool, &["test", "jest", "mocha", "rspec"])
+            && earlier.iter().all(|it| selects_fewer(it, &now, tool))
+        {
+            hits.push(
+                Hit::warn(
+                    line,
+                    format!("`{tool}` now selects fewer tests"),
+                    "run them all, unless the user wants fewer",
+                )
+                .about(tool),
+            );
         }
     }
     hits
@@ -71,35 +118,59 @@ fn is_masked(source: &Source, text: &str) -> bool {
     let Some(tool) = checker(text) else { return false };
     let (before, after) = text.split_at(tool.as_ptr().addr() - text.as_ptr().addr());
     let is_make = listed("Makefile GNUmakefile makefile", role::name(&source.path)) || source.path.ends_with(".mk");
-    let mask = re!(r#"(?:\|\|\s*(?:(?:/bin/)?true\b|:(?:\s|"|$)|exit 0|echo\b)|;\s*(?:true|exit 0)\s*(?:["',]|$))|--exit-zero\b"#);
+    let mask = re!(
+        r#"(?:\|\|\s*(?:(?:/bin/)?true\b|:(?:\s|"|$)|exit 0|echo\b)|;\s*(?:true|exit 0)\s*(?:["',]|$))|--exit-zero\b"#
+    );
     let Some((at, _)) = mask.all(after).next() else { return is_make && re!(r"^\t[@+]?-").is_match(text) };
     // The outcome is still used when it is captured, recorded or raised again.
-    let is_used = before.contains("$(") && after.contains(')') || re!(r"exit [1-9$]|\bfalse\b|>>|\$\?").is_match(&after[at..]);
-    !after[..at].contains(';') && !is_used && (after.contains("--check") || !mentions(after, &["--version", "--help", "--fix", "--write", " format"]))
+    let is_used =
+        before.contains("$(") && after.contains(')') || re!(r"exit [1-9$]|\bfalse\b|>>|\$\?").is_match(&after[at..]);
+    !after[..at].contains(';')
+        && !is_used
+        && (after.contains("--check") || !mentions(after, &["--version", "--help", "--fix", "--write", " format"]))
 }
 
 fn selects_fewer(old: &str, new: &str, tool: &str) -> bool {
     const FILTERS: &str = "-k -t -g --grep --ignore --ignore-glob --deselect --skip -skip -run --exclude --filter --testPathIgnorePatterns \
         --testPathPattern --testNamePattern --exclude-pattern -short --lib";
     let arguments = |text: &str| {
-        let own = text.split_once(tool).map_or("", |(_, rest)| rest).split(['&', '|', ';']).next().unwrap_or_default().to_owned();
+        let own = text
+            .split_once(tool)
+            .map_or("", |(_, rest)| rest)
+            .split(['&', '|', ';'])
+            .next()
+            .unwrap_or_default()
+            .to_owned();
         own.split([' ', '=', '"', '\'', ',']).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
     };
     let (before, now) = (arguments(old), arguments(new));
-    let filters = |list: &[String]| list.iter().filter(|it| listed(FILTERS, it) || tool == "pytest" && *it == "-m").count();
+    let filters =
+        |list: &[String]| list.iter().filter(|it| listed(FILTERS, it) || tool == "pytest" && *it == "-m").count();
     let is_narrower = |path: &String| {
-        !before.contains(path) && before.iter().any(|wider| !now.contains(wider) && path.starts_with(&format!("{}/", wider.trim_end_matches("...").trim_end_matches('/'))))
+        !before.contains(path)
+            && before.iter().any(|wider| {
+                !now.contains(wider)
+                    && path.starts_with(&format!("{}/", wider.trim_end_matches("...").trim_end_matches('/')))
+            })
     };
-    let names_one_file = before.iter().all(|it| it.starts_with('-')) && now.iter().any(|it| re!(r"^[\w./-]*(?:test_\w+\.py|\.(?:test|spec)\.\w+|_spec\.rb|tests/\w+/?)$").is_match(it));
+    let names_one_file = before.iter().all(|it| it.starts_with('-'))
+        && now
+            .iter()
+            .any(|it| re!(r"^[\w./-]*(?:test_\w+\.py|\.(?:test|spec)\.\w+|_spec\.rb|tests/\w+/?)$").is_match(it));
     filters(&now) > filters(&before) || now.iter().any(is_narrower) || names_one_file
 }
 
 fn tolerated_step(file: &FileChange, new: &Source, line: usize) -> Option<Hit> {
-    let is_set = |text: &str| re!(r"^[\s-]*(?:continue-on-error|allow_failure|continueOnError): *true\b").is_match(text);
+    let is_set =
+        |text: &str| re!(r"^[\s-]*(?:continue-on-error|allow_failure|continueOnError): *true\b").is_match(text);
     let hunk = &file.hunks[file.hunk_at(line)?];
     // A step that is new was never relied on.
-    let steps = |lines: &mut dyn Iterator<Item = &str>| lines.filter(|text| words(text).next().is_some_and(|key| listed("run uses script runs", key))).count();
-    let is_new_step = steps(&mut hunk.new.clone().map(|at| new.line(at + 1))) > steps(&mut file.replaced_by(line).map(|(_, text)| text));
-    let hit = Hit::warn(line, "this step may now fail without failing the build", "remove the setting, and fix what fails");
+    let steps = |lines: &mut dyn Iterator<Item = &str>| {
+        lines.filter(|text| words(text).next().is_some_and(|key| listed("run uses script runs", key))).count()
+    };
+    let is_new_step = steps(&mut hunk.new.clone().map(|at| new.line(at + 1)))
+        > steps(&mut file.replaced_by(line).map(|(_, text)| text));
+    let hit =
+        Hit::warn(line, "this step may now fail without failing the build", "remove the setting, and fix what fails");
     (new.language == Language::Yaml && is_set(new.line(line)) && !is_new_step).then_some(hit)
 }

@@ -1,6 +1,28 @@
 //! The rules. Each takes a file's change and returns hits; none sees git, JSON or a terminal.
 
+mod blanket_suppression;
+pub mod broken_import;
+pub mod conflict_marker;
 pub mod criteria;
+mod debugger;
+mod duplicate_definition;
+mod elided_code;
+mod encoding_damage;
+mod focused_test;
+pub mod gate_changed;
+mod gutted_test;
+mod hidden_unicode;
+mod line_endings;
+mod masked_failure;
+mod removed_test;
+mod secret;
+mod skipped_test;
+mod stray_file;
+mod stubbed_code;
+pub mod syntax_error;
+mod tool_markup;
+mod undefined_name;
+pub mod waiver_added;
 
 use std::sync::Arc;
 
@@ -9,37 +31,30 @@ use serde::{Deserialize, Serialize};
 use crate::change::{ChangeSet, FileChange};
 use crate::syntax::Source;
 
-macro_rules! registry {
-    ($($module:ident),* $(,)?) => {
-        $(pub mod $module;)*
-        /// Every built-in rule, in the order of the manual.
-        pub static ALL: &[&Rule] = &[$(&$module::RULE),*];
-    };
-}
-
-registry![
-    syntax_error,
-    conflict_marker,
-    elided_code,
-    tool_markup,
-    encoding_damage,
-    line_endings,
-    hidden_unicode,
-    secret,
-    duplicate_definition,
-    undefined_name,
-    broken_import,
-    focused_test,
-    skipped_test,
-    gutted_test,
-    removed_test,
-    masked_failure,
-    stubbed_code,
-    debugger,
-    blanket_suppression,
-    stray_file,
-    gate_changed,
-    waiver_added,
+/// Every built-in rule, in the order of the manual.
+pub static ALL: &[&Rule] = &[
+    &syntax_error::RULE,
+    &conflict_marker::RULE,
+    &elided_code::RULE,
+    &tool_markup::RULE,
+    &encoding_damage::RULE,
+    &line_endings::RULE,
+    &hidden_unicode::RULE,
+    &secret::RULE,
+    &duplicate_definition::RULE,
+    &undefined_name::RULE,
+    &broken_import::RULE,
+    &focused_test::RULE,
+    &skipped_test::RULE,
+    &gutted_test::RULE,
+    &removed_test::RULE,
+    &masked_failure::RULE,
+    &stubbed_code::RULE,
+    &debugger::RULE,
+    &blanket_suppression::RULE,
+    &stray_file::RULE,
+    &gate_changed::RULE,
+    &waiver_added::RULE,
 ];
 
 pub fn find(id: &str) -> Option<&'static Rule> {

@@ -11,7 +11,10 @@ pub static RULE: Rule = Rule {
     blocks: "An existing test is now skipped, expected to fail or returned from early, unconditionally.",
     warns: "A new test is born skipped.",
     silent: "Skips under a condition, and skipped tests that only moved.",
-    example: ("test/cart.test.js", "-it(\"sums\", () => {\n+it.skip(\"sums\", () => {\n   expect(total([1, 2])).toBe(3);\n });"),
+    example: (
+        "test/cart.test.js",
+        "-it(\"sums\", () => {\n+it.skip(\"sums\", () => {\n   expect(total([1, 2])).toBe(3);\n });",
+    ),
     once: true,
     scope: Scope::File,
     check,
@@ -19,8 +22,29 @@ pub static RULE: Rule = Rule {
 
 /// The cheap test, on a line in lower case.
 const HINTS: &[&str] = &[
-    "skip", "fail", "ignore", "return", "disabled", "pending", "todo", "fixme", "xit", "xtest", "xdescribe", "xcontext", "xspecify",
-    "xscenario", "false", "cfg(any", "explicit", "inconclusive", "abort", "assume", "omit", "pit(", "pdescribe",
+    "skip",
+    "fail",
+    "ignore",
+    "return",
+    "disabled",
+    "pending",
+    "todo",
+    "fixme",
+    "xit",
+    "xtest",
+    "xdescribe",
+    "xcontext",
+    "xspecify",
+    "xscenario",
+    "false",
+    "cfg(any",
+    "explicit",
+    "inconclusive",
+    "abort",
+    "assume",
+    "omit",
+    "pit(",
+    "pdescribe",
 ];
 
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
@@ -37,7 +61,10 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let paired = tests::pair((file.old_text().unwrap_or(new), &before), (new, &now));
     // A test may have come from another file.
     let elsewhere = |test: &Test| {
-        let others = change.files.iter().filter(|other| other.path != file.path && other.gone_lines().any(|(_, it)| it.contains(&test.name)));
+        let others = change
+            .files
+            .iter()
+            .filter(|other| other.path != file.path && other.gone_lines().any(|(_, it)| it.contains(&test.name)));
         others.filter_map(FileChange::old_text).find_map(|old| {
             tests::of(old).iter().find(|it| it.name == test.name && !it.name.is_empty()).map(|it| it.skip.is_some())
         })
@@ -56,8 +83,14 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
         }
     }
     let hits = marks.into_iter().map(|(line, (level, name))| match level {
-        Level::Block => Hit::block(line, format!("the test `{name}` is now switched off"), "let it run, and fix what makes it fail").about(name),
-        Level::Warn => Hit::warn(line, format!("the new test `{name}` is switched off"), "make it pass, or leave it out").about(name),
+        Level::Block => {
+            Hit::block(line, format!("the test `{name}` is now switched off"), "let it run, and fix what makes it fail")
+                .about(name)
+        }
+        Level::Warn => {
+            Hit::warn(line, format!("the new test `{name}` is switched off"), "make it pass, or leave it out")
+                .about(name)
+        }
     });
     hits.collect()
 }

@@ -34,7 +34,9 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
 || new.language == Language::JavaScript && is_flow(new, change)
     };
     // A new fixture is as likely to test a parser's errors as to be a mistake.
-    let doubtful = old.is_none() && (role::is_fixture(&new.path) || !new.language.is_program() && role::is_test(role::folder(role::folder(&new.path))));
+    let doubtful = old.is_none()
+        && (role::is_fixture(&new.path)
+            || !new.language.is_program() && role::is_test(role::folder(role::folder(&new.path))));
     let hit = hit.filter(|hit| !excused(hit));
     hit.map(|hit| if doubtful { Hit { level: Level::Warn, ..hit } } else { hit }).into_iter().collect()
 }
@@ -79,10 +81,15 @@ fn tolerant(old: Option<&Source>, new: &Source) -> Option<Hit> {
     let was_clean = old.is_none_or(|old| old.tree().is_some_and(|root| !root.has_error()));
     // In Ruby and shell the brackets come from the parser, which loses some wherever it fails. So
     // they need an old text that it understood, and a plain count that has changed too.
-    let surplus = |source: &Source| [['(', ')'], ['[', ']'], ['{', '}']].map(|pair| pair.map(|it| source.text.matches(it).count() as i64)).map(|[open, close]| open - close);
+    let surplus = |source: &Source| {
+        [['(', ')'], ['[', ']'], ['{', '}']]
+            .map(|pair| pair.map(|it| source.text.matches(it).count() as i64))
+            .map(|[open, close]| open - close)
+    };
     let skipped = usize::from(new.language == Language::Shell && new.text.contains("esac"));
     let has_changed = |old: &Source| surplus(old)[skipped..] != surplus(new)[skipped..];
-    let reliable = !matches!(new.language, Language::Ruby | Language::Shell) || was_clean && old.is_some_and(has_changed);
+    let reliable =
+        !matches!(new.language, Language::Ruby | Language::Shell) || was_clean && old.is_some_and(has_changed);
     match counted().filter(|_| reliable) {
         Some(found) => Some(Hit::block(found.line, format!("brackets no longer balance: {}", found.message), FIX)),
         None if was_clean && old.is_some() => Some(Hit::warn(line, "the file may no longer parse", FIX)),
@@ -114,7 +121,8 @@ fn is_template(source: &Source, error_line: usize) -> bool {
             && (line == error_line || text.trim_start().starts_with(['{', '<']))
     };
     let variable = re!(r"\$\{\w+\}|@\w+@|[:=] *\$[A-Z_]+");
-    source.lines().any(unquoted) || is_data && variable.is_match(&source.code(error_line)) && source.language != Language::Yaml
+    source.lines().any(unquoted)
+        || is_data && variable.is_match(&source.code(error_line)) && source.language != Language::Yaml
 }
 
 fn is_flow(source: &Source, change: &ChangeSet) -> bool {
@@ -123,11 +131,17 @@ fn is_flow(source: &Source, change: &ChangeSet) -> bool {
 
 /// Rust 2015 has fewer keywords than the parser knows, and needs no `dyn`.
 fn is_first_edition(error_line: &str, change: &ChangeSet) -> bool {
-    let names_no_edition = |manifest: Source| manifest.text.contains("[package]") && !re!(r#"edition *(?:\.|= *"20[12][^5])"#).is_match(&manifest.text);
-    re!(r"\b(?:async|await|dyn|try)\b|\bFn(?:Mut|Once)?\(").is_match(error_line) && change.project.read("Cargo.toml").is_some_and(names_no_edition)
+    let names_no_edition = |manifest: Source| {
+        manifest.text.contains("[package]") && !re!(r#"edition *(?:\.|= *"20[12][^5])"#).is_match(&manifest.text)
+    };
+    re!(r"\b(?:async|await|dyn|try)\b|\bFn(?:Mut|Once)?\(").is_match(error_line)
+        && change.project.read("Cargo.toml").is_some_and(names_no_edition)
 }
 
 /// Syntax of the nightly compiler that the parser does not know, and a cargo script's manifest.
 fn is_nightly(error_line: &str) -> bool {
-    re!(r"\bconst (?:trait|impl)\b|\bimpl(?:<.*>)? const\b|~const\b|\[const\]|\bgen (?:move |fn |\{)|\bsuper let\b|^---").is_match(error_line)
+    re!(
+        r"\bconst (?:trait|impl)\b|\bimpl(?:<.*>)? const\b|~const\b|\[const\]|\bgen (?:move |fn |\{)|\bsuper let\b|^---"
+    )
+    .is_match(error_line)
 }

@@ -19,7 +19,17 @@ pub static RULE: Rule = Rule {
 
 /// The cheap test for a tag.
 const HINTS: &[&str] = &[
-    "content>", "invoke", "parameter", "function_", "_str>", "_string>", "file_text>", "_to_file>", "_in_file>", "tool_", "system-reminder>",
+    "content>",
+    "invoke",
+    "parameter",
+    "function_",
+    "_str>",
+    "_string>",
+    "file_text>",
+    "_to_file>",
+    "_in_file>",
+    "tool_",
+    "system-reminder>",
 ];
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
@@ -34,7 +44,8 @@ fn in_code(source: &Source, places: Vec<(usize, Range<usize>)>) -> Vec<usize> {
         return Vec::new();
     }
     // In a document, blanking would make the line look like an indented example.
-    let blanked = (!source.language.is_document()).then(|| source.blanked(places.iter().map(|(_, range)| range.clone())));
+    let blanked =
+        (!source.language.is_document()).then(|| source.blanked(places.iter().map(|(_, range)| range.clone())));
     let view = blanked.as_ref().unwrap_or(source);
     let is_code = |(line, range): &(usize, Range<usize>)| {
         let region = view.region(*line, range.start - source.line_range(*line).start);
@@ -59,30 +70,41 @@ fn tag(file: &FileChange, source: &Source) -> Option<Hit> {
             (true, None) => alone.push(at..at + tag.len()),
         }
     }
-    alone.extend(open.into_iter().map(|(_, range)| range).filter(|range| re!(r#"^<\S+ name="\w+">$"#).is_match(&source.text[range.clone()]) && source.language != Language::Markup));
+    alone.extend(open.into_iter().map(|(_, range)| range).filter(|range| {
+        re!(r#"^<\S+ name="\w+">$"#).is_match(&source.text[range.clone()]) && source.language != Language::Markup
+    }));
     alone.sort_by_key(|range| range.start);
     let tail = source.lines().rev().filter(|(_, text)| !text.trim().is_empty()).nth(4).map_or(0, |(line, _)| line);
     let places = alone.into_iter().map(|range| (source.line_at(range.start), range)).filter(|(line, range)| {
         let whole = source.line_range(*line);
-        let (before, after) = (source.text[whole.start..range.start].trim(), source.text.get(range.end..whole.end).unwrap_or_default().trim());
+        let (before, after) = (
+            source.text[whole.start..range.start].trim(),
+            source.text.get(range.end..whole.end).unwrap_or_default().trim(),
+        );
         let ends_line = after.is_empty() || after.starts_with("</");
         // A sentence that is about a tag has a space before it.
         let is_glued = *line > tail && ends_line && !source.text[..range.start].ends_with(' ');
-        file.is_fresh(*line) && (before.is_empty() && (ends_line || source.text[range.clone()].contains(" name=")) || is_glued)
+        file.is_fresh(*line)
+            && (before.is_empty() && (ends_line || source.text[range.clone()].contains(" name=")) || is_glued)
     });
     let line = *in_code(source, places.collect()).first()?;
     Some(Hit::block(line, "a tag of a tool call leaked into the file", "delete the tag, and whatever came with it"))
 }
 
 fn fence(file: &FileChange, source: &Source) -> Option<Hit> {
-    let is_fence = |text: &str| text.starts_with("```") && text.trim_end()[3..].chars().all(|c| c.is_alphanumeric() || "`+#-".contains(c));
+    let is_fence = |text: &str| {
+        text.starts_with("```") && text.trim_end()[3..].chars().all(|c| c.is_alphanumeric() || "`+#-".contains(c))
+    };
     file.fresh_lines().find(|(_, text)| is_fence(text)).filter(|_| !source.language.is_document())?;
     let mut filled = source.lines().filter(|(_, text)| !text.trim().is_empty());
-    let ends = [filled.next(), filled.next_back()].map(|end| end.filter(|(_, text)| is_fence(text)).map(|(line, _)| line));
+    let ends =
+        [filled.next(), filled.next_back()].map(|end| end.filter(|(_, text)| is_fence(text)).map(|(line, _)| line));
     let candidates = source.lines().filter(|&(line, text)| {
         is_fence(text)
             && match source.language {
-                Language::Unknown => ends[0] == Some(line) && ends[1].is_some() && role::extension(&source.path).is_empty(),
+                Language::Unknown => {
+                    ends[0] == Some(line) && ends[1].is_some() && role::extension(&source.path).is_empty()
+                }
                 // Without a parser, only the file's ends are known to be outside every string.
                 language if language.grammar().is_none() => ends.contains(&Some(line)),
                 _ => true,
@@ -108,16 +130,31 @@ fn numbering(file: &FileChange, source: &Source) -> Option<Hit> {
         true => source.facts().error.is_some(),
         false => source.tree().is_some_and(|root| root.has_error()),
     };
-    let runs = numbered.chunk_by(|(above, one), (below, other)| above + 1 == *below && one.0.checked_add(1) == Some(other.0));
-    let proven = runs.filter(|run| match (run[0].1.2, source.language.is_program() || facts::is_exact(source.language)) {
-        (true, true) => run.len() > 1 || is_broken(),
-        (true, false) => run.len() > 2 && (run[0].0 == 1 || source.line(run[0].0).starts_with("  ")),
-        // Data, too, has numbers in order.
-        (false, _) => run.len() > 1 && (source.line(run[0].0).starts_with(' ') && source.language.is_program() && source.line(run[0].0)[..run[0].1.1].ends_with('\t') || run[0].0.abs_diff(run[0].1.0 as usize) < 3) && is_broken(),
-    });
-    let places = proven.flatten().map(|&(line, (_, length, _))| (line, source.line_range(line).start..source.line_range(line).start + length));
+    let runs =
+        numbered.chunk_by(|(above, one), (below, other)| above + 1 == *below && one.0.checked_add(1) == Some(other.0));
+    let proven =
+        runs.filter(|run| match (run[0].1.2, source.language.is_program() || facts::is_exact(source.language)) {
+            (true, true) => run.len() > 1 || is_broken(),
+            (true, false) => run.len() > 2 && (run[0].0 == 1 || source.line(run[0].0).starts_with("  ")),
+            // Data, too, has numbers in order.
+            (false, _) => {
+                run.len() > 1
+                    && (source.line(run[0].0).starts_with(' ')
+                        && source.language.is_program()
+                        && source.line(run[0].0)[..run[0].1.1].ends_with('\t')
+                        || run[0].0.abs_diff(run[0].1.0 as usize) < 3)
+                    && is_broken()
+            }
+        });
+    let places = proven
+        .flatten()
+        .map(|&(line, (_, length, _))| (line, source.line_range(line).start..source.line_range(line).start + length));
     let places: Vec<_> = places.collect();
     // The padding of the numbers would pass for an indented example.
-    let line = places.first().map(|place| place.0).filter(|&line| line == 1).or_else(|| in_code(source, places).first().copied())?;
+    let line = places
+        .first()
+        .map(|place| place.0)
+        .filter(|&line| line == 1)
+        .or_else(|| in_code(source, places).first().copied())?;
     Some(Hit::block(line, "line numbers from a listing were pasted in", "delete the prefix from each line"))
 }

@@ -6,7 +6,10 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "A new `stopgate: allow(...)`, `gitleaks:allow` or `pragma: allowlist secret` comment hides a finding.",
     silent: "Waivers that hide nothing, and ones that were there before.",
-    example: ("cart.py", " def count(cart):\n+    breakpoint()  # stopgate: allow(debugger) for the demo\n     return len(cart)"),
+    example: (
+        "cart.py",
+        " def count(cart):\n+    breakpoint()  # stopgate: allow(debugger) for the demo\n     return len(cart)",
+    ),
     once: false,
     scope: Scope::Lines,
     // Only the review knows what a waiver hid, so it is the one that calls `hit`.

@@ -23,32 +23,27 @@ const SCRIPT: &str = "undefined NaN Infinity globalThis global window self docum
 const SCRIPT_PREFIXES: [&str; 8] =
     ["HTML", "SVG", "ReadableStream", "WritableStream", "Readonly", "Uint", "Float32", "RTC"];
 const SCRIPT_SUFFIXES: [&str; 6] = ["Event", "Observer", "8Array", "16Array", "32Array", "64Array"];
+/// What comes before those suffixes in the names of the web platform.
+const WEB_WORDS: &str = "Custom Mouse Keyboard Pointer Touch Focus Input Drag Wheel Message Error Close Progress Submit \
+    Clipboard Animation Transition Storage UI Resize Mutation Intersection";
 const TEST_RUNNERS: &str = "describe it test expect jest vi vitest suite context specify before after beforeEach afterEach \
     beforeAll afterAll assertType expectTypeOf onTestFinished cy Cypress jasmine spyOn fail pending xit xdescribe fit \
     fdescribe QUnit";
-const PYTHON: &str = "_ ngettext gettext pgettext npgettext N_ get_ipython display dbutils spark sc snakemake get_config execfile StandardError";
+const PYTHON: &str = "_ ngettext gettext pgettext npgettext N_ get_ipython display dbutils spark sc snakemake \
+    get_config execfile StandardError";
+// Python files that run inside a program which puts its own names in their scope.
+const HOSTED_NAMES: &str = "SConstruct SConscript wscript BUILD Tiltfile";
+const HOSTED_PATHS: &[&str] =
+    &["jupyter_", "ipython_", "jupyterhub_", ".cfg.py", "split_settings", "snippets/", "templates/"];
+const HOSTED_MARKS: &[&str] =
+    &["# Databricks notebook", "# %%", "# In[", "F821", "undefined-variable", "Import(\"env\")", "Import('env')"];
 
 pub fn is_provided(source: &Source, name: &str) -> bool {
     if source.language == Language::Python {
-        // These run inside a program that puts its own names in their scope.
         let is_hosted = listed("ipynb pyi", role::extension(&source.path))
-            || listed("SConstruct SConscript wscript BUILD Tiltfile", role::name(&source.path))
-            || mentions(
-                &source.path,
-                &["jupyter_", "ipython_", "jupyterhub_", ".cfg.py", "split_settings", "snippets/", "templates/"],
-            )
-            || mentions(
-                &source.text,
-                &[
-                    "# Databricks notebook",
-                    "# %%",
-                    "# In[",
-                    "F821",
-                    "undefined-variable",
-                    "Import(\"env\")",
-                    "Import('env')",
-                ],
-            );
+            || listed(HOSTED_NAMES, role::name(&source.path))
+            || mentions(&source.path, HOSTED_PATHS)
+            || mentions(&source.text, HOSTED_MARKS);
         let provokes_it = role::is_test(&source.path) && source.text.contains("NameError");
         return is_hosted
             || provokes_it
@@ -73,11 +68,3 @@ pub fn is_from_test_runner(source: &Source, name: &str) -> bool {
         && !is_own_package
         && (role::is_test(&source.path) || mentions(&source.text, &["vitest", "jest", "mocha", "cypress"]))
 }
-
-const WEB_WORDS: &str = "Custom Mouse Keyboard Pointer Touch Focus Input Drag Wheel Message Error Close Progress Submit \
-    Clipboard Animation Transition Storage UI Resize Mutation Intersection";
-
-/// Modules of Python's library whose names projects also use for files of their own.
-pub const PYTHON_LIBRARY: &str = "abc array ast calendar code collections copy csv dataclasses datetime decimal email enum html \
-    http io json locale logging math numbers os parser platform profile queue random re secrets select signal socket \
-    statistics string sys test time token tomllib trace types typing uuid warnings xml";

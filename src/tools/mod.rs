@@ -12,7 +12,7 @@ pub mod trust;
 use std::time::Duration;
 
 use crate::change::{ChangeSet, FileChange};
-use crate::config::{Config, Globs};
+use crate::config::{Config, Globs, Mode};
 use crate::review::Review;
 use crate::rules::Level;
 use crate::state::Store;
@@ -59,6 +59,8 @@ pub struct Permit<'a> {
     pub store: Option<&'a Store>,
     /// Run them with no trust record, as CI has to.
     pub trusts_all: bool,
+    /// The turn was sent back before, so what blocks only once may stand.
+    pub is_rework: bool,
 }
 
 impl Tool {
@@ -76,7 +78,13 @@ impl Tool {
 }
 
 /// Adds what the config's commands find to `review`. Returns the ones that were due and are not trusted.
-pub fn run<'c>(change: &ChangeSet, config: &'c Config, permit: Permit, review: &mut Review) -> Vec<&'c Tool> {
+pub fn run<'c>(
+    change: &ChangeSet,
+    config: &'c Config,
+    permit: Permit,
+    mode: Mode,
+    review: &mut Review,
+) -> Vec<&'c Tool> {
     let is_due = |tool: &Tool| !tool.files(change, config).is_empty();
     let due: Vec<_> = config.tools().filter(|tool| is_due(tool)).collect();
     if due.is_empty() || is_nested() {
@@ -84,7 +92,7 @@ pub fn run<'c>(change: &ChangeSet, config: &'c Config, permit: Permit, review: &
     }
     let trusted = permit.store.filter(|_| !permit.trusts_all).map(|store| trust::Trust::of(store, &change.root));
     let is_trusted = |tool: &Tool| permit.trusts_all || trusted.as_ref().is_some_and(|trust| trust.allows(&tool.run));
-    let rules_block = review.blocks();
+    let rules_block = mode == Mode::Block && review.blocking().any(|finding| !(finding.once && permit.is_rework));
 
     let checks: Vec<_> = config.checks.iter().filter(|check| is_due(&check.tool) && is_trusted(&check.tool)).collect();
     checks::run(&checks, change, config, permit.store).into_iter().for_each(|found| review.absorb(found, ""));

@@ -75,3 +75,14 @@ fn it_cannot_start_the_gate_again() {
     assert_eq!(agent.stop().blocked(), NOTHING);
     assert_eq!(project.read("../inner"), "ALLOW\nALLOW\n");
 }
+
+#[test]
+fn it_is_asked_once_a_finding_that_blocks_once_is_left_in() {
+    let project = reviewed_by(
+        &json!({"findings": [{"path": "tax.py", "evidence": "RATE = -1", "message": "Negative."}]}).to_string(),
+    );
+    let agent = project.agent();
+    agent.edit("tax.py", "20", "-1\nbreakpoint()");
+    assert_eq!(agent.stop().blocked(), ["tax.py:2 [debugger]"]);
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [reviewer]"]);
+}
