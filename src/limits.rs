@@ -52,6 +52,8 @@ pub const COPIED_BYTES: usize = 1024 * MIB;
 /// Snapshots and rework counts are kept this long, and to this size in all.
 pub const SESSION_AGE: Duration = Duration::from_secs(14 * 24 * 3600);
 pub const SESSION_BYTES: usize = 256 * MIB;
+/// How many files, findings and unchecked entries the log keeps of one stop.
+pub const LOGGED: usize = 1000;
 pub const LOG_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
 pub const LOG_BYTES: usize = 64 * MIB;
 

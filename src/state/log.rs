@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, entries, in_folder, private_file};
 use crate::change::Unchecked;
+use crate::limits;
 use crate::review::{Finding, Review};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +52,9 @@ impl Entry {
     pub fn record(&mut self, review: Review) {
         self.dropped = review.dropped;
         (self.files, self.findings, self.unchecked) = (review.files, review.findings, review.unchecked);
+        self.files.truncate(limits::LOGGED);
+        self.findings.truncate(limits::LOGGED);
+        self.unchecked.truncate(limits::LOGGED);
     }
 }
 
