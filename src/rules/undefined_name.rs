@@ -89,9 +89,10 @@ fn is_newly_used(file: &FileChange, change: &ChangeSet, name: &str) -> bool {
             |it: &&str| file.text().is_some_and(|new| new.facts().unbound.iter().any(|now| now.name == *it));
         old.facts().unbound.iter().map(|it| it.name.as_str()).filter(still_unbound).collect::<HashSet<_>>().len() > 1
     });
-    // With a star import gone, nothing says which names it brought.
+    // A file that bound names through `globals()` may have had this one, so only a new use counts there.
     let is_written = file.fresh_lines().any(|(_, text)| words(text).any(|word| word == name));
-    let had_star = file.old_text().is_some_and(|old| old.facts().exports.is_none() && !old.text.contains("import *"));
+    let was_dynamic =
+        file.old_text().is_some_and(|old| old.facts().exports.is_none() && !old.text.contains("import *"));
     let mut olds = change
         .files
         .iter()
@@ -99,7 +100,7 @@ fn is_newly_used(file: &FileChange, change: &ChangeSet, name: &str) -> bool {
         .filter_map(FileChange::old_text);
     let is_injected = || !change.project.mentioning(&format!("builtins.{name}"), &["py"]).is_empty();
     !has_host
-        && (is_written || !had_star)
+        && (is_written || !was_dynamic)
         && !olds.any(|old| old.language == Language::Python && lacked(old))
         && !is_injected()
 }
