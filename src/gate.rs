@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::change::{Part, Unchecked};
-use crate::config::{Config, ConfigError, FILE_NAMES, Mode};
+use crate::config::{self, Config, ConfigError, FILE_NAMES, Mode};
 use crate::review::{self, Review};
 use crate::tools::{self, Permit};
 
@@ -33,7 +33,7 @@ pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
         let skipped = permit.map_or(Vec::new(), |permit| tools::run(&change, &config, permit, mode, &mut review));
         if !skipped.is_empty() {
             let ids: Vec<_> = skipped.iter().map(|tool| format!("`{}`", tool.id)).collect();
-            let name = FILE_NAMES.into_iter().find(|name| change.root.join(name).exists()).unwrap_or(FILE_NAMES[0]);
+            let name = config::name_in(&change.root).unwrap_or(FILE_NAMES[0]);
             let reason =
                 format!("{} did not run; `stopgate trust` shows the commands and approves them", ids.join(", "));
             untrusted.push(Unchecked::new(format!("{prefix}{name}"), reason));

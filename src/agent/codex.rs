@@ -11,8 +11,7 @@ use super::{Action, Call, Edit, Operation, Original, Outcome, PatchHunk, Turn, m
 use crate::syntax::{mentions, re};
 
 pub fn home() -> Option<PathBuf> {
-    let named = std::env::var_os("CODEX_HOME").filter(|it| !it.is_empty());
-    named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".codex")))
+    super::client_folder("CODEX_HOME", ".codex")
 }
 
 /// Whether a file that starts like this is a rollout.

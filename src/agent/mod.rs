@@ -168,6 +168,12 @@ impl Turn {
     }
 }
 
+/// Where a client keeps its files: the folder that `variable` names, or else `name` in the home folder.
+fn client_folder(variable: &str, name: &str) -> Option<PathBuf> {
+    let named = std::env::var_os(variable).filter(|it| !it.is_empty());
+    named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(name)))
+}
+
 fn millis(timestamp: &str) -> Option<i64> {
     timestamp.parse::<jiff::Timestamp>().ok().map(jiff::Timestamp::as_millisecond)
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{claude, codex, last_turn};
-use crate::change::disk;
+use crate::change::disk::{self, entries};
 use crate::tools::reviewer;
 
 /// Claude Code cuts a longer folder name short.
@@ -43,8 +43,8 @@ fn of_claude(root: &Path) -> impl Iterator<Item = (PathBuf, bool)> {
 }
 
 fn of_codex(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let inside = |folder: PathBuf| entries(&folder);
-    // A folder for the year, the month and the day.
+    let inside = |folder: PathBuf| entries(&folder).into_iter().rev();
+    // A folder for the year, the month and the day, each taken from the newest.
     let days =
         codex::home().map(|home| home.join("sessions")).into_iter().flat_map(inside).flat_map(inside).flat_map(inside);
     let quoted = serde_json::to_string(&root.to_string_lossy()).unwrap_or_default();
@@ -58,12 +58,4 @@ fn of_codex(root: &Path) -> impl Iterator<Item = PathBuf> {
 
 fn name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
-}
-
-/// In falling order of their names.
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort_by(|a, b| b.cmp(a));
-    paths
 }

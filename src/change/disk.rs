@@ -63,3 +63,10 @@ pub fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     files.map(ignore::DirEntry::into_path)
 }
+
+/// What a folder holds, in order of name. Nothing when it cannot be read.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}

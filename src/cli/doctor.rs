@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Here, print};
 use crate::change::disk;
-use crate::config::{Config, FILE_NAMES, Mode};
+use crate::config::{self, Config, Mode};
 use crate::git::Repo;
 use crate::install::git_hook::GitHook;
 use crate::install::resolve;
@@ -186,7 +186,7 @@ impl Doctor<'_> {
                 return self.fault(&error.to_string(), "mend the config; until then only the built-in rules run");
             }
         };
-        match FILE_NAMES.iter().find(|name| self.root.join(name).exists()) {
+        match config::name_in(self.root) {
             Some(name) => self.fine(&format!("{name} is valid")),
             None => self.fine("there is no config, so the defaults apply"),
         }

@@ -97,6 +97,11 @@ impl Config {
     }
 }
 
+/// The name of the config that is on disk.
+pub fn name_in(root: &Path) -> Option<&'static str> {
+    FILE_NAMES.into_iter().find(|name| root.join(name).exists())
+}
+
 /// A config may be a link to one that several projects share.
 pub fn read_file(root: &Path, name: &str) -> Content {
     let path = root.join(name);

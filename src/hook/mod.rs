@@ -99,7 +99,7 @@ impl Hook {
             store.session(&payload.session())
         });
         if event == Event::Stop {
-            return Some(stop::stop(self, payload, session.as_ref(), &cwd));
+            return Some(stop::stop(self, payload, session.as_ref(), &cwd, &home));
         }
         let session = session?;
         let (actor, prompt) = (payload.agent_id.as_deref().unwrap_or_default(), payload.prompt());

@@ -9,7 +9,6 @@ use super::rework::Loop;
 use super::{Hook, flush};
 use crate::agent::Turn;
 use crate::agent::payload::{Client, Payload, Reply};
-use crate::change::places::Places;
 use crate::change::{snapshot, turn};
 use crate::config::Mode;
 use crate::gate;
@@ -42,7 +41,7 @@ enum Decision {
     Ignore,
 }
 
-pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Path) -> Reply {
+pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Path, home: &Path) -> Reply {
     let started = Instant::now();
     let subagent = payload.is_subagent_stop().then(|| payload.agent_id.as_deref().unwrap_or_default());
     let time = format!("{:.3}", jiff::Timestamp::now());
@@ -50,7 +49,7 @@ pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Pat
         // Until the transcript names the turn, the stop is one of its own.
         turn: turn_id(&format!("{time}:{}", std::process::id())),
         time,
-        project: Places::new(hook.project.as_deref().unwrap_or(cwd)).home.to_string_lossy().into_owned(),
+        project: home.to_string_lossy().into_owned(),
         session: excerpt_of_id(&payload.session()),
         subagent: subagent.map(excerpt_of_id),
         ..Entry::default()

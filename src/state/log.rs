@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Store, entries, in_folder, private_file};
+use super::{Store, in_folder, private_file};
 use crate::change::Unchecked;
+use crate::change::disk::entries;
 use crate::limits;
 use crate::review::{Finding, Review};
 

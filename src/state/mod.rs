@@ -160,9 +160,3 @@ fn in_folder<T>(folder: &Path, open: impl Fn() -> io::Result<T>) -> io::Result<T
         open()
     })
 }
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Shelf, Store, entries};
+use super::{Shelf, Store};
+use crate::change::disk::entries;
 use crate::limits;
 
 const INTERVAL: Duration = Duration::from_secs(3600);

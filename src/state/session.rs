@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{entries, file_name, hash, read_json, write, write_json, write_once};
+use super::{file_name, hash, read_json, write, write_json, write_once};
+use crate::change::disk::entries;
 
 pub struct Session {
     folder: PathBuf,

@@ -13,8 +13,7 @@ use super::{Call, Outcome, Turn};
 use crate::syntax::re;
 
 pub fn config_folder() -> Option<PathBuf> {
-    let named = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|it| !it.is_empty());
-    named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".claude")))
+    super::client_folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
 pub fn subagent_transcript(parent: &Path, id: &str) -> Option<PathBuf> {
