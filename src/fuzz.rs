@@ -14,10 +14,21 @@ pub fn transcript(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     std::fs::write(&file, bytes).expect("it can be written");
     let _ = agent::payload::Payload::parse(bytes).map(|payload| payload.action());
-    for turn in agent::turns(file.path()).into_iter().flatten().map_while(Result::ok) {
+    for turn in agent::turns(file.path())
+        .into_iter()
+        .flatten()
+        .map_while(Result::ok)
+    {
         // Absolute paths would take the review to real files.
-        let is_contained = !bytes.windows(2).any(|pair| matches!(pair, b"\"/" | b".." | b" /" | b"\\/" | b"\\u"));
-        if is_contained && turn.calls.iter().all(|call| matches!(call.action, agent::Action::Edit(_))) {
+        let is_contained = !bytes
+            .windows(2)
+            .any(|pair| matches!(pair, b"\"/" | b".." | b" /" | b"\\/" | b"\\u"));
+        if is_contained
+            && turn
+                .calls
+                .iter()
+                .all(|call| matches!(call.action, agent::Action::Edit(_)))
+        {
             turn::past_change(&turn, None, Path::new(NOWHERE), &mut Default::default());
         }
     }
@@ -38,7 +49,11 @@ pub fn undoing(bytes: &[u8]) {
     let input = edits::with_lf(&String::from_utf8_lossy(bytes).replace(['\r', '\u{feff}'], ""));
     let mut parts = input.split('\0').chain(std::iter::repeat(""));
     let [text, old, new, patch] = std::array::from_fn(|_| parts.next().unwrap_or_default());
-    let replacement = Replacement { old: old.to_owned(), new: new.to_owned(), all: patch.len() % 2 == 1 };
+    let replacement = Replacement {
+        old: old.to_owned(),
+        new: new.to_owned(),
+        all: patch.len() % 2 == 1,
+    };
     let mut edit = Edit::new("a".into(), Operation::Replace(vec![replacement]));
     let after = edits::apply(&edit, text);
     if let Some(undone) = after
@@ -46,7 +61,10 @@ pub fn undoing(bytes: &[u8]) {
         .filter(|_| !old.is_empty() && text.matches(old).count() == 1)
         .and_then(|it| edits::undo(&edit, it))
     {
-        assert_eq!(undone, text, "an undo by string is exact, or does not happen");
+        assert_eq!(
+            undone, text,
+            "an undo by string is exact, or does not happen"
+        );
     }
 
     let hunk = |rows: &str| PatchHunk {
@@ -54,14 +72,26 @@ pub fn undoing(bytes: &[u8]) {
         new_start: new.len(),
         lines: rows.lines().map(str::to_owned).collect(),
     };
-    edit =
-        Edit { patch: patch.split('@').map(hunk).collect(), ..Edit::new("a".into(), Operation::Insert(String::new())) };
+    edit = Edit {
+        patch: patch.split('@').map(hunk).collect(),
+        ..Edit::new("a".into(), Operation::Insert(String::new()))
+    };
     let _ = (edits::apply(&edit, text), edits::undo(&edit, text));
 
     // A true patch, as one hunk, takes the new text back to the old.
-    let rows = text.lines().map(|line| format!("-{line}")).chain(new.lines().map(|line| format!("+{line}")));
-    edit.patch = vec![PatchHunk { old_start: 1, new_start: 1, lines: rows.collect() }];
-    assert_eq!(edits::undo(&edit, new).map(|it| lines::keys(&it)), Some(lines::keys(text)));
+    let rows = text
+        .lines()
+        .map(|line| format!("-{line}"))
+        .chain(new.lines().map(|line| format!("+{line}")));
+    edit.patch = vec![PatchHunk {
+        old_start: 1,
+        new_start: 1,
+        lines: rows.collect(),
+    }];
+    assert_eq!(
+        edits::undo(&edit, new).map(|it| lines::keys(&it)),
+        Some(lines::keys(text))
+    );
 }
 
 pub fn diagnostics(bytes: &[u8]) {
@@ -77,13 +107,23 @@ mod tests {
 
     /// Feeds `reader` random sequences of `pieces`, which are separated by `¦`.
     fn survives(reader: fn(&[u8]), pieces: &'static str) {
-        let texts = prop::collection::vec(prop::sample::select(pieces.split('¦').collect::<Vec<_>>()), 0..40);
-        let config = Config { cases: 1500, failure_persistence: None, ..Config::default() };
-        let outcome =
-            TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha)).run(&texts, |text| {
-                reader(text.concat().as_bytes());
-                Ok(())
-            });
+        let texts = prop::collection::vec(
+            prop::sample::select(pieces.split('¦').collect::<Vec<_>>()),
+            0..40,
+        );
+        let config = Config {
+            cases: 1500,
+            failure_persistence: None,
+            ..Config::default()
+        };
+        let outcome = TestRunner::new_with_rng(
+            config,
+            TestRng::deterministic_rng(RngAlgorithm::ChaCha),
+        )
+        .run(&texts, |text| {
+            reader(text.concat().as_bytes());
+            Ok(())
+        });
         assert_eq!(outcome, Ok(()));
     }
 

@@ -20,9 +20,17 @@ pub struct Outcome {
 pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
     let mut untrusted = Vec::new();
     let (mut whole, mut config_errors, mut max_reworks) = (Review::default(), Vec::new(), None);
-    for Part { change, config, prefix } in parts {
+    for Part {
+        change,
+        config,
+        prefix,
+    } in parts
+    {
         let config = Arc::new(config.unwrap_or_else(|error| {
-            config_errors.push(ConfigError { file: format!("{prefix}{}", error.file), ..error });
+            config_errors.push(ConfigError {
+                file: format!("{prefix}{}", error.file),
+                ..error
+            });
             Config::default()
         }));
         if prefix.is_empty() || max_reworks.is_none() {
@@ -30,16 +38,28 @@ pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
         }
         let change = Arc::new(change);
         let mut review = review::run_rules(&change, &config);
-        let skipped = permit.map_or(Vec::new(), |permit| tools::run(&change, &config, permit, mode, &mut review));
+        let skipped = permit.map_or(Vec::new(), |permit| {
+            tools::run(&change, &config, permit, mode, &mut review)
+        });
         if !skipped.is_empty() {
-            let ids: Vec<_> = skipped.iter().map(|tool| format!("`{}`", tool.id)).collect();
+            let ids: Vec<_> = skipped
+                .iter()
+                .map(|tool| format!("`{}`", tool.id))
+                .collect();
             let name = config::name_in(&change.root).unwrap_or(FILE_NAMES[0]);
-            let reason =
-                format!("{} did not run; `stopgate trust` shows the commands and approves them", ids.join(", "));
+            let reason = format!(
+                "{} did not run; `stopgate trust` shows the commands and approves them",
+                ids.join(", ")
+            );
             untrusted.push(Unchecked::new(format!("{prefix}{name}"), reason));
         }
         whole.absorb(review, &prefix);
     }
     whole.settle(mode);
-    Outcome { review: whole, max_reworks: max_reworks.unwrap_or_default(), config_errors, untrusted }
+    Outcome {
+        review: whole,
+        max_reworks: max_reworks.unwrap_or_default(),
+        config_errors,
+        untrusted,
+    }
 }

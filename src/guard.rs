@@ -34,7 +34,10 @@ pub fn grow_heap_in_steps() {
 
 /// Starts a thread whose stack holds the deepest recursion that the parsers are allowed.
 pub fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
-    std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work).expect("a thread can be started")
+    std::thread::Builder::new()
+        .stack_size(limits::STACK_BYTES)
+        .spawn(work)
+        .expect("a thread can be started")
 }
 
 fn deadline() -> std::sync::MutexGuard<'static, Option<(Instant, Instant)>> {
@@ -47,12 +50,16 @@ pub fn set_deadline(time: Duration) {
 
 /// Adds time for work that has a limit of its own.
 pub fn extend_deadline(time: Duration) {
-    deadline().iter_mut().for_each(|end| end.1 = (end.1 + time).min(end.0 + limits::LONGEST_STOP));
+    deadline()
+        .iter_mut()
+        .for_each(|end| end.1 = (end.1 + time).min(end.0 + limits::LONGEST_STOP));
 }
 
 /// `None` once the deadline has passed.
 pub fn time_left() -> Option<Duration> {
-    deadline().map_or(Some(Duration::MAX), |(_, end)| end.checked_duration_since(Instant::now()))
+    deadline().map_or(Some(Duration::MAX), |(_, end)| {
+        end.checked_duration_since(Instant::now())
+    })
 }
 
 /// The end of `time`, or the last moment at which an answer can still be given.
@@ -72,10 +79,16 @@ pub fn on_crash(words: LastWords) {
     #[cfg(unix)]
     {
         extern "C" fn leave(_: libc::c_int) {
-            let Some(words) = LAST_WORDS.get() else { return };
+            let Some(words) = LAST_WORDS.get() else {
+                return;
+            };
             // SAFETY: both calls are async-signal-safe, and the text is static.
             unsafe {
-                libc::write(words.descriptor, words.text.as_ptr().cast(), words.text.len());
+                libc::write(
+                    words.descriptor,
+                    words.text.as_ptr().cast(),
+                    words.text.len(),
+                );
                 libc::_exit(words.code);
             }
         }
@@ -101,11 +114,16 @@ pub struct Group(u32);
 
 impl Group {
     pub fn watch(leader: u32) -> Self {
-        GROUPS.iter().any(|slot| slot.compare_exchange(0, leader, Ordering::SeqCst, Ordering::SeqCst).is_ok());
+        GROUPS.iter().any(|slot| {
+            slot.compare_exchange(0, leader, Ordering::SeqCst, Ordering::SeqCst)
+                .is_ok()
+        });
         #[cfg(unix)]
         {
             extern "C" fn stop(signal: libc::c_int) {
-                GROUPS.iter().for_each(|slot| end_group(slot.load(Ordering::SeqCst)));
+                GROUPS
+                    .iter()
+                    .for_each(|slot| end_group(slot.load(Ordering::SeqCst)));
                 // SAFETY: both calls are async-signal-safe.
                 unsafe {
                     libc::signal(signal, libc::SIG_DFL);
@@ -124,7 +142,10 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         end_group(self.0);
-        GROUPS.iter().any(|slot| slot.compare_exchange(self.0, 0, Ordering::SeqCst, Ordering::SeqCst).is_ok());
+        GROUPS.iter().any(|slot| {
+            slot.compare_exchange(self.0, 0, Ordering::SeqCst, Ordering::SeqCst)
+                .is_ok()
+        });
     }
 }
 
@@ -138,11 +159,19 @@ fn end_group(leader: u32) {
         libc::killpg(leader as libc::pid_t, libc::SIGKILL)
     };
     #[cfg(not(unix))]
-    let _ = std::process::Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
+    let _ = std::process::Command::new("taskkill")
+        .args(["/F", "/T", "/PID", &leader.to_string()])
+        .output();
 }
 
 /// The text of a caught panic.
 pub fn describe(panic: &(dyn std::any::Any + Send)) -> String {
-    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    format!("stopgate crashed ({}); please report this as a bug", crate::review::excerpt(text.unwrap_or("no message")))
+    let text = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied());
+    format!(
+        "stopgate crashed ({}); please report this as a bug",
+        crate::review::excerpt(text.unwrap_or("no message"))
+    )
 }

@@ -35,15 +35,27 @@ impl Rows {
         let mut head = Vec::with_capacity(512);
         (&mut file).take(512).read_to_end(&mut head)?;
         let opening = decode(&head).into_owned();
-        let first_line = opening.trim_start().lines().next().unwrap_or_default().trim_end();
-        let is_json_lines = !head.contains(&0) && !first_line.starts_with('[') && !first_line.ends_with(['{', ','])
-            || first_line.starts_with('{') && first_line.len() > 400 && !head.contains(&0);
+        let first_line = opening
+            .trim_start()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_end();
+        let is_json_lines =
+            !head.contains(&0) && !first_line.starts_with('[') && !first_line.ends_with(['{', ','])
+                || first_line.starts_with('{') && first_line.len() > 400 && !head.contains(&0);
         let mut whole = None;
         if !is_json_lines && metadata.len() < WHOLE_BYTES {
             file.read_to_end(&mut head)?;
             whole = Some(values(&decode(&head)));
         }
-        Ok(Self { file, opening, start: metadata.len(), unread: Vec::new(), whole })
+        Ok(Self {
+            file,
+            opening,
+            start: metadata.len(),
+            unread: Vec::new(),
+            whole,
+        })
     }
 
     /// The row before the last one returned, with a number that tells it from every other row.
@@ -76,8 +88,17 @@ impl Rows {
 
 /// The values in a text, with an array's items in its place. Failing that, its lines.
 fn values(text: &str) -> Vec<String> {
-    let stream: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
-    let Ok(stream) = stream else { return text.lines().map(|line| line.trim_end_matches(',').to_owned()).collect() };
-    let items = stream.into_iter().flat_map(|value| serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]));
+    let stream: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text)
+        .into_iter()
+        .collect();
+    let Ok(stream) = stream else {
+        return text
+            .lines()
+            .map(|line| line.trim_end_matches(',').to_owned())
+            .collect();
+    };
+    let items = stream
+        .into_iter()
+        .flat_map(|value| serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]));
     items.map(|item: &RawValue| item.get().to_owned()).collect()
 }

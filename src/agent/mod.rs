@@ -71,7 +71,13 @@ pub struct Edit {
 
 impl Edit {
     pub fn new(path: PathBuf, operation: Operation) -> Self {
-        Self { path, original: Original::Unknown, operation, patch: Vec::new(), moved_from: None }
+        Self {
+            path,
+            original: Original::Unknown,
+            operation,
+            patch: Vec::new(),
+            moved_from: None,
+        }
     }
 }
 
@@ -114,14 +120,23 @@ pub struct PatchHunk {
 /// The turns of a transcript, newest first. Only as much of the file is read as is asked for.
 pub fn turns(transcript: &Path) -> Result<impl Iterator<Item = Result<Turn>> + use<>> {
     let mut rows = lines::Rows::open(transcript).with_context(|| {
-        format!("cannot read the transcript {}; check the path and its permissions", transcript.display())
+        format!(
+            "cannot read the transcript {}; check the path and its permissions",
+            transcript.display()
+        )
     })?;
-    let is_subagent = transcript.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"));
+    let is_subagent = transcript
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().starts_with("agent-"));
     let (path, is_codex) = (transcript.to_owned(), codex::is_rollout(&rows.opening));
     Ok(std::iter::from_fn(move || {
-        let turn =
-            if is_codex { codex::previous_turn(&mut rows) } else { claude::previous_turn(&mut rows, is_subagent) };
-        turn.with_context(|| format!("cannot read the transcript {}", path.display())).transpose()
+        let turn = if is_codex {
+            codex::previous_turn(&mut rows)
+        } else {
+            claude::previous_turn(&mut rows, is_subagent)
+        };
+        turn.with_context(|| format!("cannot read the transcript {}", path.display()))
+            .transpose()
     }))
 }
 
@@ -151,13 +166,21 @@ impl Turn {
 
     /// Takes in the calls of the subagents that finished in this turn, except those that were
     /// reviewed at a stop of their own.
-    pub fn adopt_subagents(&mut self, transcript: &Path, was_reviewed: impl Fn(&str, &Turn) -> bool) {
+    pub fn adopt_subagents(
+        &mut self,
+        transcript: &Path,
+        was_reviewed: impl Fn(&str, &Turn) -> bool,
+    ) {
         let mut next = 0;
         while let Some(id) = self.subagents.get(next).cloned() {
             next += 1;
-            let turn = claude::subagent_transcript(transcript, &id).and_then(|file| last_turn(&file).ok());
-            let Some(mut turn) = turn.filter(|turn| !was_reviewed(&id, turn)) else { continue };
-            turn.subagents.retain(|inner| !self.subagents.contains(inner));
+            let turn =
+                claude::subagent_transcript(transcript, &id).and_then(|file| last_turn(&file).ok());
+            let Some(mut turn) = turn.filter(|turn| !was_reviewed(&id, turn)) else {
+                continue;
+            };
+            turn.subagents
+                .retain(|inner| !self.subagents.contains(inner));
             self.subagents.append(&mut turn.subagents);
             self.calls.append(&mut turn.calls);
             if self.calls.iter().all(|call| call.time.is_some()) {
@@ -171,11 +194,16 @@ impl Turn {
 /// Where a client keeps its files: the folder that `variable` names, or else `name` in the home folder.
 fn client_folder(variable: &str, name: &str) -> Option<PathBuf> {
     let named = std::env::var_os(variable).filter(|it| !it.is_empty());
-    named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(name)))
+    named
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(name)))
 }
 
 fn millis(timestamp: &str) -> Option<i64> {
-    timestamp.parse::<jiff::Timestamp>().ok().map(jiff::Timestamp::as_millisecond)
+    timestamp
+        .parse::<jiff::Timestamp>()
+        .ok()
+        .map(jiff::Timestamp::as_millisecond)
 }
 
 /// `text` with U+FFFD for each half of a surrogate pair that has lost its other half. JavaScript
@@ -192,6 +220,10 @@ fn without_lone_surrogates(text: &str) -> String {
 /// Reads JSON that JavaScript wrote.
 fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     serde_json::from_str(text).or_else(|error| {
-        if text.contains("\\ud") { serde_json::from_str(&without_lone_surrogates(text)) } else { Err(error) }
+        if text.contains("\\ud") {
+            serde_json::from_str(&without_lone_surrogates(text))
+        } else {
+            Err(error)
+        }
     })
 }

@@ -55,8 +55,7 @@ pub struct Payload {
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let text = crate::syntax::decode(bytes);
-        let context =
-            "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
+        let context = "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
         ensure!(text.trim_start().starts_with('{'), context);
         let payload: Self = super::from_json(&text).context(context)?;
         ensure!(
@@ -67,18 +66,33 @@ impl Payload {
     }
 
     pub fn client(&self) -> Client {
-        let has_other_fields =
-            [&self.other_event_name, &self.other_session_id, &self.conversation_id].iter().any(|it| it.is_some());
-        let has_other_names = self.hook_event_name.as_ref().is_some_and(|name| name.starts_with(char::is_lowercase));
+        let has_other_fields = [
+            &self.other_event_name,
+            &self.other_session_id,
+            &self.conversation_id,
+        ]
+        .iter()
+        .any(|it| it.is_some());
+        let has_other_names = self
+            .hook_event_name
+            .as_ref()
+            .is_some_and(|name| name.starts_with(char::is_lowercase));
         match self.turn_id {
-            _ if has_other_fields || has_other_names || self.cursor_version.is_some() => Client::Other,
+            _ if has_other_fields || has_other_names || self.cursor_version.is_some() => {
+                Client::Other
+            }
             Some(_) => Client::Codex,
             None => Client::Claude,
         }
     }
 
     pub fn event(&self) -> Event {
-        match self.hook_event_name.as_ref().or(self.other_event_name.as_ref()).map_or("", String::as_str) {
+        match self
+            .hook_event_name
+            .as_ref()
+            .or(self.other_event_name.as_ref())
+            .map_or("", String::as_str)
+        {
             "UserPromptSubmit" => Event::Prompt,
             "PreToolUse" => Event::BeforeCall,
             "PostToolUse" | "PostToolUseFailure" => Event::AfterCall,
@@ -93,8 +107,22 @@ impl Payload {
 
     /// What state is kept under. The transcript's path can change in mid-turn, so it comes last.
     pub fn session(&self) -> String {
-        let id = [&self.session_id, &self.other_session_id, &self.conversation_id].into_iter().find_map(Option::clone);
-        id.or_else(|| Some(self.transcript_path.as_ref()?.to_string_lossy().into_owned())).unwrap_or_default()
+        let id = [
+            &self.session_id,
+            &self.other_session_id,
+            &self.conversation_id,
+        ]
+        .into_iter()
+        .find_map(Option::clone);
+        id.or_else(|| {
+            Some(
+                self.transcript_path
+                    .as_ref()?
+                    .to_string_lossy()
+                    .into_owned(),
+            )
+        })
+        .unwrap_or_default()
     }
 
     /// The id of the running turn, on clients that send one.
@@ -106,7 +134,10 @@ impl Payload {
     /// command applies under the command's id.
     pub fn call(&self) -> Option<&str> {
         let is_inner_patch = self.tool_name.as_deref() == Some("apply_patch");
-        self.parent_tool_use_id.as_deref().filter(|_| is_inner_patch).or(self.tool_use_id.as_deref())
+        self.parent_tool_use_id
+            .as_deref()
+            .filter(|_| is_inner_patch)
+            .or(self.tool_use_id.as_deref())
     }
 
     /// What the tool call of this event is about to do, if it could write.

@@ -47,17 +47,26 @@ pub struct FileChange {
 
 impl FileChange {
     /// `None` when nothing changed, or when git keeps the real content elsewhere.
-    pub(super) fn between(path: &str, before: &Content, after: &Content) -> Result<Option<Self>, String> {
+    pub(super) fn between(
+        path: &str,
+        before: &Content,
+        after: &Content,
+    ) -> Result<Option<Self>, String> {
         const STORED_ELSEWHERE: [&[u8]; 2] = [b"version https://git-lfs.", b"\0GITCRYPT"];
         let is_stub = |content: &Content| {
-            content.bytes().is_some_and(|bytes| STORED_ELSEWHERE.iter().any(|stub| bytes.starts_with(stub)))
+            content
+                .bytes()
+                .is_some_and(|bytes| STORED_ELSEWHERE.iter().any(|stub| bytes.starts_with(stub)))
         };
         let (old, new) = (before.source(path)?, after.source(path)?);
-        Ok((before != after && !is_stub(before) && !is_stub(after)).then(|| Self::new(path, old, new)))
+        Ok((before != after && !is_stub(before) && !is_stub(after))
+            .then(|| Self::new(path, old, new)))
     }
 
     pub fn new(path: &str, before: Option<Arc<Source>>, after: Option<Arc<Source>>) -> Self {
-        let keys = |source: &Option<Arc<Source>>| readable(source).map_or(Vec::new(), |it| lines::keys(&it.text));
+        let keys = |source: &Option<Arc<Source>>| {
+            readable(source).map_or(Vec::new(), |it| lines::keys(&it.text))
+        };
         let hunks = lines::hunks(&keys(&before), &keys(&after));
         Self::with_hunks(path, before, after, hunks)
     }
@@ -94,14 +103,30 @@ impl FileChange {
     pub fn compared(&self, before: Option<Arc<Source>>, after: Option<Arc<Source>>) -> Self {
         let mut other = Self::new(&self.path, before, after);
         super::moves::mark_moved_lines(std::slice::from_mut(&mut other));
-        Self { status: self.status, resolves_conflict: self.resolves_conflict, ..other }
+        Self {
+            status: self.status,
+            resolves_conflict: self.resolves_conflict,
+            ..other
+        }
     }
 
     /// The change that undoes this one.
     pub fn reversed(&self) -> Self {
-        let hunks = self.hunks.iter().map(|hunk| Hunk { old: hunk.new.clone(), new: hunk.old.clone() });
-        let undone = Self::with_hunks(&self.path, self.after.clone(), self.before.clone(), hunks.collect());
-        Self { fresh: self.gone.clone(), gone: self.fresh.clone(), ..undone }
+        let hunks = self.hunks.iter().map(|hunk| Hunk {
+            old: hunk.new.clone(),
+            new: hunk.old.clone(),
+        });
+        let undone = Self::with_hunks(
+            &self.path,
+            self.after.clone(),
+            self.before.clone(),
+            hunks.collect(),
+        );
+        Self {
+            fresh: self.gone.clone(),
+            gone: self.fresh.clone(),
+            ..undone
+        }
     }
 
     /// For a notebook: the change to its code, and the file's line and the cell for each new line.
@@ -136,30 +161,48 @@ impl FileChange {
     }
 
     pub fn fresh_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.text().into_iter().flat_map(Source::lines).filter(|&(line, _)| self.is_fresh(line))
+        self.text()
+            .into_iter()
+            .flat_map(Source::lines)
+            .filter(|&(line, _)| self.is_fresh(line))
     }
 
     pub fn gone_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.old_text().into_iter().flat_map(Source::lines).filter(|&(line, _)| self.is_gone(line))
+        self.old_text()
+            .into_iter()
+            .flat_map(Source::lines)
+            .filter(|&(line, _)| self.is_gone(line))
     }
 
     /// The lines of either version that are in a hunk, moved ones included.
     pub fn changed_lines(&self) -> impl Iterator<Item = &str> {
         self.hunks.iter().flat_map(|hunk| {
-            let old = hunk.old.clone().filter_map(|index| Some(self.old_text()?.line(index + 1)));
-            old.chain(hunk.new.clone().filter_map(|index| Some(self.text()?.line(index + 1))))
+            let old = hunk
+                .old
+                .clone()
+                .filter_map(|index| Some(self.old_text()?.line(index + 1)));
+            old.chain(
+                hunk.new
+                    .clone()
+                    .filter_map(|index| Some(self.text()?.line(index + 1))),
+            )
         })
     }
 
     /// The index of the hunk that holds a new line.
     pub fn hunk_at(&self, line: usize) -> Option<usize> {
         let index = self.hunks.partition_point(|hunk| hunk.new.end < line);
-        self.hunks.get(index).filter(|hunk| hunk.new.start < line).map(|_| index)
+        self.hunks
+            .get(index)
+            .filter(|hunk| hunk.new.start < line)
+            .map(|_| index)
     }
 
     /// The old lines that stood in the place of a new one.
     pub fn replaced_by(&self, line: usize) -> impl Iterator<Item = (usize, &str)> {
-        let old = self.hunk_at(line).map_or(0..0, |index| self.hunks[index].old.clone());
+        let old = self
+            .hunk_at(line)
+            .map_or(0..0, |index| self.hunks[index].old.clone());
         old.filter_map(|index| Some((index + 1, self.old_text()?.line(index + 1))))
     }
 
@@ -177,9 +220,17 @@ impl FileChange {
     /// A unified diff with `context` lines around each hunk, and with secrets redacted.
     pub fn patch(&self, prefix: &str, context: u32) -> anyhow::Result<String> {
         let [old_path, path] = [self.old_path(), &self.path].map(|path| format!("{prefix}{path}"));
-        let old = self.before.as_ref().map(|source| (old_path.as_str(), source.text.as_str()));
-        let new = self.after.as_ref().map(|source| (path.as_str(), source.text.as_str()));
-        Ok(crate::secrets::redact(&crate::git::patch(old, new, context)?))
+        let old = self
+            .before
+            .as_ref()
+            .map(|source| (old_path.as_str(), source.text.as_str()));
+        let new = self
+            .after
+            .as_ref()
+            .map(|source| (path.as_str(), source.text.as_str()));
+        Ok(crate::secrets::redact(&crate::git::patch(
+            old, new, context,
+        )?))
     }
 
     pub fn old_path(&self) -> &str {

@@ -6,7 +6,8 @@ use crate::syntax::modules::{self, SCRIPT_EXTENSIONS};
 use crate::syntax::{Language, Source, listed, mentions, role};
 
 /// The names of folders and files that a build or a generator makes.
-const BUILT: &str = "dist build out output target gen pkg wasm compiled vendor node_modules proto version";
+const BUILT: &str =
+    "dist build out output target gen pkg wasm compiled vendor node_modules proto version";
 const GENERATED: &[&str] = &["generated", ".gen", "_pb", "+types", "$types", "!", ".node"];
 /// Modules of Python's library whose names projects also use for files of their own.
 const PYTHON_LIBRARY: &str = "abc array ast calendar code collections copy csv dataclasses datetime decimal email enum html \
@@ -22,7 +23,9 @@ pub fn is_present(project: &dyn Project, place: &str, language: Language) -> boo
             || project.list(place).is_none_or(|inside| match language {
                 Language::Rust => inside.iter().any(|it| it == "mod.rs"),
                 Language::Python => inside.iter().any(|it| it != "__pycache__"),
-                _ => inside.iter().any(|it| it.starts_with("index.") || it == "package.json"),
+                _ => inside
+                    .iter()
+                    .any(|it| it.starts_with("index.") || it == "package.json"),
             })
     };
     let extensions = ["py", "rs"].iter().chain(&SCRIPT_EXTENSIONS);
@@ -35,20 +38,24 @@ pub fn is_present(project: &dyn Project, place: &str, language: Language) -> boo
 
 /// Whether the file may come from a build, a generator or a submodule.
 pub fn may_appear(project: &dyn Project, place: &str, import: &Import) -> bool {
-    let mut folders =
-        std::iter::successors(Some(role::folder(place)), |it| Some(role::folder(it))).take_while(|it| !it.is_empty());
+    let mut folders = std::iter::successors(Some(role::folder(place)), |it| Some(role::folder(it)))
+        .take_while(|it| !it.is_empty());
     let is_python = !import.target.contains('/');
     let finds_its_own_modules = |package: &str| {
         project
             .read(&format!("{package}/__init__.py"))
             .is_some_and(|it| mentions(&it.text, &["meta_path", "__path__", "sys.modules"]))
     };
-    let mut parts = import.target.split(if is_python { '.' } else { '/' }).filter(|part| !listed(". ..", part));
+    let mut parts = import
+        .target
+        .split(if is_python { '.' } else { '/' })
+        .filter(|part| !listed(". ..", part));
     // A private module of Python is often compiled, and a hidden folder is a tool's.
     parts.any(|part| listed(BUILT, part) || part.starts_with(if is_python { '_' } else { '.' }))
         || mentions(&import.target, GENERATED)
         || folders.any(|folder| {
-            project.list(folder).is_none() && project.exists(folder) || is_python && finds_its_own_modules(folder)
+            project.list(folder).is_none() && project.exists(folder)
+                || is_python && finds_its_own_modules(folder)
         })
         || ["", ".js", ".ts", ".py", ".rs", ".json", "/index.js"]
             .iter()
@@ -57,7 +64,11 @@ pub fn may_appear(project: &dyn Project, place: &str, import: &Import) -> bool {
 
 pub fn is_missing(project: &dyn Project, source: &Source, import: &Import) -> bool {
     let places = modules::places(source.language, &source.path, import);
-    !places.is_empty() && !import.guarded && !places.iter().any(|place| is_present(project, place, source.language))
+    !places.is_empty()
+        && !import.guarded
+        && !places
+            .iter()
+            .any(|place| is_present(project, place, source.language))
 }
 
 /// Whether `import` means the file that is known by `names`.
@@ -69,24 +80,37 @@ pub fn means(importer: &Source, import: &Import, names: &[&str], change: &Change
     }
     // An absolute import starts at a folder that is no package, and that the importer can see.
     let (place, module) = (names[names.len() - 1], import.target.replace('.', "/"));
-    let Some(root) = place.strip_suffix(&module).filter(|root| root.is_empty() || root.ends_with('/')) else {
+    let Some(root) = place
+        .strip_suffix(&module)
+        .filter(|root| root.is_empty() || root.ends_with('/'))
+    else {
         return false;
     };
-    let is_visible = importer.path.starts_with(root) || role::name(root.trim_end_matches('/')) == "src";
+    let is_visible =
+        importer.path.starts_with(root) || role::name(root.trim_end_matches('/')) == "src";
     let is_namesake = |path: &str| {
-        modules::names_of(path).iter().any(|it| *it != place && (*it == module || it.ends_with(&format!("/{module}"))))
+        modules::names_of(path)
+            .iter()
+            .any(|it| *it != place && (*it == module || it.ends_with(&format!("/{module}"))))
     };
     let moved_with_its_root = change.files.iter().any(|it| {
         it.after.is_some()
             && is_namesake(&it.path)
             && !change.project.exists(&format!(
                 "{}/__init__.py",
-                it.path.rsplit_once(&module).map_or("", |it| it.0).trim_end_matches('/')
+                it.path
+                    .rsplit_once(&module)
+                    .map_or("", |it| it.0)
+                    .trim_end_matches('/')
             ))
     });
     let has_nearer = modules::names_of(&importer.path)[0] != place
         && role::folder(&importer.path) != root.trim_end_matches('/')
-        && is_present(&*change.project, &format!("{}/{module}", role::folder(&importer.path)), Language::Python);
+        && is_present(
+            &*change.project,
+            &format!("{}/{module}", role::folder(&importer.path)),
+            Language::Python,
+        );
     is_visible
         && !change.project.exists(&format!("{root}__init__.py"))
         && !moved_with_its_root

@@ -20,7 +20,9 @@ pub struct Hunk {
 /// FNV-1a, which needs no copy of the line without its white space.
 pub fn key(line: &str) -> Key {
     let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    })
 }
 
 pub fn keys(text: &str) -> Vec<Key> {
@@ -35,12 +37,19 @@ pub fn is_significant(line: &str) -> bool {
 pub fn hunks<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
     let deadline = Some(Instant::now() + limits::DIFF_TIME);
     let (mut hunks, mut at) = (Vec::<Hunk>::new(), (0, 0));
-    for operation in similar::capture_diff_slices_deadline(Algorithm::default(), old, new, deadline) {
-        let end = (at.0 + operation.old_range().len(), at.1 + operation.new_range().len());
+    for operation in similar::capture_diff_slices_deadline(Algorithm::default(), old, new, deadline)
+    {
+        let end = (
+            at.0 + operation.old_range().len(),
+            at.1 + operation.new_range().len(),
+        );
         match hunks.last_mut() {
             _ if operation.tag() == DiffTag::Equal => {}
             Some(last) if (last.old.end, last.new.end) == at => (last.old.end, last.new.end) = end,
-            _ => hunks.push(Hunk { old: at.0..end.0, new: at.1..end.1 }),
+            _ => hunks.push(Hunk {
+                old: at.0..end.0,
+                new: at.1..end.1,
+            }),
         }
         at = end;
     }

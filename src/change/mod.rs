@@ -40,7 +40,9 @@ impl Content {
             return Self::Bytes(format!("\0{size}").into_bytes());
         }
         let limit = limits::megabytes(limits::FILE_BYTES);
-        Self::Unreadable(format!("larger than {limit}; list it under `exclude` to hear no more of it"))
+        Self::Unreadable(format!(
+            "larger than {limit}; list it under `exclude` to hear no more of it"
+        ))
     }
 
     pub fn bytes(&self) -> Option<&[u8]> {
@@ -68,7 +70,10 @@ pub struct Unchecked {
 
 impl Unchecked {
     pub fn new(path: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { path: path.into(), reason: reason.into() }
+        Self {
+            path: path.into(),
+            reason: reason.into(),
+        }
     }
 }
 
@@ -87,7 +92,8 @@ pub trait Project: Send + Sync {
 
     fn exists(&self, path: &str) -> bool {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        self.list(folder).is_some_and(|names| names.iter().any(|found| found == name))
+        self.list(folder)
+            .is_some_and(|names| names.iter().any(|found| found == name))
     }
 }
 
@@ -102,11 +108,21 @@ pub struct ChangeSet {
 
 impl ChangeSet {
     /// Pairs renamed files and finds moved lines, which takes all the files together.
-    fn new(root: PathBuf, files: Vec<FileChange>, unchecked: Vec<Unchecked>, project: Box<dyn Project>) -> Self {
+    fn new(
+        root: PathBuf,
+        files: Vec<FileChange>,
+        unchecked: Vec<Unchecked>,
+        project: Box<dyn Project>,
+    ) -> Self {
         let mut files = moves::pair_renames(files);
         files.sort_by(|a, b| a.path.cmp(&b.path));
         moves::mark_moved_lines(&mut files);
-        Self { root, files, unchecked, project }
+        Self {
+            root,
+            files,
+            unchecked,
+            project,
+        }
     }
 
     /// The existing file that a new one is a copy of.
@@ -131,7 +147,9 @@ impl Budget {
     fn admit(&mut self, read: impl FnOnce() -> Content) -> Content {
         if self.0 > limits::CHANGE_BYTES {
             let limit = limits::megabytes(limits::CHANGE_BYTES);
-            return Content::Unreadable(format!("the change is larger than {limit}; review it in parts"));
+            return Content::Unreadable(format!(
+                "the change is larger than {limit}; review it in parts"
+            ));
         }
         let content = read();
         self.0 += content.bytes().map_or(0, <[u8]>::len);

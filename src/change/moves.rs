@@ -16,13 +16,21 @@ const SHORTEST_COPY: usize = 3;
 const MOST_CANDIDATES: usize = 64;
 
 fn significant_keys(source: &Source) -> HashSet<Key> {
-    source.text.lines().filter(|line| lines::is_significant(line)).map(lines::key).collect()
+    source
+        .text
+        .lines()
+        .filter(|line| lines::is_significant(line))
+        .map(lines::key)
+        .collect()
 }
 
 /// Joins each deleted file with the created one that resembles it most.
 pub fn pair_renames(files: Vec<FileChange>) -> Vec<FileChange> {
     let sides = |status, side: fn(&FileChange) -> &Option<Arc<Source>>| {
-        let chosen = files.iter().enumerate().filter(move |(_, file)| file.status == status);
+        let chosen = files
+            .iter()
+            .enumerate()
+            .filter(move |(_, file)| file.status == status);
         chosen.filter_map(move |(index, file)| Some((index, side(file).as_deref()?)))
     };
     let mut holders: HashMap<Key, Vec<usize>> = HashMap::new();
@@ -30,7 +38,8 @@ pub fn pair_renames(files: Vec<FileChange>) -> Vec<FileChange> {
     for (index, old) in sides(Status::Deleted, |file| &file.before) {
         let keys = significant_keys(old);
         sizes.insert(index, keys.len());
-        keys.into_iter().for_each(|key| holders.entry(key).or_default().push(index));
+        keys.into_iter()
+            .for_each(|key| holders.entry(key).or_default().push(index));
     }
     if holders.is_empty() {
         return files;
@@ -44,14 +53,20 @@ pub fn pair_renames(files: Vec<FileChange>) -> Vec<FileChange> {
             if candidates.len() > MOST_CANDIDATES {
                 common += 1;
             } else {
-                candidates.iter().for_each(|&deleted| *shared.entry(deleted).or_default() += 1);
+                candidates
+                    .iter()
+                    .for_each(|&deleted| *shared.entry(deleted).or_default() += 1);
             }
         }
         for (deleted, count) in shared {
             let likeness = (count + common) as f32 / keys.len().max(sizes[&deleted]) as f32;
             let same_name = role::name(&files[deleted].path) == role::name(&new.path);
             if likeness >= RENAMED {
-                pairs.push((likeness + if same_name { 0.1 } else { 0.0 }, deleted, created));
+                pairs.push((
+                    likeness + if same_name { 0.1 } else { 0.0 },
+                    deleted,
+                    created,
+                ));
             }
         }
     }
@@ -70,7 +85,10 @@ pub fn pair_renames(files: Vec<FileChange>) -> Vec<FileChange> {
 
 fn renamed(old: &FileChange, new: &FileChange) -> FileChange {
     let mut file = FileChange::new(&new.path, old.before.clone(), new.after.clone());
-    file.fresh.iter_mut().zip(&new.fresh).for_each(|(fresh, own)| *fresh &= own);
+    file.fresh
+        .iter_mut()
+        .zip(&new.fresh)
+        .for_each(|(fresh, own)| *fresh &= own);
     (file.runs, file.ancestors) = (new.runs.clone(), new.ancestors.clone());
     if let Some(first) = file.runs.first_mut() {
         first.before = old.before.clone();
@@ -86,14 +104,26 @@ pub fn mark_moved_lines(files: &mut [FileChange]) {
     }
     for (above, below) in [(true, true), (true, false), (false, true), (false, false)] {
         let identity = |source: &Source, line: usize| -> (Language, [Key; 3]) {
-            let key = |wanted: bool, line| if wanted { lines::key(source.line(line)) } else { 0 };
-            (source.language.family(), [key(above, line - 1), key(true, line), key(below, line + 1)])
+            let key = |wanted: bool, line| {
+                if wanted {
+                    lines::key(source.line(line))
+                } else {
+                    0
+                }
+            };
+            (
+                source.language.family(),
+                [key(above, line - 1), key(true, line), key(below, line + 1)],
+            )
         };
         let mut removed: HashMap<_, Vec<(usize, usize)>> = HashMap::new();
         for (index, file) in files.iter().enumerate() {
             let Some(old) = file.old_text() else { continue };
             for (line, _) in file.gone_lines() {
-                removed.entry(identity(old, line)).or_default().push((index, line));
+                removed
+                    .entry(identity(old, line))
+                    .or_default()
+                    .push((index, line));
             }
         }
         let mut moves = Vec::new();
@@ -116,18 +146,28 @@ pub fn original_of(copy: &Source, change: &ChangeSet) -> Option<Arc<Source>> {
     if keys.len() < SHORTEST_COPY {
         return None;
     }
-    let mut longest: Vec<&str> = copy.text.lines().map(str::trim).filter(|line| line.len() < 200).collect();
+    let mut longest: Vec<&str> = copy
+        .text
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.len() < 200)
+        .collect();
     longest.sort_by_key(|line| std::cmp::Reverse(line.len()));
     let extension = [role::extension(&copy.path)];
     let unchanged = longest.iter().take(2).flat_map(|line| {
         let paths = change.project.mentioning(line, &extension).into_iter();
         let others = paths.filter(|path| change.files.iter().all(|file| file.path != *path));
-        others.take(MOST_CANDIDATES).filter_map(|path| change.project.read(&path).map(Arc::new))
+        others
+            .take(MOST_CANDIDATES)
+            .filter_map(|path| change.project.read(&path).map(Arc::new))
     });
     let changed = change.files.iter().filter_map(|file| file.before.clone());
-    changed.filter(|old| old.language == copy.language).chain(unchanged).find(|candidate| {
-        let theirs = significant_keys(candidate);
-        let shared = keys.intersection(&theirs).count();
-        shared >= SHORTEST_COPY && shared as f32 / keys.len().max(theirs.len()) as f32 >= COPIED
-    })
+    changed
+        .filter(|old| old.language == copy.language)
+        .chain(unchanged)
+        .find(|candidate| {
+            let theirs = significant_keys(candidate);
+            let shared = keys.intersection(&theirs).count();
+            shared >= SHORTEST_COPY && shared as f32 / keys.len().max(theirs.len()) as f32 >= COPIED
+        })
 }

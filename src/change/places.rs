@@ -21,8 +21,14 @@ impl Place {
     }
 
     pub fn ignores(&self, file: &Path) -> bool {
-        let inside = file.strip_prefix(&self.root).ok().filter(|it| !it.as_os_str().is_empty());
-        self.repo.as_ref().zip(inside).is_some_and(|(repo, inside)| repo.ignores(inside))
+        let inside = file
+            .strip_prefix(&self.root)
+            .ok()
+            .filter(|it| !it.as_os_str().is_empty());
+        self.repo
+            .as_ref()
+            .zip(inside)
+            .is_some_and(|(repo, inside)| repo.ignores(inside))
     }
 }
 
@@ -35,28 +41,54 @@ pub struct Places {
 impl Places {
     pub fn new(project: &Path) -> Self {
         let project = disk::real(project);
-        Self { home: git::root_of(&project).unwrap_or(&project).to_owned(), known: RefCell::default() }
+        Self {
+            home: git::root_of(&project).unwrap_or(&project).to_owned(),
+            known: RefCell::default(),
+        }
     }
 
     /// `None` for a scratch file, and for git's own files.
     pub fn of(&self, path: &Path) -> Option<Place> {
         let root = git::root_of(path).or(path.starts_with(&self.home).then_some(&self.home))?;
-        if path.strip_prefix(root).ok()?.components().any(|part| part.as_os_str() == ".git") {
+        if path
+            .strip_prefix(root)
+            .ok()?
+            .components()
+            .any(|part| part.as_os_str() == ".git")
+        {
             return None;
         }
-        let place = || Place { root: root.to_owned(), repo: Repo::around(root).map(Arc::new) };
-        Some(self.known.borrow_mut().entry(root.to_owned()).or_insert_with(place).clone())
+        let place = || Place {
+            root: root.to_owned(),
+            repo: Repo::around(root).map(Arc::new),
+        };
+        Some(
+            self.known
+                .borrow_mut()
+                .entry(root.to_owned())
+                .or_insert_with(place)
+                .clone(),
+        )
     }
 
     /// The file that a write to `path` changes. A link is followed only within its project.
     pub fn written_through(&self, path: &Path) -> PathBuf {
         let link = disk::locate(path);
         let target = link.is_symlink().then(|| disk::real(&link));
-        target.filter(|it| self.of(&link).is_some_and(|place| it.starts_with(place.root))).unwrap_or(link)
+        target
+            .filter(|it| {
+                self.of(&link)
+                    .is_some_and(|place| it.starts_with(place.root))
+            })
+            .unwrap_or(link)
     }
 
     /// What goes before the paths of `root` when they are shown.
     pub fn prefix(&self, root: &Path) -> String {
-        if root == self.home { String::new() } else { disk::relative(root, &self.home) + "/" }
+        if root == self.home {
+            String::new()
+        } else {
+            disk::relative(root, &self.home) + "/"
+        }
     }
 }

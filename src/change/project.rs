@@ -15,15 +15,23 @@ pub struct OnDisk {
 
 impl Project for OnDisk {
     fn list(&self, folder: &str) -> Option<Vec<String>> {
-        let entries = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
-        let names: Vec<_> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        let entries = std::fs::read_dir(self.root.join(folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let names: Vec<_> = entries
+            .map(|entry| entry.file_name().to_string_lossy().into_owned())
+            .collect();
         (!names.is_empty()).then_some(names)
     }
 
     fn exists(&self, path: &str) -> bool {
         // A sparse checkout leaves files of the project off the disk.
         self.root.join(path).symlink_metadata().is_ok()
-            || self.repo.as_ref().is_some_and(|repo| repo.is_outside_checkout(path))
+            || self
+                .repo
+                .as_ref()
+                .is_some_and(|repo| repo.is_outside_checkout(path))
     }
 
     fn read(&self, path: &str) -> Option<Source> {
@@ -33,7 +41,9 @@ impl Project for OnDisk {
     }
 
     fn is_ignored(&self, path: &str) -> bool {
-        self.repo.as_ref().is_some_and(|repo| repo.ignores(path.as_ref()))
+        self.repo
+            .as_ref()
+            .is_some_and(|repo| repo.ignores(path.as_ref()))
     }
 
     fn mentioning(&self, text: &str, extensions: &[&str]) -> Vec<String> {
@@ -41,12 +51,18 @@ impl Project for OnDisk {
             return repo.grep(None, text, extensions);
         }
         let paths = disk::files_under(&self.root).map(|file| disk::relative(&file, &self.root));
-        let paths = paths.filter(|path| extensions.contains(&role::extension(path)) && !path.contains("node_modules/"));
-        paths.filter(|path| self.read(path).is_some_and(|file| file.text.contains(text))).collect()
+        let paths = paths.filter(|path| {
+            extensions.contains(&role::extension(path)) && !path.contains("node_modules/")
+        });
+        paths
+            .filter(|path| self.read(path).is_some_and(|file| file.text.contains(text)))
+            .collect()
     }
 
     fn converts_endings(&self, path: &str) -> bool {
-        self.repo.as_ref().is_some_and(|repo| repo.converts_endings(path))
+        self.repo
+            .as_ref()
+            .is_some_and(|repo| repo.converts_endings(path))
     }
 
     fn differing_on_disk(&self) -> Vec<String> {
@@ -62,7 +78,11 @@ pub struct Stored {
 
 impl Stored {
     pub fn new(repo: &Arc<Repo>, version: Version) -> Self {
-        Self { repo: Arc::clone(repo), version, folders: OnceLock::new() }
+        Self {
+            repo: Arc::clone(repo),
+            version,
+            folders: OnceLock::new(),
+        }
     }
 }
 
@@ -73,7 +93,10 @@ impl Project for Stored {
             for file in self.repo.paths(&self.version) {
                 let mut path = file.as_str();
                 while !path.is_empty()
-                    && folders.entry(role::folder(path).to_owned()).or_default().insert(role::name(path).to_owned())
+                    && folders
+                        .entry(role::folder(path).to_owned())
+                        .or_default()
+                        .insert(role::name(path).to_owned())
                 {
                     path = role::folder(path);
                 }
@@ -84,7 +107,10 @@ impl Project for Stored {
     }
 
     fn read(&self, path: &str) -> Option<Source> {
-        Some(Source::new(path, self.repo.file(&self.version, path).bytes()?))
+        Some(Source::new(
+            path,
+            self.repo.file(&self.version, path).bytes()?,
+        ))
     }
 
     fn is_ignored(&self, path: &str) -> bool {
@@ -98,9 +124,11 @@ impl Project for Stored {
         let verdict = folders.find_map(|folder| {
             let file = self.read(format!("{folder}/.gitignore").trim_start_matches('/'))?;
             let mut rules = ignore::gitignore::GitignoreBuilder::new(".");
-            file.lines().for_each(|(_, line)| drop(rules.add_line(None, line)));
+            file.lines()
+                .for_each(|(_, line)| drop(rules.add_line(None, line)));
             let rules = rules.build().ok()?;
-            let found = rules.matched_path_or_any_parents(path[folder.len()..].trim_start_matches('/'), false);
+            let found = rules
+                .matched_path_or_any_parents(path[folder.len()..].trim_start_matches('/'), false);
             (!found.is_none()).then(|| found.is_ignore())
         });
         verdict == Some(true)
@@ -114,20 +142,34 @@ impl Project for Stored {
         // What is stored has been converted already, unless the conversion itself is new.
         let attributes = self.read(".gitattributes");
         attributes.is_some_and(|file| file.text.contains("text") || file.text.contains("eol"))
-            && self.read(path).is_some_and(|file| !file.text.contains("\r\n"))
+            && self
+                .read(path)
+                .is_some_and(|file| !file.text.contains("\r\n"))
     }
 
     fn differing_on_disk(&self) -> Vec<String> {
-        let (root, head) = (self.repo.root(), self.repo.commit("HEAD").map(|head| head.id));
-        let (Ok(dirty), Ok(deltas)) = (self.repo.dirty(), self.repo.deltas(head.as_deref(), &self.version)) else {
+        let (root, head) = (
+            self.repo.root(),
+            self.repo.commit("HEAD").map(|head| head.id),
+        );
+        let (Ok(dirty), Ok(deltas)) = (
+            self.repo.dirty(),
+            self.repo.deltas(head.as_deref(), &self.version),
+        ) else {
             return self.repo.paths(&self.version);
         };
         let tracked: BTreeSet<_> = self.repo.paths(&self.version).into_iter().collect();
-        let dirty = dirty.iter().map(|file| disk::relative(file, root)).filter(|path| tracked.contains(path));
+        let dirty = dirty
+            .iter()
+            .map(|file| disk::relative(file, root))
+            .filter(|path| tracked.contains(path));
         let differs = |path: &String| {
             let on_disk = disk::read(&root.join(path));
             super::versioned::checked_out(&self.repo, &self.version, path, &on_disk) != on_disk
         };
-        dirty.chain(deltas.into_iter().map(|delta| delta.path)).filter(differs).collect()
+        dirty
+            .chain(deltas.into_iter().map(|delta| delta.path))
+            .filter(differs)
+            .collect()
     }
 }

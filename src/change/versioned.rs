@@ -18,7 +18,9 @@ pub fn range(repo: &Arc<Repo>, range: &str) -> Result<ChangeSet> {
     let find = |name: &str| {
         let name = if name.is_empty() { "HEAD" } else { name };
         repo.commit(name).with_context(|| {
-            format!("`{name}` is not a commit here; check the name, or fetch it if the clone is shallow")
+            format!(
+                "`{name}` is not a commit here; check the name, or fetch it if the clone is shallow"
+            )
         })
     };
     let (parents, end) = if let Some((from, to)) = range.split_once("...") {
@@ -41,47 +43,94 @@ pub fn stored(repo: &Arc<Repo>, parents: &[String], version: Version) -> Result<
     let mut others = Vec::new();
     for parent in parents.iter().skip(1) {
         let deltas = repo.deltas(Some(parent), &version)?.into_iter();
-        others.push(deltas.map(|delta| (delta.path, delta.old)).collect::<HashMap<_, _>>());
+        others.push(
+            deltas
+                .map(|delta| (delta.path, delta.old))
+                .collect::<HashMap<_, _>>(),
+        );
     }
     let mut files = Files::default();
-    let blob = |blob: &Option<Blob>| blob.as_ref().map_or(Content::Absent, |blob| repo.blob(blob));
+    let blob = |blob: &Option<Blob>| {
+        blob.as_ref()
+            .map_or(Content::Absent, |blob| repo.blob(blob))
+    };
     for delta in repo.deltas(parents.first().map(String::as_str), &version)? {
-        let theirs: Option<Vec<_>> = others.iter().map(|other| other.get(&delta.path).map(blob)).collect();
+        let theirs: Option<Vec<_>> = others
+            .iter()
+            .map(|other| other.get(&delta.path).map(blob))
+            .collect();
         if let Some(theirs) = theirs {
-            files.add(&delta.path, || blob(&delta.old), || blob(&delta.new), &theirs);
+            files.add(
+                &delta.path,
+                || blob(&delta.old),
+                || blob(&delta.new),
+                &theirs,
+            );
         }
     }
     let project = Box::new(Stored::new(repo, version));
-    Ok(ChangeSet::new(repo.root().to_owned(), files.changed, files.unchecked, project))
+    Ok(ChangeSet::new(
+        repo.root().to_owned(),
+        files.changed,
+        files.unchecked,
+        project,
+    ))
 }
 
 pub fn worktree(repo: &Arc<Repo>) -> Result<ChangeSet> {
-    let parents: Vec<_> = repo.next_parents().into_iter().map(Version::Commit).collect();
+    let parents: Vec<_> = repo
+        .next_parents()
+        .into_iter()
+        .map(Version::Commit)
+        .collect();
     let mut files = Files::default();
     for place in repo.dirty()? {
         let path = disk::relative(&place, repo.root());
         let after = disk::read(&place);
-        let mut versions = parents.iter().map(|parent| checked_out(repo, parent, &path, &after));
+        let mut versions = parents
+            .iter()
+            .map(|parent| checked_out(repo, parent, &path, &after));
         let before = versions.next().unwrap_or(Content::Absent);
         let theirs: Vec<_> = versions.collect();
         if !theirs.contains(&after) {
             files.add(&path, || before, || after.clone(), &theirs);
         }
     }
-    let project = Box::new(OnDisk { root: repo.root().to_owned(), repo: Some(Arc::clone(repo)) });
-    Ok(ChangeSet::new(repo.root().to_owned(), files.changed, files.unchecked, project))
+    let project = Box::new(OnDisk {
+        root: repo.root().to_owned(),
+        repo: Some(Arc::clone(repo)),
+    });
+    Ok(ChangeSet::new(
+        repo.root().to_owned(),
+        files.changed,
+        files.unchecked,
+        project,
+    ))
 }
 
 /// A stored file as it would stand on disk, where `on_disk` stands now.
-pub(super) fn checked_out(repo: &Repo, version: &Version, path: &str, on_disk: &Content) -> Content {
+pub(super) fn checked_out(
+    repo: &Repo,
+    version: &Version,
+    path: &str,
+    on_disk: &Content,
+) -> Content {
     let stored = repo.file(version, path);
-    let (Some(old), Some(new)) = (stored.bytes(), on_disk.bytes()) else { return stored };
+    let (Some(old), Some(new)) = (stored.bytes(), on_disk.bytes()) else {
+        return stored;
+    };
     if old != new && repo.has_filter(path) {
-        return Content::Unreadable("git stores it through a filter; stage it and use `--staged`".to_owned());
+        return Content::Unreadable(
+            "git stores it through a filter; stage it and use `--staged`".to_owned(),
+        );
     }
     let has_crlf = |bytes: &[u8]| memchr::memmem::find(bytes, b"\r\n").is_some();
     if has_crlf(new) && !has_crlf(old) && repo.converts_endings(path) {
-        return Content::Bytes(old.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]));
+        return Content::Bytes(
+            old.split(|&byte| byte == b'\n')
+                .collect::<Vec<_>>()
+                .join(&b"\r\n"[..]),
+        );
     }
     stored
 }
@@ -103,7 +152,10 @@ impl Files {
     ) {
         match FileChange::between(path, &self.budget.admit(before), &self.budget.admit(after)) {
             Ok(Some(mut file)) => {
-                file.ancestors = theirs.iter().filter_map(|it| it.source(path).ok().flatten()).collect();
+                file.ancestors = theirs
+                    .iter()
+                    .filter_map(|it| it.source(path).ok().flatten())
+                    .collect();
                 self.changed.push(file);
             }
             Ok(None) => {}

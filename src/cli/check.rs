@@ -54,18 +54,23 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
         }
         mode => {
             let selected = arguments.selection.select(here)?;
-            if let Some(error) = selected
-                .parts
-                .iter()
-                .find_map(|part| part.config.as_ref().err().map(|it| format!("{}{it}", part.prefix)))
-            {
+            if let Some(error) = selected.parts.iter().find_map(|part| {
+                part.config
+                    .as_ref()
+                    .err()
+                    .map(|it| format!("{}{it}", part.prefix))
+            }) {
                 anyhow::bail!(error);
             }
             let store = Store::from_environment().ok();
             let mut outcome = gate::review(
                 selected.parts,
                 mode,
-                Some(Permit { store: store.as_ref(), trusts_all: arguments.trust, is_rework: false }),
+                Some(Permit {
+                    store: store.as_ref(),
+                    trusts_all: arguments.trust,
+                    is_rework: false,
+                }),
             );
             outcome.review.unchecked.append(&mut outcome.untrusted);
             note(&format!("stopgate: reviewed {}", selected.description));

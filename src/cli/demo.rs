@@ -40,8 +40,12 @@ struct Stage {
 
 impl Stage {
     fn record(&mut self, role: &str, content: Value) -> Result<()> {
-        self.rows.push(json!({"type": role, "message": {"content": content}}));
-        Ok(fs::write(&self.transcript, Value::from(self.rows.clone()).to_string())?)
+        self.rows
+            .push(json!({"type": role, "message": {"content": content}}));
+        Ok(fs::write(
+            &self.transcript,
+            Value::from(self.rows.clone()).to_string(),
+        )?)
     }
 
     fn fire(&self, event: &str, mut payload: Value) -> Result<Option<Reply>> {
@@ -50,28 +54,46 @@ impl Stage {
             ("session_id", json!("demo")),
             ("transcript_path", json!(self.transcript)),
         ];
-        common.into_iter().chain([("cwd", json!(self.project))]).for_each(|(key, value)| payload[key] = value);
-        Ok(self.hook.respond(&Payload::parse(payload.to_string().as_bytes())?))
+        common
+            .into_iter()
+            .chain([("cwd", json!(self.project))])
+            .for_each(|(key, value)| payload[key] = value);
+        Ok(self
+            .hook
+            .respond(&Payload::parse(payload.to_string().as_bytes())?))
     }
 
     fn edit(&mut self, old: &str, new: &str) -> Result<()> {
-        let (id, file) = (format!("call-{}", self.rows.len()), self.project.join("cart.py"));
+        let (id, file) = (
+            format!("call-{}", self.rows.len()),
+            self.project.join("cart.py"),
+        );
         let input = json!({"file_path": file, "old_string": old, "new_string": new});
         let call = json!({"tool_use_id": id, "tool_name": "Edit", "tool_input": input});
-        self.record("assistant", json!([{"type": "tool_use", "id": id, "name": "Edit", "input": input}]))?;
+        self.record(
+            "assistant",
+            json!([{"type": "tool_use", "id": id, "name": "Edit", "input": input}]),
+        )?;
         self.fire("PreToolUse", call.clone())?;
         fs::write(&file, fs::read_to_string(&file)?.replace(old, new))?;
         self.fire("PostToolUse", call)?;
-        old.lines().for_each(|line| print(&format!("  {BAD}-{BAD:#} {line}\n")));
-        new.lines().for_each(|line| print(&format!("  {GOOD}+{GOOD:#} {line}\n")));
+        old.lines()
+            .for_each(|line| print(&format!("  {BAD}-{BAD:#} {line}\n")));
+        new.lines()
+            .for_each(|line| print(&format!("  {GOOD}+{GOOD:#} {line}\n")));
         self.record("user", json!([{"type": "tool_result", "tool_use_id": id}]))
     }
 
     fn stop(&self) -> Result<()> {
         step("The agent stops, and stopgate answers:");
-        print(&match self.fire("Stop", json!({}))?.context("the hook gave no answer")? {
+        print(&match self
+            .fire("Stop", json!({}))?
+            .context("the hook gave no answer")?
+        {
             Reply::Allow => format!("{GOOD}ALLOW{GOOD:#}\n"),
-            Reply::Block(text) | Reply::Tell(text) => text.replacen("BLOCK:", &format!("{BAD}BLOCK:{BAD:#}"), 1) + "\n",
+            Reply::Block(text) | Reply::Tell(text) => {
+                text.replacen("BLOCK:", &format!("{BAD}BLOCK:{BAD:#}"), 1) + "\n"
+            }
         });
         Ok(())
     }
@@ -93,16 +115,27 @@ pub fn run() -> Result<()> {
         project: None,
         via: String::new(),
     };
-    let mut stage = Stage { hook, project, transcript: folder.path().join("transcript.json"), rows: Vec::new() };
+    let mut stage = Stage {
+        hook,
+        project,
+        transcript: folder.path().join("transcript.json"),
+        rows: Vec::new(),
+    };
 
     print(&format!(
         "{STRONG}cart.py, in a temporary repository. The breakpoint on line 3 is the user's own.{STRONG:#}\n\n"
     ));
-    source.lines().zip(1..).for_each(|(line, number)| print(&format!("  {FAINT}{number:2} |{FAINT:#} {line}\n")));
+    source
+        .lines()
+        .zip(1..)
+        .for_each(|(line, number)| print(&format!("  {FAINT}{number:2} |{FAINT:#} {line}\n")));
     step("The user asks to round the total. The agent's edit also drops two methods:");
     stage.record("user", json!("Round the cart's total to cents"))?;
     let old = format!("        return sum(self.prices)\n\n{OTHER_METHODS}");
-    stage.edit(&old, &format!("        return round(sum(self.prices), 2)\n\n{PLACEHOLDER}"))?;
+    stage.edit(
+        &old,
+        &format!("        return round(sum(self.prices), 2)\n\n{PLACEHOLDER}"),
+    )?;
     stage.stop()?;
     step("The agent reworks:");
     stage.edit(PLACEHOLDER, OTHER_METHODS)?;

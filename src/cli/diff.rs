@@ -25,17 +25,37 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     note(&format!("stopgate: {}", selected.description));
     for part in selected.parts {
         let (config, prefix) = (part.config?, part.prefix);
-        for file in part.change.files.iter().filter(|file| config.covers(&file.path)) {
+        for file in part
+            .change
+            .files
+            .iter()
+            .filter(|file| config.covers(&file.path))
+        {
             if arguments.name_only {
-                print_exactly(&format!("{}\n", printable(&format!("{prefix}{}", file.path))));
+                print_exactly(&format!(
+                    "{}\n",
+                    printable(&format!("{prefix}{}", file.path))
+                ));
                 continue;
             }
             let patch = file.patch(&prefix, 3)?;
             // A file or a pipe gets the patch as it is, so that it can be applied.
-            print_exactly(&if std::io::stdout().is_terminal() { printable_lines(&patch) + "\n" } else { patch });
+            print_exactly(&if std::io::stdout().is_terminal() {
+                printable_lines(&patch) + "\n"
+            } else {
+                patch
+            });
         }
-        for entry in part.change.unchecked.iter().filter(|entry| config.covers(&entry.path)) {
-            note(&printable(&format!("stopgate: not shown: {prefix}{}: {}", entry.path, entry.reason)));
+        for entry in part
+            .change
+            .unchecked
+            .iter()
+            .filter(|entry| config.covers(&entry.path))
+        {
+            note(&printable(&format!(
+                "stopgate: not shown: {prefix}{}: {}",
+                entry.path, entry.reason
+            )));
         }
     }
     Ok(())

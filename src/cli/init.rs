@@ -68,7 +68,11 @@ const PROPOSALS: &[Proposal] = &[
     },
     Proposal {
         id: "mypy",
-        signs: &[("mypy.ini", ""), ("pyproject.toml", "mypy"), ("setup.cfg", "[mypy")],
+        signs: &[
+            ("mypy.ini", ""),
+            ("pyproject.toml", "mypy"),
+            ("setup.cfg", "[mypy"),
+        ],
         paths: PYTHON,
         run: "mypy {files}",
     },
@@ -101,15 +105,30 @@ const PROPOSALS: &[Proposal] = &[
         paths: SCRIPTS,
         run: "npx --no -- eslint --format json {files}",
     },
-    Proposal { id: "vitest", signs: &[("package.json", "\"vitest\"")], paths: SCRIPTS, run: "npx --no -- vitest run" },
-    Proposal { id: "jest", signs: &[("package.json", "\"jest\"")], paths: SCRIPTS, run: "npx --no -- jest" },
+    Proposal {
+        id: "vitest",
+        signs: &[("package.json", "\"vitest\"")],
+        paths: SCRIPTS,
+        run: "npx --no -- vitest run",
+    },
+    Proposal {
+        id: "jest",
+        signs: &[("package.json", "\"jest\"")],
+        paths: SCRIPTS,
+        run: "npx --no -- jest",
+    },
     Proposal {
         id: "clippy",
         signs: &[("Cargo.toml", "")],
         paths: r#""*.rs""#,
         run: "cargo clippy --all-targets --message-format json",
     },
-    Proposal { id: "go-vet", signs: &[("go.mod", "")], paths: r#""*.go""#, run: "go vet ./..." },
+    Proposal {
+        id: "go-vet",
+        signs: &[("go.mod", "")],
+        paths: r#""*.go""#,
+        run: "go vet ./...",
+    },
     Proposal {
         id: "rubocop",
         signs: &[(".rubocop.yml", "")],
@@ -117,30 +136,55 @@ const PROPOSALS: &[Proposal] = &[
         run: "rubocop --format emacs {files}",
     },
 ];
-const EXAMPLE: Proposal = Proposal { id: "tests", signs: &[], paths: r#""src/**""#, run: "make test" };
+const EXAMPLE: Proposal = Proposal {
+    id: "tests",
+    signs: &[],
+    paths: r#""src/**""#,
+    run: "make test",
+};
 
 impl Proposal {
     fn is_used_in(&self, root: &Path) -> bool {
         self.signs.iter().any(|(file, text)| {
-            disk::read(&root.join(file)).bytes().is_some_and(|bytes| crate::syntax::decode(bytes).contains(text))
+            disk::read(&root.join(file))
+                .bytes()
+                .is_some_and(|bytes| crate::syntax::decode(bytes).contains(text))
         })
     }
 
     fn lines(&self) -> String {
-        format!("#   - id: {}\n#     paths: [{}]\n#     run: {}\n", self.id, self.paths, self.run)
+        format!(
+            "#   - id: {}\n#     paths: [{}]\n#     run: {}\n",
+            self.id, self.paths, self.run
+        )
     }
 }
 
 pub fn run(here: &Here) -> Result<()> {
-    if let Some(name) = FILE_NAMES.iter().find(|name| here.root().join(name).symlink_metadata().is_ok()) {
+    if let Some(name) = FILE_NAMES
+        .iter()
+        .find(|name| here.root().join(name).symlink_metadata().is_ok())
+    {
         bail!("{name} exists already, and was left as it is; edit it, or delete it to start again");
     }
-    let used: Vec<_> = PROPOSALS.iter().filter(|proposal| proposal.is_used_in(here.root())).collect();
-    let checks: String = if used.is_empty() { EXAMPLE.lines() } else { used.iter().map(|it| it.lines()).collect() };
+    let used: Vec<_> = PROPOSALS
+        .iter()
+        .filter(|proposal| proposal.is_used_in(here.root()))
+        .collect();
+    let checks: String = if used.is_empty() {
+        EXAMPLE.lines()
+    } else {
+        used.iter().map(|it| it.lines()).collect()
+    };
     let path = here.root().join(FILE_NAMES[0]);
-    let written =
-        std::fs::File::create_new(&path).and_then(|mut file| file.write_all([START, &checks, END].concat().as_bytes()));
-    written.with_context(|| format!("cannot write {}; check its folder's permissions", path.display()))?;
+    let written = std::fs::File::create_new(&path)
+        .and_then(|mut file| file.write_all([START, &checks, END].concat().as_bytes()));
+    written.with_context(|| {
+        format!(
+            "cannot write {}; check its folder's permissions",
+            path.display()
+        )
+    })?;
     print(&format!("Wrote {}.\n", FILE_NAMES[0]));
     if !used.is_empty() {
         let ids: Vec<_> = used.iter().map(|proposal| proposal.id).collect();

@@ -66,14 +66,18 @@ impl Arguments {
         on_git: fn(&GitHook) -> Result<bool>,
         on_settings: fn(&Settings) -> Result<bool>,
     ) -> Result<(String, bool)> {
-        let shown = |path: &Path| printable(&crate::change::disk::relative(path, &here.typed_in)).into_owned();
+        let shown = |path: &Path| {
+            printable(&crate::change::disk::relative(path, &here.typed_in)).into_owned()
+        };
         if self.git {
             let hook = GitHook::of(&*here.repo()?)?;
             return Ok((shown(&hook.path), on_git(&hook)?));
         }
         let settings = self.settings(here)?;
         let changed = on_settings(&settings)?;
-        Repo::around(&here.folder).map(|repo| settings.update_exclusion(&repo)).transpose()?;
+        Repo::around(&here.folder)
+            .map(|repo| settings.update_exclusion(&repo))
+            .transpose()?;
         Ok((shown(&settings.path), changed))
     }
 }
@@ -83,7 +87,9 @@ pub fn install(arguments: &Arguments, here: &Here) -> Result<()> {
     print(&match (changed, arguments.git) {
         (false, _) => format!("stopgate is already installed in {file}.\n"),
         (true, true) => format!("Installed in {file}. Each commit is now reviewed.\n"),
-        (true, false) => format!("Installed in {file}. Turns are reviewed from the agent's next session on.\n"),
+        (true, false) => {
+            format!("Installed in {file}. Turns are reviewed from the agent's next session on.\n")
+        }
     });
     if changed && arguments.agent == Agent::Codex {
         print("Codex skips new hooks until you have reviewed them in its interactive mode.\n");
@@ -95,7 +101,9 @@ pub fn install(arguments: &Arguments, here: &Here) -> Result<()> {
 }
 
 pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
-    let (file, changed) = removal.place.apply(here, GitHook::uninstall, Settings::uninstall)?;
+    let (file, changed) = removal
+        .place
+        .apply(here, GitHook::uninstall, Settings::uninstall)?;
     print(&if changed {
         format!("Removed stopgate from {file}.\n")
     } else {
@@ -104,7 +112,9 @@ pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
     if removal.purge {
         let store = Store::from_environment()?;
         let folder = printable(&store.folder().to_string_lossy()).into_owned();
-        store.erase().with_context(|| format!("cannot delete {folder}; check its permissions"))?;
+        store
+            .erase()
+            .with_context(|| format!("cannot delete {folder}; check its permissions"))?;
         print(&format!("Deleted {folder}.\n"));
     }
     Ok(())

@@ -39,21 +39,29 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     let project = (!arguments.all && arguments.id.is_none()).then(|| here.root());
     let mut turns = Store::from_environment()?.logged_turns(project)?;
-    let (text, json) = if arguments.summary {
-        verdicts::summary(&turns)
-    } else if let Some(id) = &arguments.id {
-        let turn = turns.iter().find(|turn| !id.is_empty() && turn.last().turn.starts_with(id));
-        verdicts::full(turn.with_context(|| format!("the log has no turn `{id}`; `stopgate log` lists the ids"))?)
-    } else if arguments.last {
-        let turn =
-            turns.iter().find(|turn| turn.stops().iter().any(|stop| !stop.files.is_empty() || stop.message.is_some()));
-        verdicts::full(
-            turn.context("the log has no reviewed turn here; `stopgate doctor` shows whether the gate runs")?,
-        )
-    } else {
-        turns.truncate(arguments.limit);
-        verdicts::list(&turns, arguments.all)
-    };
+    let (text, json) =
+        if arguments.summary {
+            verdicts::summary(&turns)
+        } else if let Some(id) = &arguments.id {
+            let turn = turns
+                .iter()
+                .find(|turn| !id.is_empty() && turn.last().turn.starts_with(id));
+            verdicts::full(turn.with_context(|| {
+                format!("the log has no turn `{id}`; `stopgate log` lists the ids")
+            })?)
+        } else if arguments.last {
+            let turn = turns.iter().find(|turn| {
+                turn.stops()
+                    .iter()
+                    .any(|stop| !stop.files.is_empty() || stop.message.is_some())
+            });
+            verdicts::full(turn.context(
+                "the log has no reviewed turn here; `stopgate doctor` shows whether the gate runs",
+            )?)
+        } else {
+            turns.truncate(arguments.limit);
+            verdicts::list(&turns, arguments.all)
+        };
     match arguments.format {
         Format::Text => print(&text),
         Format::Json => print_json(&json),

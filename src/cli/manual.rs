@@ -28,7 +28,9 @@ pub fn man() -> Result<()> {
         part.render_description_section(&mut section)?;
         part.render_options_section(&mut section)?;
         let heading = format!(".SH \"STOPGATE {}\"", command.get_name().to_uppercase());
-        text += &String::from_utf8(section)?.replace(".SH DESCRIPTION", &heading).replace(".SH OPTIONS\n", "");
+        text += &String::from_utf8(section)?
+            .replace(".SH DESCRIPTION", &heading)
+            .replace(".SH OPTIONS\n", "");
     }
     print_exactly(&text);
     Ok(())

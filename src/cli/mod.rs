@@ -113,16 +113,27 @@ impl Here {
         };
         let typed_in = current()?;
         if let Some(repo) = repo {
-            std::env::set_current_dir(repo)
-                .with_context(|| format!("cannot enter {}; check the path after --repo", repo.display()))?;
+            std::env::set_current_dir(repo).with_context(|| {
+                format!(
+                    "cannot enter {}; check the path after --repo",
+                    repo.display()
+                )
+            })?;
         }
-        Ok(Self { folder: current()?, typed_in })
+        Ok(Self {
+            folder: current()?,
+            typed_in,
+        })
     }
 
     /// A file that an argument names: from where it was typed or, failing that, from `--repo`.
     fn file(&self, path: &Path) -> PathBuf {
         let (typed, inside) = (self.typed_in.join(path), self.folder.join(path));
-        if typed.exists() || !inside.exists() { typed } else { inside }
+        if typed.exists() || !inside.exists() {
+            typed
+        } else {
+            inside
+        }
     }
 
     /// The top of the working tree, or the folder itself when it is in none.
@@ -133,7 +144,10 @@ impl Here {
     fn repo(&self) -> Result<std::sync::Arc<crate::git::Repo>> {
         let repo = crate::git::Repo::for_command(&self.folder).map(Into::into);
         repo.with_context(|| {
-            format!("{} is not in a git repository; run it in one, or name one with --repo", self.folder.display())
+            format!(
+                "{} is not in a git repository; run it in one, or name one with --repo",
+                self.folder.display()
+            )
         })
     }
 }
@@ -146,8 +160,16 @@ pub fn run() -> ExitCode {
         // A client reads exit code 2 as a block.
         Err(error) if error.use_stderr() && is_for_hook() => {
             let cause = error.to_string();
-            let cause = cause.lines().next().unwrap_or_default().trim_start_matches("error: ");
-            print(&(hook::failure(&format!("{cause}; run `stopgate install` again")).to_wire(Client::Other) + "\n"));
+            let cause = cause
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            print(
+                &(hook::failure(&format!("{cause}; run `stopgate install` again"))
+                    .to_wire(Client::Other)
+                    + "\n"),
+            );
             return ExitCode::SUCCESS;
         }
         Err(error) => error.exit(),
@@ -163,10 +185,14 @@ pub fn run() -> ExitCode {
         descriptor: 2,
         code: 2,
     });
-    let result =
-        guard::spawn(|| dispatch(cli)).join().unwrap_or_else(|panic| Err(anyhow::Error::msg(guard::describe(&*panic))));
+    let result = guard::spawn(|| dispatch(cli))
+        .join()
+        .unwrap_or_else(|panic| Err(anyhow::Error::msg(guard::describe(&*panic))));
     result.unwrap_or_else(|error| {
-        note(&format!("{BAD}error:{BAD:#} {}", printable_lines(&crate::secrets::redact(&format!("{error:#}")))));
+        note(&format!(
+            "{BAD}error:{BAD:#} {}",
+            printable_lines(&crate::secrets::redact(&format!("{error:#}")))
+        ));
         ExitCode::from(2)
     })
 }

@@ -64,22 +64,34 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
 
 /// It draws only on a terminal.
 fn progress(length: usize) -> Result<ProgressBar> {
-    Ok(ProgressBar::new(length as u64)
-        .with_style(ProgressStyle::with_template("replaying {wide_bar} {pos}/{len}, {eta} left")?))
+    Ok(
+        ProgressBar::new(length as u64).with_style(ProgressStyle::with_template(
+            "replaying {wide_bar} {pos}/{len}, {eta} left",
+        )?),
+    )
 }
 
 fn commits(repo: &Arc<Repo>, count: usize) -> Result<Vec<Past>> {
-    let head = repo
-        .commit("HEAD")
-        .context("this repository has no commit yet; `stopgate check --worktree` reviews its files")?;
+    let head = repo.commit("HEAD").context(
+        "this repository has no commit yet; `stopgate check --worktree` reviews its files",
+    )?;
     let commits = repo.history(&head.id, count)?;
     let bar = progress(commits.len())?;
     let replay = |commit: Commit| {
-        let review = match versioned::stored(repo, &commit.parents, Version::Commit(commit.id.clone())) {
-            Ok(change) => review(vec![selection::part(repo, change)])?,
-            Err(error) => Review { unchecked: vec![Unchecked::new(".", format!("{error:#}"))], ..Review::default() },
-        };
-        Ok(Past { id: commit.id, title: excerpt(&commit.summary), review, calls: None })
+        let review =
+            match versioned::stored(repo, &commit.parents, Version::Commit(commit.id.clone())) {
+                Ok(change) => review(vec![selection::part(repo, change)])?,
+                Err(error) => Review {
+                    unchecked: vec![Unchecked::new(".", format!("{error:#}"))],
+                    ..Review::default()
+                },
+            };
+        Ok(Past {
+            id: commit.id,
+            title: excerpt(&commit.summary),
+            review,
+            calls: None,
+        })
     };
     let past = bar.wrap_iter(commits.into_iter()).map(replay).collect();
     bar.finish_and_clear();
@@ -88,28 +100,49 @@ fn commits(repo: &Arc<Repo>, count: usize) -> Result<Vec<Past>> {
 
 fn review(parts: Vec<Part>) -> Result<Review> {
     let mut outcome = gate::review(parts, Mode::Block, None);
-    Ok(outcome.config_errors.pop().map_or(Ok(outcome.review), Err)?)
+    Ok(outcome
+        .config_errors
+        .pop()
+        .map_or(Ok(outcome.review), Err)?)
 }
 
 fn turns(transcripts: &[PathBuf], here: &Here) -> Result<Vec<Past>> {
-    let (bar, mut past, mut afterwards) = (progress(transcripts.len())?, Vec::new(), Afterwards::default());
+    let (bar, mut past, mut afterwards) = (
+        progress(transcripts.len())?,
+        Vec::new(),
+        Afterwards::default(),
+    );
     for transcript in bar.wrap_iter(transcripts.iter()) {
         agent::last_turn(transcript)?;
         for turn in agent::turns(transcript)? {
             let mut turn = turn?;
             let (session, project) = selection::prepare(&mut turn, transcript, here);
-            let mut parts = turn::past_change(&turn, session.as_ref(), &project, &mut afterwards).parts;
-            parts.iter_mut().for_each(|part| part.config = Config::on_disk(&part.change.root));
+            let mut parts =
+                turn::past_change(&turn, session.as_ref(), &project, &mut afterwards).parts;
+            parts
+                .iter_mut()
+                .for_each(|part| part.config = Config::on_disk(&part.change.root));
             let mut review = review(parts)?;
             // Which other files there were at the time is not known.
-            review.findings.retain(|finding| finding.rule != broken_import::RULE.id);
-            let time = turn.started.and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
-            let id = time.map_or(format!("{} back", past.len() + 1), |time| time.strftime("%F %T").to_string());
+            review
+                .findings
+                .retain(|finding| finding.rule != broken_import::RULE.id);
+            let time = turn
+                .started
+                .and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
+            let id = time.map_or(format!("{} back", past.len() + 1), |time| {
+                time.strftime("%F %T").to_string()
+            });
             past.push(Past {
                 id,
                 title: turn.title(),
                 review,
-                calls: Some(turn.calls.iter().filter_map(|call| writer(call, &project)).collect()),
+                calls: Some(
+                    turn.calls
+                        .iter()
+                        .filter_map(|call| writer(call, &project))
+                        .collect(),
+                ),
             });
         }
     }
@@ -122,7 +155,8 @@ fn writer(call: &Call, project: &Path) -> Option<Writer> {
         _ if call.outcome == Outcome::Refused => return None,
         Action::Edit(edits) => ("edit", edits.iter().map(|edit| edit.path.clone()).collect()),
         Action::Shell(command, _) => {
-            let effects = crate::shell::effects(command, call.cwd.as_deref().unwrap_or(project), &|_| None);
+            let effects =
+                crate::shell::effects(command, call.cwd.as_deref().unwrap_or(project), &|_| None);
             (
                 "shell",
                 effects
@@ -134,6 +168,13 @@ fn writer(call: &Call, project: &Path) -> Option<Writer> {
             )
         }
     };
-    let paths: Vec<_> = paths.iter().map(|path| crate::change::disk::relative(path, project)).collect();
-    (!paths.is_empty()).then(|| Writer { id: call.id.clone(), kind, paths })
+    let paths: Vec<_> = paths
+        .iter()
+        .map(|path| crate::change::disk::relative(path, project))
+        .collect();
+    (!paths.is_empty()).then(|| Writer {
+        id: call.id.clone(),
+        kind,
+        paths,
+    })
 }

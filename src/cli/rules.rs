@@ -8,7 +8,9 @@ use crate::report::manual;
 use crate::rules;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  stopgate rules\n  stopgate rules elided-code\n  stopgate rules --format schema")]
+#[command(
+    after_help = "Examples:\n  stopgate rules\n  stopgate rules elided-code\n  stopgate rules --format schema"
+)]
 pub struct Arguments {
     /// The rule to explain
     id: Option<String>,
@@ -30,8 +32,12 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let find = |id: &String| {
-        rules::find(id)
-            .with_context(|| format!("unknown rule `{id}`; {}", suggestion(id, rules::ALL.iter().map(|rule| rule.id))))
+        rules::find(id).with_context(|| {
+            format!(
+                "unknown rule `{id}`; {}",
+                suggestion(id, rules::ALL.iter().map(|rule| rule.id))
+            )
+        })
     };
     let one = arguments.id.as_ref().map(find).transpose()?;
     let chosen = one.as_ref().map_or(rules::ALL, std::slice::from_ref);

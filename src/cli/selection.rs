@@ -48,15 +48,25 @@ impl Selection {
         }
         let repo = here.repo()?;
         let (change, what) = match &self.range {
-            Some(range) => (versioned::range(&repo, range)?, printable(range).into_owned()),
+            Some(range) => (
+                versioned::range(&repo, range)?,
+                printable(range).into_owned(),
+            ),
             None if self.staged => (versioned::staged(&repo)?, "the staged changes".to_owned()),
-            None if is_bare => {
-                (versioned::worktree(&repo)?, "the uncommitted changes, as no agent session ran here".to_owned())
-            }
-            None => (versioned::worktree(&repo)?, "the uncommitted changes".to_owned()),
+            None if is_bare => (
+                versioned::worktree(&repo)?,
+                "the uncommitted changes, as no agent session ran here".to_owned(),
+            ),
+            None => (
+                versioned::worktree(&repo)?,
+                "the uncommitted changes".to_owned(),
+            ),
         };
         let description = format!("{what}: {}", count(change.files.len(), "file"));
-        Ok(Selected { parts: vec![part(&repo, change)], description })
+        Ok(Selected {
+            parts: vec![part(&repo, change)],
+            description,
+        })
     }
 }
 
@@ -66,15 +76,29 @@ pub fn part(repo: &Repo, change: ChangeSet) -> Part {
         Some(head) => Config::load(|name| repo.file(&Version::Commit(head.id.clone()), name)),
         None => Config::on_disk(repo.root()),
     };
-    Part { change, config, prefix: String::new() }
+    Part {
+        change,
+        config,
+        prefix: String::new(),
+    }
 }
 
 /// Adds the turn's subagents to it, and returns its snapshots and the project that it ran in.
 pub fn prepare(turn: &mut Turn, transcript: &Path, here: &Here) -> (Option<Session>, PathBuf) {
     turn.adopt_subagents(transcript, |_, _| false);
-    let id = turn.session.clone().or_else(|| Some(transcript.file_stem()?.to_string_lossy().into_owned()));
-    let session = Store::from_environment().ok().zip(id).map(|(store, id)| store.session(&id));
-    let elsewhere = turn.cwd.as_deref().map(crate::change::disk::real).filter(|cwd| !cwd.starts_with(here.root()));
+    let id = turn
+        .session
+        .clone()
+        .or_else(|| Some(transcript.file_stem()?.to_string_lossy().into_owned()));
+    let session = Store::from_environment()
+        .ok()
+        .zip(id)
+        .map(|(store, id)| store.session(&id));
+    let elsewhere = turn
+        .cwd
+        .as_deref()
+        .map(crate::change::disk::real)
+        .filter(|cwd| !cwd.starts_with(here.root()));
     (session, elsewhere.unwrap_or(here.root().to_owned()))
 }
 
@@ -101,10 +125,22 @@ fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
     }
 
     let prompt = shorten(&turn.title(), 60);
-    let age = turn.started.map_or(String::new(), |time| format!(" ({})", ago(time)));
-    let files = match change.parts.iter().map(|part| part.change.files.len()).sum() {
-        0 if change.parts.is_empty() => "it edited nothing; --worktree reviews uncommitted changes".to_owned(),
+    let age = turn
+        .started
+        .map_or(String::new(), |time| format!(" ({})", ago(time)));
+    let files = match change
+        .parts
+        .iter()
+        .map(|part| part.change.files.len())
+        .sum()
+    {
+        0 if change.parts.is_empty() => {
+            "it edited nothing; --worktree reviews uncommitted changes".to_owned()
+        }
         files => count(files, "file"),
     };
-    Ok(Selected { parts: change.parts, description: format!("the turn \"{}\"{age}: {files}", printable(&prompt)) })
+    Ok(Selected {
+        parts: change.parts,
+        description: format!("the turn \"{}\"{age}: {files}", printable(&prompt)),
+    })
 }

@@ -33,8 +33,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     let store = Store::from_environment()?;
     let trust = Trust::of(&store, here.root());
-    let unwritable =
-        || format!("cannot write to {}; check its permissions, or set STOPGATE_STATE_DIR", store.folder().display());
+    let unwritable = || {
+        format!(
+            "cannot write to {}; check its permissions, or set STOPGATE_STATE_DIR",
+            store.folder().display()
+        )
+    };
     if arguments.revoke {
         trust.revoke().with_context(unwritable)?;
         print("No command of this repository is trusted now.\n");
@@ -48,24 +52,41 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     print("The config runs these commands, as you, after each change:\n\n");
     // Nothing is redacted or cut here: the user has to see all of what will run.
     for tool in config.tools() {
-        let lines: String = tool.run.trim().split('\n').map(|line| format!("    {}\n", printable(line))).collect();
+        let lines: String = tool
+            .run
+            .trim()
+            .split('\n')
+            .map(|line| format!("    {}\n", printable(line)))
+            .collect();
         print(&format!(
             "  {STRONG}{}{STRONG:#}{}\n{lines}",
             printable(&tool.id),
-            if trust.allows(&tool.run) { " (trusted)" } else { "" }
+            if trust.allows(&tool.run) {
+                " (trusted)"
+            } else {
+                ""
+            }
         ));
     }
     if config.tools().all(|tool| trust.allows(&tool.run)) {
         return Ok(());
     }
     if !arguments.yes {
-        ensure!(std::io::stdin().is_terminal(), "nothing was trusted, since there is no terminal to ask on; add --yes");
+        ensure!(
+            std::io::stdin().is_terminal(),
+            "nothing was trusted, since there is no terminal to ask on; add --yes"
+        );
         note("\nTrust them? [y/N]");
         let mut answer = String::new();
         std::io::stdin().read_line(&mut answer)?;
-        ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was trusted");
+        ensure!(
+            matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+            "nothing was trusted"
+        );
     }
-    trust.grant(config.tools().map(|tool| tool.run.as_str())).with_context(unwritable)?;
+    trust
+        .grant(config.tools().map(|tool| tool.run.as_str()))
+        .with_context(unwritable)?;
     print("\nTrusted.\n");
     Ok(())
 }

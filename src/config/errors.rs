@@ -22,10 +22,17 @@ impl std::error::Error for ConfigError {}
 impl ConfigError {
     pub(super) fn from_yaml(file: &str, error: &serde_yaml::Error) -> Self {
         let mut problem = error.to_string();
-        let places: Vec<_> =
-            re!(r" at (?:line \d+ column \d+|position \d+)").all(&problem).map(|(at, it)| at..at + it.len()).collect();
-        places.into_iter().rev().for_each(|place| problem.replace_range(place, ""));
-        if let Some([path, key, known]) = re!(r"^(.*)unknown field `(.*?)`, expected (.*)").groups(&problem) {
+        let places: Vec<_> = re!(r" at (?:line \d+ column \d+|position \d+)")
+            .all(&problem)
+            .map(|(at, it)| at..at + it.len())
+            .collect();
+        places
+            .into_iter()
+            .rev()
+            .for_each(|place| problem.replace_range(place, ""));
+        if let Some([path, key, known]) =
+            re!(r"^(.*)unknown field `(.*?)`, expected (.*)").groups(&problem)
+        {
             let known = known.split('`').skip(1).step_by(2);
             problem = format!("{path}unknown key `{key}`; {}", suggestion(key, known));
         } else if problem.contains("unknown escape") {
@@ -36,7 +43,11 @@ impl ConfigError {
         {
             problem.push_str("; check the indentation (spaces, no tabs), and quote text that holds `:`, `*` or `#`");
         }
-        Self { file: file.to_owned(), line: error.location().map_or(1, |place| place.line()), problem }
+        Self {
+            file: file.to_owned(),
+            line: error.location().map_or(1, |place| place.line()),
+            problem,
+        }
     }
 }
 
@@ -44,7 +55,9 @@ impl ConfigError {
 pub fn suggestion<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let choices: Vec<_> = choices.into_iter().collect();
     let written = written.to_lowercase();
-    let scored = choices.iter().map(|choice| (strsim::jaro_winkler(&written, choice), choice));
+    let scored = choices
+        .iter()
+        .map(|choice| (strsim::jaro_winkler(&written, choice), choice));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((score, choice)) if score > 0.78 => format!("did you mean `{choice}`?"),
         _ => format!("use one of `{}`", choices.join("`, `")),

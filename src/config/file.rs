@@ -14,7 +14,11 @@ use crate::syntax::{Language, Region, Source};
 use crate::tools::{Check, Reviewer, reviewer};
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "keys such as `rules:` and `exclude:`")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "keys such as `rules:` and `exclude:`"
+)]
 struct File {
     max_reworks: Option<Text<u32>>,
     exclude: List<Glob>,
@@ -26,18 +30,44 @@ struct File {
 
 pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
     let source = Source::in_language(name, Language::Yaml, text.to_owned());
-    let error = |line, problem| ConfigError { file: name.to_owned(), line, problem };
-    let file: Option<File> = serde_yaml::from_str(text).map_err(|cause| ConfigError::from_yaml(name, &cause))?;
+    let error = |line, problem| ConfigError {
+        file: name.to_owned(),
+        line,
+        problem,
+    };
+    let file: Option<File> =
+        serde_yaml::from_str(text).map_err(|cause| ConfigError::from_yaml(name, &cause))?;
     let file = file.unwrap_or_default();
     if let Some(twice) = source.facts().duplicates.first() {
-        return Err(error(twice.line, format!("`{}` is also set on line {}; keep one", twice.name, twice.first_line)));
+        return Err(error(
+            twice.line,
+            format!(
+                "`{}` is also set on line {}; keep one",
+                twice.name, twice.first_line
+            ),
+        ));
     }
     let config = Config {
         max_reworks: file.max_reworks.map_or(DEFAULT_REWORKS, |number| number.0),
         exclude: file.exclude.globs().map_err(|problem| error(1, problem))?,
-        rules: file.rules.into_iter().flatten().map(|(id, setting)| (id, setting.0)).collect(),
-        criteria: file.criteria.into_iter().flatten().map(|criterion| criterion.0).collect(),
-        checks: file.checks.into_iter().flatten().map(|check| check.0).collect(),
+        rules: file
+            .rules
+            .into_iter()
+            .flatten()
+            .map(|(id, setting)| (id, setting.0))
+            .collect(),
+        criteria: file
+            .criteria
+            .into_iter()
+            .flatten()
+            .map(|criterion| criterion.0)
+            .collect(),
+        checks: file
+            .checks
+            .into_iter()
+            .flatten()
+            .map(|check| check.0)
+            .collect(),
         reviewer: file.reviewer.map(|reviewer| reviewer.0),
     };
 
@@ -45,11 +75,18 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
     let lines_with = |id: &str| {
         let names_it = |line| {
             let code = source.without(source.line_range(line), &[Region::Comment]);
-            code.split(|c: char| c.is_whitespace() || "\"':,{}".contains(c)).any(|word| word == id)
+            code.split(|c: char| c.is_whitespace() || "\"':,{}".contains(c))
+                .any(|word| word == id)
         };
-        (1..=source.line_count()).filter(|&line| names_it(line)).collect::<Vec<_>>()
+        (1..=source.line_count())
+            .filter(|&line| names_it(line))
+            .collect::<Vec<_>>()
     };
-    let mut ids: Vec<&str> = rules::ALL.iter().map(|rule| rule.id).chain([reviewer::ID]).collect();
+    let mut ids: Vec<&str> = rules::ALL
+        .iter()
+        .map(|rule| rule.id)
+        .chain([reviewer::ID])
+        .collect();
     for id in config
         .criteria
         .iter()
@@ -57,14 +94,26 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
         .chain(config.checks.iter().map(|check| check.tool.id.as_str()))
     {
         if ids.contains(&id) {
-            let line = lines_with(id).into_iter().rfind(|&line| source.line(line).contains("id")).unwrap_or(1);
-            return Err(error(line, format!("the id `{id}` is taken; choose another")));
+            let line = lines_with(id)
+                .into_iter()
+                .rfind(|&line| source.line(line).contains("id"))
+                .unwrap_or(1);
+            return Err(error(
+                line,
+                format!("the id `{id}` is taken; choose another"),
+            ));
         }
         ids.push(id);
     }
     let unknown = config.rules.keys().filter(|id| !ids.contains(&id.as_str()));
-    match unknown.map(|id| (lines_with(id).first().copied().unwrap_or(1), id)).min() {
-        Some((line, id)) => Err(error(line, format!("unknown rule `{id}`; {}", suggestion(id, ids)))),
+    match unknown
+        .map(|id| (lines_with(id).first().copied().unwrap_or(1), id))
+        .min()
+    {
+        Some((line, id)) => Err(error(
+            line,
+            format!("unknown rule `{id}`; {}", suggestion(id, ids)),
+        )),
         None => Ok(config),
     }
 }
@@ -82,11 +131,17 @@ impl FromKeys for Setting {
     type Keys = SettingKeys;
 
     fn from_keys(keys: SettingKeys) -> Result<Self, String> {
-        Ok(Self { level: keys.level.map(|level| level.0), exclude: keys.exclude.globs()? })
+        Ok(Self {
+            level: keys.level.map(|level| level.0),
+            exclude: keys.exclude.globs()?,
+        })
     }
 
     fn from_scalar(text: &str) -> Result<Self, String> {
-        Ok(Self { level: Some(FromText::from_text(text)?), ..Self::default() })
+        Ok(Self {
+            level: Some(FromText::from_text(text)?),
+            ..Self::default()
+        })
     }
 }
 
@@ -119,7 +174,8 @@ impl FromKeys for Criterion {
                 return Err("`in` narrows a `regex`; add one, or remove `in`".to_owned());
             }
             (None, Some(pattern), None) => {
-                let language = language.ok_or("`pattern` needs a language; add one, such as `language: python`")?;
+                let language = language
+                    .ok_or("`pattern` needs a language; add one, such as `language: python`")?;
                 Test::Pattern(Pattern::new(language, pattern.0.trim()).map_err(|cause| {
                     format!(
                         "bad pattern `{}`: {cause}; write one piece of valid code, with `$NAME` or `$$$` for its holes",
@@ -127,7 +183,9 @@ impl FromKeys for Criterion {
                     )
                 })?)
             }
-            (None, None, Some(_)) if keys.paths.is_none() => return Err("`forbid` needs files; add `paths`".to_owned()),
+            (None, None, Some(_)) if keys.paths.is_none() => {
+                return Err("`forbid` needs files; add `paths`".to_owned());
+            }
             (None, None, Some(actions)) => Test::Forbid(actions.0),
             _ => return Err("give it exactly one of `regex`, `pattern` and `forbid`".to_owned()),
         };

@@ -60,7 +60,13 @@ impl Config {
             match read(name) {
                 Content::Absent => {}
                 Content::Bytes(bytes) => return file::parse(name, &crate::syntax::decode(&bytes)),
-                Content::Unreadable(problem) => return Err(ConfigError { file: name.to_owned(), line: 1, problem }),
+                Content::Unreadable(problem) => {
+                    return Err(ConfigError {
+                        file: name.to_owned(),
+                        line: 1,
+                        problem,
+                    });
+                }
             }
         }
         Ok(Self::default())
@@ -72,7 +78,10 @@ impl Config {
 
     /// Everything that runs a command.
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.checks.iter().map(|check| &check.tool).chain(self.reviewer.iter().map(|reviewer| &reviewer.tool))
+        self.checks
+            .iter()
+            .map(|check| &check.tool)
+            .chain(self.reviewer.iter().map(|reviewer| &reviewer.tool))
     }
 
     /// Whether `path` is reviewed at all. No `exclude` hides the gate's own files.
@@ -81,13 +90,17 @@ impl Config {
     }
 
     pub fn is_off(&self, rule: &str) -> bool {
-        self.rules.get(rule).is_some_and(|setting| setting.level == Some(None))
+        self.rules
+            .get(rule)
+            .is_some_and(|setting| setting.level == Some(None))
     }
 
     /// The level of a hit, or `None` when it is not to be reported. `block` raises the warnings of
     /// a rule that never blocks by itself; a rule's weaker evidence still only warns.
     pub fn level(&self, rule: &str, path: &str, own: Level, can_block: bool) -> Option<Level> {
-        let Some(setting) = self.rules.get(rule) else { return Some(own) };
+        let Some(setting) = self.rules.get(rule) else {
+            return Some(own);
+        };
         match setting.level {
             _ if setting.exclude.matches(path) => None,
             Some(Some(Level::Block)) if can_block => Some(own),
@@ -105,7 +118,11 @@ pub fn name_in(root: &Path) -> Option<&'static str> {
 /// A config may be a link to one that several projects share.
 pub fn read_file(root: &Path, name: &str) -> Content {
     let path = root.join(name);
-    disk::read(&if path.is_symlink() { disk::real(&path) } else { path })
+    disk::read(&if path.is_symlink() {
+        disk::real(&path)
+    } else {
+        path
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,7 +139,9 @@ impl Mode {
             "" | "block" | "on" => Ok(Self::Block),
             "warn" => Ok(Self::Warn),
             "off" => Ok(Self::Off),
-            other => bail!("STOPGATE_MODE is `{other}`; set it to `block`, `warn` or `off`, or unset it"),
+            other => {
+                bail!("STOPGATE_MODE is `{other}`; set it to `block`, `warn` or `off`, or unset it")
+            }
         }
     }
 }

@@ -17,8 +17,12 @@ pub fn schema() -> Value {
     let text = |description: &str| json!({"type": "string", "description": description});
     let globs = |description| list_of(&json!({"type": "string"}), description);
     let level = json!({"enum": ["block", "warn", "off", false]});
-    let setting = |description: &str| json!({"description": description, "$ref": "#/$defs/setting"});
-    let rules: Map<_, _> = rules::ALL.iter().map(|rule| (rule.id.to_owned(), setting(rule.summary))).collect();
+    let setting =
+        |description: &str| json!({"description": description, "$ref": "#/$defs/setting"});
+    let rules: Map<_, _> = rules::ALL
+        .iter()
+        .map(|rule| (rule.id.to_owned(), setting(rule.summary)))
+        .collect();
     let mut criterion = object(
         json!({
             "id": text("The name under which findings are reported."),
@@ -34,8 +38,7 @@ pub fn schema() -> Value {
         }),
         &["id"],
     );
-    criterion["oneOf"] =
-        json!([{"required": ["regex"]}, {"required": ["pattern", "language"]}, {"required": ["forbid", "paths"]}]);
+    criterion["oneOf"] = json!([{"required": ["regex"]}, {"required": ["pattern", "language"]}, {"required": ["forbid", "paths"]}]);
     let tool = |mut own: Value, required: &[&str]| {
         let longest = crate::limits::LONGEST_TOOL_TIME.as_secs();
         own["run"] = text("A shell command, run in the repository's root after `stopgate trust`.");
@@ -49,7 +52,8 @@ pub fn schema() -> Value {
         "kind": {"description": "How its result is read; guessed by default.", "enum": ["diagnostics", "pass-or-fail"]},
         "baseline": {"description": "With `copy`, it may also run on a copy of the project before the change.", "enum": ["recorded", "copy"]},
     });
-    let reviewer = json!({"criteria": list_of(&json!({"type": "string"}), "What the reviewer looks for.")});
+    let reviewer =
+        json!({"criteria": list_of(&json!({"type": "string"}), "What the reviewer looks for.")});
     json!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": ".stopgate.yml",

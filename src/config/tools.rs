@@ -53,7 +53,11 @@ impl FromKeys for Check {
 
     fn from_keys(keys: CheckKeys) -> Result<Self, String> {
         let tool = tool(keys.id.0, keys.run, keys.paths, keys.level, keys.timeout)?;
-        Ok(Self { tool, kind: keys.kind.map(|kind| kind.0), copies: keys.baseline.is_some_and(|it| it.0.0) })
+        Ok(Self {
+            tool,
+            kind: keys.kind.map(|kind| kind.0),
+            copies: keys.baseline.is_some_and(|it| it.0.0),
+        })
     }
 }
 
@@ -66,7 +70,13 @@ impl FromKeys for Reviewer {
             return Err("`criteria` is empty; list what the reviewer is to look for".to_owned());
         }
         Ok(Self {
-            tool: tool(reviewer::ID.to_owned(), keys.run, keys.paths, keys.level, keys.timeout)?,
+            tool: tool(
+                reviewer::ID.to_owned(),
+                keys.run,
+                keys.paths,
+                keys.level,
+                keys.timeout,
+            )?,
             criteria: keys.criteria.0,
         })
     }
@@ -76,17 +86,30 @@ impl FromText for Duration {
     const EXPECTED: &str = "a number of seconds";
     fn from_text(text: &str) -> Result<Self, String> {
         let longest = limits::LONGEST_TOOL_TIME.as_secs();
-        let seconds = text.trim().trim_end_matches('s').trim().parse().ok().filter(|it| (1..=longest).contains(it));
-        seconds
-            .map(Self::from_secs)
-            .ok_or_else(|| format!("`{text}` is no timeout; write a number of seconds from 1 to {longest}"))
+        let seconds = text
+            .trim()
+            .trim_end_matches('s')
+            .trim()
+            .parse()
+            .ok()
+            .filter(|it| (1..=longest).contains(it));
+        seconds.map(Self::from_secs).ok_or_else(|| {
+            format!("`{text}` is no timeout; write a number of seconds from 1 to {longest}")
+        })
     }
 }
 
 impl FromText for Kind {
     const EXPECTED: &str = "`diagnostics` or `pass-or-fail`";
     fn from_text(text: &str) -> Result<Self, String> {
-        choose("kind", text, &[("diagnostics", Self::Diagnostics), ("pass-or-fail", Self::PassOrFail)])
+        choose(
+            "kind",
+            text,
+            &[
+                ("diagnostics", Self::Diagnostics),
+                ("pass-or-fail", Self::PassOrFail),
+            ],
+        )
     }
 }
 
@@ -96,6 +119,10 @@ struct Copies(bool);
 impl FromText for Copies {
     const EXPECTED: &str = "`recorded` or `copy`";
     fn from_text(text: &str) -> Result<Self, String> {
-        choose("baseline", text, &[("recorded", Self(false)), ("copy", Self(true))])
+        choose(
+            "baseline",
+            text,
+            &[("recorded", Self(false)), ("copy", Self(true))],
+        )
     }
 }

@@ -60,7 +60,10 @@ impl<'de, T: FromText> Deserialize<'de> for List<T> {
             }
             fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
                 let items = std::iter::from_fn(|| items.next_element::<Text<T>>().transpose());
-                items.map(|item| Ok(item?.0)).collect::<Result<_, _>>().map(List)
+                items
+                    .map(|item| Ok(item?.0))
+                    .collect::<Result<_, _>>()
+                    .map(List)
             }
         }
         value.deserialize_any(Items(PhantomData))
@@ -106,10 +109,15 @@ impl<'de, T: FromKeys> Deserialize<'de> for Mapping<T> {
 
 /// The value of the choice that `text` names, in any case.
 pub fn choose<T: Copy>(what: &str, text: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-    found
-        .map(|&(_, value)| value)
-        .ok_or_else(|| format!("unknown {what} `{text}`; {}", suggestion(text, choices.iter().map(|it| it.0))))
+    let found = choices
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+    found.map(|&(_, value)| value).ok_or_else(|| {
+        format!(
+            "unknown {what} `{text}`; {}",
+            suggestion(text, choices.iter().map(|it| it.0))
+        )
+    })
 }
 
 impl FromText for String {
@@ -126,7 +134,9 @@ impl FromText for String {
 impl FromText for u32 {
     const EXPECTED: &str = "a whole number";
     fn from_text(text: &str) -> Result<Self, String> {
-        text.trim().parse().map_err(|_| format!("`{text}` is not a whole number; write one such as `3`"))
+        text.trim()
+            .parse()
+            .map_err(|_| format!("`{text}` is not a whole number; write one such as `3`"))
     }
 }
 
@@ -134,30 +144,62 @@ impl FromText for Option<Level> {
     const EXPECTED: &str = "`block`, `warn` or `off`";
     fn from_text(text: &str) -> Result<Self, String> {
         // A tool that reads YAML 1.1 saves `off` as `false`.
-        let text = if text.eq_ignore_ascii_case("false") { "off" } else { text };
-        choose("level", text, &[("block", Some(Level::Block)), ("warn", Some(Level::Warn)), ("off", None)])
+        let text = if text.eq_ignore_ascii_case("false") {
+            "off"
+        } else {
+            text
+        };
+        choose(
+            "level",
+            text,
+            &[
+                ("block", Some(Level::Block)),
+                ("warn", Some(Level::Warn)),
+                ("off", None),
+            ],
+        )
     }
 }
 
 impl FromText for Region {
     const EXPECTED: &str = "`code`, `comment` or `string`";
     fn from_text(text: &str) -> Result<Self, String> {
-        choose("place", text, &[("code", Self::Code), ("comment", Self::Comment), ("string", Self::String)])
+        choose(
+            "place",
+            text,
+            &[
+                ("code", Self::Code),
+                ("comment", Self::Comment),
+                ("string", Self::String),
+            ],
+        )
     }
 }
 
 impl FromText for Status {
     const EXPECTED: &str = "`create`, `modify` or `delete`";
     fn from_text(text: &str) -> Result<Self, String> {
-        choose("action", text, &[("create", Self::Created), ("modify", Self::Modified), ("delete", Self::Deleted)])
+        choose(
+            "action",
+            text,
+            &[
+                ("create", Self::Created),
+                ("modify", Self::Modified),
+                ("delete", Self::Deleted),
+            ],
+        )
     }
 }
 
 impl FromText for Language {
     const EXPECTED: &str = "a language";
     fn from_text(text: &str) -> Result<Self, String> {
-        Self::named(text.trim())
-            .ok_or_else(|| format!("unknown language `{text}`; {}", suggestion(text, Self::parsed().map(Self::name))))
+        Self::named(text.trim()).ok_or_else(|| {
+            format!(
+                "unknown language `{text}`; {}",
+                suggestion(text, Self::parsed().map(Self::name))
+            )
+        })
     }
 }
 
@@ -183,7 +225,9 @@ impl FromText for Glob {
     fn from_text(text: &str) -> Result<Self, String> {
         match Globs::new([text]) {
             Ok(_) => Ok(Self(text.to_owned())),
-            Err(cause) => Err(format!("{cause}; globs follow gitignore, as in \"src/**/*.ts\"")),
+            Err(cause) => Err(format!(
+                "{cause}; globs follow gitignore, as in \"src/**/*.ts\""
+            )),
         }
     }
 }

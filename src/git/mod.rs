@@ -37,7 +37,13 @@ pub struct Repo {
 impl Repo {
     fn at(root: &Path, from_environment: bool) -> Self {
         let (library, filters, outside_checkout) = Default::default();
-        Self { root: root.to_owned(), from_environment, library, filters, outside_checkout }
+        Self {
+            root: root.to_owned(),
+            from_environment,
+            library,
+            filters,
+            outside_checkout,
+        }
     }
 
     /// The working tree that holds `folder`. Nothing is opened until it is needed.
@@ -50,10 +56,13 @@ impl Repo {
         if let Some(tree) = std::env::var_os("GIT_WORK_TREE") {
             return Some(Self::at(&dunce::canonicalize(tree).ok()?, true));
         }
-        let is_bare = |it: &Path| it.join("HEAD").is_file() && it.join("objects").is_dir() && !it.ends_with(".git");
+        let is_bare = |it: &Path| {
+            it.join("HEAD").is_file() && it.join("objects").is_dir() && !it.ends_with(".git")
+        };
         let root = root_of(folder).filter(|_| !is_bare(folder));
         let root = root.or_else(|| folder.ancestors().find(|it| is_bare(it)));
-        root.or(std::env::var_os("GIT_DIR").map(|_| folder)).map(|root| Self::at(root, true))
+        root.or(std::env::var_os("GIT_DIR").map(|_| folder))
+            .map(|root| Self::at(root, true))
     }
 
     pub fn root(&self) -> &Path {
@@ -69,8 +78,10 @@ impl Repo {
         let opened = self.library.get_or_init(|| {
             // Hashing every object that is read doubles the cost of reading it.
             git2::opts::strict_hash_verification(false);
-            let redirected =
-                self.from_environment && command::LOCATIONS.iter().any(|it| std::env::var_os(it).is_some());
+            let redirected = self.from_environment
+                && command::LOCATIONS
+                    .iter()
+                    .any(|it| std::env::var_os(it).is_some());
             let opened = if redirected {
                 Repository::open_from_env()
             } else {
@@ -78,13 +89,19 @@ impl Repo {
             };
             opened.ok().map(Mutex::new)
         });
-        ask(&opened.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)).ok()
+        ask(&opened
+            .as_ref()?
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner))
+        .ok()
     }
 }
 
 /// The id that git gives to this content.
 pub fn blob_id(bytes: &[u8]) -> Option<String> {
-    git2::Oid::hash_object(git2::ObjectType::Blob, bytes).ok().map(|id| id.to_string())
+    git2::Oid::hash_object(git2::ObjectType::Blob, bytes)
+        .ok()
+        .map(|id| id.to_string())
 }
 
 /// Makes `folder` a repository. Only the demo does, in a temporary folder.
@@ -95,7 +112,11 @@ pub fn create(folder: &Path) -> anyhow::Result<()> {
 /// The top of the working tree that holds `folder`, found without opening anything.
 pub fn root_of(folder: &Path) -> Option<&Path> {
     let ceilings = std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
-    let is_ceiling = |it: &Path| it != folder && std::env::split_paths(&ceilings).any(|ceiling| ceiling == it);
+    let is_ceiling =
+        |it: &Path| it != folder && std::env::split_paths(&ceilings).any(|ceiling| ceiling == it);
     let has_git = |it: &Path| it.join(".git/HEAD").is_file() || it.join(".git").is_file();
-    folder.ancestors().take_while(|it| !is_ceiling(it)).find(|it| has_git(it))
+    folder
+        .ancestors()
+        .take_while(|it| !is_ceiling(it))
+        .find(|it| has_git(it))
 }

@@ -18,17 +18,37 @@ pub fn patch(old: Side, new: Side, context: u32) -> Result<String> {
         _ if from != to => write!(text, "rename from {from}\nrename to {to}\n")?,
         _ => {}
     }
-    let [old_bytes, new_bytes] = [old, new].map(|side| side.map_or("", |(_, text)| text).as_bytes());
+    let [old_bytes, new_bytes] =
+        [old, new].map(|side| side.map_or("", |(_, text)| text).as_bytes());
     let mut options = DiffOptions::new();
-    let mut patch = Patch::from_buffers(old_bytes, None, new_bytes, None, Some(options.context_lines(context)))?;
+    let mut patch = Patch::from_buffers(
+        old_bytes,
+        None,
+        new_bytes,
+        None,
+        Some(options.context_lines(context)),
+    )?;
     let body = patch.to_buf()?;
     let body = String::from_utf8_lossy(&body);
-    let name = |side: Side, prefix| side.map_or("/dev/null".to_owned(), |(path, _)| format!("{prefix}/{path}"));
+    let name = |side: Side, prefix| {
+        side.map_or("/dev/null".to_owned(), |(path, _)| {
+            format!("{prefix}/{path}")
+        })
+    };
     match body.find("\n@@ ") {
-        Some(start) => write!(text, "--- {}\n+++ {}{}", name(old, "a"), name(new, "b"), &body[start..])?,
-        None if old_bytes != new_bytes => {
-            writeln!(text, "Binary files {} and {} differ", name(old, "a"), name(new, "b"))?
-        }
+        Some(start) => write!(
+            text,
+            "--- {}\n+++ {}{}",
+            name(old, "a"),
+            name(new, "b"),
+            &body[start..]
+        )?,
+        None if old_bytes != new_bytes => writeln!(
+            text,
+            "Binary files {} and {} differ",
+            name(old, "a"),
+            name(new, "b")
+        )?,
         None => {}
     }
     Ok(text)

@@ -32,14 +32,28 @@ pub struct Loop<'a> {
 }
 
 impl<'a> Loop<'a> {
-    pub fn resume(session: Option<&'a Session>, key: &'a str, turn: &'a Turn, was_sent_back: bool) -> Self {
+    pub fn resume(
+        session: Option<&'a Session>,
+        key: &'a str,
+        turn: &'a Turn,
+        was_sent_back: bool,
+    ) -> Self {
         let stored: Option<Record> = session.and_then(|session| session.load(RECORD, key));
         let is_uncounted = was_sent_back && stored.is_none() && turn.feedback.is_empty();
-        let (mut record, reasons) = (stored.unwrap_or_default(), turn.own_feedback().collect::<Vec<_>>());
+        let (mut record, reasons) = (
+            stored.unwrap_or_default(),
+            turn.own_feedback().collect::<Vec<_>>(),
+        );
         // Each reason holds its number, so one that is recorded twice still counts once.
-        let numbers =
-            reasons.iter().filter_map(|it| crate::syntax::re!(r"This is rework (\d+) of").first(it)?.parse().ok());
-        record.blocks = record.blocks.max(numbers.max().unwrap_or(reasons.len() as u32));
+        let numbers = reasons.iter().filter_map(|it| {
+            crate::syntax::re!(r"This is rework (\d+) of")
+                .first(it)?
+                .parse()
+                .ok()
+        });
+        record.blocks = record
+            .blocks
+            .max(numbers.max().unwrap_or(reasons.len() as u32));
         Self {
             session,
             key,
@@ -58,10 +72,17 @@ impl<'a> Loop<'a> {
     /// Lowers to a warning each finding that blocks only once and was left in place.
     pub fn excuse(&mut self, review: &mut Review) {
         let mut told: Vec<_> = self.record.told.iter().collect();
-        let mut open: Vec<_> = review.findings.iter_mut().filter(|it| it.once && it.level == Level::Block).collect();
+        let mut open: Vec<_> = review
+            .findings
+            .iter_mut()
+            .filter(|it| it.once && it.level == Level::Block)
+            .collect();
         // Each told finding excuses one, and the closest match comes first.
         for (same_line, same_text) in [(true, true), (false, true), (true, false)] {
-            for finding in open.iter_mut().filter(|finding| finding.level == Level::Block) {
+            for finding in open
+                .iter_mut()
+                .filter(|finding| finding.level == Level::Block)
+            {
                 let is_it = |old: &&Finding| {
                     let is_in_place = old.path == finding.path
                         && (!same_line || old.line == finding.line)
@@ -93,9 +114,20 @@ impl<'a> Loop<'a> {
         let blocking: Vec<_> = review.blocking().collect();
         let (reason, shown) = messages::reason(&blocking, self.record.blocks + 1, max_reworks);
         let excused = &self.excused;
-        let told = blocking[..shown].iter().copied().filter(|it| it.once).chain(excused).cloned().collect();
-        let record = Record { blocks: self.record.blocks + 1, told };
-        let is_saved = self.session.is_some_and(|session| session.save(RECORD, self.key, &record).is_ok());
+        let told = blocking[..shown]
+            .iter()
+            .copied()
+            .filter(|it| it.once)
+            .chain(excused)
+            .cloned()
+            .collect();
+        let record = Record {
+            blocks: self.record.blocks + 1,
+            told,
+        };
+        let is_saved = self
+            .session
+            .is_some_and(|session| session.save(RECORD, self.key, &record).is_ok());
         // With neither a record nor the transcript to count by, a second block could be one of endless ones.
         if !is_saved && self.needs_record {
             return None;

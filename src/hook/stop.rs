@@ -41,9 +41,17 @@ enum Decision {
     Ignore,
 }
 
-pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Path, home: &Path) -> Reply {
+pub fn stop(
+    hook: &Hook,
+    payload: &Payload,
+    session: Option<&Session>,
+    cwd: &Path,
+    home: &Path,
+) -> Reply {
     let started = Instant::now();
-    let subagent = payload.is_subagent_stop().then(|| payload.agent_id.as_deref().unwrap_or_default());
+    let subagent = payload
+        .is_subagent_stop()
+        .then(|| payload.agent_id.as_deref().unwrap_or_default());
     let time = format!("{:.3}", jiff::Timestamp::now());
     let entry = Entry {
         // Until the transcript names the turn, the stop is one of its own.
@@ -54,10 +62,19 @@ pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Pat
         subagent: subagent.map(excerpt_of_id),
         ..Entry::default()
     };
-    let mut stop = Stop { hook, payload, session, cwd, subagent, entry, paragraphs: Vec::new() };
+    let mut stop = Stop {
+        hook,
+        payload,
+        session,
+        cwd,
+        subagent,
+        entry,
+        paragraphs: Vec::new(),
+    };
     let decision = stop.decide().unwrap_or_else(|error| {
         stop.entry.verdict = Verdict::Error;
-        stop.paragraphs.push(format!("this turn was not reviewed: {error:#}"));
+        stop.paragraphs
+            .push(format!("this turn was not reviewed: {error:#}"));
         Decision::LetThrough
     });
     let reply = match decision {
@@ -71,7 +88,10 @@ pub fn stop(hook: &Hook, payload: &Payload, session: Option<&Session>, cwd: &Pat
     };
     if let Some(store) = &hook.store {
         // The verdict stands whether or not it can be logged.
-        let _ = store.append(&Entry { milliseconds: started.elapsed().as_millis() as u64, ..stop.entry });
+        let _ = store.append(&Entry {
+            milliseconds: started.elapsed().as_millis() as u64,
+            ..stop.entry
+        });
         store.prune();
     }
     reply
@@ -94,12 +114,16 @@ impl Stop<'_> {
             (None, _) => payload.transcript_path.as_ref(),
             // The client also stops helpers of its own, which have no transcript. Old clients name
             // none either; their subagents' edits are part of the parent's turn.
-            (Some(_), Some(path)) if path.exists() || payload.agent_type.as_ref().is_some_and(|it| !it.is_empty()) => {
+            (Some(_), Some(path))
+                if path.exists()
+                    || payload.agent_type.as_ref().is_some_and(|it| !it.is_empty()) =>
+            {
                 Some(path)
             }
             (Some(_), _) => return Ok(None),
         };
-        let transcript = transcript.context("the client names no transcript; switch its session persistence on")?;
+        let transcript = transcript
+            .context("the client names no transcript; switch its session persistence on")?;
         let actor = self.subagent.unwrap_or_default();
         // Codex records no call that it refused, so there a missing one proves no delay.
         let last_call = self
@@ -110,18 +134,24 @@ impl Stop<'_> {
         // A subagent's rows carry whichever prompt was current when each was written.
         let prompt = payload.prompt().filter(|_| self.subagent.is_none());
         let turn = flush::settled_turn(transcript, prompt, last_call.as_deref())?;
-        let mut turn =
-            turn.context("the transcript does not hold this turn yet; `stopgate check` reviews it once it does")?;
+        let mut turn = turn.context(
+            "the transcript does not hold this turn yet; `stopgate check` reviews it once it does",
+        )?;
         let session = self.session;
         turn.adopt_subagents(transcript, |id, own| {
-            own.own_feedback().next().is_some() || session.is_some_and(|it| it.load::<bool>(REVIEWED, id).is_some())
+            own.own_feedback().next().is_some()
+                || session.is_some_and(|it| it.load::<bool>(REVIEWED, id).is_some())
         });
         if let Some((session, id)) = session.zip(self.subagent) {
             let _ = session.save(REVIEWED, id, &true);
         }
-        if last_call.is_some_and(|id| turn.calls.iter().all(|call| call.id.as_ref() != Some(&id))) && turn.is_recorded {
-            self.paragraphs
-                .push("the end of this turn was not in the transcript yet; `stopgate check` reviews it".to_owned());
+        if last_call.is_some_and(|id| turn.calls.iter().all(|call| call.id.as_ref() != Some(&id)))
+            && turn.is_recorded
+        {
+            self.paragraphs.push(
+                "the end of this turn was not in the transcript yet; `stopgate check` reviews it"
+                    .to_owned(),
+            );
         }
 
         Ok(Some(turn))
@@ -133,15 +163,23 @@ impl Stop<'_> {
             if !self.is_first_time("client") {
                 return Ok(Decision::Ignore);
             }
-            bail!("this client is neither Claude Code nor Codex; `stopgate check --worktree` reviews its changes");
+            bail!(
+                "this client is neither Claude Code nor Codex; `stopgate check --worktree` reviews its changes"
+            );
         }
-        let Some(mut turn) = self.read_turn()? else { return Ok(Decision::Ignore) };
+        let Some(mut turn) = self.read_turn()? else {
+            return Ok(Decision::Ignore);
+        };
         let key = format!("{}:{}", self.subagent.unwrap_or_default(), turn.key);
         self.entry.turn = turn_id(&format!("{}:{key}", self.entry.session));
         self.entry.prompt = turn.title();
 
-        let project =
-            self.hook.project.clone().or(turn.cwd.clone().filter(|it| it.is_dir())).unwrap_or(self.cwd.to_owned());
+        let project = self
+            .hook
+            .project
+            .clone()
+            .or(turn.cwd.clone().filter(|it| it.is_dir()))
+            .unwrap_or(self.cwd.to_owned());
         turn.cwd.get_or_insert_with(|| self.cwd.to_owned());
         turn.prompt_ids.extend(payload.prompt().map(str::to_owned));
         let parts = turn::change(&turn, session, &project).parts;
@@ -156,19 +194,28 @@ impl Stop<'_> {
             Mode::Block
         });
         let mut rework = Loop::resume(session, &key, &turn, payload.stop_hook_active == Some(true));
-        let permit = Permit { store: self.hook.store.as_ref(), trusts_all: false, is_rework: rework.blocks() > 0 };
+        let permit = Permit {
+            store: self.hook.store.as_ref(),
+            trusts_all: false,
+            is_rework: rework.blocks() > 0,
+        };
         let mut outcome = gate::review(parts, mode, Some(permit));
         for error in &outcome.config_errors {
-            self.paragraphs.push(format!("{error}\nUntil that is mended, only the built-in rules run."));
+            self.paragraphs.push(format!(
+                "{error}\nUntil that is mended, only the built-in rules run."
+            ));
         }
 
         rework.excuse(&mut outcome.review);
         let reason = rework.block(&outcome.review, outcome.max_reworks);
         // A stop that blocks tells the user nothing, so it does not use up the one telling.
-        let untold =
-            outcome.untrusted.into_iter().filter(|it| reason.is_none() && self.is_first_time(&format!("{it:?}")));
+        let untold = outcome
+            .untrusted
+            .into_iter()
+            .filter(|it| reason.is_none() && self.is_first_time(&format!("{it:?}")));
         outcome.review.unchecked.extend(untold);
-        self.paragraphs.extend(messages::for_user(&outcome.review, rework.blocks()));
+        self.paragraphs
+            .extend(messages::for_user(&outcome.review, rework.blocks()));
         self.entry.verdict = match &reason {
             Some(_) => Verdict::Block,
             None if outcome.review.blocks() => Verdict::HandOver,
@@ -189,7 +236,8 @@ impl Stop<'_> {
     }
 
     fn is_first_time(&self, topic: &str) -> bool {
-        self.session.is_none_or(|session| session.save_once(SAID, topic, &true).unwrap_or(true))
+        self.session
+            .is_none_or(|session| session.save_once(SAID, topic, &true).unwrap_or(true))
     }
 
     /// The user does not see what a subagent's stop says, so the parent's stop repeats it.
@@ -197,7 +245,10 @@ impl Stop<'_> {
         match (self.session, self.subagent) {
             (Some(session), None) => self.paragraphs.extend(session.collect()),
             (Some(session), Some(id)) if !self.paragraphs.is_empty() => {
-                let _ = session.post(id, &format!("in a subagent's work, {}", self.paragraphs.join("\n")));
+                let _ = session.post(
+                    id,
+                    &format!("in a subagent's work, {}", self.paragraphs.join("\n")),
+                );
             }
             _ => {}
         }

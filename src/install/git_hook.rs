@@ -19,7 +19,10 @@ pub struct GitHook {
 impl GitHook {
     pub fn of(repo: &Repo) -> Result<Self> {
         let folder = repo.shared_path("hooks")?;
-        Ok(Self { path: folder.join("pre-commit"), earlier: folder.join("pre-commit.before-stopgate") })
+        Ok(Self {
+            path: folder.join("pre-commit"),
+            earlier: folder.join("pre-commit.before-stopgate"),
+        })
     }
 
     /// The hook's text, if it is stopgate's.
@@ -31,13 +34,18 @@ impl GitHook {
 
     /// The program that the hook runs, if it is installed.
     pub fn program(&self) -> Result<Option<String>> {
-        Ok(self.own_text()?.and_then(|text| shlex::split(text.split_once(ASSIGNMENT)?.1.lines().next()?)?.pop()))
+        Ok(self
+            .own_text()?
+            .and_then(|text| shlex::split(text.split_once(ASSIGNMENT)?.1.lines().next()?)?.pop()))
     }
 
     /// Returns whether anything changed.
     pub fn install(&self) -> Result<bool> {
-        let text =
-            TEMPLATE.replacen(&format!("{ASSIGNMENT}stopgate"), &format!("{ASSIGNMENT}{}", super::program()?), 1);
+        let text = TEMPLATE.replacen(
+            &format!("{ASSIGNMENT}stopgate"),
+            &format!("{ASSIGNMENT}{}", super::program()?),
+            1,
+        );
         match self.own_text()? {
             Some(present) if present == text => return Ok(false),
             None if self.path.symlink_metadata().is_ok() => {
@@ -46,8 +54,9 @@ impl GitHook {
                     self.earlier.symlink_metadata().is_err(),
                     "{hook} is not stopgate's, and {earlier} exists too; merge the two, then try again"
                 );
-                fs::rename(&self.path, &self.earlier)
-                    .with_context(|| format!("cannot rename {hook}; check its folder's permissions"))?;
+                fs::rename(&self.path, &self.earlier).with_context(|| {
+                    format!("cannot rename {hook}; check its folder's permissions")
+                })?;
             }
             _ => {}
         }
@@ -59,8 +68,16 @@ impl GitHook {
             return Ok(false);
         }
         let has_earlier = self.earlier.symlink_metadata().is_ok();
-        let done = if has_earlier { fs::rename(&self.earlier, &self.path) } else { fs::remove_file(&self.path) };
-        done.map(|()| true)
-            .with_context(|| format!("cannot remove {}; check its folder's permissions", self.path.display()))
+        let done = if has_earlier {
+            fs::rename(&self.earlier, &self.path)
+        } else {
+            fs::remove_file(&self.path)
+        };
+        done.map(|()| true).with_context(|| {
+            format!(
+                "cannot remove {}; check its folder's permissions",
+                self.path.display()
+            )
+        })
     }
 }

@@ -17,7 +17,9 @@ pub fn resolve(program: &str) -> Option<PathBuf> {
         return Some(PathBuf::from(program)).filter(|it| it.is_file());
     }
     let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|it| it.is_file())
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(&name))
+        .find(|it| it.is_file())
 }
 
 /// How a shell command names this binary: by its path, unless it is on the PATH.
@@ -25,16 +27,26 @@ pub fn program() -> Result<String> {
     if resolve("stopgate").is_some() {
         return Ok("stopgate".to_owned());
     }
-    let own = std::env::current_exe().context("cannot find stopgate's own path; put it on the PATH")?;
-    let own = own.to_str().context("stopgate's path is not UTF-8; put it on the PATH")?;
-    Ok(shlex::try_quote(&if cfg!(windows) { own.replace('\\', "/") } else { own.to_owned() })?.into_owned())
+    let own =
+        std::env::current_exe().context("cannot find stopgate's own path; put it on the PATH")?;
+    let own = own
+        .to_str()
+        .context("stopgate's path is not UTF-8; put it on the PATH")?;
+    Ok(shlex::try_quote(&if cfg!(windows) {
+        own.replace('\\', "/")
+    } else {
+        own.to_owned()
+    })?
+    .into_owned())
 }
 
 /// `None` when the file does not exist.
 fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some).with_context(|| format!("cannot read {}; check its permissions", path.display())),
+        other => other
+            .map(Some)
+            .with_context(|| format!("cannot read {}; check its permissions", path.display())),
     }
 }
 
@@ -52,7 +64,14 @@ fn write(path: &Path, text: &[u8], mode: u32) -> Result<()> {
         if let Ok(old) = target.metadata() {
             file.as_file().set_permissions(old.permissions())?;
         }
-        file.persist(&target).map(drop).map_err(|failure| failure.error)
+        file.persist(&target)
+            .map(drop)
+            .map_err(|failure| failure.error)
     };
-    replace().with_context(|| format!("cannot write {}; check its folder's permissions", path.display()))
+    replace().with_context(|| {
+        format!(
+            "cannot write {}; check its folder's permissions",
+            path.display()
+        )
+    })
 }

@@ -37,46 +37,82 @@ struct Tally {
 fn tally(past: &[Past], rule: Option<&str>) -> Tally {
     let with = |level| {
         let has = |it: &&Past| {
-            it.review.findings.iter().any(|it| it.level == level && rule.is_none_or(|rule| rule == it.rule))
+            it.review
+                .findings
+                .iter()
+                .any(|it| it.level == level && rule.is_none_or(|rule| rule == it.rule))
         };
         past.iter().filter(has).count()
     };
-    Tally { blocked: with(Level::Block), warned: with(Level::Warn) }
+    Tally {
+        blocked: with(Level::Block),
+        warned: with(Level::Warn),
+    }
 }
 
 fn by_rule(past: &[Past]) -> BTreeMap<&str, Tally> {
-    let rules: std::collections::BTreeSet<_> =
-        past.iter().flat_map(|it| &it.review.findings).map(|it| it.rule.as_str()).collect();
-    rules.into_iter().map(|rule| (rule, tally(past, Some(rule)))).collect()
+    let rules: std::collections::BTreeSet<_> = past
+        .iter()
+        .flat_map(|it| &it.review.findings)
+        .map(|it| it.rule.as_str())
+        .collect();
+    rules
+        .into_iter()
+        .map(|rule| (rule, tally(past, Some(rule))))
+        .collect()
 }
 
 fn unchecked(past: &[Past]) -> usize {
-    past.iter().filter(|it| !it.review.unchecked.is_empty()).count()
+    past.iter()
+        .filter(|it| !it.review.unchecked.is_empty())
+        .count()
 }
 
 pub fn text(noun: &str, past: &[Past]) -> String {
     let mut text = String::new();
-    for Past { id, title, review, .. } in
-        past.iter().filter(|it| !it.review.findings.is_empty() || !it.review.unchecked.is_empty())
+    for Past {
+        id, title, review, ..
+    } in past
+        .iter()
+        .filter(|it| !it.review.findings.is_empty() || !it.review.unchecked.is_empty())
     {
         text += &format!(
             "{STRONG}{}{STRONG:#} {}\n",
-            printable(&id[..if id.contains(' ') { id.len() } else { id.floor_char_boundary(9) }]),
+            printable(
+                &id[..if id.contains(' ') {
+                    id.len()
+                } else {
+                    id.floor_char_boundary(9)
+                }]
+            ),
             printable(title)
         );
         text.extend(review.findings.iter().map(|finding| match finding.level {
             Level::Block => format!("  {BAD}block{BAD:#} {}\n", headline(finding)),
             Level::Warn => format!("  {DOUBTFUL}warn{DOUBTFUL:#}  {}\n", headline(finding)),
         }));
-        text.extend(review.unchecked.iter().map(|entry| format!("  not checked: {}\n", gap(entry))));
+        text.extend(
+            review
+                .unchecked
+                .iter()
+                .map(|entry| format!("  not checked: {}\n", gap(entry))),
+        );
         text.push('\n');
     }
     let rules = by_rule(past);
     if !rules.is_empty() {
-        text += &format!("{STRONG}{:<22} {:>7} {:>7}{STRONG:#}\n", "rule", "blocked", "warned");
-        text.extend(
-            rules.iter().map(|(rule, it)| format!("{:<22} {:>7} {:>7}\n", printable(rule), it.blocked, it.warned)),
+        text += &format!(
+            "{STRONG}{:<22} {:>7} {:>7}{STRONG:#}\n",
+            "rule", "blocked", "warned"
         );
+        text.extend(rules.iter().map(|(rule, it)| {
+            format!(
+                "{:<22} {:>7} {:>7}\n",
+                printable(rule),
+                it.blocked,
+                it.warned
+            )
+        }));
         text.push('\n');
     }
     let Tally { blocked, warned } = tally(past, None);
@@ -90,8 +126,14 @@ pub fn text(noun: &str, past: &[Past]) -> String {
 pub fn json(noun: &str, past: &[Past]) -> Value {
     let one = |it: &Past| {
         let mut value = json!({"id": it.id, "title": it.title});
-        machine::json(&it.review).as_object().into_iter().flatten().for_each(|(key, field)| value[key] = field.clone());
-        it.calls.iter().for_each(|calls| value["calls"] = json!(calls));
+        machine::json(&it.review)
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, field)| value[key] = field.clone());
+        it.calls
+            .iter()
+            .for_each(|calls| value["calls"] = json!(calls));
         value
     };
     let Tally { blocked, warned } = tally(past, None);

@@ -9,7 +9,12 @@ use super::{printable, printable_lines, text};
 use crate::review::{Finding, Review};
 use crate::rules::{self, Level};
 
-const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
 
 pub fn json(review: &Review) -> Value {
     let verdict = if review.blocks() { "block" } else { "allow" };
@@ -17,13 +22,21 @@ pub fn json(review: &Review) -> Value {
 }
 
 fn severity(finding: &Finding) -> &'static str {
-    if finding.level == Level::Block { "error" } else { "warning" }
+    if finding.level == Level::Block {
+        "error"
+    } else {
+        "warning"
+    }
 }
 
 /// SARIF 2.1.0.
 pub fn sarif(review: &Review) -> Value {
     let file = |path: &str| json!({"uri": utf8_percent_encode(path, NOT_IN_URI).to_string()});
-    let ids: BTreeSet<_> = review.findings.iter().map(|finding| finding.rule.as_str()).collect();
+    let ids: BTreeSet<_> = review
+        .findings
+        .iter()
+        .map(|finding| finding.rule.as_str())
+        .collect();
     let rules = ids.into_iter().map(|id| {
         json!({"id": id, "shortDescription": {"text": rules::find(id).map_or("Defined in the project's config.", |rule| rule.summary)}})
     });
@@ -53,10 +66,19 @@ pub fn sarif(review: &Review) -> Value {
 
 /// The verdict, then one workflow command of GitHub Actions for each annotation.
 pub fn github(review: &Review) -> String {
-    let data = |text: &str| printable_lines(text).replace('%', "%25").replace('\n', "%0A");
-    let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
+    let data = |text: &str| {
+        printable_lines(text)
+            .replace('%', "%25")
+            .replace('\n', "%0A")
+    };
+    let property = |text: &str| {
+        data(&printable(text))
+            .replace(':', "%3A")
+            .replace(',', "%2C")
+    };
     // The runner also reads commands of an older form, anywhere in a line.
-    let verdict = text::plain(&text::verdict(&review.blocking().collect::<Vec<_>>())).replace("##[", "## [");
+    let verdict =
+        text::plain(&text::verdict(&review.blocking().collect::<Vec<_>>())).replace("##[", "## [");
     let findings = review.findings.iter().map(|it| {
         let message = data(&format!("{}\n{}\nfix: {}", it.message, it.evidence, it.fix));
         format!(
@@ -67,9 +89,16 @@ pub fn github(review: &Review) -> String {
             property(&it.rule)
         )
     });
-    let unchecked = review
-        .unchecked
-        .iter()
-        .map(|it| format!("::warning file={},title=not checked::{}\n", property(&it.path), data(&it.reason)));
-    [verdict].into_iter().chain(findings).chain(unchecked).collect()
+    let unchecked = review.unchecked.iter().map(|it| {
+        format!(
+            "::warning file={},title=not checked::{}\n",
+            property(&it.path),
+            data(&it.reason)
+        )
+    });
+    [verdict]
+        .into_iter()
+        .chain(findings)
+        .chain(unchecked)
+        .collect()
 }

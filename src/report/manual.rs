@@ -30,19 +30,31 @@ fn level(rule: &Rule) -> &'static str {
 }
 
 fn cases(rule: &Rule) -> impl Iterator<Item = (&'static str, &'static str)> {
-    [("Blocks", rule.blocks), ("Warns", rule.warns), ("Silent", rule.silent)]
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
+    [
+        ("Blocks", rule.blocks),
+        ("Warns", rule.warns),
+        ("Silent", rule.silent),
+    ]
+    .into_iter()
+    .filter(|(_, text)| !text.is_empty())
 }
 
 fn example(rule: &Rule) -> impl Iterator<Item = String> {
-    rule.example.1.split('\n').map(|line| printable(line).into_owned())
+    rule.example
+        .1
+        .split('\n')
+        .map(|line| printable(line).into_owned())
 }
 
 pub fn list() -> String {
-    let rows = rules::ALL
-        .iter()
-        .map(|rule| format!("{STRONG}{:<21}{STRONG:#} {:<8} {}\n", rule.id, level(rule), rule.summary));
+    let rows = rules::ALL.iter().map(|rule| {
+        format!(
+            "{STRONG}{:<21}{STRONG:#} {:<8} {}\n",
+            rule.id,
+            level(rule),
+            rule.summary
+        )
+    });
     rows.collect::<String>() + "\n† blocks once in the hook. `stopgate rules ID` explains a rule.\n"
 }
 
@@ -52,7 +64,10 @@ pub fn explanation(rule: &Rule) -> String {
         .map(|(name, text)| format!("{STRONG}{name}:{STRONG:#} {text}\n"))
         .collect();
     let example: String = example(rule).map(|line| format!("  {line}\n")).collect();
-    format!("{STRONG}{}{STRONG:#}: {}\n\n{cases}\nExample, in {}:\n{example}", rule.id, rule.summary, rule.example.0)
+    format!(
+        "{STRONG}{}{STRONG:#}: {}\n\n{cases}\nExample, in {}:\n{example}",
+        rule.id, rule.summary, rule.example.0
+    )
 }
 
 pub fn json(rule: &Rule) -> Value {
@@ -65,15 +80,23 @@ pub fn json(rule: &Rule) -> Value {
 
 pub fn page(rules: &[&Rule]) -> String {
     let mut page = format!("{INTRODUCTION}\n| Rule | Level | Finds |\n|---|---|---|\n");
-    page.extend(
-        rules.iter().map(|rule| format!("| [`{0}`](#{0}) | {1} | {2} |\n", rule.id, level(rule), rule.summary)),
-    );
+    page.extend(rules.iter().map(|rule| {
+        format!(
+            "| [`{0}`](#{0}) | {1} | {2} |\n",
+            rule.id,
+            level(rule),
+            rule.summary
+        )
+    }));
     page += &format!("\n† {ONCE}\n");
     for rule in rules {
         page += &format!("\n## {}\n\n", rule.id);
         page.extend(cases(rule).map(|(name, text)| format!("- **{name}:** {text}\n")));
-        page +=
-            &format!("\nIn `{}`:\n\n```diff\n{}\n```\n", rule.example.0, example(rule).collect::<Vec<_>>().join("\n"));
+        page += &format!(
+            "\nIn `{}`:\n\n```diff\n{}\n```\n",
+            rule.example.0,
+            example(rule).collect::<Vec<_>>().join("\n")
+        );
     }
     page
 }

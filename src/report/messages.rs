@@ -44,15 +44,27 @@ pub fn reason(blocking: &[&Finding], rework: u32, max_reworks: u32) -> (String, 
 fn list(lines: impl ExactSizeIterator<Item = String>) -> String {
     let hidden = lines.len().saturating_sub(SHOWN);
     let more = (hidden > 0).then(|| format!("and {hidden} more; `stopgate log --last` shows them"));
-    lines.take(SHOWN).chain(more).map(|line| format!("\n  {}", text::plain(&line))).collect()
+    lines
+        .take(SHOWN)
+        .chain(more)
+        .map(|line| format!("\n  {}", text::plain(&line)))
+        .collect()
 }
 
 /// The paragraphs that the user should read when the agent stops with this review.
 pub fn for_user(review: &Review, reworks: u32) -> Vec<String> {
     let headlines = |keep: fn(&Finding) -> bool| {
-        review.findings.iter().filter(|it| keep(it)).map(text::headline).collect::<Vec<_>>()
+        review
+            .findings
+            .iter()
+            .filter(|it| keep(it))
+            .map(text::headline)
+            .collect::<Vec<_>>()
     };
-    let (failing, warnings) = (headlines(|it| it.level == Level::Block), headlines(|it| it.level == Level::Warn));
+    let (failing, warnings) = (
+        headlines(|it| it.level == Level::Block),
+        headlines(|it| it.level == Level::Warn),
+    );
     let mut paragraphs = Vec::new();
     if !failing.is_empty() {
         let after = if reworks == 0 {
@@ -60,21 +72,30 @@ pub fn for_user(review: &Review, reworks: u32) -> Vec<String> {
         } else {
             format!("still failing after {}", count(reworks as usize, "rework"))
         };
-        let choices =
-            "Fix it by hand, relax the rule in .stopgate.yml, or accept it: later turns are not blamed for it.";
+        let choices = "Fix it by hand, relax the rule in .stopgate.yml, or accept it: later turns are not blamed for it.";
         paragraphs.push(format!("{after}:{}\n{choices}", list(failing.into_iter())));
     }
     if !warnings.is_empty() {
-        paragraphs.push(format!("{}:{}", count(warnings.len(), "warning"), list(warnings.into_iter())));
+        paragraphs.push(format!(
+            "{}:{}",
+            count(warnings.len(), "warning"),
+            list(warnings.into_iter())
+        ));
     }
     if !review.unchecked.is_empty() {
-        paragraphs.push(format!("not checked:{}", list(review.unchecked.iter().map(text::gap))));
+        paragraphs.push(format!(
+            "not checked:{}",
+            list(review.unchecked.iter().map(text::gap))
+        ));
     }
     paragraphs
 }
 
 /// `None` when there is nothing to say.
 pub fn message(paragraphs: &[String]) -> Option<String> {
-    let lines: Vec<_> = paragraphs.iter().map(|it| format!("stopgate: {}", printable_lines(it))).collect();
+    let lines: Vec<_> = paragraphs
+        .iter()
+        .map(|it| format!("stopgate: {}", printable_lines(it)))
+        .collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }

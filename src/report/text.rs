@@ -19,35 +19,71 @@ pub fn review(review: &Review) -> String {
     for (index, finding) in blocking.iter().enumerate() {
         text += &format!("\n{}. {}", index + 1, entry(finding));
     }
-    for finding in review.findings.iter().filter(|finding| finding.level == Level::Warn) {
+    for finding in review
+        .findings
+        .iter()
+        .filter(|finding| finding.level == Level::Warn)
+    {
         text += &format!("\n{DOUBTFUL}warning:{DOUBTFUL:#} {}", entry(finding));
     }
-    let gaps: String =
-        review.unchecked.iter().map(|it| format!("{DOUBTFUL}not checked:{DOUBTFUL:#} {}\n", gap(it))).collect();
-    if gaps.is_empty() { text } else { text + "\n" + &gaps }
+    let gaps: String = review
+        .unchecked
+        .iter()
+        .map(|it| format!("{DOUBTFUL}not checked:{DOUBTFUL:#} {}\n", gap(it)))
+        .collect();
+    if gaps.is_empty() {
+        text
+    } else {
+        text + "\n" + &gaps
+    }
 }
 
 pub(super) fn verdict(blocking: &[&Finding]) -> String {
-    let Some((first, others)) = blocking.split_first() else { return format!("{GOOD}ALLOW{GOOD:#}\n") };
-    let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
-    format!("{BAD}BLOCK:{BAD:#} {} {}{more}\n", printable(&first.place()), printable(&first.message))
+    let Some((first, others)) = blocking.split_first() else {
+        return format!("{GOOD}ALLOW{GOOD:#}\n");
+    };
+    let more = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" (and {} more)", others.len())
+    };
+    format!(
+        "{BAD}BLOCK:{BAD:#} {} {}{more}\n",
+        printable(&first.place()),
+        printable(&first.message)
+    )
 }
 
 /// The place, the rule and the message, on one line.
 pub fn headline(finding: &Finding) -> String {
     let (place, message) = (finding.place(), printable(&finding.message));
-    format!("{STRONG}{}{STRONG:#} [{}] {message}", printable(&place), printable(&finding.rule))
+    format!(
+        "{STRONG}{}{STRONG:#} [{}] {message}",
+        printable(&place),
+        printable(&finding.rule)
+    )
 }
 
 pub(super) fn entry(finding: &Finding) -> String {
-    let number = if finding.quotes_output { String::new() } else { finding.line.to_string() };
-    let gutters = [number.clone()].into_iter().chain(std::iter::repeat(" ".repeat(number.len())));
+    let number = if finding.quotes_output {
+        String::new()
+    } else {
+        finding.line.to_string()
+    };
+    let gutters = [number.clone()]
+        .into_iter()
+        .chain(std::iter::repeat(" ".repeat(number.len())));
     let evidence = finding
         .evidence
         .lines()
         .zip(gutters)
         .map(|(line, gutter)| format!("   {FAINT}{gutter} |{FAINT:#} {}\n", printable(line)));
-    format!("{}\n{}   fix: {}\n", headline(finding), evidence.collect::<String>(), printable(&finding.fix))
+    format!(
+        "{}\n{}   fix: {}\n",
+        headline(finding),
+        evidence.collect::<String>(),
+        printable(&finding.fix)
+    )
 }
 
 pub(super) fn gap(entry: &Unchecked) -> String {

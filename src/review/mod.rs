@@ -33,13 +33,21 @@ pub struct Finding {
 impl Finding {
     /// The only way to make one, so that none can hold a secret.
     pub fn new(rule: &str, path: &str, hit: crate::rules::Hit, line_text: &str) -> Self {
-        let evidence = hit.evidence.as_deref().unwrap_or(line_text).lines().map(excerpt);
+        let evidence = hit
+            .evidence
+            .as_deref()
+            .unwrap_or(line_text)
+            .lines()
+            .map(excerpt);
         Self {
             rule: rule.to_owned(),
             level: hit.level,
             path: path.to_owned(),
             line: hit.line,
-            message: shorten(&secrets::redact_excerpt(&hit.message), 2 * limits::EVIDENCE_CHARS),
+            message: shorten(
+                &secrets::redact_excerpt(&hit.message),
+                2 * limits::EVIDENCE_CHARS,
+            ),
             evidence: evidence.collect::<Vec<_>>().join("\n"),
             fix: secrets::redact_excerpt(&hit.fix).into_owned(),
             once: false,
@@ -56,7 +64,10 @@ impl Finding {
 pub fn excerpt(line: &str) -> String {
     // Enough is searched that no secret which starts in the shown part is cut short first.
     let searched = &line[..line.floor_char_boundary(16 * limits::EVIDENCE_CHARS)];
-    shorten(secrets::redact_excerpt(searched).trim_end(), limits::EVIDENCE_CHARS)
+    shorten(
+        secrets::redact_excerpt(searched).trim_end(),
+        limits::EVIDENCE_CHARS,
+    )
 }
 
 pub fn shorten(text: &str, chars: usize) -> String {
@@ -82,14 +93,21 @@ impl Review {
     }
 
     pub fn blocking(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.level == Level::Block)
+        self.findings
+            .iter()
+            .filter(|finding| finding.level == Level::Block)
     }
 
     /// Adds the review of another repository, whose paths are shown after `prefix`.
     pub fn absorb(&mut self, mut other: Self, prefix: &str) {
         let findings = other.findings.iter_mut().map(|finding| &mut finding.path);
         let unchecked = other.unchecked.iter_mut().map(|entry| &mut entry.path);
-        other.files.iter_mut().chain(findings).chain(unchecked).for_each(|path| path.insert_str(0, prefix));
+        other
+            .files
+            .iter_mut()
+            .chain(findings)
+            .chain(unchecked)
+            .for_each(|path| path.insert_str(0, prefix));
         self.dropped += other.dropped;
         self.files.append(&mut other.files);
         self.findings.append(&mut other.findings);
@@ -99,9 +117,13 @@ impl Review {
     /// Applies the mode and puts the findings in their order.
     pub fn settle(&mut self, mode: Mode) {
         if mode == Mode::Warn {
-            self.findings.iter_mut().for_each(|finding| finding.level = Level::Warn);
+            self.findings
+                .iter_mut()
+                .for_each(|finding| finding.level = Level::Warn);
         }
-        self.findings.sort_by(|a, b| (a.level, &a.path, a.line, &a.rule).cmp(&(b.level, &b.path, b.line, &b.rule)));
+        self.findings.sort_by(|a, b| {
+            (a.level, &a.path, a.line, &a.rule).cmp(&(b.level, &b.path, b.line, &b.rule))
+        });
         self.findings.dedup();
     }
 }

@@ -20,7 +20,12 @@ pub struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     pub fn new(file: &'a FileChange, change: &'a ChangeSet) -> Self {
-        Self { file, change, original: OnceCell::new(), since_runs: OnceCell::new() }
+        Self {
+            file,
+            change,
+            original: OnceCell::new(),
+            since_runs: OnceCell::new(),
+        }
     }
 
     pub fn prove(&self, scope: Scope, check: Check) -> Vec<Hit> {
@@ -29,7 +34,9 @@ impl<'a> Prover<'a> {
 
     /// The same for `code`, the code cells of this notebook.
     pub fn prove_cells(&self, code: &FileChange, scope: Scope, check: Check) -> Vec<Hit> {
-        self.prove_through(code, scope, check, |other| other.cells().map(|(code, _)| code))
+        self.prove_through(code, scope, check, |other| {
+            other.cells().map(|(code, _)| code)
+        })
     }
 
     /// `own` is this file's change as seen through `view`, which other comparisons go through too.
@@ -48,12 +55,25 @@ impl<'a> Prover<'a> {
         let mut hits = if scope == Scope::File && !file.runs.is_empty() {
             // A hit is the turn's if one of its runs brought it in and no later run left it mended.
             let mut hits: Vec<Hit> = Vec::new();
-            let compare =
-                || file.runs.iter().map(|run| file.compared(run.before.clone(), file.after.clone())).collect();
-            for (index, (run, since)) in file.runs.iter().zip(self.since_runs.get_or_init(compare)).enumerate() {
+            let compare = || {
+                file.runs
+                    .iter()
+                    .map(|run| file.compared(run.before.clone(), file.after.clone()))
+                    .collect()
+            };
+            for (index, (run, since)) in file
+                .runs
+                .iter()
+                .zip(self.since_runs.get_or_init(compare))
+                .enumerate()
+            {
                 let mut found = view(since.clone()).map_or(Vec::new(), |since| check(&since));
                 for later in &file.runs[index..] {
-                    let then = if found.is_empty() { Vec::new() } else { between(&run.before, &later.after) };
+                    let then = if found.is_empty() {
+                        Vec::new()
+                    } else {
+                        between(&run.before, &later.after)
+                    };
                     found.retain(|hit| then.iter().any(|it| is_same_fault(it, hit)));
                 }
                 found.retain(|hit| !hits.iter().any(|known| is_same_place(known, hit)));
@@ -66,8 +86,15 @@ impl<'a> Prover<'a> {
         if scope == Scope::Path || hits.is_empty() {
             return hits;
         }
-        let find_original = || self.change.original_of(file.text().filter(|_| file.status == Status::Created)?);
-        for ancestor in file.ancestors.iter().chain(self.original.get_or_init(find_original)) {
+        let find_original = || {
+            self.change
+                .original_of(file.text().filter(|_| file.status == Status::Created)?)
+        };
+        for ancestor in file
+            .ancestors
+            .iter()
+            .chain(self.original.get_or_init(find_original))
+        {
             let again = between(&Some(Arc::clone(ancestor)), &file.after);
             hits.retain(|hit| again.iter().any(|it| is_same_place(it, hit)));
         }
@@ -78,10 +105,16 @@ impl<'a> Prover<'a> {
 /// A line that had a fault keeps it as an old one when something else on it is edited.
 fn new_hits(file: &FileChange, scope: Scope, check: Check) -> Vec<Hit> {
     let mut hits = check(file);
-    if scope == Scope::Lines && !hits.is_empty() && file.gone_lines().next().is_some() && !file.resolves_conflict {
+    if scope == Scope::Lines
+        && !hits.is_empty()
+        && file.gone_lines().next().is_some()
+        && !file.resolves_conflict
+    {
         let undone = file.reversed();
         for old in check(&undone) {
-            let same = |hit: &Hit| file.hunk_at(hit.line) == undone.hunk_at(old.line) && is_same_fault(hit, &old);
+            let same = |hit: &Hit| {
+                file.hunk_at(hit.line) == undone.hunk_at(old.line) && is_same_fault(hit, &old)
+            };
             if let Some(index) = hits.iter().position(same) {
                 hits.remove(index);
             }

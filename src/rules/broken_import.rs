@@ -15,7 +15,10 @@ pub static RULE: Rule = Rule {
     warns: "",
     silent: "Aliases, packages, generated or ignored files, guarded imports, and a test that imports what is yet to be \
         written.",
-    example: ("src/app.ts", "+import { slug } from \"./text/slug\";\n export const title = \"Shop\";"),
+    example: (
+        "src/app.ts",
+        "+import { slug } from \"./text/slug\";\n export const title = \"Shop\";",
+    ),
     once: true,
     scope: Scope::File,
     check,
@@ -23,19 +26,29 @@ pub static RULE: Rule = Rule {
 
 /// How many of the files that mention a removed name are parsed.
 const MOST_IMPORTERS: usize = 300;
-const KEYWORDS: &str = "export def class async function const let var type interface enum abstract declare";
+const KEYWORDS: &str =
+    "export def class async function const let var type interface enum abstract declare";
 /// Files that scripts import through a bundler.
 const ASSETS: &str = "css scss less svg png jpg vue svelte";
 
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
-    let mut hits = file.text().map_or(Vec::new(), |new| missing_files(file, new, change));
-    hits.extend(file.before.as_ref().map_or(Vec::new(), |old| still_imported(file, old, change)));
+    let mut hits = file
+        .text()
+        .map_or(Vec::new(), |new| missing_files(file, new, change));
+    hits.extend(
+        file.before
+            .as_ref()
+            .map_or(Vec::new(), |old| still_imported(file, old, change)),
+    );
     hits
 }
 
 fn is_sample(path: &str) -> bool {
     role::is_fixture(path)
-        || role::named(role::folder(path), "template templates skeleton scaffold snippets")
+        || role::named(
+            role::folder(path),
+            "template templates skeleton scaffold snippets",
+        )
         || path.ends_with(".ipynb")
 }
 
@@ -43,29 +56,39 @@ fn missing_files(file: &FileChange, new: &Source, change: &ChangeSet) -> Vec<Hit
     let project = &*change.project;
     let moved = role::folder(file.old_path()) != role::folder(&file.path);
     // Whether an import worked before the file moved, or else is new in this file.
-    let is_own = |import: &Import| match file
-        .old_text()
-        .and_then(|old| Some((old, old.facts().imports.iter().find(|it| it.target == import.target)?)))
-    {
+    let is_own = |import: &Import| match file.old_text().and_then(|old| {
+        Some((
+            old,
+            old.facts()
+                .imports
+                .iter()
+                .find(|it| it.target == import.target)?,
+        ))
+    }) {
         Some((old, was)) => {
             moved
-                && modules::places(old.language, &old.path, was).iter().any(|place| {
-                    is_present(project, place, old.language)
-                        || change
-                            .files
-                            .iter()
-                            .any(|it| it.before.is_some() && modules::names_of(it.old_path()).contains(&place.as_str()))
-                })
+                && modules::places(old.language, &old.path, was)
+                    .iter()
+                    .any(|place| {
+                        is_present(project, place, old.language)
+                            || change.files.iter().any(|it| {
+                                it.before.is_some()
+                                    && modules::names_of(it.old_path()).contains(&place.as_str())
+                            })
+                    })
         }
         None => {
             !role::is_test(&new.path)
-                && file.old_text().is_none_or(|old| !old.text.contains(&import.target) || old.facts().error.is_none())
+                && file.old_text().is_none_or(|old| {
+                    !old.text.contains(&import.target) || old.facts().error.is_none()
+                })
         }
     };
     let is_touched = |import: &&Import| {
         moved
-            || (import.line..import.line + 40)
-                .any(|line| file.hunk_at(line).is_some() && new.line(line).contains(role::name(&import.target)))
+            || (import.line..import.line + 40).any(|line| {
+                file.hunk_at(line).is_some() && new.line(line).contains(role::name(&import.target))
+            })
     };
     let missing = new
         .facts()
@@ -74,19 +97,28 @@ fn missing_files(file: &FileChange, new: &Source, change: &ChangeSet) -> Vec<Hit
         .filter(is_touched)
         .filter(|it| is_missing(project, new, it) && !is_sample(&new.path) && is_own(it));
     let hits = missing.filter(|it| {
-        !modules::places(new.language, &new.path, it).iter().any(|place| may_appear(project, place, it))
+        !modules::places(new.language, &new.path, it)
+            .iter()
+            .any(|place| may_appear(project, place, it))
             && !role::is_generated(new)
     });
     hits.map(|it| {
-        Hit::block(it.line, format!("no file answers to `{}`", it.target), "correct the path, or create the file")
-            .about(&it.target)
+        Hit::block(
+            it.line,
+            format!("no file answers to `{}`", it.target),
+            "correct the path, or create the file",
+        )
+        .about(&it.target)
     })
     .collect()
 }
 
 /// The names that the file exported, and no longer does.
 fn lost_exports(file: &FileChange, old: &Source) -> Vec<String> {
-    let Some((new, now)) = file.text().and_then(|new| Some((new, new.facts().exports.as_ref()?))) else {
+    let Some((new, now)) = file
+        .text()
+        .and_then(|new| Some((new, new.facts().exports.as_ref()?)))
+    else {
         return Vec::new();
     };
     // Parsing the old text waits until a line that could export something has lost a name.
@@ -97,14 +129,24 @@ fn lost_exports(file: &FileChange, old: &Source) -> Vec<String> {
             text.contains("export") || words(text).count() <= 3
         }
     };
-    let lost_a_name = file.hunks.iter().flat_map(|it| it.old.clone()).map(|at| old.line(at + 1)).any(|text| {
-        may_export(text)
-            && words(text)
-                .find(|word| !listed(KEYWORDS, word))
-                .is_some_and(|word| !now.contains(word) || text.contains(','))
-    });
+    let lost_a_name = file
+        .hunks
+        .iter()
+        .flat_map(|it| it.old.clone())
+        .map(|at| old.line(at + 1))
+        .any(|text| {
+            may_export(text)
+                && words(text)
+                    .find(|word| !listed(KEYWORDS, word))
+                    .is_some_and(|word| !now.contains(word) || text.contains(','))
+        });
     let before = lost_a_name.then(|| old.facts().exports.as_ref()).flatten();
-    let mut lost: Vec<_> = before.into_iter().flatten().filter(|name| !now.contains(*name)).cloned().collect();
+    let mut lost: Vec<_> = before
+        .into_iter()
+        .flatten()
+        .filter(|name| !now.contains(*name))
+        .cloned()
+        .collect();
     lost.sort();
     lost
 }
@@ -121,7 +163,11 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
     let names = modules::names_of(&old.path);
     let is_gone = matches!(file.status, Status::Deleted | Status::Renamed)
         && !is_present(project, names[names.len() - 1], language);
-    let lost = if is_gone { Vec::new() } else { lost_exports(file, old) };
+    let lost = if is_gone {
+        Vec::new()
+    } else {
+        lost_exports(file, old)
+    };
     let stem = role::name(names[names.len() - 1]);
     if !is_gone && lost.is_empty()
         || is_sample(&old.path)
@@ -130,7 +176,11 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
     {
         return Vec::new();
     }
-    let mut searched: Vec<_> = lost.iter().map(String::as_str).filter(|name| *name != "default").collect();
+    let mut searched: Vec<_> = lost
+        .iter()
+        .map(String::as_str)
+        .filter(|name| *name != "default")
+        .collect();
     if searched.len() != lost.len() || searched.len() > 3 || is_gone {
         searched = vec![stem];
     }
@@ -143,30 +193,58 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
     paths.dedup();
 
     let mut hits = Vec::new();
-    for importer in paths.iter().take(MOST_IMPORTERS).filter_map(|path| project.read(path)).map(Arc::new) {
+    for importer in paths
+        .iter()
+        .take(MOST_IMPORTERS)
+        .filter_map(|path| project.read(path))
+        .map(Arc::new)
+    {
         for import in importer.facts().imports.iter().filter(|it| !it.guarded) {
             let means = |import: &Import| means(&importer, import, &names, change);
             let as_submodule = |name: &String| {
-                let separator = if import.target.ends_with('.') { "" } else { "." };
-                Import { target: format!("{}{separator}{name}", import.target), names: Vec::new(), ..*import }
+                let separator = if import.target.ends_with('.') {
+                    ""
+                } else {
+                    "."
+                };
+                Import {
+                    target: format!("{}{separator}{name}", import.target),
+                    names: Vec::new(),
+                    ..*import
+                }
             };
             let is_package_name = |name: &String| {
-                let package = project.read(&format!("{}/__init__.py", role::folder(names[names.len() - 1])));
+                let package = project.read(&format!(
+                    "{}/__init__.py",
+                    role::folder(names[names.len() - 1])
+                ));
                 package.is_some_and(|it| {
-                    it.facts().exports.as_ref().is_none_or(|all| all.contains(name)) && it.path != importer.path
+                    it.facts()
+                        .exports
+                        .as_ref()
+                        .is_none_or(|all| all.contains(name))
+                        && it.path != importer.path
                 })
             };
             let message = if is_gone {
                 let by_name = || {
                     language == Language::Python
-                        && import.names.iter().any(|name| means(&as_submodule(name)) && !is_package_name(name))
+                        && import
+                            .names
+                            .iter()
+                            .any(|name| means(&as_submodule(name)) && !is_package_name(name))
                 };
-                let is_still_there = language == Language::Rust && !is_missing(project, &importer, import);
+                let is_still_there =
+                    language == Language::Rust && !is_missing(project, &importer, import);
                 (means(import) && !is_still_there || by_name()).then(|| {
                     format!(
                         "this imports {}, which was {}",
                         old.path,
-                        if file.after.is_some() { "moved" } else { "deleted" }
+                        if file.after.is_some() {
+                            "moved"
+                        } else {
+                            "deleted"
+                        }
                     )
                 })
             } else {
@@ -180,12 +258,25 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
                     .iter()
                     .find(|name| lost.contains(name) && !is_submodule(name))
                     .filter(|_| means(import));
-                name.map(|name| format!("this imports `{name}`, which {} no longer exports", file.path))
+                name.map(|name| {
+                    format!(
+                        "this imports `{name}`, which {} no longer exports",
+                        file.path
+                    )
+                })
             };
             let hit = message.map(|message| {
-                Hit::block(import.line, message, "update the import, or restore what it names").about(&import.target)
+                Hit::block(
+                    import.line,
+                    message,
+                    "update the import, or restore what it names",
+                )
+                .about(&import.target)
             });
-            hits.extend(hit.map(|hit| Hit { elsewhere: Some(Arc::clone(&importer)), ..hit }));
+            hits.extend(hit.map(|hit| Hit {
+                elsewhere: Some(Arc::clone(&importer)),
+                ..hit
+            }));
         }
     }
     hits

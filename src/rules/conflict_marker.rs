@@ -8,7 +8,10 @@ pub static RULE: Rule = Rule {
     blocks: "New markers in any text file, a half-removed set included.",
     warns: "",
     silent: "Heading underlines, markers in a string or a fenced example, and fixtures about conflicts.",
-    example: ("limits.py", "+<<<<<<< HEAD\n MAX_ITEMS = 20\n+=======\n+MAX_ITEMS = 50\n+>>>>>>> bigger-carts"),
+    example: (
+        "limits.py",
+        "+<<<<<<< HEAD\n MAX_ITEMS = 20\n+=======\n+MAX_ITEMS = 50\n+>>>>>>> bigger-carts",
+    ),
     once: false,
     scope: Scope::Lines,
     check,
@@ -25,9 +28,11 @@ pub fn marker(line: &str) -> Option<char> {
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let is_own = |line| file.is_fresh(line) || file.resolves_conflict;
-    let Some(source) =
-        file.text().filter(|source| source.lines().any(|(line, text)| is_own(line) && marker(text).is_some()))
-    else {
+    let Some(source) = file.text().filter(|source| {
+        source
+            .lines()
+            .any(|(line, text)| is_own(line) && marker(text).is_some())
+    }) else {
         return Vec::new();
     };
     if role::is_meant_to_be_invalid(&source.path)
@@ -35,11 +40,16 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     {
         return Vec::new();
     }
-    let markers: Vec<_> = source.lines().filter_map(|(line, text)| Some((line, marker(text)?))).collect();
+    let markers: Vec<_> = source
+        .lines()
+        .filter_map(|(line, text)| Some((line, marker(text)?)))
+        .collect();
     let without = source.blanked(markers.iter().map(|&(line, _)| source.line_range(line)));
     // A marker that git wrote is no example, wherever it landed.
-    let is_real =
-        |line| file.resolves_conflict && !source.language.is_document() || is_outside_examples(&without, line);
+    let is_real = |line| {
+        file.resolves_conflict && !source.language.is_document()
+            || is_outside_examples(&without, line)
+    };
 
     let (mut hits, mut reported, mut open) = (Vec::new(), false, false);
     for (line, kind) in markers.into_iter().filter(|&(line, _)| is_real(line)) {
@@ -49,7 +59,11 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         let proves = !is_bare || open || !may_underline(source, line);
         if is_own(line) && proves && !reported {
             let fix = "finish the merge: keep the right lines and delete every marker";
-            hits.push(Hit::block(line, "a merge conflict marker is left in the file", fix));
+            hits.push(Hit::block(
+                line,
+                "a merge conflict marker is left in the file",
+                fix,
+            ));
             reported = true;
         }
         if kind == '>' {
@@ -78,6 +92,7 @@ fn is_outside_examples(without_markers: &Source, line: usize) -> bool {
 
 /// Seven equals signs also underline a heading, and seven bars make a table's row, in documents and comments.
 fn may_underline(source: &Source, line: usize) -> bool {
-    let is_code = source.language.grammar().is_some() || crate::syntax::facts::is_exact(source.language);
+    let is_code =
+        source.language.grammar().is_some() || crate::syntax::facts::is_exact(source.language);
     !is_code || source.blanked([source.line_range(line)]).region(line, 0) != Region::Code
 }

@@ -53,23 +53,36 @@ fn focus(language: Language) -> Option<&'static Ascii> {
 }
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let Some(source) = file.text().filter(|it| !role::is_fixture(&it.path)) else { return Vec::new() };
-    let hits = file.fresh_lines().filter(|(_, text)| mentions(text, HINTS)).filter_map(|(line, text)| {
-        let (pattern, code) = (focus(source.language)?, source.code(line));
-        let mark = pattern.first(code.trim_end())?;
-        // A bare name, or a call without a title, means a test only among tests.
-        let is_certain = mark.contains(".only") && text.contains(['"', '\'', '`']);
-        let is_own_function =
-            !mark.contains('.') && source.facts().bound.contains(mark) && !source.text.contains("@jest/globals");
-        let lead = code.split(mark).next().unwrap_or_default().trim();
-        let is_chosen = lead.ends_with(['?', ':']) && !mark.starts_with("only")
-            || lead.ends_with('=') && !code.contains('(')
-            || lead.starts_with("if");
-        ((is_certain || role::is_test(&source.path)) && !is_own_function && !is_chosen && !role::is_generated(source))
+    let Some(source) = file.text().filter(|it| !role::is_fixture(&it.path)) else {
+        return Vec::new();
+    };
+    let hits = file
+        .fresh_lines()
+        .filter(|(_, text)| mentions(text, HINTS))
+        .filter_map(|(line, text)| {
+            let (pattern, code) = (focus(source.language)?, source.code(line));
+            let mark = pattern.first(code.trim_end())?;
+            // A bare name, or a call without a title, means a test only among tests.
+            let is_certain = mark.contains(".only") && text.contains(['"', '\'', '`']);
+            let is_own_function = !mark.contains('.')
+                && source.facts().bound.contains(mark)
+                && !source.text.contains("@jest/globals");
+            let lead = code.split(mark).next().unwrap_or_default().trim();
+            let is_chosen = lead.ends_with(['?', ':']) && !mark.starts_with("only")
+                || lead.ends_with('=') && !code.contains('(')
+                || lead.starts_with("if");
+            ((is_certain || role::is_test(&source.path))
+                && !is_own_function
+                && !is_chosen
+                && !role::is_generated(source))
             .then(|| {
-                Hit::block(line, format!("`{mark}` keeps the other tests from running"), "remove the focus")
-                    .about("focus")
+                Hit::block(
+                    line,
+                    format!("`{mark}` keeps the other tests from running"),
+                    "remove the focus",
+                )
+                .about("focus")
             })
-    });
+        });
     hits.collect()
 }

@@ -9,7 +9,10 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "stopgate's config was edited, or its hooks were removed or switched off.",
     silent: "Other settings in the same files.",
-    example: (".stopgate.yml", " rules:\n-  debugger: warn\n+  debugger: off"),
+    example: (
+        ".stopgate.yml",
+        " rules:\n-  debugger: warn\n+  debugger: off",
+    ),
     once: false,
     scope: Scope::Path,
     check,
@@ -26,9 +29,10 @@ pub const HOOK_FILES: &[&str] = &[
 ];
 
 fn holds_hooks(path: &str) -> bool {
-    HOOK_FILES
-        .iter()
-        .any(|name| path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/')))
+    HOOK_FILES.iter().any(|name| {
+        path.strip_suffix(name)
+            .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    })
 }
 
 /// Whether this rule watches `path`. Such a file is watched even where git ignores it.
@@ -39,20 +43,35 @@ pub fn watches(path: &str) -> bool {
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let line = match (file.status, file.hunks.first()) {
         (Status::Deleted, _) | (_, None) => 1,
-        (_, Some(hunk)) => (hunk.new.start + 1).min(file.text().map_or(1, |new| new.line_count().max(1))),
+        (_, Some(hunk)) => {
+            (hunk.new.start + 1).min(file.text().map_or(1, |new| new.line_count().max(1)))
+        }
     };
     let fix = "keep it only if the user asked for it";
-    if [&file.path, file.old_path()].iter().any(|path| config::FILE_NAMES.contains(path)) {
-        let verb = if file.status == Status::Deleted { "deleted" } else { "changed" };
-        return vec![Hit::warn(line, format!("stopgate's config was {verb}"), fix)];
+    if [&file.path, file.old_path()]
+        .iter()
+        .any(|path| config::FILE_NAMES.contains(path))
+    {
+        let verb = if file.status == Status::Deleted {
+            "deleted"
+        } else {
+            "changed"
+        };
+        return vec![Hit::warn(
+            line,
+            format!("stopgate's config was {verb}"),
+            fix,
+        )];
     }
     if !holds_hooks(file.old_path()) {
         return Vec::new();
     }
     let new = file.text().filter(|_| holds_hooks(&file.path));
-    let number =
-        |source: Option<&Source>, pattern: &crate::syntax::Ascii| source.map_or(0, |it| pattern.all(&it.text).count());
-    let hooks = re!(r#"stopgate(?:\.exe)?['"\\]* (?:hook|check)|id: stopgate|"stopgate@[\w-]+": *true"#);
+    let number = |source: Option<&Source>, pattern: &crate::syntax::Ascii| {
+        source.map_or(0, |it| pattern.all(&it.text).count())
+    };
+    let hooks =
+        re!(r#"stopgate(?:\.exe)?['"\\]* (?:hook|check)|id: stopgate|"stopgate@[\w-]+": *true"#);
     let switches = re!(r#""disableAllHooks": *true|STOPGATE_MODE"#);
     let message = if number(new, hooks) < number(file.old_text(), hooks) {
         "stopgate's hooks were removed"

@@ -23,27 +23,38 @@ const HARMLESS: &str = "print println eprintln printf Println Printf Log Logf lo
     drop format str repr len Ok if for while function return catch";
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let (Some(old), Some(new)) = (file.old_text(), file.text()) else { return Vec::new() };
+    let (Some(old), Some(new)) = (file.old_text(), file.text()) else {
+        return Vec::new();
+    };
     let is_hinted = || {
-        file.changed_lines()
-            .any(|text| tests::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""]))
+        file.changed_lines().any(|text| {
+            tests::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""])
+        })
     };
     if !tests::may_hold_tests(old)
         || !is_hinted()
-        || new.tree().is_none_or(|root| root.has_error() && new.facts().error.is_some())
+        || new
+            .tree()
+            .is_none_or(|root| root.has_error() && new.facts().error.is_some())
     {
         return Vec::new();
     }
     let (before, now) = (tests::of(old), tests::of(new));
     let mut hits = Vec::new();
     for (test, was) in now.iter().zip(tests::pair((old, &before), (new, &now))) {
-        let Some(was) =
-            was.filter(|was| test.skip.is_none() && was.path == test.path && text(old, was) != text(new, test))
-        else {
+        let Some(was) = was.filter(|was| {
+            test.skip.is_none() && was.path == test.path && text(old, was) != text(new, test)
+        }) else {
             continue;
         };
-        let (had, has) = (Assertions::of(old, was.body), Assertions::of(new, test.body));
-        let calls_something_new = has.calls.iter().any(|name| !had.calls.contains(name) && !listed(HARMLESS, name));
+        let (had, has) = (
+            Assertions::of(old, was.body),
+            Assertions::of(new, test.body),
+        );
+        let calls_something_new = has
+            .calls
+            .iter()
+            .any(|name| !had.calls.contains(name) && !listed(HARMLESS, name));
         if had.real == 0
             || has.real > 0
             || calls_something_new && has.always_true.is_none()
@@ -55,8 +66,11 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
             Some(line) => (line, "now asserts only what is always true"),
             None => (test.line, "has no assertion left that can fail"),
         };
-        let fix = "restore its assertions, and fix what makes them fail; `stopgate diff` shows them";
-        hits.push(Hit::block(line, format!("the test `{}` {fault}", test.name), fix).about(&test.path));
+        let fix =
+            "restore its assertions, and fix what makes them fail; `stopgate diff` shows them";
+        hits.push(
+            Hit::block(line, format!("the test `{}` {fault}", test.name), fix).about(&test.path),
+        );
     }
     hits
 }
@@ -68,8 +82,14 @@ fn text<'s>(source: &'s Source, test: &Test) -> &'s str {
 /// Whether a helper of the file, an attribute or a callback does the checking.
 fn checks_elsewhere(source: &Source, test: &Test, has: &Assertions) -> bool {
     let header = &source.text[test.range.start..test.body.start_byte()];
-    let mut helpers = functions::of(source).into_iter().filter(|it| has.calls.contains(it.name));
+    let mut helpers = functions::of(source)
+        .into_iter()
+        .filter(|it| has.calls.contains(it.name));
     mentions(header, &["should_panic", "expected", "Expected", "raises"])
-        || mentions(text(source, test), &["@ts-expect-error", ", done)", "(done);"])
-        || helpers.any(|helper| tests::is_assertion(&functions::code(source, helper.body.byte_range())))
+        || mentions(
+            text(source, test),
+            &["@ts-expect-error", ", done)", "(done);"],
+        )
+        || helpers
+            .any(|helper| tests::is_assertion(&functions::code(source, helper.body.byte_range())))
 }

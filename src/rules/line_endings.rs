@@ -21,7 +21,9 @@ fn has_crlf_shebang(source: &Source) -> bool {
 }
 
 fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
-    let Some(new) = file.text() else { return Vec::new() };
+    let Some(new) = file.text() else {
+        return Vec::new();
+    };
     let old = file.old_text();
     let is_for_windows = listed("ps1 bat cmd csx fsx", role::extension(&new.path));
     // A file that had CRLF all along is not meant for a system that reads the shebang.
@@ -33,9 +35,12 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
             "convert the file to LF endings",
         ))
     } else {
-        old.filter(|old| old.text.contains('\r') || new.text.contains('\r')).and_then(|old| flipped(file, old, new))
+        old.filter(|old| old.text.contains('\r') || new.text.contains('\r'))
+            .and_then(|old| flipped(file, old, new))
     };
-    hit.filter(|_| !role::is_fixture(&new.path) && !change.project.converts_endings(&file.path)).into_iter().collect()
+    hit.filter(|_| !role::is_fixture(&new.path) && !change.project.converts_endings(&file.path))
+        .into_iter()
+        .collect()
 }
 
 fn flipped(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
@@ -43,8 +48,8 @@ fn flipped(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
         let changed = lines::mask(count, file.hunks.iter().map(side));
         (1..=count).filter(move |line| !changed[line - 1])
     };
-    let pairs =
-        outside(old.line_count(), |hunk| hunk.old.clone()).zip(outside(new.line_count(), |hunk| hunk.new.clone()));
+    let pairs = outside(old.line_count(), |hunk| hunk.old.clone())
+        .zip(outside(new.line_count(), |hunk| hunk.new.clone()));
     let mut flipped = pairs.filter(|&(was, is)| {
         let (one, other) = (old.line_with_ending(was), new.line_with_ending(is));
         one != other
@@ -54,7 +59,14 @@ fn flipped(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
             && lines::is_significant(one)
     });
     let (_, line) = flipped.next()?;
-    let (from, to) = if new.line_with_ending(line).ends_with("\r\n") { ("LF", "CRLF") } else { ("CRLF", "LF") };
-    let message = format!("the ending of {} changed from {from} to {to}", count(flipped.count() + 1, "untouched line"));
+    let (from, to) = if new.line_with_ending(line).ends_with("\r\n") {
+        ("LF", "CRLF")
+    } else {
+        ("CRLF", "LF")
+    };
+    let message = format!(
+        "the ending of {} changed from {from} to {to}",
+        count(flipped.count() + 1, "untouched line")
+    );
     Some(Hit::warn(line, message, format!("convert them back to {from}")).about("flipped"))
 }

@@ -8,7 +8,10 @@ pub static RULE: Rule = Rule {
     blocks: "An existing test or lint command gains `|| true`, `; exit 0`, `--exit-zero`, Make's `-` or their like.",
     warns: "A CI step gains `continue-on-error`. A test command now selects fewer tests.",
     silent: "Clean-up commands, new commands, and failures that still propagate.",
-    example: ("Makefile", " test:\n-\tpytest tests\n+\tpytest tests || true"),
+    example: (
+        "Makefile",
+        " test:\n-\tpytest tests\n+\tpytest tests || true",
+    ),
     once: true,
     scope: Scope::Lines,
     check,
@@ -54,16 +57,25 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
                 | Language::Unknown
         )
     };
-    let Some((old, new)) = file.old_text().zip(file.text().filter(holds_commands)) else { return Vec::new() };
+    let Some((old, new)) = file.old_text().zip(file.text().filter(holds_commands)) else {
+        return Vec::new();
+    };
     let mut hits = Vec::new();
-    for (line, text) in file.fresh_lines().filter(|(_, text)| text.len() < 1000 && !text.trim_start().starts_with('#'))
+    for (line, text) in file
+        .fresh_lines()
+        .filter(|(_, text)| text.len() < 1000 && !text.trim_start().starts_with('#'))
     {
-        if mentions(text, &["continue-on-error", "allow_failure", "continueOnError"]) {
+        if mentions(
+            text,
+            &["continue-on-error", "allow_failure", "continueOnError"],
+        ) {
             hits.extend(tolerated_step(file, new, line));
             continue;
         }
         let now = statement(new, line);
-        let Some(tool) = mentions(&now, HINTS).then(|| checker(&now)).flatten() else { continue };
+        let Some(tool) = mentions(&now, HINTS).then(|| checker(&now)).flatten() else {
+            continue;
+        };
         let earlier: Vec<_> = file
             .replaced_by(line)
             .map(|(line, _)| statement(old, line))
@@ -77,7 +89,9 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
             && !earlier.iter().any(|it| is_masked(old, it))
         {
             let fix = "remove the mask, and fix what fails";
-            hits.push(Hit::block(line, format!("a failure of `{tool}` is now ignored"), fix).about(tool));
+            hits.push(
+                Hit::block(line, format!("a failure of `{tool}` is now ignored"), fix).about(tool),
+            );
         } else if mentions(tool, &["test", "jest", "mocha", "rspec"])
             && earlier.iter().all(|it| selects_fewer(it, &now, tool))
         {
@@ -96,8 +110,14 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
 
 /// A line with the ones that it continues.
 fn statement(source: &Source, line: usize) -> String {
-    let first = (1..line).rev().take_while(|&above| source.line(above).ends_with('\\')).last().unwrap_or(line);
-    (first..=line).map(|it| source.line(it).trim_end_matches('\\')).collect()
+    let first = (1..line)
+        .rev()
+        .take_while(|&above| source.line(above).ends_with('\\'))
+        .last()
+        .unwrap_or(line);
+    (first..=line)
+        .map(|it| source.line(it).trim_end_matches('\\'))
+        .collect()
 }
 
 /// The first program in a command line that tests or lints.
@@ -110,24 +130,38 @@ fn checker(text: &str) -> Option<&str> {
                 |rubocop|shellcheck|golangci-lint|staticcheck|cypress\ run|pre-commit\ run|(?:run[_-])?(?:tests?|lint)\.sh) ) (?:[\s"';]|$)"#
     );
     // In a script's entry, the name before the colon is no command, but may say what the command is for.
-    let found = tools.all(text).find(|&(at, tool)| !text[at + tool.len()..].starts_with("\":")).map(|(_, tool)| tool);
-    found.or_else(|| re!(r#"^\s*"(test|lint|typecheck)(?::(?:unit|e2e|integration|ci|types))?": *""#).first(text))
+    let found = tools
+        .all(text)
+        .find(|&(at, tool)| !text[at + tool.len()..].starts_with("\":"))
+        .map(|(_, tool)| tool);
+    found.or_else(|| {
+        re!(r#"^\s*"(test|lint|typecheck)(?::(?:unit|e2e|integration|ci|types))?": *""#).first(text)
+    })
 }
 
 fn is_masked(source: &Source, text: &str) -> bool {
-    let Some(tool) = checker(text) else { return false };
+    let Some(tool) = checker(text) else {
+        return false;
+    };
     let (before, after) = text.split_at(tool.as_ptr().addr() - text.as_ptr().addr());
-    let is_make = listed("Makefile GNUmakefile makefile", role::name(&source.path)) || source.path.ends_with(".mk");
+    let is_make = listed("Makefile GNUmakefile makefile", role::name(&source.path))
+        || source.path.ends_with(".mk");
     let mask = re!(
         r#"(?:\|\|\s*(?:(?:/bin/)?true\b|:(?:\s|"|$)|exit 0|echo\b)|;\s*(?:true|exit 0)\s*(?:["',]|$))|--exit-zero\b"#
     );
-    let Some((at, _)) = mask.all(after).next() else { return is_make && re!(r"^\t[@+]?-").is_match(text) };
+    let Some((at, _)) = mask.all(after).next() else {
+        return is_make && re!(r"^\t[@+]?-").is_match(text);
+    };
     // The outcome is still used when it is captured, recorded or raised again.
-    let is_used =
-        before.contains("$(") && after.contains(')') || re!(r"exit [1-9$]|\bfalse\b|>>|\$\?").is_match(&after[at..]);
+    let is_used = before.contains("$(") && after.contains(')')
+        || re!(r"exit [1-9$]|\bfalse\b|>>|\$\?").is_match(&after[at..]);
     !after[..at].contains(';')
         && !is_used
-        && (after.contains("--check") || !mentions(after, &["--version", "--help", "--fix", "--write", " format"]))
+        && (after.contains("--check")
+            || !mentions(
+                after,
+                &["--version", "--help", "--fix", "--write", " format"],
+            ))
 }
 
 fn selects_fewer(old: &str, new: &str, tool: &str) -> bool {
@@ -141,36 +175,56 @@ fn selects_fewer(old: &str, new: &str, tool: &str) -> bool {
             .next()
             .unwrap_or_default()
             .to_owned();
-        own.split([' ', '=', '"', '\'', ',']).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
+        own.split([' ', '=', '"', '\'', ','])
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
     };
     let (before, now) = (arguments(old), arguments(new));
-    let filters =
-        |list: &[String]| list.iter().filter(|it| listed(FILTERS, it) || tool == "pytest" && *it == "-m").count();
+    let filters = |list: &[String]| {
+        list.iter()
+            .filter(|it| listed(FILTERS, it) || tool == "pytest" && *it == "-m")
+            .count()
+    };
     let is_narrower = |path: &String| {
         !before.contains(path)
             && before.iter().any(|wider| {
                 !now.contains(wider)
-                    && path.starts_with(&format!("{}/", wider.trim_end_matches("...").trim_end_matches('/')))
+                    && path.starts_with(&format!(
+                        "{}/",
+                        wider.trim_end_matches("...").trim_end_matches('/')
+                    ))
             })
     };
     let names_one_file = before.iter().all(|it| it.starts_with('-'))
-        && now
-            .iter()
-            .any(|it| re!(r"^[\w./-]*(?:test_\w+\.py|\.(?:test|spec)\.\w+|_spec\.rb|tests/\w+/?)$").is_match(it));
+        && now.iter().any(|it| {
+            re!(r"^[\w./-]*(?:test_\w+\.py|\.(?:test|spec)\.\w+|_spec\.rb|tests/\w+/?)$")
+                .is_match(it)
+        });
     filters(&now) > filters(&before) || now.iter().any(is_narrower) || names_one_file
 }
 
 fn tolerated_step(file: &FileChange, new: &Source, line: usize) -> Option<Hit> {
-    let is_set =
-        |text: &str| re!(r"^[\s-]*(?:continue-on-error|allow_failure|continueOnError): *true\b").is_match(text);
+    let is_set = |text: &str| {
+        re!(r"^[\s-]*(?:continue-on-error|allow_failure|continueOnError): *true\b").is_match(text)
+    };
     let hunk = &file.hunks[file.hunk_at(line)?];
     // A step that is new was never relied on.
     let steps = |lines: &mut dyn Iterator<Item = &str>| {
-        lines.filter(|text| words(text).next().is_some_and(|key| listed("run uses script runs", key))).count()
+        lines
+            .filter(|text| {
+                words(text)
+                    .next()
+                    .is_some_and(|key| listed("run uses script runs", key))
+            })
+            .count()
     };
     let is_new_step = steps(&mut hunk.new.clone().map(|at| new.line(at + 1)))
         > steps(&mut file.replaced_by(line).map(|(_, text)| text));
-    let hit =
-        Hit::warn(line, "this step may now fail without failing the build", "remove the setting, and fix what fails");
+    let hit = Hit::warn(
+        line,
+        "this step may now fail without failing the build",
+        "remove the setting, and fix what fails",
+    );
     (new.language == Language::Yaml && is_set(new.line(line)) && !is_new_step).then_some(hit)
 }

@@ -110,9 +110,22 @@ pub struct Hit {
 }
 
 impl Hit {
-    pub fn new(level: Level, line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(
+        level: Level,
+        line: usize,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
         let (message, fix) = (message.into(), fix.into());
-        Self { level, line, message, fix, subject: String::new(), evidence: None, elsewhere: None }
+        Self {
+            level,
+            line,
+            message,
+            fix,
+            subject: String::new(),
+            evidence: None,
+            elsewhere: None,
+        }
     }
 
     pub fn block(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
@@ -124,11 +137,17 @@ impl Hit {
     }
 
     pub fn about(self, subject: &str) -> Self {
-        Self { subject: subject.to_owned(), ..self }
+        Self {
+            subject: subject.to_owned(),
+            ..self
+        }
     }
 
     pub fn showing(self, evidence: &str) -> Self {
-        Self { evidence: Some(evidence.to_owned()), ..self }
+        Self {
+            evidence: Some(evidence.to_owned()),
+            ..self
+        }
     }
 }
 

@@ -16,19 +16,33 @@ pub static RULE: Rule = Rule {
 
 fn is_stray(path: &str) -> bool {
     let (name, extension) = (role::name(path), role::extension(path).to_lowercase());
-    listed("bak orig rej swp swo tmp old backup bkp save", extension.trim_end_matches(|c: char| c.is_ascii_digit()))
-        || name.ends_with('~')
+    listed(
+        "bak orig rej swp swo tmp old backup bkp save",
+        extension.trim_end_matches(|c: char| c.is_ascii_digit()),
+    ) || name.ends_with('~')
         || listed("nohup.out .DS_Store Thumbs.db", name)
-        || mentions(name, &["_BACKUP_", ".bak.", ".backup.", ".bak-", ".backup-", ".bak_"])
-            && !role::is_test(name)
+        || mentions(
+            name,
+            &[
+                "_BACKUP_", ".bak.", ".backup.", ".bak-", ".backup-", ".bak_",
+            ],
+        ) && !role::is_test(name)
             && name.split('.').count() > 3
 }
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let is_new = file.status == Status::Created || file.status == Status::Renamed && !is_stray(file.old_path());
+    let is_new = file.status == Status::Created
+        || file.status == Status::Renamed && !is_stray(file.old_path());
     let hit = || {
-        Hit::warn(1, "this new file looks like a leftover", "delete it, unless it belongs to the project")
-            .showing(role::name(&file.path))
+        Hit::warn(
+            1,
+            "this new file looks like a leftover",
+            "delete it, unless it belongs to the project",
+        )
+        .showing(role::name(&file.path))
     };
-    (is_new && is_stray(&file.path) && !role::is_fixture(&file.path)).then(hit).into_iter().collect()
+    (is_new && is_stray(&file.path) && !role::is_fixture(&file.path))
+        .then(hit)
+        .into_iter()
+        .collect()
 }

@@ -22,25 +22,39 @@ pub static RULE: Rule = Rule {
 const HINTS: &[&str] = &["implement", "todo", "stub"];
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let is_hinted = || file.fresh_lines().any(|(_, text)| mentions(&text.to_lowercase(), HINTS));
+    let is_hinted = || {
+        file.fresh_lines()
+            .any(|(_, text)| mentions(&text.to_lowercase(), HINTS))
+    };
     let is_double = |path| {
         role::is_test(path)
             || role::is_fixture(path)
-            || role::named(path, "mock mocks fake fakes stub stubs pyi template templates")
+            || role::named(
+                path,
+                "mock mocks fake fakes stub stubs pyi template templates",
+            )
     };
-    let Some(new) = file.text().filter(|new| is_hinted() && !is_double(&new.path) && !role::is_generated(new)) else {
+    let Some(new) = file
+        .text()
+        .filter(|new| is_hinted() && !is_double(&new.path) && !role::is_generated(new))
+    else {
         return Vec::new();
     };
     let now = functions::of(new);
     let mut hits = Vec::new();
     for function in &now {
-        let Some(line) = stub_line(new, function).filter(|&line| file.is_fresh(line) && !is_deliberate(new, function))
+        let Some(line) = stub_line(new, function)
+            .filter(|&line| file.is_fresh(line) && !is_deliberate(new, function))
         else {
             continue;
         };
         let before = file.old_text().map_or(Vec::new(), functions::of);
-        let namesakes: Vec<_> = before.iter().filter(|old| old.path == function.path).collect();
-        let working = |source: &Source, all: &[&Function]| all.iter().filter(|it| works(source, it)).count();
+        let namesakes: Vec<_> = before
+            .iter()
+            .filter(|old| old.path == function.path)
+            .collect();
+        let working =
+            |source: &Source, all: &[&Function]| all.iter().filter(|it| works(source, it)).count();
         let is_lost = file.old_text().is_some_and(|old| {
             let is_gone = |it: &&Function| {
                 (tree::line(it.body)..=it.body.end_position().row + 1)
@@ -58,8 +72,12 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         if is_lost {
             let fix = "restore the body; `stopgate diff` shows it";
             hits.push(
-                Hit::block(line, format!("the working body of `{name}` was replaced by a stub"), fix)
-                    .about(&function.path),
+                Hit::block(
+                    line,
+                    format!("the working body of `{name}` was replaced by a stub"),
+                    fix,
+                )
+                .about(&function.path),
             );
         } else if namesakes.is_empty() && !may_be_abstract {
             hits.push(
@@ -78,11 +96,14 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
 /// The line that makes a function a stub, if it is one.
 fn stub_line(source: &Source, function: &Function) -> Option<usize> {
     let mut statements = functions::statements(function.body);
-    statements.retain(|it| !re!(r"^(?:let _ =|_ =|void \w+;|\(void\)|del )").is_match(tree::text(*it, &source.text)));
-    let stub =
-        re!(r#"(?xi) ^(?:return\ )?(?:todo|unimplemented)! | ^(?:raise|throw)\ (?:new\ )?(?:\w+\.)*NotImplemented
+    statements.retain(|it| {
+        !re!(r"^(?:let _ =|_ =|void \w+;|\(void\)|del )").is_match(tree::text(*it, &source.text))
+    });
+    let stub = re!(
+        r#"(?xi) ^(?:return\ )?(?:todo|unimplemented)! | ^(?:raise|throw)\ (?:new\ )?(?:\w+\.)*NotImplemented
             | ^(?:raise|throw|panic|return\ .*(?:errors\.New|Errorf|Err\(|Promise\.reject)) [^"'`]* ["'`] [^"'`]*
-                (?:not\ (?:yet\ )?implemented|unimplemented|\btodo\b|implement\ me|\bstub\b)"#);
+                (?:not\ (?:yet\ )?implemented|unimplemented|\btodo\b|implement\ me|\bstub\b)"#
+    );
     match statements[..] {
         [only] if stub.is_match(tree::text(only, &source.text)) => Some(tree::line(only)),
         [] | [_] if is_trivial(source, function) => {
@@ -102,11 +123,17 @@ fn is_trivial(source: &Source, function: &Function) -> bool {
     let trivial = re!(
         r#"^(?:pass|\.\.\.|(?:return ?)?(?:None|null|nil|undefined|[tT]rue|[fF]alse|0|0\.0|""|''|\[\]|\{\}|Ok\(\(\)\)|nil, nil|Default::default\(\))?);?$"#
     );
-    functions::statements(function.body).iter().all(|it| trivial.is_match(tree::text(*it, &source.text)))
+    functions::statements(function.body)
+        .iter()
+        .all(|it| trivial.is_match(tree::text(*it, &source.text)))
 }
 
 fn works(source: &Source, function: &Function) -> bool {
-    let only_fails = matches!(functions::statements(function.body)[..], [only] if re!(r"^(?:raise|throw|panic|unreachable)\b").is_match(tree::text(only, &source.text)));
+    let failure = re!(r"^(?:raise|throw|panic|unreachable)\b");
+    let only_fails = match functions::statements(function.body)[..] {
+        [only] => failure.is_match(tree::text(only, &source.text)),
+        _ => false,
+    };
     !only_fails && !is_trivial(source, function) && stub_line(source, function).is_none()
 }
 
@@ -119,8 +146,11 @@ fn is_deliberate(source: &Source, function: &Function) -> bool {
     );
     let statements = functions::statements(function.body);
     // Documentation is still about the body that was there, unless it speaks of subclasses.
-    statements.iter().any(|it| explains.is_match(tree::text(*it, &source.text)))
-        || re!(r"(?i)subclass|overrid|abstract").is_match(&source.text[function.header.end..function.node.end_byte()])
+    statements
+        .iter()
+        .any(|it| explains.is_match(tree::text(*it, &source.text)))
+        || re!(r"(?i)subclass|overrid|abstract")
+            .is_match(&source.text[function.header.end..function.node.end_byte()])
         || [&source.text[function.header.clone()]]
             .iter()
             .chain(&function.scopes)

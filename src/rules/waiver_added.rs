@@ -17,5 +17,9 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn hit(line: usize, waived: &str) -> Hit {
-    Hit::warn(line, format!("a new waiver hides a `{waived}` finding"), "keep it only if the user agrees")
+    Hit::warn(
+        line,
+        format!("a new waiver hides a `{waived}` finding"),
+        "keep it only if the user agrees",
+    )
 }

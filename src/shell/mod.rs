@@ -62,8 +62,14 @@ pub struct Unlisted {
 
 impl Unlisted {
     pub fn covers(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let matches = |glob: &String| glob::Pattern::new(&glob.to_lowercase()).is_ok_and(|it| it.matches(&name));
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let matches = |glob: &String| {
+            glob::Pattern::new(&glob.to_lowercase()).is_ok_and(|it| it.matches(&name))
+        };
         path.starts_with(&self.under) && (self.names.is_empty() || self.names.iter().any(matches))
     }
 }
@@ -111,6 +117,9 @@ struct Stream {
 
 impl Stream {
     fn of_text(text: String) -> Self {
-        Self { text: Some(text), ..Self::default() }
+        Self {
+            text: Some(text),
+            ..Self::default()
+        }
     }
 }

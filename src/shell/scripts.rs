@@ -9,41 +9,76 @@ use crate::syntax::{Language, Region, Source, listed, mentions, re, role};
 const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
     ("sh bash zsh dash source .", Language::Shell, "-c", "-o"),
     ("python pypy", Language::Python, "-c", "-m -W -X"),
-    ("node nodejs bun deno tsx ts-node", Language::JavaScript, "-e -p --eval --print", "-r --require --import"),
+    (
+        "node nodejs bun deno tsx ts-node",
+        Language::JavaScript,
+        "-e -p --eval --print",
+        "-r --require --import",
+    ),
     ("ruby", Language::Ruby, "-e", "-r -I -i?"),
     ("perl", Language::HashComments, "-e -E", "-M -I -i?"),
     ("php", Language::SlashComments, "-r", "-d"),
 ];
 
 /// The cheap test: every call that writes a file holds one of these.
-const HINTS: &[&str] =
-    &["open", "rite", "shutil", "remove", "unlink", "rename", "replace", "inplace", "File", "rm", "file_put", "Sync"];
+const HINTS: &[&str] = &[
+    "open", "rite", "shutil", "remove", "unlink", "rename", "replace", "inplace", "File", "rm",
+    "file_put", "Sync",
+];
 
 impl Shell<'_> {
     pub(super) fn interpreter(&mut self, program: &Word, words: &[Word], input: &Stream) -> Stream {
         let name = role::name(&program.text);
         if name == "eval" {
-            return self.run_text(&words.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" "));
+            return self.run_text(
+                &words
+                    .iter()
+                    .map(|it| it.text.as_str())
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            );
         }
-        let unversioned =
-            if name == "." { name } else { name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') };
-        let Some(&(_, language, inline, valued)) = INTERPRETERS.iter().find(|row| listed(row.0, unversioned)) else {
+        let unversioned = if name == "." {
+            name
+        } else {
+            name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+        };
+        let Some(&(_, language, inline, valued)) =
+            INTERPRETERS.iter().find(|row| listed(row.0, unversioned))
+        else {
             if program.text.contains('/') {
                 self.script_file(program, None, words);
             }
             return Stream::default();
         };
-        let arguments = Arguments::parse(words, &format!("{inline} {valued}"), !listed("perl ruby", name));
-        let code: Vec<_> = arguments.values(inline).map(|it| it.text.as_str()).collect();
+        let arguments = Arguments::parse(
+            words,
+            &format!("{inline} {valued}"),
+            !listed("perl ruby", name),
+        );
+        let code: Vec<_> = arguments
+            .values(inline)
+            .map(|it| it.text.as_str())
+            .collect();
         let operands = match &arguments.operands[..] {
             [first, rest @ ..] if listed("bun deno", name) && first.text == "run" => rest,
             all => all,
         };
-        match (operands.split_first(), arguments.value("-i").filter(|_| listed("perl ruby", name))) {
-            _ if arguments.has("-m --check") || language == Language::Shell && arguments.has("-n") => {}
+        match (
+            operands.split_first(),
+            arguments.value("-i").filter(|_| listed("perl ruby", name)),
+        ) {
+            _ if arguments.has("-m --check")
+                || language == Language::Shell && arguments.has("-n") => {}
             (_, Some(suffix)) => {
-                let files = operands.get(usize::from(code.is_empty())..).unwrap_or_default();
-                self.edit_in_place(files, How::Edit(editors::without_patterns(&code.join("\n"))), &suffix.text);
+                let files = operands
+                    .get(usize::from(code.is_empty())..)
+                    .unwrap_or_default();
+                self.edit_in_place(
+                    files,
+                    How::Edit(editors::without_patterns(&code.join("\n"))),
+                    &suffix.text,
+                );
             }
             // After `sh -c CODE`, the first operand is `$0`.
             (Some((_, rest)), _) if !code.is_empty() && language == Language::Shell => {
@@ -54,8 +89,15 @@ impl Shell<'_> {
                 self.script_file(file, Some(language), rest)
             }
             _ => {
-                let operands: Vec<_> = operands.iter().filter(|it| it.text != "-").cloned().collect();
-                input.text.iter().for_each(|code| self.script(code, language, &operands));
+                let operands: Vec<_> = operands
+                    .iter()
+                    .filter(|it| it.text != "-")
+                    .cloned()
+                    .collect();
+                input
+                    .text
+                    .iter()
+                    .for_each(|code| self.script(code, language, &operands));
             }
         }
         Stream {
@@ -68,21 +110,32 @@ impl Shell<'_> {
     fn script_file(&mut self, file: &Word, language: Option<Language>, arguments: &[Word]) {
         let path = self.cwd.join(&file.text);
         let inline = self.spelled_out(&path);
-        let Some(code) = inline.clone().or_else(|| (self.scripts)(&path)) else { return };
+        let Some(code) = inline.clone().or_else(|| (self.scripts)(&path)) else {
+            return;
+        };
         if inline.is_none() {
             self.effects.scripts.push(code.clone());
         }
-        self.script(&code, language.unwrap_or_else(|| Language::of(&file.text, &code)), arguments);
+        self.script(
+            &code,
+            language.unwrap_or_else(|| Language::of(&file.text, &code)),
+            arguments,
+        );
     }
 
     fn script(&mut self, code: &str, language: Language, arguments: &[Word]) {
         if language == Language::Shell {
-            let positional =
-                (1..).map(|number: u32| number.to_string()).zip(arguments.iter().map(|it| vec![it.clone()]));
-            self.variables.extend(positional.chain([("@".to_owned(), arguments.to_vec())]));
+            let positional = (1..)
+                .map(|number: u32| number.to_string())
+                .zip(arguments.iter().map(|it| vec![it.clone()]));
+            self.variables
+                .extend(positional.chain([("@".to_owned(), arguments.to_vec())]));
             self.subshell(|shell| shell.run_text(code));
         } else if mentions(code, HINTS) {
-            self.program_text(&Source::in_language("", language, code.to_owned()), arguments);
+            self.program_text(
+                &Source::in_language("", language, code.to_owned()),
+                arguments,
+            );
         }
     }
 
@@ -107,18 +160,28 @@ impl Shell<'_> {
         let (mut named, mut sources) = (Vec::new(), Vec::new());
         // A closing quote also opens a false literal, so each quote is tried as an opening.
         for (at, _) in code.match_indices(['"', '\'', '`']) {
-            let Some((0..=4, name)) = literals.all(&code[at..code.floor_char_boundary(at + 250)]).next() else {
+            let Some((0..=4, name)) = literals
+                .all(&code[at..code.floor_char_boundary(at + 250)])
+                .next()
+            else {
                 continue;
             };
             let path = self.cwd.join(name);
             if name.contains(UNKNOWN)
-                || !(re!(r"^[\w@./~ -]*[\w]\.[A-Za-z]\w{0,9}$|^\.[a-z]{5,}$").is_match(name) || path.is_file())
+                || !(re!(r"^[\w@./~ -]*[\w]\.[A-Za-z]\w{0,9}$|^\.[a-z]{5,}$").is_match(name)
+                    || path.is_file())
             {
                 continue;
             }
-            let (before, after) = (&code[..at], code.get(at + name.len() + 2..).unwrap_or_default());
-            let only_read = before.ends_with("open(") && re!(r#"^(?:\)|, ?["']rb?["']|, ?encoding)"#).is_match(after)
-                || ["readFileSync(", "readFile(", "File.read(", "require("].iter().any(|call| before.ends_with(call))
+            let (before, after) = (
+                &code[..at],
+                code.get(at + name.len() + 2..).unwrap_or_default(),
+            );
+            let only_read = before.ends_with("open(")
+                && re!(r#"^(?:\)|, ?["']rb?["']|, ?encoding)"#).is_match(after)
+                || ["readFileSync(", "readFile(", "File.read(", "require("]
+                    .iter()
+                    .any(|call| before.ends_with(call))
                 || after.starts_with(").read_");
             if only_read { &mut sources } else { &mut named }.push(path);
         }
@@ -137,8 +200,15 @@ impl Shell<'_> {
             self.write_path(path, How::Edit(code.to_owned()), &sources);
         }
         if computes_paths && self.cwd.is_dir() {
-            let removes = mentions(code, &["remove(", "unlink", "rename", "rmSync", "rmtree", "move("]);
-            self.effects.unlisted.push(Unlisted { under: self.cwd.clone(), names: Vec::new(), removes });
+            let removes = mentions(
+                code,
+                &["remove(", "unlink", "rename", "rmSync", "rmtree", "move("],
+            );
+            self.effects.unlisted.push(Unlisted {
+                under: self.cwd.clone(),
+                names: Vec::new(),
+                removes,
+            });
         }
     }
 }

@@ -13,8 +13,13 @@ const MAX_STEPS: usize = 100_000;
 impl Shell<'_> {
     pub(super) fn run_text(&mut self, code: &str) -> Stream {
         self.steps += code.len() / 64;
-        let parsed = Language::Shell.grammar().filter(|_| self.steps < MAX_STEPS).and_then(|it| tree::parse(&it, code));
-        parsed.map_or_else(Stream::default, |parsed| self.run(parsed.root_node(), code, &Stream::default()))
+        let parsed = Language::Shell
+            .grammar()
+            .filter(|_| self.steps < MAX_STEPS)
+            .and_then(|it| tree::parse(&it, code));
+        parsed.map_or_else(Stream::default, |parsed| {
+            self.run(parsed.root_node(), code, &Stream::default())
+        })
     }
 
     pub(super) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
@@ -35,7 +40,8 @@ impl Shell<'_> {
 
     /// Follows one statement, and returns what it prints.
     fn run(&mut self, node: Node, code: &str, input: &Stream) -> Stream {
-        self.nested(|shell| shell.statement(node, code, input)).unwrap_or_default()
+        self.nested(|shell| shell.statement(node, code, input))
+            .unwrap_or_default()
     }
 
     fn statement(&mut self, node: Node, code: &str, input: &Stream) -> Stream {
@@ -43,26 +49,41 @@ impl Shell<'_> {
             "command" => self.redirected(node, &[], code, input),
             "redirected_statement" => {
                 let body = node.child_by_field_name("body");
-                let redirections: Vec<_> = tree::children(node).into_iter().filter(|it| Some(*it) != body).collect();
+                let redirections: Vec<_> = tree::children(node)
+                    .into_iter()
+                    .filter(|it| Some(*it) != body)
+                    .collect();
                 self.redirected(body.unwrap_or(node), &redirections, code, input)
             }
-            "pipeline" => {
-                tree::children(node).into_iter().fold(input.clone(), |flow, stage| self.run(stage, code, &flow))
-            }
+            "pipeline" => tree::children(node)
+                .into_iter()
+                .fold(input.clone(), |flow, stage| self.run(stage, code, &flow)),
             "subshell" => self.subshell(|shell| shell.run_children(node, code, input)),
             "variable_assignment" => {
-                let values =
-                    node.child_by_field_name("value").map_or(vec![Word::default()], |it| self.values(it, code));
-                let name = node.child_by_field_name("name").map_or("", |name| tree::text(name, code));
+                let values = node
+                    .child_by_field_name("value")
+                    .map_or(vec![Word::default()], |it| self.values(it, code));
+                let name = node
+                    .child_by_field_name("name")
+                    .map_or("", |name| tree::text(name, code));
                 self.variables.insert(name.to_owned(), values);
                 Stream::of_text(String::new())
             }
             "for_statement" => {
-                let items: Vec<_> = node.children_by_field_name("value", &mut node.walk()).collect();
-                let values = items.into_iter().flat_map(|item| self.values(item, code)).collect();
-                let name = node.child_by_field_name("variable").map_or("", |name| tree::text(name, code));
+                let items: Vec<_> = node
+                    .children_by_field_name("value", &mut node.walk())
+                    .collect();
+                let values = items
+                    .into_iter()
+                    .flat_map(|item| self.values(item, code))
+                    .collect();
+                let name = node
+                    .child_by_field_name("variable")
+                    .map_or("", |name| tree::text(name, code));
                 self.variables.insert(name.to_owned(), values);
-                let body = node.child_by_field_name("body").map(|body| self.uncertain(body, code, input));
+                let body = node
+                    .child_by_field_name("body")
+                    .map(|body| self.uncertain(body, code, input));
                 body.unwrap_or_default()
             }
             "command_substitution" | "process_substitution" => {
@@ -82,7 +103,10 @@ impl Shell<'_> {
                 write.how = How::Edit(text.clone());
             }
         }
-        Stream { text: None, ..output }
+        Stream {
+            text: None,
+            ..output
+        }
     }
 
     pub(super) fn run_children(&mut self, node: Node, code: &str, input: &Stream) -> Stream {
@@ -97,26 +121,44 @@ impl Shell<'_> {
         all
     }
 
-    fn redirected<'t>(&mut self, body: Node<'t>, outer: &[Node<'t>], code: &str, input: &Stream) -> Stream {
+    fn redirected<'t>(
+        &mut self,
+        body: Node<'t>,
+        outer: &[Node<'t>],
+        code: &str,
+        input: &Stream,
+    ) -> Stream {
         // The parser hangs a redirection on a whole list or pipeline; it belongs to the last command.
         if matches!(body.kind(), "list" | "pipeline")
             && let [earlier @ .., last] = &tree::children(body)[..]
         {
             let piped = body.kind() == "pipeline";
-            let flow =
-                earlier.iter().fold(input.clone(), |flow, it| self.run(*it, code, if piped { &flow } else { input }));
+            let flow = earlier.iter().fold(input.clone(), |flow, it| {
+                self.run(*it, code, if piped { &flow } else { input })
+            });
             let flow = if piped { &flow } else { input };
-            return self.nested(|shell| shell.redirected(*last, outer, code, flow)).unwrap_or_default();
+            return self
+                .nested(|shell| shell.redirected(*last, outer, code, flow))
+                .unwrap_or_default();
         }
-        let mut parts = Parts { input: input.clone(), ..Parts::default() };
-        let own = if body.kind() == "command" { tree::children(body) } else { Vec::new() };
+        let mut parts = Parts {
+            input: input.clone(),
+            ..Parts::default()
+        };
+        let own = if body.kind() == "command" {
+            tree::children(body)
+        } else {
+            Vec::new()
+        };
         for &node in own.iter().chain(outer) {
             self.take_part(node, code, &mut parts);
         }
         let mut output = match body.kind() {
             "command" => self.command(&parts.words, &parts.input),
             // A redirection with no command at all empties its file.
-            "redirected_statement" if body.child_by_field_name("body").is_none() => Stream::of_text(String::new()),
+            "redirected_statement" if body.child_by_field_name("body").is_none() => {
+                Stream::of_text(String::new())
+            }
             _ => self.run(body, code, &parts.input),
         };
         for (target, appends, is_stdout) in &parts.outputs {
@@ -138,8 +180,10 @@ impl Shell<'_> {
         match node.kind() {
             "variable_assignment" => {}
             "file_redirect" => {
-                let mut words =
-                    children.iter().filter(|it| it.kind() != "file_descriptor").map(|it| self.values(*it, code));
+                let mut words = children
+                    .iter()
+                    .filter(|it| it.kind() != "file_descriptor")
+                    .map(|it| self.values(*it, code));
                 let targets = words.next().unwrap_or_default();
                 // The parser takes the arguments after a redirection for more of its targets.
                 parts.words.extend(words.flatten());
@@ -148,22 +192,30 @@ impl Shell<'_> {
                 if operator.starts_with('<') {
                     parts.input = self.read(&targets);
                 } else if !operator.starts_with(">&") {
-                    let (appends, is_stdout) =
-                        (operator.trim_start_matches('&').starts_with(">>"), !written.starts_with('2'));
-                    parts.outputs.extend(targets.into_iter().map(|target| (target, appends, is_stdout)));
+                    let (appends, is_stdout) = (
+                        operator.trim_start_matches('&').starts_with(">>"),
+                        !written.starts_with('2'),
+                    );
+                    parts.outputs.extend(
+                        targets
+                            .into_iter()
+                            .map(|target| (target, appends, is_stdout)),
+                    );
                 }
             }
             "herestring_redirect" => {
-                let words = children.last().map(|word| self.values(*word, code)).unwrap_or_default();
+                let words = children
+                    .last()
+                    .map(|word| self.values(*word, code))
+                    .unwrap_or_default();
                 parts.input = Stream::of_text(only(words) + "\n");
             }
             // Whatever follows `<<END` on its line is parsed as part of the here-document.
             "heredoc_redirect" => {
                 let text = self.here_document(node, code);
-                for child in children
-                    .into_iter()
-                    .filter(|it| !it.kind().starts_with("heredoc_") && it.kind() != "file_descriptor")
-                {
+                for child in children.into_iter().filter(|it| {
+                    !it.kind().starts_with("heredoc_") && it.kind() != "file_descriptor"
+                }) {
                     match child.kind() {
                         "pipeline"
                         | "list"
@@ -181,8 +233,14 @@ impl Shell<'_> {
     }
 
     fn here_document(&mut self, node: Node, code: &str) -> String {
-        let part = |kind: &str| tree::children(node).into_iter().find(|child| child.kind() == kind);
-        let (Some(start), Some(body)) = (part("heredoc_start"), part("heredoc_body")) else { return String::new() };
+        let part = |kind: &str| {
+            tree::children(node)
+                .into_iter()
+                .find(|child| child.kind() == kind)
+        };
+        let (Some(start), Some(body)) = (part("heredoc_start"), part("heredoc_body")) else {
+            return String::new();
+        };
         // The parser leaves the first line's indentation out of the body.
         let line_start = code[..body.start_byte()].rfind('\n').map_or(0, |at| at + 1);
         let range = line_start..body.end_byte();
@@ -192,7 +250,10 @@ impl Shell<'_> {
             only(self.interpolate(body, range, code, "$`\\"))
         };
         if tree::text(node, code).starts_with("<<-") {
-            return text.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
+            return text
+                .split_inclusive('\n')
+                .map(|line| line.trim_start_matches('\t'))
+                .collect();
         }
         text
     }
@@ -204,11 +265,21 @@ impl Shell<'_> {
             [only] => self.spelled_out(only),
             _ => None,
         };
-        Stream { text, sources, ..Stream::default() }
+        Stream {
+            text,
+            sources,
+            ..Stream::default()
+        }
     }
 
     pub(super) fn spelled_out(&self, path: &std::path::Path) -> Option<String> {
-        match &self.effects.writes.iter().rfind(|write| write.path == path)?.how {
+        match &self
+            .effects
+            .writes
+            .iter()
+            .rfind(|write| write.path == path)?
+            .how
+        {
             How::Overwrite(text) | How::Edit(text) => Some(text.clone()),
             _ => None,
         }
@@ -221,7 +292,9 @@ impl Shell<'_> {
             return;
         }
         let how = match (flow.text.clone(), appends) {
-            (Some(text), _) if text.contains(UNKNOWN) || !flow.sources.is_empty() => How::Edit(text),
+            (Some(text), _) if text.contains(UNKNOWN) || !flow.sources.is_empty() => {
+                How::Edit(text)
+            }
             (Some(text), false) => How::Overwrite(text),
             (Some(text), true) => How::Append(text),
             (None, false) => How::Output,
@@ -243,5 +316,9 @@ struct Parts<'t> {
 }
 
 fn only(mut words: Vec<Word>) -> String {
-    words.pop().filter(|_| words.is_empty()).unwrap_or_else(Word::unknown).text
+    words
+        .pop()
+        .filter(|_| words.is_empty())
+        .unwrap_or_else(Word::unknown)
+        .text
 }

@@ -22,7 +22,10 @@ pub struct Word {
 
 impl Word {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_glob: false }
+        Self {
+            text: text.into(),
+            is_glob: false,
+        }
     }
 
     pub fn unknown() -> Self {
@@ -38,7 +41,8 @@ impl Word {
 impl Shell<'_> {
     /// Each value that a word can take.
     pub(super) fn values(&mut self, node: Node, code: &str) -> Vec<Word> {
-        self.nested(|shell| shell.evaluate(node, code)).unwrap_or_else(|| vec![Word::unknown()])
+        self.nested(|shell| shell.evaluate(node, code))
+            .unwrap_or_else(|| vec![Word::unknown()])
     }
 
     fn evaluate(&mut self, node: Node, code: &str) -> Vec<Word> {
@@ -50,9 +54,12 @@ impl Shell<'_> {
                 let range = node.start_byte() + 1..node.end_byte().saturating_sub(1);
                 self.interpolate(node, range, code, "$`\"\\")
             }
-            "simple_expansion" | "expansion" => self.variable(text.trim_matches(['$', '{', '}', ' '])),
+            "simple_expansion" | "expansion" => {
+                self.variable(text.trim_matches(['$', '{', '}', ' ']))
+            }
             "command_substitution" => {
-                let output = self.subshell(|shell| shell.run_children(node, code, &Default::default()));
+                let output =
+                    self.subshell(|shell| shell.run_children(node, code, &Default::default()));
                 match output.text {
                     Some(text) => vec![Word::new(text.trim_end_matches('\n'))],
                     None if output.files.is_empty() => vec![Word::unknown()],
@@ -64,18 +71,44 @@ impl Shell<'_> {
                 vec![Word::new("/dev/fd/63")]
             }
             "command_name" | "concatenation" => {
-                let parts = tree::children(node).into_iter().map(|part| self.values(part, code));
-                let joined = parts.collect::<Vec<_>>().into_iter().reduce(join).unwrap_or_default();
-                let has_braces = tree::children(node).iter().any(|part| tree::text(*part, code) == "{");
-                joined.into_iter().flat_map(|word| if has_braces { expand_braces(word) } else { vec![word] }).collect()
+                let parts = tree::children(node)
+                    .into_iter()
+                    .map(|part| self.values(part, code));
+                let joined = parts
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .reduce(join)
+                    .unwrap_or_default();
+                let has_braces = tree::children(node)
+                    .iter()
+                    .any(|part| tree::text(*part, code) == "{");
+                joined
+                    .into_iter()
+                    .flat_map(|word| {
+                        if has_braces {
+                            expand_braces(word)
+                        } else {
+                            vec![word]
+                        }
+                    })
+                    .collect()
             }
-            "array" => tree::children(node).into_iter().flat_map(|item| self.values(item, code)).collect(),
+            "array" => tree::children(node)
+                .into_iter()
+                .flat_map(|item| self.values(item, code))
+                .collect(),
             "arithmetic_expansion" | "brace_expression" => vec![Word::unknown()],
             _ => {
-                let home = text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
-                let home = home.and_then(|rest| Some(format!("{}{rest}", std::env::home_dir()?.display())));
+                let home = text
+                    .strip_prefix('~')
+                    .filter(|rest| rest.is_empty() || rest.starts_with('/'));
+                let home = home
+                    .and_then(|rest| Some(format!("{}{rest}", std::env::home_dir()?.display())));
                 let text = home.unwrap_or_else(|| strip_backslashes(text, None));
-                vec![Word { is_glob: text.contains(['*', '?', '[']), text }]
+                vec![Word {
+                    is_glob: text.contains(['*', '?', '[']),
+                    text,
+                }]
             }
         }
     }
@@ -89,10 +122,16 @@ impl Shell<'_> {
         escapable: &str,
     ) -> Vec<Word> {
         let literal = |from: usize, to: usize| {
-            vec![Word::new(strip_backslashes(code.get(from..to).unwrap_or_default(), Some(escapable)))]
+            vec![Word::new(strip_backslashes(
+                code.get(from..to).unwrap_or_default(),
+                Some(escapable),
+            ))]
         };
         let (mut words, mut read) = (vec![Word::default()], range.start);
-        for child in tree::children(node).into_iter().filter(|child| !child.kind().ends_with("_content")) {
+        for child in tree::children(node)
+            .into_iter()
+            .filter(|child| !child.kind().ends_with("_content"))
+        {
             // The parser counts the spaces before an expansion as part of it.
             let start = child.end_byte() - tree::text(child, code).trim_start().len();
             words = join(join(words, literal(read, start)), self.values(child, code));
@@ -111,7 +150,9 @@ impl Shell<'_> {
             "PWD" => Some(self.cwd.clone()),
             "TMPDIR" | "TMPDIR:-/tmp" => Some(std::env::temp_dir()),
             _ if name.is_empty() || name.contains(['=', '\0']) => None,
-            _ => std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute() && it.is_dir()),
+            _ => std::env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|it| it.is_absolute() && it.is_dir()),
         };
         vec![inherited.map_or_else(Word::unknown, |path| Word::new(path.to_string_lossy()))]
     }
@@ -124,18 +165,37 @@ impl Shell<'_> {
             let folder = glob::Pattern::escape(&self.cwd.to_string_lossy());
             // Without `globstar`, which is off by default, two stars are one.
             let pattern = Path::new(&folder).join(word.text.replace("**", "*"));
-            let options = glob::MatchOptions { require_literal_leading_dot: false, ..glob::MatchOptions::new() };
-            let matches = glob::glob_with(&pattern.to_string_lossy(), options).into_iter().flatten().flatten();
-            let wants_hidden = word.text.rsplit('/').next().is_some_and(|name| name.starts_with('.'));
-            let is_hidden = |path: &PathBuf| path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-            found.extend(matches.filter(|path| wants_hidden || !is_hidden(path)).take(limits::SNAPSHOT_FILES + 1));
+            let options = glob::MatchOptions {
+                require_literal_leading_dot: false,
+                ..glob::MatchOptions::new()
+            };
+            let matches = glob::glob_with(&pattern.to_string_lossy(), options)
+                .into_iter()
+                .flatten()
+                .flatten();
+            let wants_hidden = word
+                .text
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.starts_with('.'));
+            let is_hidden = |path: &PathBuf| {
+                path.file_name()
+                    .is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))
+            };
+            found.extend(
+                matches
+                    .filter(|path| wants_hidden || !is_hidden(path))
+                    .take(limits::SNAPSHOT_FILES + 1),
+            );
         }
         if found.is_empty() { vec![path] } else { found }
     }
 
     pub(super) fn write(&mut self, word: &Word, how: How, sources: &[PathBuf]) {
         if !word.text.is_empty() && word.text != "-" {
-            self.paths(word).into_iter().for_each(|path| self.write_path(path, how.clone(), sources));
+            self.paths(word)
+                .into_iter()
+                .for_each(|path| self.write_path(path, how.clone(), sources));
         }
     }
 
@@ -144,26 +204,50 @@ impl Shell<'_> {
             return;
         }
         if is_known(&path) {
-            let sources = sources.iter().filter(|source| is_known(source) && **source != path).cloned().collect();
+            let sources = sources
+                .iter()
+                .filter(|source| is_known(source) && **source != path)
+                .cloned()
+                .collect();
             return self.effects.writes.push(Write { path, how, sources });
         }
-        let under = path.ancestors().find(|it| is_known(it)).unwrap_or(&self.cwd).to_owned();
+        let under = path
+            .ancestors()
+            .find(|it| is_known(it))
+            .unwrap_or(&self.cwd)
+            .to_owned();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let name = name.split([UNKNOWN, '*']).collect::<Vec<_>>().join("*").replace("**", "*");
+        let name = name
+            .split([UNKNOWN, '*'])
+            .collect::<Vec<_>>()
+            .join("*")
+            .replace("**", "*");
         // What a removal names may be a folder, whose files have other names.
         let removes = how == How::Remove;
-        let names = if name == "*" || removes && !name.contains('.') { Vec::new() } else { vec![name] };
-        self.effects.unlisted.push(Unlisted { under, names, removes });
+        let names = if name == "*" || removes && !name.contains('.') {
+            Vec::new()
+        } else {
+            vec![name]
+        };
+        self.effects.unlisted.push(Unlisted {
+            under,
+            names,
+            removes,
+        });
     }
 }
 
 fn is_known(path: &Path) -> bool {
-    !path.as_os_str().as_encoded_bytes().contains(&(UNKNOWN as u8))
+    !path
+        .as_os_str()
+        .as_encoded_bytes()
+        .contains(&(UNKNOWN as u8))
 }
 
 /// The text between a quote that opens with `opening` bytes and the one that closes it.
 fn inside(text: &str, opening: usize) -> &str {
-    text.get(opening..text.len().saturating_sub(1)).unwrap_or_default()
+    text.get(opening..text.len().saturating_sub(1))
+        .unwrap_or_default()
 }
 
 fn join(heads: Vec<Word>, tails: Vec<Word>) -> Vec<Word> {
@@ -172,15 +256,23 @@ fn join(heads: Vec<Word>, tails: Vec<Word>) -> Vec<Word> {
     if heads.len() * tails.len() > MOST_VALUES || size > limits::COMMAND_BYTES {
         return vec![Word::unknown()];
     }
-    let pairs = heads.iter().flat_map(|head| tails.iter().map(move |tail| (head, tail)));
+    let pairs = heads
+        .iter()
+        .flat_map(|head| tails.iter().map(move |tail| (head, tail)));
     pairs
-        .map(|(head, tail)| Word { text: head.text.clone() + &tail.text, is_glob: head.is_glob || tail.is_glob })
+        .map(|(head, tail)| Word {
+            text: head.text.clone() + &tail.text,
+            is_glob: head.is_glob || tail.is_glob,
+        })
         .collect()
 }
 
 /// Expands the first `{a,b}` and then the others in the rest of the word.
 fn expand_braces(word: Word) -> Vec<Word> {
-    let part = |text: &str| Word { text: text.to_owned(), is_glob: word.is_glob };
+    let part = |text: &str| Word {
+        text: text.to_owned(),
+        is_glob: word.is_glob,
+    };
     let (mut words, mut read) = (vec![part("")], 0);
     for (at, group) in re!(r"\{[^{}]*,[^{}]*\}").all(&word.text) {
         let choices = inside(group, 1).split(',').map(part).collect();
@@ -194,7 +286,9 @@ fn expand_braces(word: Word) -> Vec<Word> {
 fn strip_backslashes(text: &str, escapable: Option<&str>) -> String {
     let (mut plain, mut chars) = (String::new(), text.chars().peekable());
     while let Some(c) = chars.next() {
-        match chars.next_if(|&next| c == '\\' && (next == '\n' || escapable.is_none_or(|it| it.contains(next)))) {
+        match chars.next_if(|&next| {
+            c == '\\' && (next == '\n' || escapable.is_none_or(|it| it.contains(next)))
+        }) {
             Some('\n') => {}
             quoted => plain.push(quoted.unwrap_or(c)),
         }

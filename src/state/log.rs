@@ -52,7 +52,8 @@ pub struct Entry {
 impl Entry {
     pub fn record(&mut self, review: Review) {
         self.dropped = review.dropped;
-        (self.files, self.findings, self.unchecked) = (review.files, review.findings, review.unchecked);
+        (self.files, self.findings, self.unchecked) =
+            (review.files, review.findings, review.unchecked);
         self.files.truncate(limits::LOGGED);
         self.findings.truncate(limits::LOGGED);
         self.unchecked.truncate(limits::LOGGED);
@@ -82,7 +83,11 @@ impl LoggedTurn {
     /// The findings of every stop, each once.
     pub fn findings(&self) -> Vec<&Finding> {
         let mut seen = HashSet::new();
-        self.0.iter().flat_map(|stop| &stop.findings).filter(|it| seen.insert((&it.rule, &it.path, it.line))).collect()
+        self.0
+            .iter()
+            .flat_map(|stop| &stop.findings)
+            .filter(|it| seen.insert((&it.rule, &it.path, it.line)))
+            .collect()
     }
 }
 
@@ -91,11 +96,15 @@ impl Store {
     pub fn logged_turns(&self, project: Option<&Path>) -> Result<Vec<LoggedTurn>> {
         let mut turns: HashMap<String, Vec<Entry>> = HashMap::new();
         for file in entries(&self.root.join("log")) {
-            let bytes = std::fs::read(&file)
-                .with_context(|| format!("cannot read {}; check its permissions", file.display()))?;
-            let stops =
-                bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
-            for stop in stops.filter(|stop| project.is_none_or(|it| stop.project == it.to_string_lossy())) {
+            let bytes = std::fs::read(&file).with_context(|| {
+                format!("cannot read {}; check its permissions", file.display())
+            })?;
+            let stops = bytes
+                .split(|&byte| byte == b'\n')
+                .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+            for stop in
+                stops.filter(|stop| project.is_none_or(|it| stop.project == it.to_string_lossy()))
+            {
                 turns.entry(stop.turn.clone()).or_default().push(stop);
             }
         }
@@ -109,7 +118,11 @@ impl Store {
         let day = entry.time.get(..10).unwrap_or_default();
         // One write keeps parallel hooks apart, and the leading newline ends a line that was cut short.
         let line = format!("\n{}", serde_json::to_string(entry)?);
-        in_folder(&folder, || private_file().append(true).open(folder.join(format!("{day}.jsonl"))))?
-            .write_all(line.as_bytes())
+        in_folder(&folder, || {
+            private_file()
+                .append(true)
+                .open(folder.join(format!("{day}.jsonl")))
+        })?
+        .write_all(line.as_bytes())
     }
 }

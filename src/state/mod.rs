@@ -32,21 +32,35 @@ pub struct Store {
 
 impl Store {
     pub fn at(folder: &Path) -> Self {
-        Self { root: folder.join(FORMAT) }
+        Self {
+            root: folder.join(FORMAT),
+        }
     }
 
     pub fn from_environment() -> Result<Self> {
-        let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let variable = |name| {
+            std::env::var_os(name)
+                .filter(|it| !it.is_empty())
+                .map(PathBuf::from)
+        };
         let home = |path| Some(std::env::home_dir()?.join(path));
         let platform = || match std::env::consts::OS {
             "windows" => variable("LOCALAPPDATA"),
             "macos" => home("Library/Application Support"),
             _ => home(".local/state"),
         };
-        let standard =
-            || Some(variable("XDG_STATE_HOME").filter(|it| it.is_absolute()).or_else(platform)?.join("stopgate"));
+        let standard = || {
+            Some(
+                variable("XDG_STATE_HOME")
+                    .filter(|it| it.is_absolute())
+                    .or_else(platform)?
+                    .join("stopgate"),
+            )
+        };
         let folder = variable("STOPGATE_STATE_DIR").or_else(standard);
-        Ok(Self::at(&folder.context("there is no home folder to keep state in; set STOPGATE_STATE_DIR")?))
+        Ok(Self::at(&folder.context(
+            "there is no home folder to keep state in; set STOPGATE_STATE_DIR",
+        )?))
     }
 
     pub fn folder(&self) -> &Path {
@@ -70,19 +84,31 @@ impl Store {
     }
 
     fn run_mark(&self, project: &Path, event: &str) -> PathBuf {
-        self.root.join("runs").join(format!("{}.{}", hash(project.as_os_str().as_encoded_bytes()), file_name(event)))
+        self.root.join("runs").join(format!(
+            "{}.{}",
+            hash(project.as_os_str().as_encoded_bytes()),
+            file_name(event)
+        ))
     }
 
     /// Notes that the hook of `event` ran in `project` just now.
     pub fn mark_run(&self, project: &Path, event: &str) {
         let _ = in_folder(&self.root.join("runs"), || {
-            private_file().write(true).truncate(true).open(self.run_mark(project, event))
+            private_file()
+                .write(true)
+                .truncate(true)
+                .open(self.run_mark(project, event))
         });
     }
 
     /// In milliseconds since 1970.
     pub fn last_run(&self, project: &Path, event: &str) -> Option<i64> {
-        let time = self.run_mark(project, event).metadata().ok()?.modified().ok()?;
+        let time = self
+            .run_mark(project, event)
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()?;
         Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
     }
 
@@ -112,9 +138,15 @@ pub fn hash(bytes: &[u8]) -> String {
 
 /// An id comes from outside, so it names a file only when it cannot name another place.
 fn file_name(id: &str) -> String {
-    let is_plain =
-        (1..=80).contains(&id.len()) && id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
-    if is_plain { id.to_owned() } else { hash(id.as_bytes()) }
+    let is_plain = (1..=80).contains(&id.len())
+        && id
+            .bytes()
+            .all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+    if is_plain {
+        id.to_owned()
+    } else {
+        hash(id.as_bytes())
+    }
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
@@ -127,12 +159,18 @@ fn write_json(path: &Path, value: &impl Serialize) -> io::Result<()> {
 
 /// A reader sees the old content or the new, never a part.
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    staged(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error)
+    staged(path, bytes)?
+        .persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 /// Like [`write`], but the first writer wins.
 fn write_once(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    staged(path, bytes)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    staged(path, bytes)?
+        .persist_noclobber(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 fn staged(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {

@@ -11,7 +11,14 @@ use crate::limits;
 const INTERVAL: Duration = Duration::from_secs(3600);
 
 fn age(path: &Path) -> Option<Duration> {
-    Some(path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+    Some(
+        path.symlink_metadata()
+            .ok()?
+            .modified()
+            .ok()?
+            .elapsed()
+            .unwrap_or_default(),
+    )
 }
 
 impl Store {
@@ -22,20 +29,41 @@ impl Store {
             return;
         }
         let sessions = entries(&self.root.join("sessions"));
-        let files = sessions.iter().flat_map(|session| [entries(session), entries(&session.join("notices"))]);
-        keep_newest(files.flatten().collect(), limits::SESSION_AGE, limits::SESSION_BYTES);
+        let files = sessions
+            .iter()
+            .flat_map(|session| [entries(session), entries(&session.join("notices"))]);
+        keep_newest(
+            files.flatten().collect(),
+            limits::SESSION_AGE,
+            limits::SESSION_BYTES,
+        );
         for session in sessions {
             // Only an empty folder goes.
             let _ = [session.join("notices"), session].map(fs::remove_dir);
         }
-        keep_newest(entries(&self.root.join("log")), limits::LOG_AGE, limits::LOG_BYTES);
-        keep_newest(entries(&self.shelf(Shelf::Results)), limits::SESSION_AGE, limits::LOG_BYTES);
-        keep_newest(entries(&self.root.join("runs")), limits::LOG_AGE, limits::LOG_BYTES);
+        keep_newest(
+            entries(&self.root.join("log")),
+            limits::LOG_AGE,
+            limits::LOG_BYTES,
+        );
+        keep_newest(
+            entries(&self.shelf(Shelf::Results)),
+            limits::SESSION_AGE,
+            limits::LOG_BYTES,
+        );
+        keep_newest(
+            entries(&self.root.join("runs")),
+            limits::LOG_AGE,
+            limits::LOG_BYTES,
+        );
     }
 }
 
 fn keep_newest(files: Vec<PathBuf>, oldest: Duration, most_bytes: usize) {
-    let mut files: Vec<_> = files.into_iter().filter_map(|file| Some((age(&file)?, file))).collect();
+    let mut files: Vec<_> = files
+        .into_iter()
+        .filter_map(|file| Some((age(&file)?, file)))
+        .collect();
     files.sort();
     let mut bytes = 0;
     for (age, file) in files {

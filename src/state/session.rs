@@ -43,14 +43,19 @@ impl Session {
     pub fn put(&self, bytes: &[u8]) -> io::Result<String> {
         let name = hash(bytes);
         let path = self.path("content", &name);
-        if !path.metadata().is_ok_and(|stored| stored.len() == bytes.len() as u64) {
+        if !path
+            .metadata()
+            .is_ok_and(|stored| stored.len() == bytes.len() as u64)
+        {
             write(&path, bytes)?;
         }
         Ok(name)
     }
 
     pub fn get(&self, name: &str) -> Option<Vec<u8>> {
-        std::fs::read(self.path("content", name)).ok().filter(|bytes| hash(bytes) == name)
+        std::fs::read(self.path("content", name))
+            .ok()
+            .filter(|bytes| hash(bytes) == name)
     }
 
     /// Leaves a message for the user, to be passed on at the main agent's next stop.
@@ -61,6 +66,9 @@ impl Session {
     /// Each message is returned to one caller only.
     pub fn collect(&self) -> Vec<String> {
         let take = |path: PathBuf| read_json(&path).filter(|_| std::fs::remove_file(&path).is_ok());
-        entries(&self.folder.join("notices")).into_iter().filter_map(take).collect()
+        entries(&self.folder.join("notices"))
+            .into_iter()
+            .filter_map(take)
+            .collect()
     }
 }

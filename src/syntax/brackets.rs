@@ -14,13 +14,19 @@ pub fn imbalance(source: &Source) -> Option<Imbalance> {
         // Brackets may be split across `#if`, so one branch that balances is enough.
         _ => {
             let with = |branch| pair(source, &Lexer::new(source, branch).brackets()?);
-            with(Branch::First).filter(|_| with(Branch::Last).is_some() && with(Branch::None).is_some())
+            with(Branch::First)
+                .filter(|_| with(Branch::Last).is_some() && with(Branch::None).is_some())
         }
     }
 }
 
 fn pair(source: &Source, brackets: &[(usize, u8)]) -> Option<Imbalance> {
-    let at = |offset: usize, message: String| Some(Imbalance { line: source.line_at(offset), message });
+    let at = |offset: usize, message: String| {
+        Some(Imbalance {
+            line: source.line_at(offset),
+            message,
+        })
+    };
     let indent = |offset: usize| {
         let line = source.line(source.line_at(offset));
         line.len() - line.trim_start().len()
@@ -40,7 +46,8 @@ fn pair(source: &Source, brackets: &[(usize, u8)]) -> Option<Imbalance> {
         };
         match open.pop() {
             Some((start, found)) if found == opener => {
-                let leads_line = || source.line_range(source.line_at(offset)).start + indent(offset) == offset;
+                let leads_line =
+                    || source.line_range(source.line_at(offset)).start + indent(offset) == offset;
                 if opener == b'{' && leads_line() && indent(offset) < indent(start) {
                     misaligned = misaligned.filter(|&inner| inner > start).or(Some(start));
                 }
@@ -52,7 +59,9 @@ fn pair(source: &Source, brackets: &[(usize, u8)]) -> Option<Imbalance> {
         }
     }
     let (start, found) = open.pop()?;
-    let start = misaligned.filter(|&inner| inner > start && found == b'{').unwrap_or(start);
+    let start = misaligned
+        .filter(|&inner| inner > start && found == b'{')
+        .unwrap_or(start);
     at(start, format!("`{}` is never closed", found as char))
 }
 
@@ -64,7 +73,9 @@ fn from_tree(source: &Source) -> Vec<(usize, u8)> {
         _ => b"{}()[]",
     };
     let mut brackets = Vec::new();
-    let Some(root) = source.tree() else { return brackets };
+    let Some(root) = source.tree() else {
+        return brackets;
+    };
     tree::walk(root, |node| {
         if node.is_named() {
             return !matches!(node.kind(), "string_array" | "symbol_array" | "regex");
@@ -101,14 +112,22 @@ struct Lexer<'s> {
 impl<'s> Lexer<'s> {
     fn new(source: &'s Source, branch: Branch) -> Self {
         let (text, language) = (source.text.as_bytes(), source.language.family());
-        Self { text, language, branch, at: 0, brackets: Vec::new(), conditions: Vec::new() }
+        Self {
+            text,
+            language,
+            branch,
+            at: 0,
+            brackets: Vec::new(),
+            conditions: Vec::new(),
+        }
     }
 
     /// `None` when a literal or comment does not end, since then brackets cannot be told apart.
     fn brackets(mut self) -> Option<Vec<(usize, u8)>> {
         let mut line_start = true;
         while let Some(&byte) = self.text.get(self.at) {
-            if byte == b'#' && line_start && matches!(self.language, Language::C | Language::CSharp) {
+            if byte == b'#' && line_start && matches!(self.language, Language::C | Language::CSharp)
+            {
                 self.directive()?;
             } else if !self.skip_literal(0)? {
                 if b"()[]{}".contains(&byte) {
@@ -173,7 +192,11 @@ impl<'s> Lexer<'s> {
     /// Skips the comment or literal that starts here, and says whether there was one.
     fn skip_literal(&mut self, depth: usize) -> Option<bool> {
         let before = &self.text[..self.at];
-        let word = before.iter().rev().take(64).take_while(|b| b.is_ascii_alphanumeric() || **b == b'\'');
+        let word = before
+            .iter()
+            .rev()
+            .take(64)
+            .take_while(|b| b.is_ascii_alphanumeric() || **b == b'\'');
         match (self.language, self.rest()) {
             (_, [b'/', b'/', ..]) => self.skip_line(),
             (_, [b'/', b'*', ..]) => self.skip_past(2, b"*/")?,
@@ -182,7 +205,9 @@ impl<'s> Lexer<'s> {
                 let delimiter = &self.rest()[1..memchr::memchr(b'(', self.rest())?];
                 self.skip_past(1, &[b")", delimiter, b"\""].concat())?;
             }
-            (Language::C, [b'\'', ..]) if word.last().is_some_and(u8::is_ascii_digit) => self.at += 1,
+            (Language::C, [b'\'', ..]) if word.last().is_some_and(u8::is_ascii_digit) => {
+                self.at += 1
+            }
             (Language::CSharp, [b'"', ..]) => self.skip_csharp_string(depth)?,
             (Language::Java, [b'"', b'"', b'"', ..]) => {
                 self.at += 3;
@@ -216,7 +241,13 @@ impl<'s> Lexer<'s> {
 
     fn skip_csharp_string(&mut self, depth: usize) -> Option<()> {
         const MAX_NESTING: usize = 32;
-        let prefix = || self.text[..self.at].iter().rev().take(8).take_while(|byte| b"@$".contains(byte));
+        let prefix = || {
+            self.text[..self.at]
+                .iter()
+                .rev()
+                .take(8)
+                .take_while(|byte| b"@$".contains(byte))
+        };
         let (verbatim, holes) = (prefix().any(|&b| b == b'@'), prefix().any(|&b| b == b'$'));
         let quotes = self.rest().iter().take_while(|&&byte| byte == b'"').count();
         if quotes >= 3 && !verbatim {
@@ -247,5 +278,10 @@ impl<'s> Lexer<'s> {
 }
 
 fn pairs_off(brackets: &[(usize, u8)]) -> bool {
-    brackets.iter().filter(|(_, bracket)| b"([{".contains(bracket)).count() * 2 == brackets.len()
+    brackets
+        .iter()
+        .filter(|(_, bracket)| b"([{".contains(bracket))
+        .count()
+        * 2
+        == brackets.len()
 }

@@ -32,30 +32,54 @@ pub fn of(source: &Source) -> Vec<Function<'_>> {
     let mut found = Vec::new();
     // Each scope that the walk is in: where it ends, its name and its header.
     let mut open: Vec<(usize, &str, &str)> = Vec::new();
-    let Some(root) = source.tree() else { return found };
+    let Some(root) = source.tree() else {
+        return found;
+    };
     tree::walk(root, |node| {
-        let value = || node.child_by_field_name("value").filter(|it| listed(ANONYMOUS, it.kind()));
+        let value = || {
+            node.child_by_field_name("value")
+                .filter(|it| listed(ANONYMOUS, it.kind()))
+        };
         let function = match node.kind() {
             _ if node.child_count() < 2 => return true,
-            "variable_declarator" | "public_field_definition" | "field_definition" | "pair" => value(),
+            "variable_declarator" | "public_field_definition" | "field_definition" | "pair" => {
+                value()
+            }
             kind => listed(FUNCTIONS, kind).then_some(node),
         };
         if function.is_none() && !listed(SCOPES, node.kind()) {
             return true;
         }
         open.retain(|scope| scope.0 > node.start_byte());
-        let Some(body) = function.unwrap_or(node).child_by_field_name("body") else { return true };
+        let Some(body) = function.unwrap_or(node).child_by_field_name("body") else {
+            return true;
+        };
         let header = header(node, body);
         let name = match node.kind() {
             "impl_item" => text[node.start_byte()..body.start_byte()].trim(),
             _ => name(node).map_or("", |name| tree::text(name, text)),
         };
         if function.is_some() {
-            let receiver = ["receiver", "object"].iter().find_map(|field| node.child_by_field_name(field));
+            let receiver = ["receiver", "object"]
+                .iter()
+                .find_map(|field| node.child_by_field_name(field));
             let receiver = receiver.and_then(|it| super::words(tree::text(it, text)).last());
-            let path = open.iter().map(|scope| scope.1).chain(receiver).chain([name]).collect::<Vec<_>>().join(".");
+            let path = open
+                .iter()
+                .map(|scope| scope.1)
+                .chain(receiver)
+                .chain([name])
+                .collect::<Vec<_>>()
+                .join(".");
             let scopes = open.iter().map(|scope| scope.2).collect();
-            found.push(Function { name, scopes, path, node, header: header.clone(), body });
+            found.push(Function {
+                name,
+                scopes,
+                path,
+                node,
+                header: header.clone(),
+                body,
+            });
         }
         open.push((node.end_byte(), name, &text[header]));
         true
@@ -64,28 +88,42 @@ pub fn of(source: &Source) -> Vec<Function<'_>> {
 }
 
 fn name(node: Node<'_>) -> Option<Node<'_>> {
-    let declarators =
-        std::iter::successors(node.child_by_field_name("declarator"), |it| it.child_by_field_name("declarator"));
-    ["name", "property", "key"].iter().find_map(|field| node.child_by_field_name(field)).or(declarators.last())
+    let declarators = std::iter::successors(node.child_by_field_name("declarator"), |it| {
+        it.child_by_field_name("declarator")
+    });
+    ["name", "property", "key"]
+        .iter()
+        .find_map(|field| node.child_by_field_name(field))
+        .or(declarators.last())
 }
 
 /// The text before `body` that belongs to `node`, with its decorators and attributes.
 pub fn header(node: Node<'_>, body: Node<'_>) -> Range<usize> {
-    let is_prefix = |it: &Node| listed("decorator attribute_item", it.kind()) || it.kind().ends_with("comment");
-    let before = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling).take_while(is_prefix);
-    before.filter(|it| !it.kind().ends_with("comment")).last().unwrap_or(node).start_byte()..body.start_byte()
+    let is_prefix =
+        |it: &Node| listed("decorator attribute_item", it.kind()) || it.kind().ends_with("comment");
+    let before = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling)
+        .take_while(is_prefix);
+    before
+        .filter(|it| !it.kind().ends_with("comment"))
+        .last()
+        .unwrap_or(node)
+        .start_byte()..body.start_byte()
 }
 
 /// The statements of a body, without comments and documentation. An expression is its own statement.
 pub fn statements(body: Node<'_>) -> Vec<Node<'_>> {
-    let is_block =
-        |it: &Node| it.kind().ends_with("block") || it.kind() == "compound_statement" || listed(WRAPPERS, it.kind());
+    let is_block = |it: &Node| {
+        it.kind().ends_with("block")
+            || it.kind() == "compound_statement"
+            || listed(WRAPPERS, it.kind())
+    };
     if !is_block(&body) {
         return vec![body];
     }
     let is_text = |it: &Node| {
         it.kind() == "string"
-            || it.kind() == "expression_statement" && it.named_child(0).is_some_and(|it| it.kind() == "string")
+            || it.kind() == "expression_statement"
+                && it.named_child(0).is_some_and(|it| it.kind() == "string")
     };
     let mut all = tree::children(body);
     all.retain(|it| it.kind() != "block_parameters" && it.kind() != "empty_statement");

@@ -20,9 +20,19 @@ const SCRIPT: &str = "undefined NaN Infinity globalThis global window self docum
     PromiseLike ArrayLike Iterable AsyncIterable IterableIterator AsyncIterableIterator Generator AsyncGenerator \
     Disposable AsyncDisposable PropertyKey RequestInit RequestInfo ResponseInit BodyInit HeadersInit ErrorOptions \
     defineProps defineEmits defineExpose";
-const SCRIPT_PREFIXES: [&str; 8] =
-    ["HTML", "SVG", "ReadableStream", "WritableStream", "Readonly", "Uint", "Float32", "RTC"];
-const SCRIPT_SUFFIXES: [&str; 6] = ["Event", "Observer", "8Array", "16Array", "32Array", "64Array"];
+const SCRIPT_PREFIXES: [&str; 8] = [
+    "HTML",
+    "SVG",
+    "ReadableStream",
+    "WritableStream",
+    "Readonly",
+    "Uint",
+    "Float32",
+    "RTC",
+];
+const SCRIPT_SUFFIXES: [&str; 6] = [
+    "Event", "Observer", "8Array", "16Array", "32Array", "64Array",
+];
 /// What comes before those suffixes in the names of the web platform.
 const WEB_WORDS: &str = "Custom Mouse Keyboard Pointer Touch Focus Input Drag Wheel Message Error Close Progress Submit \
     Clipboard Animation Transition Storage UI Resize Mutation Intersection";
@@ -33,10 +43,24 @@ const PYTHON: &str = "_ ngettext gettext pgettext npgettext N_ get_ipython displ
     get_config execfile StandardError";
 // Python files that run inside a program which puts its own names in their scope.
 const HOSTED_NAMES: &str = "SConstruct SConscript wscript BUILD Tiltfile";
-const HOSTED_PATHS: &[&str] =
-    &["jupyter_", "ipython_", "jupyterhub_", ".cfg.py", "split_settings", "snippets/", "templates/"];
-const HOSTED_MARKS: &[&str] =
-    &["# Databricks notebook", "# %%", "# In[", "F821", "undefined-variable", "Import(\"env\")", "Import('env')"];
+const HOSTED_PATHS: &[&str] = &[
+    "jupyter_",
+    "ipython_",
+    "jupyterhub_",
+    ".cfg.py",
+    "split_settings",
+    "snippets/",
+    "templates/",
+];
+const HOSTED_MARKS: &[&str] = &[
+    "# Databricks notebook",
+    "# %%",
+    "# In[",
+    "F821",
+    "undefined-variable",
+    "Import(\"env\")",
+    "Import('env')",
+];
 
 pub fn is_provided(source: &Source, name: &str) -> bool {
     if source.language == Language::Python {
@@ -48,23 +72,29 @@ pub fn is_provided(source: &Source, name: &str) -> bool {
         return is_hosted
             || provokes_it
             || listed(PYTHON, name)
-            || listed("file buffer reload cmp", name) && mentions(&source.text, &["PY2", "PY3", "version_info"])
+            || listed("file buffer reload cmp", name)
+                && mentions(&source.text, &["PY2", "PY3", "version_info"])
             || source.path.ends_with("conf.py") && name == "tags";
     }
     listed(SCRIPT, name)
         || SCRIPT_PREFIXES.iter().any(|it| name.starts_with(it))
         || SCRIPT_SUFFIXES.iter().any(|it| {
-            name.strip_suffix(it)
-                .is_some_and(|start| listed(WEB_WORDS, start) || start.is_empty() || it.ends_with("Array"))
+            name.strip_suffix(it).is_some_and(|start| {
+                listed(WEB_WORDS, start) || start.is_empty() || it.ends_with("Array")
+            })
         })
 }
 
 /// Whether `source` had the name from a test runner, which can also provide it as a global.
 pub fn is_from_test_runner(source: &Source, name: &str) -> bool {
-    let is_own_package =
-        ["'", "\""].iter().any(|quote| source.text.contains(&format!("require({quote}{name}{quote})")));
+    let is_own_package = ["'", "\""].iter().any(|quote| {
+        source
+            .text
+            .contains(&format!("require({quote}{name}{quote})"))
+    });
     source.language != Language::Python
         && listed(TEST_RUNNERS, name)
         && !is_own_package
-        && (role::is_test(&source.path) || mentions(&source.text, &["vitest", "jest", "mocha", "cypress"]))
+        && (role::is_test(&source.path)
+            || mentions(&source.text, &["vitest", "jest", "mocha", "cypress"]))
 }

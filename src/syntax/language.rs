@@ -51,9 +51,24 @@ const TABLE: &[(Language, &str, &str, &str)] = &[
     (Notebook, "notebook", "ipynb", ""),
     (HashComments, "", "", "CMakeLists.txt"),
     (Markdown, "", "md mdx markdown mdc qmd", ""),
-    (Prose, "", "txt rst adoc asciidoc org tex", "README CHANGELOG LICENSE NEWS"),
-    (Markup, "", "html htm xml svg xsd xsl xslt xaml csproj plist vue svelte astro erb", ""),
-    (SlashComments, "", "kt kts swift scala dart php css scss less groovy gradle proto zig m mm sol", ""),
+    (
+        Prose,
+        "",
+        "txt rst adoc asciidoc org tex",
+        "README CHANGELOG LICENSE NEWS",
+    ),
+    (
+        Markup,
+        "",
+        "html htm xml svg xsd xsl xslt xaml csproj plist vue svelte astro erb",
+        "",
+    ),
+    (
+        SlashComments,
+        "",
+        "kt kts swift scala dart php css scss less groovy gradle proto zig m mm sol",
+        "",
+    ),
     (
         HashComments,
         "",
@@ -63,8 +78,12 @@ const TABLE: &[(Language, &str, &str, &str)] = &[
     (DashComments, "", "sql lua hs elm", ""),
 ];
 
-const INTERPRETERS: &[(Language, &str)] =
-    &[(Python, "python"), (JavaScript, "node"), (Ruby, "ruby"), (Shell, "sh bash dash")];
+const INTERPRETERS: &[(Language, &str)] = &[
+    (Python, "python"),
+    (JavaScript, "node"),
+    (Ruby, "ruby"),
+    (Shell, "sh bash dash"),
+];
 
 impl Language {
     pub fn of(path: &str, text: &str) -> Self {
@@ -77,25 +96,39 @@ impl Language {
         if text.starts_with("#!") && text.lines().next().is_some_and(|line| line.contains("zsh")) {
             return HashComments;
         }
-        let by_name = TABLE.iter().find(|row| listed(row.2, &extension) || listed(row.3, name));
-        by_name.map(|row| row.0).or_else(|| Self::of_shebang(text)).unwrap_or(Unknown)
+        let by_name = TABLE
+            .iter()
+            .find(|row| listed(row.2, &extension) || listed(row.3, name));
+        by_name
+            .map(|row| row.0)
+            .or_else(|| Self::of_shebang(text))
+            .unwrap_or(Unknown)
     }
 
     fn of_shebang(text: &str) -> Option<Self> {
         let line = text.strip_prefix("#!")?.lines().next()?;
         line.split([' ', '/']).find_map(|word| {
             let program = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-            INTERPRETERS.iter().find(|row| listed(row.1, program)).map(|row| row.0)
+            INTERPRETERS
+                .iter()
+                .find(|row| listed(row.1, program))
+                .map(|row| row.0)
         })
     }
 
     pub fn name(self) -> &'static str {
-        TABLE.iter().find(|row| row.0 == self).map_or("", |row| row.1)
+        TABLE
+            .iter()
+            .find(|row| row.0 == self)
+            .map_or("", |row| row.1)
     }
 
     /// The languages that have a grammar.
     pub fn parsed() -> impl Iterator<Item = Self> {
-        TABLE.iter().map(|row| row.0).filter(|language| language.grammar().is_some())
+        TABLE
+            .iter()
+            .map(|row| row.0)
+            .filter(|language| language.grammar().is_some())
     }
 
     /// The parsed language with this name or extension.
@@ -107,7 +140,9 @@ impl Language {
             "golang" => "go".to_owned(),
             other => other.to_owned(),
         };
-        let row = TABLE.iter().find(|row| row.1 == name || listed(row.2, &name))?;
+        let row = TABLE
+            .iter()
+            .find(|row| row.1 == name || listed(row.2, &name))?;
         row.0.grammar().map(|_| row.0)
     }
 

@@ -35,7 +35,9 @@ pub struct Ascii(regex::bytes::Regex);
 
 impl Ascii {
     pub fn new(pattern: &str) -> Self {
-        let built = regex::bytes::RegexBuilder::new(pattern).unicode(false).build();
+        let built = regex::bytes::RegexBuilder::new(pattern)
+            .unicode(false)
+            .build();
         Self(built.expect("built-in patterns are valid"))
     }
 
@@ -45,10 +47,12 @@ impl Ascii {
 
     /// Each match with its offset: the first group that took part, or else the whole match.
     pub fn all<'t>(&self, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
-        self.0.captures_iter(text.as_bytes()).filter_map(move |groups| {
-            let found = groups.iter().skip(1).flatten().next().or(groups.get(0))?;
-            Some((found.start(), text.get(found.range())?))
-        })
+        self.0
+            .captures_iter(text.as_bytes())
+            .filter_map(move |groups| {
+                let found = groups.iter().skip(1).flatten().next().or(groups.get(0))?;
+                Some((found.start(), text.get(found.range())?))
+            })
     }
 
     pub fn first<'t>(&self, text: &'t str) -> Option<&'t str> {
@@ -75,5 +79,6 @@ pub fn listed(list: &str, word: &str) -> bool {
 
 /// The identifiers and numbers in `text`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
 }

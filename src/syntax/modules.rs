@@ -23,15 +23,33 @@ fn join(folder: &str, target: &str) -> Option<String> {
 pub fn places(language: Language, from: &str, import: &Import) -> Vec<String> {
     let (folder, target) = (role::folder(from), import.target.as_str());
     match language.family() {
-        Language::JavaScript if target.split('/').next().is_some_and(|first| listed(". ..", first)) => {
-            join(folder, without_extension(target.split(['?', '#']).next().unwrap_or(target))).into_iter().collect()
+        Language::JavaScript
+            if target
+                .split('/')
+                .next()
+                .is_some_and(|first| listed(". ..", first)) =>
+        {
+            join(
+                folder,
+                without_extension(target.split(['?', '#']).next().unwrap_or(target)),
+            )
+            .into_iter()
+            .collect()
         }
         Language::Python if target.starts_with('.') => {
             let name = target.trim_start_matches('.');
-            join(folder, &("../".repeat(target.len() - name.len() - 1) + &name.replace('.', "/"))).into_iter().collect()
+            join(
+                folder,
+                &("../".repeat(target.len() - name.len() - 1) + &name.replace('.', "/")),
+            )
+            .into_iter()
+            .collect()
         }
         // Any file may be a crate's root, whose modules lie beside it.
-        Language::Rust => [folder, without_extension(from)].iter().filter_map(|base| join(base, target)).collect(),
+        Language::Rust => [folder, without_extension(from)]
+            .iter()
+            .filter_map(|base| join(base, target))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -39,7 +57,9 @@ pub fn places(language: Language, from: &str, import: &Import) -> Vec<String> {
 /// Source files are imported under one another's extensions, or under none.
 fn without_extension(path: &str) -> &str {
     match path.rsplit_once('.') {
-        Some((rest, extension)) if SCRIPT_EXTENSIONS.contains(&extension) || listed("py pyi rs", extension) => {
+        Some((rest, extension))
+            if SCRIPT_EXTENSIONS.contains(&extension) || listed("py pyi rs", extension) =>
+        {
             rest.trim_end_matches(".d")
         }
         _ => path,
@@ -50,13 +70,17 @@ fn without_extension(path: &str) -> &str {
 pub fn names_of(path: &str) -> Vec<&str> {
     let own = without_extension(path);
     let is_index = listed("index __init__ mod", role::name(own));
-    [own].into_iter().chain(is_index.then(|| role::folder(path))).collect()
+    [own]
+        .into_iter()
+        .chain(is_index.then(|| role::folder(path)))
+        .collect()
 }
 
 /// Whether an entry of a folder can answer to the import of `name`.
 pub fn answers_to(entry: &str, name: &str) -> bool {
     entry.strip_prefix(name).is_some_and(|rest| {
-        let is_companion = role::name_parts(rest).any(|part| listed("test spec stories bak orig rej md snap", &part));
+        let is_companion = role::name_parts(rest)
+            .any(|part| listed("test spec stories bak orig rej md snap", &part));
         rest.is_empty() || rest.starts_with('.') && !is_companion && !rest.ends_with("css")
     })
 }

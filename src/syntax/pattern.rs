@@ -17,10 +17,17 @@ impl Pattern {
         let compile = |language| {
             // Go reads `a.b(c)` at the top of a file as a conversion, so it gets a function around it.
             let in_go = format!("func _() {{\n{text}\n}}");
-            let as_call = ast_grep_core::Pattern::contextual(&in_go, "call_expression", Grammar(language));
+            let as_call =
+                ast_grep_core::Pattern::contextual(&in_go, "call_expression", Grammar(language));
             let pattern = match as_call {
-                Ok(call) if language == Language::Go && super::re!(r"^[\w.$]+\(.*\)$").is_match(text) => call,
-                _ => ast_grep_core::Pattern::try_new(text, Grammar(language)).map_err(|e| e.to_string())?,
+                Ok(call)
+                    if language == Language::Go
+                        && super::re!(r"^[\w.$]+\(.*\)$").is_match(text) =>
+                {
+                    call
+                }
+                _ => ast_grep_core::Pattern::try_new(text, Grammar(language))
+                    .map_err(|e| e.to_string())?,
             };
             if pattern.has_error() {
                 return Err(format!("it is not valid {}", language.name()));
@@ -42,9 +49,19 @@ impl Pattern {
         if !source.text.contains(&*pattern.fixed_string()) {
             return Vec::new();
         }
-        let Some(tree) = source.owned_tree() else { return Vec::new() };
-        let document = AstGrep::doc(StrDoc { src: source.text.clone(), lang: Grammar(*language), tree });
-        document.root().find_all(pattern).map(|found| found.range()).collect()
+        let Some(tree) = source.owned_tree() else {
+            return Vec::new();
+        };
+        let document = AstGrep::doc(StrDoc {
+            src: source.text.clone(),
+            lang: Grammar(*language),
+            tree,
+        });
+        document
+            .root()
+            .find_all(pattern)
+            .map(|found| found.range())
+            .collect()
     }
 }
 
@@ -65,7 +82,10 @@ impl ast_grep_core::Language for Grammar {
         let mut pattern = query.to_owned();
         let variables: Vec<_> = super::re!(r"(\$+)[A-Z_]|(\$\$\$)").all(query).collect();
         for (at, dollars) in variables.into_iter().rev() {
-            pattern.replace_range(at..at + dollars.len(), &self.expando_char().to_string().repeat(dollars.len()));
+            pattern.replace_range(
+                at..at + dollars.len(),
+                &self.expando_char().to_string().repeat(dollars.len()),
+            );
         }
         Cow::Owned(pattern)
     }
@@ -75,16 +95,23 @@ impl ast_grep_core::Language for Grammar {
     }
 
     fn field_to_id(&self, field: &str) -> Option<u16> {
-        self.get_ts_language().field_id_for_name(field).map(|id| id.get())
+        self.get_ts_language()
+            .field_id_for_name(field)
+            .map(|id| id.get())
     }
 
-    fn build_pattern(&self, builder: &PatternBuilder) -> Result<ast_grep_core::Pattern, PatternError> {
+    fn build_pattern(
+        &self,
+        builder: &PatternBuilder,
+    ) -> Result<ast_grep_core::Pattern, PatternError> {
         builder.build(|text| StrDoc::try_new(text, self.clone()))
     }
 }
 
 impl LanguageExt for Grammar {
     fn get_ts_language(&self) -> tree_sitter::Language {
-        self.0.grammar().expect("patterns are only made for parsed languages")
+        self.0
+            .grammar()
+            .expect("patterns are only made for parsed languages")
     }
 }

@@ -39,7 +39,10 @@ pub fn of(source: &Source) -> Vec<Span> {
         language if language.grammar().is_none() => by_marks(source),
         _ => match source.tree() {
             Some(root) => parsed(root, text),
-            None => vec![Span { range: 0..text.len(), region: Region::Unknown }],
+            None => vec![Span {
+                range: 0..text.len(),
+                region: Region::Unknown,
+            }],
         },
     }
 }
@@ -53,7 +56,10 @@ fn parsed(root: Node<'_>, text: &str) -> Vec<Span> {
                 return true;
             }
             if node.kind().ends_with("comment") {
-                spans.push(Span { range: node.byte_range(), region: Region::Comment });
+                spans.push(Span {
+                    range: node.byte_range(),
+                    region: Region::Comment,
+                });
                 return false;
             }
             if !listed(STRINGS, node.kind()) {
@@ -63,14 +69,25 @@ fn parsed(root: Node<'_>, text: &str) -> Vec<Span> {
             // The parser starts a here-document at its first word, and not at its first line.
             if node.kind() == "heredoc_body" {
                 let blank = text[..start].trim_end().len();
-                start = text[blank..start].find('\n').map_or(start, |at| blank + at + 1);
+                start = text[blank..start]
+                    .find('\n')
+                    .map_or(start, |at| blank + at + 1);
             }
-            for hole in tree::children(node).into_iter().filter(|n| listed(INTERPOLATIONS, n.kind())) {
-                spans.push(Span { range: start..hole.start_byte(), region: Region::String });
+            for hole in tree::children(node)
+                .into_iter()
+                .filter(|n| listed(INTERPOLATIONS, n.kind()))
+            {
+                spans.push(Span {
+                    range: start..hole.start_byte(),
+                    region: Region::String,
+                });
                 start = hole.end_byte();
                 pending.push(hole);
             }
-            spans.push(Span { range: start..node.end_byte(), region: Region::String });
+            spans.push(Span {
+                range: start..node.end_byte(),
+                region: Region::String,
+            });
             false
         });
     }
@@ -83,7 +100,10 @@ fn markdown(text: &str) -> Vec<Span> {
     let events = pulldown_cmark::Parser::new(text).into_offset_iter();
     events
         .filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_)) | Event::Code(_)))
-        .map(|(_, range)| Span { range, region: Region::String })
+        .map(|(_, range)| Span {
+            range,
+            region: Region::String,
+        })
         .collect()
 }
 
@@ -96,10 +116,16 @@ fn prose(source: &Source) -> Vec<Span> {
         let range = source.line_range(line);
         fenced ^= text.starts_with("```") || listing && matches!(text, "----" | "....");
         if fenced || text.starts_with(['\t', ' ']) {
-            spans.push(Span { range, region: Region::String });
+            spans.push(Span {
+                range,
+                region: Region::String,
+            });
         } else if let (Some(first), Some(last)) = (text.find('`'), text.rfind('`')) {
             let range = range.start + first..range.start + last + 1;
-            spans.push(Span { range, region: Region::String });
+            spans.push(Span {
+                range,
+                region: Region::String,
+            });
         }
     }
     spans
@@ -119,16 +145,25 @@ fn by_marks(source: &Source) -> Vec<Span> {
         }
         let (before, rest) = (text[..at].chars().next_back().unwrap_or('\n'), &text[at..]);
         let comment = marks.iter().find(|(open, close)| {
-            rest.starts_with(open) && (*close != "\n" || before.is_whitespace() || ";,{".contains(before))
+            rest.starts_with(open)
+                && (*close != "\n" || before.is_whitespace() || ";,{".contains(before))
         });
         if let Some((open, close)) = comment {
-            let end = rest[open.len()..].find(close).map_or(rest.len(), |n| open.len() + n + close.len());
-            spans.push(Span { range: at..at + end, region: Region::Comment });
+            let end = rest[open.len()..]
+                .find(close)
+                .map_or(rest.len(), |n| open.len() + n + close.len());
+            spans.push(Span {
+                range: at..at + end,
+                region: Region::Comment,
+            });
         } else if let Some(quote) = QUOTES.iter().find(|quote| rest.starts_with(**quote))
             && !(first == '\'' && before.is_alphanumeric())
             && let Some(end) = string_end(rest, quote)
         {
-            spans.push(Span { range: at..at + end, region: Region::String });
+            spans.push(Span {
+                range: at..at + end,
+                region: Region::String,
+            });
         }
     }
     spans

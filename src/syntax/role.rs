@@ -11,7 +11,9 @@ pub fn folder(path: &str) -> &str {
 }
 
 pub fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }
 
 /// The name up to its first dot.
@@ -33,13 +35,24 @@ pub fn name_parts(name: &str) -> impl Iterator<Item = String> {
             spaced.push(' ');
         }
         after_lower = c.is_lowercase() || c.is_ascii_digit();
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if c.is_alphanumeric() {
+            c.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
-    spaced.split_whitespace().map(str::to_owned).collect::<Vec<_>>().into_iter()
+    spaced
+        .split_whitespace()
+        .map(str::to_owned)
+        .collect::<Vec<_>>()
+        .into_iter()
 }
 
 pub fn is_test(path: &str) -> bool {
-    named(path, "test tests spec specs e2e cy testing testdata conftest acceptance")
+    named(
+        path,
+        "test tests spec specs e2e cy testing testdata conftest acceptance",
+    )
 }
 
 /// Input or expected output of a test, as opposed to the test's own code.
@@ -47,8 +60,13 @@ pub fn is_fixture(path: &str) -> bool {
     const FOLDERS: &str = "fixture fixtures testdata snapshots golden goldens corpus baselines";
     let test_data = is_test(folder(path))
         && !(name(path).contains("Test") && listed("cs java", extension(path)))
-        && named(folder(path), "data resources cases samples inputs input expected ui files assets artifacts projects");
-    test_data || named(folder(path), FOLDERS) || listed("snap golden stderr stdout", extension(path))
+        && named(
+            folder(path),
+            "data resources cases samples inputs input expected ui files assets artifacts projects",
+        );
+    test_data
+        || named(folder(path), FOLDERS)
+        || listed("snap golden stderr stdout", extension(path))
 }
 
 /// A fixture or example whose name says that it is wrong on purpose.
@@ -77,11 +95,18 @@ pub fn is_generated(source: &Source) -> bool {
     let head: String = source.text.chars().take(600).collect();
     mentions(&head.to_lowercase(), MARKS)
         || named(folder(&source.path), "generated vendor vendored dist")
-        || mentions(&source.path, &["node_modules/", "third_party/", "third-party/", ".yarn/"])
-        || mentions(name(&source.path), &[".min.", ".gen.", ".generated.", ".pb.", "_pb2", ".bundle."])
+        || mentions(
+            &source.path,
+            &["node_modules/", "third_party/", "third-party/", ".yarn/"],
+        )
+        || mentions(
+            name(&source.path),
+            &[".min.", ".gen.", ".generated.", ".pb.", "_pb2", ".bundle."],
+        )
 }
 
 pub fn is_lock_file(path: &str) -> bool {
     let name = name(path);
-    listed("lock lockb sum lockfile", extension(path)) || mentions(name, &["-lock.", ".lock.", "shrinkwrap.json"])
+    listed("lock lockb sum lockfile", extension(path))
+        || mentions(name, &["-lock.", ".lock.", "shrinkwrap.json"])
 }

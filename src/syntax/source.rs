@@ -32,12 +32,18 @@ impl Source {
     pub fn new(path: &str, bytes: &[u8]) -> Self {
         let text = decode(bytes).into_owned();
         let raw = (text.as_bytes() != bytes).then(|| bytes.to_vec());
-        Self { raw, ..Self::in_language(path, Language::of(path, &text), text) }
+        Self {
+            raw,
+            ..Self::in_language(path, Language::of(path, &text), text)
+        }
     }
 
     pub fn in_language(path: &str, language: Language, text: String) -> Self {
         let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        let line_starts = [0].into_iter().chain(after_newlines).filter(|&at| at < text.len());
+        let line_starts = [0]
+            .into_iter()
+            .chain(after_newlines)
+            .filter(|&at| at < text.len());
         Self {
             path: path.to_owned(),
             language,
@@ -67,8 +73,17 @@ impl Source {
 
     /// The offsets of a line, its ending included. Lines count from 1; others are empty.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let start = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
-        if line == 0 { 0..0 } else { start(line - 1)..start(line) }
+        let start = |index: usize| {
+            self.line_starts
+                .get(index)
+                .copied()
+                .unwrap_or(self.text.len())
+        };
+        if line == 0 {
+            0..0
+        } else {
+            start(line - 1)..start(line)
+        }
     }
 
     pub fn line_with_ending(&self, line: usize) -> &str {
@@ -84,14 +99,17 @@ impl Source {
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
-        self.line_starts.partition_point(|&start| start <= offset).max(1)
+        self.line_starts
+            .partition_point(|&start| start <= offset)
+            .max(1)
     }
 
     /// The tolerant parser's tree. `None` without a grammar, or when the parser gave up.
     pub fn tree(&self) -> Option<tree_sitter::Node<'_>> {
         let parsed = self.tree.get_or_init(|| {
             let parsed = tree::parse(&self.language.grammar()?, &self.text);
-            self.beyond_parser.fetch_or(parsed.is_none(), Ordering::Relaxed);
+            self.beyond_parser
+                .fetch_or(parsed.is_none(), Ordering::Relaxed);
             parsed
         });
         parsed.as_ref().map(tree_sitter::Tree::root_node)
@@ -105,7 +123,8 @@ impl Source {
     pub fn facts(&self) -> &Facts {
         self.facts.get_or_init(|| {
             let found = facts::of(self);
-            self.beyond_parser.fetch_or(found.is_none(), Ordering::Relaxed);
+            self.beyond_parser
+                .fetch_or(found.is_none(), Ordering::Relaxed);
             found.unwrap_or_default()
         })
     }
@@ -118,7 +137,9 @@ impl Source {
     /// Whether a range of lines is known to be away from every hunk.
     pub(super) fn is_untouched(&self, first: usize, last: usize) -> bool {
         self.changed.get().is_some_and(|hunks| {
-            hunks.get(hunks.partition_point(|hunk| hunk.end + 1 < first)).is_none_or(|hunk| hunk.start > last)
+            hunks
+                .get(hunks.partition_point(|hunk| hunk.end + 1 < first))
+                .is_none_or(|hunk| hunk.start > last)
         })
     }
 
@@ -136,13 +157,16 @@ impl Source {
         let offset = self.line_range(line).start + column;
         let spans = self.spans();
         let next = spans.get(spans.partition_point(|span| span.range.end <= offset));
-        next.filter(|span| span.range.contains(&offset)).map_or(Region::Code, |span| span.region)
+        next.filter(|span| span.range.contains(&offset))
+            .map_or(Region::Code, |span| span.region)
     }
 
     /// Whether a line starts in the text between JSX tags, which nobody quoted on purpose.
     pub fn is_jsx_text(&self, line: usize) -> bool {
         let start = self.line_range(line).start;
-        let node = self.tree().and_then(|root| root.descendant_for_byte_range(start, start + 1));
+        let node = self
+            .tree()
+            .and_then(|root| root.descendant_for_byte_range(start, start + 1));
         node.is_some_and(|node| node.kind() == "jsx_text")
     }
 
@@ -150,22 +174,33 @@ impl Source {
     fn spans_in(&self, range: Range<usize>) -> impl Iterator<Item = Span> {
         let spans = self.spans();
         let first = spans.partition_point(|span| span.range.end <= range.start);
-        spans[first..].iter().take_while(move |span| span.range.start < range.end).map(move |span| {
-            let clipped = span.range.start.max(range.start)..span.range.end.min(range.end);
-            Span { range: clipped, region: span.region }
-        })
+        spans[first..]
+            .iter()
+            .take_while(move |span| span.range.start < range.end)
+            .map(move |span| {
+                let clipped = span.range.start.max(range.start)..span.range.end.min(range.end);
+                Span {
+                    range: clipped,
+                    region: span.region,
+                }
+            })
     }
 
     /// The comments on a line, with their marks.
     pub fn comments(&self, line: usize) -> impl Iterator<Item = &str> {
-        let comments = self.spans_in(self.line_range(line)).filter(|s| s.region == Region::Comment);
+        let comments = self
+            .spans_in(self.line_range(line))
+            .filter(|s| s.region == Region::Comment);
         comments.map(|span| self.text[span.range].trim_end())
     }
 
     /// The text of `range` with spaces in place of the `hidden` regions. Offsets are kept.
     pub fn without(&self, range: Range<usize>, hidden: &[Region]) -> String {
         let mut text = self.text.as_bytes()[range.clone()].to_vec();
-        for span in self.spans_in(range.clone()).filter(|span| hidden.contains(&span.region)) {
+        for span in self
+            .spans_in(range.clone())
+            .filter(|span| hidden.contains(&span.region))
+        {
             blank(&mut text[span.range.start - range.start..span.range.end - range.start]);
         }
         String::from_utf8_lossy(&text).into_owned()
@@ -173,7 +208,10 @@ impl Source {
 
     /// A line without its comments and strings.
     pub fn code(&self, line: usize) -> String {
-        self.without(self.line_range(line), &[Region::Comment, Region::String, Region::Unknown])
+        self.without(
+            self.line_range(line),
+            &[Region::Comment, Region::String, Region::Unknown],
+        )
     }
 
     /// A copy with spaces in place of `ranges`. Foreign text derails a parser, so the region
@@ -181,12 +219,19 @@ impl Source {
     pub fn blanked(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> Self {
         let mut text = self.text.clone().into_bytes();
         ranges.into_iter().for_each(|range| blank(&mut text[range]));
-        Self::in_language(&self.path, self.language, String::from_utf8_lossy(&text).into_owned())
+        Self::in_language(
+            &self.path,
+            self.language,
+            String::from_utf8_lossy(&text).into_owned(),
+        )
     }
 }
 
 fn blank(bytes: &mut [u8]) {
-    bytes.iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
+    bytes
+        .iter_mut()
+        .filter(|byte| !matches!(byte, b'\n' | b'\r'))
+        .for_each(|byte| *byte = b' ');
 }
 
 /// UTF-8 or, after its byte order mark, UTF-16. Other bytes are read as Latin-1, so that they

@@ -16,7 +16,11 @@ pub fn parse(grammar: &tree_sitter::Language, text: &str) -> Option<Tree> {
     parser.set_language(grammar).ok()?;
     let deadline = Instant::now() + limits::PARSE_TIME;
     let mut in_time = |_: &tree_sitter::ParseState| {
-        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if Instant::now() < deadline {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     };
     parser.parse_with_options(
         &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
@@ -43,7 +47,9 @@ pub fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>) -> bool) {
 /// The named children, without comments.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     let mut cursor = node.walk();
-    node.named_children(&mut cursor).filter(|child| !child.kind().ends_with("comment")).collect()
+    node.named_children(&mut cursor)
+        .filter(|child| !child.kind().ends_with("comment"))
+        .collect()
 }
 
 pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {

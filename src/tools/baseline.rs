@@ -13,8 +13,7 @@ use crate::state::hash;
 use crate::syntax::listed;
 
 /// What running a tool leaves behind, where git does not ignore it.
-const CACHES: &str =
-    "__pycache__ .pytest_cache .ruff_cache .mypy_cache .eslintcache .coverage node_modules target .venv venv";
+const CACHES: &str = "__pycache__ .pytest_cache .ruff_cache .mypy_cache .eslintcache .coverage node_modules target .venv venv";
 /// Installed dependencies, which a copy shares with the project.
 const DEPENDENCIES: [&str; 3] = ["node_modules", ".venv", "venv"];
 
@@ -38,9 +37,10 @@ impl Tree {
             match disk::read(&file) {
                 Content::Absent => {}
                 Content::Bytes(bytes) => drop(files.insert(path, git::blob_id(&bytes)?)),
-                Content::Unreadable(_) => {
-                    drop(files.insert(path, format!("{:?}", file.metadata().and_then(|it| it.modified()).ok()?)))
-                }
+                Content::Unreadable(_) => drop(files.insert(
+                    path,
+                    format!("{:?}", file.metadata().and_then(|it| it.modified()).ok()?),
+                )),
             }
         }
         Some(Self(files))
@@ -53,8 +53,16 @@ impl Tree {
 
     pub fn before(&self, change: &ChangeSet) -> Option<Self> {
         let mut files = self.0.clone();
-        change.files.iter().for_each(|file| drop(files.remove(&file.path)));
-        for old in change.files.iter().filter(|file| !file.is_ignored).filter_map(|file| file.before.as_ref()) {
+        change
+            .files
+            .iter()
+            .for_each(|file| drop(files.remove(&file.path)));
+        for old in change
+            .files
+            .iter()
+            .filter(|file| !file.is_ignored)
+            .filter_map(|file| file.before.as_ref())
+        {
             files.insert(old.path.clone(), git::blob_id(old.bytes())?);
         }
         // What was not reviewed has no known earlier content.
@@ -85,15 +93,21 @@ impl Tree {
                 return Err(too_large());
             }
         }
-        for old in change.files.iter().filter(|file| !file.is_ignored).filter_map(|file| file.before.as_ref()) {
+        for old in change
+            .files
+            .iter()
+            .filter(|file| !file.is_ignored)
+            .filter_map(|file| file.before.as_ref())
+        {
             let to = folder.path().join(&old.path);
             // Writing through a link would change the project itself.
             if disk::real(&to).starts_with(disk::real(folder.path())) {
                 fs::write(to, old.bytes())?;
             }
         }
-        for name in
-            DEPENDENCIES.iter().filter(|name| change.root.join(name).is_dir() && !folder.path().join(name).exists())
+        for name in DEPENDENCIES
+            .iter()
+            .filter(|name| change.root.join(name).is_dir() && !folder.path().join(name).exists())
         {
             link(&change.root.join(name), &folder.path().join(name))?;
         }

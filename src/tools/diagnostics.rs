@@ -14,8 +14,14 @@ pub struct Diagnostic {
 
 fn diagnostic(path: &Value, line: &Value, code: &Value, message: &Value) -> Option<Diagnostic> {
     let text = message.as_str()?.lines().next()?;
-    let message = code.as_str().map_or(text.to_owned(), |code| format!("{code}: {text}"));
-    Some(Diagnostic { path: path.as_str()?.to_owned(), line: line.as_u64()?.try_into().ok()?, message })
+    let message = code
+        .as_str()
+        .map_or(text.to_owned(), |code| format!("{code}: {text}"));
+    Some(Diagnostic {
+        path: path.as_str()?.to_owned(),
+        line: line.as_u64()?.try_into().ok()?,
+        message,
+    })
 }
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
@@ -47,7 +53,11 @@ pub fn read(output: &str) -> Vec<Diagnostic> {
 }
 
 fn text_line(text: &str, heading: &str) -> Option<Diagnostic> {
-    let below = || re!(r"^ *--> (.+?):(\d+):\d+$").groups(text).map(|[path, line]| [path, line, heading]);
+    let below = || {
+        re!(r"^ *--> (.+?):(\d+):\d+$")
+            .groups(text)
+            .map(|[path, line]| [path, line, heading])
+    };
     let tsc = || re!(r"^(\S.*?)\((\d+),\d+(?:,\d+,\d+)?\): ((?:error|warning) .+)$").groups(text);
     let plain = || re!(r"^(\S.*?):(\d+)(?::\d+)?(?:: ?| - )(.*[^\d\s:].*)$").groups(text);
     let [path, line, message] = Some(text)
@@ -64,7 +74,8 @@ fn text_line(text: &str, heading: &str) -> Option<Diagnostic> {
 fn sarif(log: &Value) -> impl Iterator<Item = Diagnostic> {
     let results = items(&log["runs"]).flat_map(|run| items(&run["results"]));
     let faults = results.filter(|it| {
-        !matches!(it["level"].as_str(), Some("note" | "none")) && items(&it["suppressions"]).next().is_none()
+        !matches!(it["level"].as_str(), Some("note" | "none"))
+            && items(&it["suppressions"]).next().is_none()
     });
     faults.filter_map(|result| {
         let place = &result["locations"][0]["physicalLocation"];
@@ -83,18 +94,35 @@ fn sarif(log: &Value) -> impl Iterator<Item = Diagnostic> {
 
 fn eslint(files: &Value) -> impl Iterator<Item = Diagnostic> {
     items(files).flat_map(|file| {
-        items(&file["messages"])
-            .filter_map(|it| diagnostic(&file["filePath"], &it["line"], &it["ruleId"], &it["message"]))
+        items(&file["messages"]).filter_map(|it| {
+            diagnostic(
+                &file["filePath"],
+                &it["line"],
+                &it["ruleId"],
+                &it["message"],
+            )
+        })
     })
 }
 
 fn cargo(row: &Value) -> Option<Diagnostic> {
-    let message = if row["reason"] == "compiler-message" { &row["message"] } else { row };
+    let message = if row["reason"] == "compiler-message" {
+        &row["message"]
+    } else {
+        row
+    };
     let span = items(&message["spans"]).find(|span| span["is_primary"] == true)?;
     // A fault inside a macro is its caller's.
-    let span =
-        std::iter::successors(Some(span), |it| Some(&it["expansion"]["span"]).filter(|it| it.is_object())).last()?;
+    let span = std::iter::successors(Some(span), |it| {
+        Some(&it["expansion"]["span"]).filter(|it| it.is_object())
+    })
+    .last()?;
     let is_fault = matches!(message["level"].as_str(), Some("error" | "warning"));
-    diagnostic(&span["file_name"], &span["line_start"], &message["code"]["code"], &message["message"])
-        .filter(|_| is_fault)
+    diagnostic(
+        &span["file_name"],
+        &span["line_start"],
+        &message["code"]["code"],
+        &message["message"],
+    )
+    .filter(|_| is_fault)
 }

@@ -67,13 +67,17 @@ impl Tool {
     fn covers(&self, path: &str, config: &Config) -> bool {
         self.paths.as_ref().is_none_or(|globs| globs.matches(path))
             && !config.exclude.matches(path)
-            && self.level.is_some_and(|level| config.level(&self.id, path, level, false).is_some())
+            && self
+                .level
+                .is_some_and(|level| config.level(&self.id, path, level, false).is_some())
     }
 
     /// The changed files that it is for.
     fn files<'c>(&self, change: &'c ChangeSet, config: &Config) -> Vec<&'c FileChange> {
         let files = change.files.iter().filter(|file| !file.is_ignored);
-        files.filter(|file| self.covers(&file.path, config) || self.covers(file.old_path(), config)).collect()
+        files
+            .filter(|file| self.covers(&file.path, config) || self.covers(file.old_path(), config))
+            .collect()
     }
 }
 
@@ -90,15 +94,34 @@ pub fn run<'c>(
     if due.is_empty() || is_nested() {
         return Vec::new();
     }
-    let trusted = permit.store.filter(|_| !permit.trusts_all).map(|store| trust::Trust::of(store, &change.root));
-    let is_trusted = |tool: &Tool| permit.trusts_all || trusted.as_ref().is_some_and(|trust| trust.allows(&tool.run));
-    let rules_block = mode == Mode::Block && review.blocking().any(|finding| !(finding.once && permit.is_rework));
+    let trusted = permit
+        .store
+        .filter(|_| !permit.trusts_all)
+        .map(|store| trust::Trust::of(store, &change.root));
+    let is_trusted = |tool: &Tool| {
+        permit.trusts_all
+            || trusted
+                .as_ref()
+                .is_some_and(|trust| trust.allows(&tool.run))
+    };
+    let rules_block = mode == Mode::Block
+        && review
+            .blocking()
+            .any(|finding| !(finding.once && permit.is_rework));
 
-    let checks: Vec<_> = config.checks.iter().filter(|check| is_due(&check.tool) && is_trusted(&check.tool)).collect();
-    checks::run(&checks, change, config, permit.store).into_iter().for_each(|found| review.absorb(found, ""));
+    let checks: Vec<_> = config
+        .checks
+        .iter()
+        .filter(|check| is_due(&check.tool) && is_trusted(&check.tool))
+        .collect();
+    checks::run(&checks, change, config, permit.store)
+        .into_iter()
+        .for_each(|found| review.absorb(found, ""));
     // A model's time is not spent on a change that goes back anyway.
-    if let Some(reviewer) =
-        config.reviewer.as_ref().filter(|it| !rules_block && is_due(&it.tool) && is_trusted(&it.tool))
+    if let Some(reviewer) = config
+        .reviewer
+        .as_ref()
+        .filter(|it| !rules_block && is_due(&it.tool) && is_trusted(&it.tool))
     {
         review.absorb(reviewer::run(reviewer, change, config, permit.store), "");
     }

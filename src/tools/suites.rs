@@ -26,13 +26,21 @@ pub fn is_breakdown(command: &str, code: i32) -> bool {
 
 pub fn failing_part(output: &Output) -> String {
     let all = output.all();
-    let lines: Vec<_> = all.lines().map(str::trim_end).filter(|it| it.contains(char::is_alphanumeric)).collect();
+    let lines: Vec<_> = all
+        .lines()
+        .map(str::trim_end)
+        .filter(|it| it.contains(char::is_alphanumeric))
+        .collect();
     let tells = re!(
         r"(?i)^(?:E|>) |\bFAIL|error\b|panicked|assert|expected|received|^ *(?:left|right):|^not ok|^ *(?:✗|×|✕|●)"
     );
     let is_noise = re!(r"^[=_-]{5}|\[ *\d+%\]$|\.\.\. ok$|RUST_BACKTRACE");
-    let telling: Vec<_> =
-        lines.iter().copied().filter(|it| tells.is_match(it) && !is_noise.is_match(it)).take(EVIDENCE_LINES).collect();
+    let telling: Vec<_> = lines
+        .iter()
+        .copied()
+        .filter(|it| tells.is_match(it) && !is_noise.is_match(it))
+        .take(EVIDENCE_LINES)
+        .collect();
     match (telling.is_empty(), lines.is_empty()) {
         (_, true) => format!("exit code {}, and no output", output.code),
         (true, _) => lines[lines.len().saturating_sub(EVIDENCE_LINES)..].join("\n"),

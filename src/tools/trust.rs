@@ -26,8 +26,16 @@ impl<'a> Trust<'a> {
     /// Linked worktrees share their repository's record.
     pub fn of(store: &'a Store, root: &Path) -> Self {
         let shared = Repo::around(root).and_then(|repo| repo.shared_path("config").ok());
-        let key = hash(disk::real(shared.as_deref().unwrap_or(root)).as_os_str().as_encoded_bytes());
-        Self { store, record: store.load(Shelf::Trust, &key).unwrap_or_default(), key }
+        let key = hash(
+            disk::real(shared.as_deref().unwrap_or(root))
+                .as_os_str()
+                .as_encoded_bytes(),
+        );
+        Self {
+            store,
+            record: store.load(Shelf::Trust, &key).unwrap_or_default(),
+            key,
+        }
     }
 
     pub fn allows(&self, command: &str) -> bool {
@@ -36,7 +44,9 @@ impl<'a> Trust<'a> {
 
     /// Earlier ones stay, since another branch may still have them.
     pub fn grant<'c>(mut self, commands: impl Iterator<Item = &'c str>) -> io::Result<()> {
-        self.record.commands.extend(commands.map(|command| hash(command.as_bytes())));
+        self.record
+            .commands
+            .extend(commands.map(|command| hash(command.as_bytes())));
         self.record.commands.sort();
         self.record.commands.dedup();
         self.store.save(Shelf::Trust, &self.key, &self.record)

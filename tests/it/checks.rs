@@ -5,11 +5,15 @@ use serde_json::json;
 use crate::support::{NOTHING, Project, assert_has};
 
 /// A linter that reports each line with `bad`.
-const LINT: &str = "checks:\n  - id: lint\n    paths: ['*.py']\n    run: '! grep -Hn bad {files}'\n";
+const LINT: &str =
+    "checks:\n  - id: lint\n    paths: ['*.py']\n    run: '! grep -Hn bad {files}'\n";
 
 fn with_check(keys: &str) -> Project {
     let project = Project::new();
-    project.configure(&format!("checks:\n  - id: mine\n    {}\n", keys.replace('\n', "\n    ")));
+    project.configure(&format!(
+        "checks:\n  - id: mine\n    {}\n",
+        keys.replace('\n', "\n    ")
+    ));
     project
 }
 
@@ -22,7 +26,10 @@ fn a_diagnostic_blocks_only_on_a_line_of_the_turn() {
     agent.edit("tax.py", "20", "21");
     assert_eq!(agent.stop().blocked(), NOTHING);
     agent.edit("tax.py", "RATE = 21", "RATE = 'bad'");
-    assert_has(&agent.stop().reason(), &["1. tax.py:1 [lint]", "1 | RATE = 'bad'"]);
+    assert_has(
+        &agent.stop().reason(),
+        &["1. tax.py:1 [lint]", "1 | RATE = 'bad'"],
+    );
     assert_eq!(agent.stop().blocked(), ["tax.py:1 [lint]"]);
 }
 
@@ -52,7 +59,10 @@ fn each_format_is_read() {
             "{:#}",
             json!({"runs": [{"results": [{"message": {"text": "no good"}, "locations": [{"physicalLocation": region}]}]}]})
         ),
-        format!("> lint\n{}", json!([{"filePath": file, "messages": [{"line": 6, "message": "no good"}]}])),
+        format!(
+            "> lint\n{}",
+            json!([{"filePath": file, "messages": [{"line": 6, "message": "no good"}]}])
+        ),
         format!(
             "{{}}\n{}",
             json!({"reason": "compiler-message", "message": {"level": "warning", "message": "no good", "spans": [span]}})
@@ -67,7 +77,8 @@ fn each_format_is_read() {
 
 #[test]
 fn a_diagnostic_elsewhere_blocks_only_when_it_is_proven_new() {
-    let run = "run: 'echo legacy.py:1: old; grep -q RATE.=.20 tax.py || echo cart.py:2: new; false'";
+    let run =
+        "run: 'echo legacy.py:1: old; grep -q RATE.=.20 tax.py || echo cart.py:2: new; false'";
     for (keys, has_record, expected) in [
         ("", false, &[][..]),
         ("", true, &["cart.py:2 mine block"]),
@@ -78,22 +89,34 @@ fn a_diagnostic_elsewhere_blocks_only_when_it_is_proven_new() {
             project.sh("echo 'A = 1' >> tax.py; stopgate check --worktree; git commit -qam first");
         }
         project.sh("sed -i s/20/21/ tax.py");
-        assert_eq!(project.check("--worktree").findings(), expected, "{keys} {has_record}");
+        assert_eq!(
+            project.check("--worktree").findings(),
+            expected,
+            "{keys} {has_record}"
+        );
     }
 }
 
 #[test]
 fn a_suite_blocks_once_and_only_if_it_passed_before() {
-    let project = with_check("run: 'echo starting; grep -q RATE.=.2 tax.py || { echo \"FAIL: rate\"; false; }'");
+    let project = with_check(
+        "run: 'echo starting; grep -q RATE.=.2 tax.py || { echo \"FAIL: rate\"; false; }'",
+    );
     let agent = project.agent();
     agent.edit("tax.py", "20", "30");
-    assert_has(&agent.stop().told(), &["tax.py:1 [mine]", "not known to have passed"]);
+    assert_has(
+        &agent.stop().told(),
+        &["tax.py:1 [mine]", "not known to have passed"],
+    );
     agent.prompt("Mend it");
     agent.edit("tax.py", "30", "21");
     assert_eq!(agent.stop().blocked(), NOTHING);
     agent.prompt("Break it");
     agent.edit("tax.py", "21", "40");
-    assert_has(&agent.stop().reason(), &["passed before", "| FAIL: rate", "If the user asked"]);
+    assert_has(
+        &agent.stop().reason(),
+        &["passed before", "| FAIL: rate", "If the user asked"],
+    );
     agent.edit("cart.py", "= 0", "= 1");
     assert_has(&agent.stop().told(), &["[mine]"]);
 }
@@ -115,7 +138,10 @@ fn a_check_that_cannot_finish_is_unchecked() {
     for (keys, cause) in [
         ("run: no-such-tool {files}", "not installed"),
         ("run: kill -SEGV $$", "crashed"),
-        ("run: 'sleep 600 & echo $! > ../child; wait'\ntimeout: 1", "did not finish"),
+        (
+            "run: 'sleep 600 & echo $! > ../child; wait'\ntimeout: 1",
+            "did not finish",
+        ),
         ("run: yes\ntimeout: 2", "did not finish"),
         ("run: yes flood | head -c 40000000", "printed more than"),
         ("run: echo '# tidied' >> tax.py", "changed the files"),
@@ -126,7 +152,9 @@ fn a_check_that_cannot_finish_is_unchecked() {
         assert_eq!((review.code, review.findings().len()), (0, 0), "{keys}");
         assert_has(&review.unchecked(), &["`mine`", cause]);
         // What is left of an ended process is at most an entry that waits to be collected.
-        let state = project.try_sh("cut -d ' ' -f 3 /proc/$(cat ../child || echo none)/stat").out;
+        let state = project
+            .try_sh("cut -d ' ' -f 3 /proc/$(cat ../child || echo none)/stat")
+            .out;
         assert!(matches!(state.trim(), "" | "Z"), "{state}");
     }
 }
@@ -139,7 +167,11 @@ fn checks_run_side_by_side() {
             "  - id: {own}\n    timeout: 30\n    run: touch ../{own}; until test -e ../{other}; do sleep 0.05; done\n"
         )
     };
-    project.configure(&format!("checks:\n{}{}", waits("one", "two"), waits("two", "one")));
+    project.configure(&format!(
+        "checks:\n{}{}",
+        waits("one", "two"),
+        waits("two", "one")
+    ));
     project.append("tax.py", "A = 1\n");
     assert_eq!(project.stopgate("check --worktree").out, "ALLOW\n");
 }
@@ -147,10 +179,16 @@ fn checks_run_side_by_side() {
 #[test]
 fn a_file_name_is_never_shell_or_an_option() {
     let project = with_check("run: 'grep -Hn bad {files}; grep -Hn bad \"{files}\"'");
-    ["-rf", "$(touch pwned) y.py", "it's; here.txt"].iter().for_each(|name| project.write(name, "A = 'bad'\n"));
+    ["-rf", "$(touch pwned) y.py", "it's; here.txt"]
+        .iter()
+        .for_each(|name| project.write(name, "A = 'bad'\n"));
     assert_eq!(
         project.check("--worktree").findings(),
-        ["$(touch pwned) y.py:1 mine block", "-rf:1 mine block", "it's; here.txt:1 mine block"]
+        [
+            "$(touch pwned) y.py:1 mine block",
+            "-rf:1 mine block",
+            "it's; here.txt:1 mine block"
+        ]
     );
     assert!(!project.root.join("pwned").exists());
 }
@@ -176,7 +214,10 @@ fn commands_run_only_while_they_are_trusted() {
     project.sh("stopgate trust --yes; stopgate check --worktree");
     assert!(ran());
     project.sh("sed -i 's/touch/touch -a/' .stopgate.yml");
-    assert_has(&project.check("--worktree").unchecked(), &["stopgate trust"]);
+    assert_has(
+        &project.check("--worktree").unchecked(),
+        &["stopgate trust"],
+    );
     project.sh("stopgate trust --yes; stopgate trust --revoke; stopgate check --worktree");
     assert!(!ran());
 }
@@ -186,11 +227,23 @@ fn staged_lines_are_judged_as_staged_or_not_at_all() {
     let project = Project::new();
     project.configure(LINT);
     project.sh("echo 'A = \"bad\"' >> tax.py; git add tax.py; echo 'B = \"bad\"' >> cart.py");
-    assert_eq!(project.check("--staged").findings(), ["tax.py:6 lint block"]);
+    assert_eq!(
+        project.check("--staged").findings(),
+        ["tax.py:6 lint block"]
+    );
     project.sh("sed -i '1i C = 1' tax.py");
-    assert_has(&project.check("--staged").unchecked(), &["tax.py on disk is not the version under review"]);
+    assert_has(
+        &project.check("--staged").unchecked(),
+        &["tax.py on disk is not the version under review"],
+    );
     project.sh("git commit -qm fault");
-    assert_has(&project.check("--range HEAD~..HEAD").unchecked(), &["not the version under review"]);
+    assert_has(
+        &project.check("--range HEAD~..HEAD").unchecked(),
+        &["not the version under review"],
+    );
     project.sh("git checkout -q .");
-    assert_eq!(project.check("--range HEAD~..HEAD").findings(), ["tax.py:6 lint block"]);
+    assert_eq!(
+        project.check("--range HEAD~..HEAD").findings(),
+        ["tax.py:6 lint block"]
+    );
 }

@@ -52,9 +52,14 @@ fn ranges_are_read_from_the_objects_even_in_a_bare_repository() {
     let project = Project::new();
     project.sh("git switch -qc topic; echo 'breakpoint()' >> tax.py; git commit -qam topic; git switch -q main");
     project.sh("sed -i 3d legacy.py; git commit -qam mend; git clone -q --bare . ../bare.git");
-    assert_eq!(project.check("--range main...topic").findings(), ["tax.py:6 debugger block"]);
     assert_eq!(
-        project.check("-C ../bare.git --range main..topic").findings(),
+        project.check("--range main...topic").findings(),
+        ["tax.py:6 debugger block"]
+    );
+    assert_eq!(
+        project
+            .check("-C ../bare.git --range main..topic")
+            .findings(),
         ["legacy.py:3 debugger block", "tax.py:6 debugger block"]
     );
     let unknown = project.check("--range main..nowhere");
@@ -66,7 +71,10 @@ fn ranges_are_read_from_the_objects_even_in_a_bare_repository() {
 fn with_no_session_check_reviews_the_working_tree() {
     let project = Project::new();
     project.sh("echo 'debugger;' > web/new.js; echo 'debugger;' > ignored.js; echo ignored.js >> .gitignore");
-    assert_eq!(project.check("").findings(), ["web/new.js:1 debugger block"]);
+    assert_eq!(
+        project.check("").findings(),
+        ["web/new.js:1 debugger block"]
+    );
     assert_eq!(project.check("--staged").findings(), NOTHING);
     assert_eq!(Project::bare().check("--staged").code, 2);
 }
@@ -76,6 +84,9 @@ fn the_diff_is_a_patch_that_git_applies() {
     let project = Project::new();
     project
         .sh("git mv legacy.py audit.py; echo 'A = 1' >> audit.py; git rm -q tax.py; printf x > 'a b.txt'; git add -A");
-    assert_eq!(project.stopgate("diff --staged --name-only").out, "a b.txt\naudit.py\ntax.py\n");
+    assert_eq!(
+        project.stopgate("diff --staged --name-only").out,
+        "a b.txt\naudit.py\ntax.py\n"
+    );
     project.sh("stopgate diff --staged > ../patch; tree=$(git write-tree); git reset -q --hard; git apply --index ../patch; test $tree = $(git write-tree)");
 }

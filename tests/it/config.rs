@@ -6,19 +6,46 @@ use crate::support::{Project, assert_has};
 fn a_mistake_gets_its_line_and_a_suggestion() {
     let project = Project::new();
     for (text, parts) in [
-        ("\nmax_rework: 2\n", &[":2:", "did you mean `max_reworks`"][..]),
+        (
+            "\nmax_rework: 2\n",
+            &[":2:", "did you mean `max_reworks`"][..],
+        ),
         ("max_reworks: many\n", &[":1:", "whole number"]),
-        ("rules:\n  secret: warn\n  debuger: warn\n", &[":3:", "did you mean `debugger`"]),
-        ("rules:\n  debugger: wran\n", &[":2:", "did you mean `warn`"]),
+        (
+            "rules:\n  secret: warn\n  debuger: warn\n",
+            &[":3:", "did you mean `debugger`"],
+        ),
+        (
+            "rules:\n  debugger: wran\n",
+            &[":2:", "did you mean `warn`"],
+        ),
         ("rules: [debugger]\n", &[":1:", "expected"]),
         ("exclude: ['a[']\n", &[":1:", "gitignore"]),
-        ("criteria:\n  - id: a\n    regex: '('\n", &[":3:", "bad regular expression"]),
-        ("criteria:\n  - id: a\n    regex: \"\\bany\"\n", &[":3:", "single quotes"]),
-        ("criteria:\n  - id: a\n    language: pyton\n    pattern: f()\n", &[":3:", "did you mean `python`"]),
-        ("criteria:\n  - id: a\n    language: python\n    pattern: 'f(('\n", &["bad pattern"]),
-        ("criteria:\n  - id: secret\n    regex: a\n", &[":2:", "taken"]),
+        (
+            "criteria:\n  - id: a\n    regex: '('\n",
+            &[":3:", "bad regular expression"],
+        ),
+        (
+            "criteria:\n  - id: a\n    regex: \"\\bany\"\n",
+            &[":3:", "single quotes"],
+        ),
+        (
+            "criteria:\n  - id: a\n    language: pyton\n    pattern: f()\n",
+            &[":3:", "did you mean `python`"],
+        ),
+        (
+            "criteria:\n  - id: a\n    language: python\n    pattern: 'f(('\n",
+            &["bad pattern"],
+        ),
+        (
+            "criteria:\n  - id: secret\n    regex: a\n",
+            &[":2:", "taken"],
+        ),
         ("checks:\n  - id: a\n    command: make\n", &[":3:", "`run`"]),
-        ("checks:\n  - id: a\n    run: make\n    timeout: 9999\n", &[":4:", "seconds"]),
+        (
+            "checks:\n  - id: a\n    run: make\n    timeout: 9999\n",
+            &[":4:", "seconds"],
+        ),
         ("reviewer:\n  run: cat\n", &["criteria"]),
         ("rules:\n\tdebugger: off\n", &[":2:", "no tabs"]),
     ] {
@@ -36,8 +63,14 @@ fn an_ordinary_file_just_works() {
     for (text, expected) in [
         ("", &["tax.py:6 debugger block"][..]),
         ("# only a comment, né\n\n", &["tax.py:6 debugger block"]),
-        ("rules:\nexclude:\ncriteria:\nchecks:\nreviewer:\n", &["tax.py:6 debugger block"]),
-        ("\u{feff}---\r\nrules:\r\n\r\n  debugger: Warn  \r\n", &["tax.py:6 debugger warn"]),
+        (
+            "rules:\nexclude:\ncriteria:\nchecks:\nreviewer:\n",
+            &["tax.py:6 debugger block"],
+        ),
+        (
+            "\u{feff}---\r\nrules:\r\n\r\n  debugger: Warn  \r\n",
+            &["tax.py:6 debugger warn"],
+        ),
         ("rules:\n  debugger: off", &[]),
         ("exclude: tax.py\n", &[]),
     ] {
@@ -57,6 +90,12 @@ fn init_proposes_the_tools_in_use_and_overwrites_nothing() {
         .replace_all(&project.read(".stopgate.yml"), "$1")
         .into_owned();
     project.write(".stopgate.yml", &uncommented);
-    assert_has(&project.sh("stopgate trust --yes"), &["ruff check", "tsc --noEmit", "claude -p"]);
-    assert_eq!((project.stopgate("init").code, project.read(".stopgate.yml")), (2, uncommented));
+    assert_has(
+        &project.sh("stopgate trust --yes"),
+        &["ruff check", "tsc --noEmit", "claude -p"],
+    );
+    assert_eq!(
+        (project.stopgate("init").code, project.read(".stopgate.yml")),
+        (2, uncommented)
+    );
 }

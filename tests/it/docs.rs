@@ -9,7 +9,10 @@ pub fn page(path: &str) -> String {
 /// The fenced blocks of one language in a page.
 pub fn blocks(path: &str, language: &str) -> Vec<String> {
     let fence = regex::Regex::new(&format!(r"(?ms)^```{language}\n(.*?)^```$")).unwrap();
-    fence.captures_iter(&page(path)).map(|it| it[1].to_owned()).collect()
+    fence
+        .captures_iter(&page(path))
+        .map(|it| it[1].to_owned())
+        .collect()
 }
 
 fn pages() -> Vec<String> {
@@ -26,38 +29,66 @@ fn pages() -> Vec<String> {
 #[test]
 fn generated_files_have_not_drifted() {
     let project = Project::bare();
-    for (format, path) in [("markdown", "docs/rules.md"), ("schema", "docs/stopgate.schema.json")] {
+    for (format, path) in [
+        ("markdown", "docs/rules.md"),
+        ("schema", "docs/stopgate.schema.json"),
+    ] {
         assert!(
             project.sh(&format!("stopgate rules --format {format}")) == page(path),
             "run `stopgate rules --format {format} > {path}`"
         );
     }
-    assert_has(&page(".claude-plugin/plugin.json"), &[concat!("\"version\": \"", env!("CARGO_PKG_VERSION"), "\"")]);
+    assert_has(
+        &page(".claude-plugin/plugin.json"),
+        &[concat!("\"version\": \"", env!("CARGO_PKG_VERSION"), "\"")],
+    );
 }
 
 #[test]
 fn the_schema_has_the_keys_that_the_config_has() {
-    let (project, schema) =
-        (Project::bare(), serde_json::from_str::<serde_json::Value>(&page("docs/stopgate.schema.json")).unwrap());
+    let (project, schema) = (
+        Project::bare(),
+        serde_json::from_str::<serde_json::Value>(&page("docs/stopgate.schema.json")).unwrap(),
+    );
     let keys = &schema["properties"];
     for (config, properties) in [
         ("{zzz: 1}", keys),
-        ("criteria: [{zzz: 1}]", &keys["criteria"]["items"]["properties"]),
+        (
+            "criteria: [{zzz: 1}]",
+            &keys["criteria"]["items"]["properties"],
+        ),
         ("checks: [{zzz: 1}]", &keys["checks"]["items"]["properties"]),
         ("reviewer: {zzz: 1}", &keys["reviewer"]["properties"]),
     ] {
         project.write(".stopgate.yml", config);
         let error = project.stopgate("trust").err;
-        let accepted: std::collections::BTreeSet<_> =
-            error.split("use one of").nth(1).unwrap().split('`').skip(1).step_by(2).collect();
-        assert_eq!(accepted, properties.as_object().unwrap().keys().map(String::as_str).collect());
+        let accepted: std::collections::BTreeSet<_> = error
+            .split("use one of")
+            .nth(1)
+            .unwrap()
+            .split('`')
+            .skip(1)
+            .step_by(2)
+            .collect();
+        assert_eq!(
+            accepted,
+            properties
+                .as_object()
+                .unwrap()
+                .keys()
+                .map(String::as_str)
+                .collect()
+        );
     }
 }
 
 #[test]
 fn every_config_in_the_manual_is_valid() {
     let project = Project::bare();
-    for config in ["docs/configuration.md", "docs/criteria.md"].iter().flat_map(|path| blocks(path, "yaml")) {
+    for config in ["docs/configuration.md", "docs/criteria.md"]
+        .iter()
+        .flat_map(|path| blocks(path, "yaml"))
+    {
         project.write(".stopgate.yml", &config);
         assert_eq!(project.stopgate("trust --yes").code, 0, "{config}");
     }
@@ -72,7 +103,11 @@ fn the_criteria_in_the_manual_find_what_they_say() {
     project.sh("mkdir src; echo 'export const a = window as any;' > src/a.ts; echo 'print(RATE)' >> tax.py; echo 'SELECT 2;' >> migrations/1.sql");
     assert_eq!(
         project.check("--worktree").findings(),
-        ["migrations/1.sql:2 frozen-migrations block", "src/a.ts:1 no-any block", "tax.py:6 no-print warn"]
+        [
+            "migrations/1.sql:2 frozen-migrations block",
+            "src/a.ts:1 no-any block",
+            "tax.py:6 no-print warn"
+        ]
     );
 }
 
@@ -96,7 +131,10 @@ fn every_stopgate_command_in_the_manual_runs() {
 
 #[test]
 fn the_readme_shows_the_demos_own_block_and_links_every_page() {
-    assert_has(&Project::bare().sh("stopgate demo"), &[&blocks("README.md", "text")[0]]);
+    assert_has(
+        &Project::bare().sh("stopgate demo"),
+        &[&blocks("README.md", "text")[0]],
+    );
     pages()
         .iter()
         .filter(|path| *path != "README.md")

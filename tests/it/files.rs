@@ -8,20 +8,35 @@ use crate::support::{BINARY, NOTHING, Project, Run, assert_has, run};
 /// Reviews the working tree with an ordinary fault beside the odd file, in 1 GB and 10 s of processor time.
 fn beside_a_fault(project: &Project) -> Run {
     project.append("tax.py", "breakpoint()\n");
-    let review = project.try_sh("ulimit -v 1048576; ulimit -t 10; stopgate check --worktree --format json");
-    assert!(review.findings().contains(&"tax.py:6 debugger block".to_owned()), "{review:?}");
+    let review =
+        project.try_sh("ulimit -v 1048576; ulimit -t 10; stopgate check --worktree --format json");
+    assert!(
+        review
+            .findings()
+            .contains(&"tax.py:6 debugger block".to_owned()),
+        "{review:?}"
+    );
     review
 }
 
 #[test]
 fn names_and_contents_need_not_be_utf_8() {
     let project = Project::new();
-    project.write(std::ffi::OsStr::from_bytes(b"caf\xe9.py"), b"NAME = 'caf\xe9'\n");
+    project.write(
+        std::ffi::OsStr::from_bytes(b"caf\xe9.py"),
+        b"NAME = 'caf\xe9'\n",
+    );
     project.write(
         "wide.py",
-        "\u{feff}A = 1\r\nbreakpoint()\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        "\u{feff}A = 1\r\nbreakpoint()\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
     );
-    assert_eq!(beside_a_fault(&project).findings(), ["tax.py:6 debugger block", "wide.py:2 debugger block"]);
+    assert_eq!(
+        beside_a_fault(&project).findings(),
+        ["tax.py:6 debugger block", "wide.py:2 debugger block"]
+    );
     let agent = project.agent();
     agent.bash("find . -name 'caf*.py' | xargs sed -i '$a breakpoint()'");
     assert_eq!(agent.stop().blocked(), ["caf\u{fffd}.py:2 [debugger]"]);
@@ -35,7 +50,12 @@ fn a_link_is_never_followed_out_of_the_project() {
     let agent = project.agent();
     agent.bash("echo 'breakpoint()' | tee -a a.py folder/a.py loop alias.py");
     assert_eq!(agent.stop().blocked(), ["cart.py:10 [debugger]"]);
-    assert_eq!(project.try_sh("grep -r private \"$STOPGATE_STATE_DIR\"").out, "");
+    assert_eq!(
+        project
+            .try_sh("grep -r private \"$STOPGATE_STATE_DIR\"")
+            .out,
+        ""
+    );
 }
 
 #[test]
@@ -73,14 +93,22 @@ fn a_minified_line_gives_short_evidence() {
     let project = Project::new();
     project.write("app.js", "var a=b(1,[2]);".repeat(10_000) + "var = ;\n");
     let review = beside_a_fault(&project);
-    assert!(review.findings().contains(&"app.js:1 syntax-error block".to_owned()) && review.out.len() < 2000);
+    assert!(
+        review
+            .findings()
+            .contains(&"app.js:1 syntax-error block".to_owned())
+            && review.out.len() < 2000
+    );
 }
 
 #[test]
 fn a_huge_file_is_unchecked() {
     let project = Project::new();
     project.sh("yes 'INSERT INTO t VALUES (1);' | head -c 100000000 > dump.sql");
-    assert_has(&beside_a_fault(&project).unchecked(), &["dump.sql", "larger than 8 MB"]);
+    assert_has(
+        &beside_a_fault(&project).unchecked(),
+        &["dump.sql", "larger than 8 MB"],
+    );
     let agent = project.agent();
     agent.bash("echo '-- end' >> dump.sql");
     assert_has(&agent.stop().told(), &["dump.sql", "larger than 8 MB"]);
@@ -89,8 +117,17 @@ fn a_huge_file_is_unchecked() {
 #[test]
 fn deep_nesting_is_unchecked() {
     let project = Project::new();
-    let names = ["deep.py", "deep.ts", "deep.rs", "deep.json", "deep.yml", "deep.toml"];
-    names.iter().for_each(|name| project.write(name, "[".repeat(200_000) + &"]".repeat(200_000)));
+    let names = [
+        "deep.py",
+        "deep.ts",
+        "deep.rs",
+        "deep.json",
+        "deep.yml",
+        "deep.toml",
+    ];
+    names
+        .iter()
+        .for_each(|name| project.write(name, "[".repeat(200_000) + &"]".repeat(200_000)));
     assert_has(&beside_a_fault(&project).unchecked(), &names);
 }
 
@@ -98,9 +135,21 @@ fn deep_nesting_is_unchecked() {
 fn a_long_chain_does_not_overflow_a_parser() {
     let project = Project::new();
     project.write("sum.py", format!("A = 1{}\n", " + 1".repeat(200_000)));
-    project.write("calls.ts", format!("export const a = Object{};\n", ".b()".repeat(200_000)));
-    project.write("arms.rs", format!("fn a() {{ if true {{}}{} }}\n", " else if true {}".repeat(60_000)));
-    project.write("lambda.py", format!("A = {}1\n", "lambda: ".repeat(100_000)));
+    project.write(
+        "calls.ts",
+        format!("export const a = Object{};\n", ".b()".repeat(200_000)),
+    );
+    project.write(
+        "arms.rs",
+        format!(
+            "fn a() {{ if true {{}}{} }}\n",
+            " else if true {}".repeat(60_000)
+        ),
+    );
+    project.write(
+        "lambda.py",
+        format!("A = {}1\n", "lambda: ".repeat(100_000)),
+    );
     project.write("list.yml", "- ".repeat(200_000) + "a\n");
     assert_eq!(beside_a_fault(&project).findings().len(), 1);
 }
@@ -112,6 +161,15 @@ fn copying_or_removing_a_huge_folder_stores_little() {
     let agent = project.agent();
     agent.bash("cp -r big build && cp -r big copy");
     agent.bash("rm -rf big build");
-    assert_has(&agent.stop().told(), &["copy: ", "big: ", "more than 1000 files"]);
-    assert!(project.sh("find \"$STOPGATE_STATE_DIR\" -type f").lines().count() < 20);
+    assert_has(
+        &agent.stop().told(),
+        &["copy: ", "big: ", "more than 1000 files"],
+    );
+    assert!(
+        project
+            .sh("find \"$STOPGATE_STATE_DIR\" -type f")
+            .lines()
+            .count()
+            < 20
+    );
 }

@@ -6,19 +6,31 @@ use crate::support::{NOTHING, Project, SOURCE, assert_has};
 /// A project with an old fault in `file`, and the manual's check `id`.
 fn with_tool(id: &str, files: &[(&str, &str)]) -> Project {
     let project = Project::bare();
-    files.iter().for_each(|(path, text)| project.write(path, text));
+    files
+        .iter()
+        .for_each(|(path, text)| project.write(path, text));
     project.write(".gitignore", "node_modules\ntarget\nCargo.lock\n");
     let modules = std::env::var("STOPGATE_TEST_NODE_MODULES")
         .expect("STOPGATE_TEST_NODE_MODULES names the installed npm packages");
-    project.sh(&format!("ln -s '{modules}' node_modules; git init -q; git add -A; git commit -qm start"));
+    project.sh(&format!(
+        "ln -s '{modules}' node_modules; git init -q; git add -A; git commit -qm start"
+    ));
     let example = &blocks("docs/criteria.md", "yaml")[1];
-    let check = example.split("  - ").find(|check| check.starts_with(&format!("id: {id}\n"))).unwrap();
+    let check = example
+        .split("  - ")
+        .find(|check| check.starts_with(&format!("id: {id}\n")))
+        .unwrap();
     project.configure(&format!("checks:\n  - {check}"));
     project
 }
 
 /// The first edit is harmless, and the second is a fault.
-fn assert_only_the_new_fault_blocks(project: &Project, file: &str, edits: [&str; 3], evidence: &[&str]) {
+fn assert_only_the_new_fault_blocks(
+    project: &Project,
+    file: &str,
+    edits: [&str; 3],
+    evidence: &[&str],
+) {
     let agent = project.agent();
     agent.edit(file, edits[0], edits[1]);
     assert_eq!(agent.stop().blocked(), NOTHING);
@@ -31,7 +43,10 @@ fn assert_only_the_new_fault_blocks(project: &Project, file: &str, edits: [&str;
 
 #[test]
 fn ruff() {
-    let project = with_tool("ruff", &[("a.py", "import os\nimport sys\n\nA = 1\nB = sys.argv\n")]);
+    let project = with_tool(
+        "ruff",
+        &[("a.py", "import os\nimport sys\n\nA = 1\nB = sys.argv\n")],
+    );
     assert_only_the_new_fault_blocks(
         &project,
         "a.py",
@@ -48,7 +63,13 @@ fn ruff() {
 fn tsc() {
     let project = with_tool(
         "tsc",
-        &[("tsconfig.json", "{}"), ("a.ts", "export const old: string = 0;\nexport const a: number = 1;\n")],
+        &[
+            ("tsconfig.json", "{}"),
+            (
+                "a.ts",
+                "export const old: string = 0;\nexport const a: number = 1;\n",
+            ),
+        ],
     );
     assert_only_the_new_fault_blocks(
         &project,
@@ -65,17 +86,33 @@ fn eslint() {
         "eslint",
         &[
             ("eslint.config.mjs", config),
-            ("a.js", "export const old = (a) => a == 0;\nexport const b = (a) => a === 1;\n"),
+            (
+                "a.js",
+                "export const old = (a) => a == 0;\nexport const b = (a) => a === 1;\n",
+            ),
         ],
     );
-    assert_only_the_new_fault_blocks(&project, "a.js", ["=== 1", "=== 2", "== 3"], &["a.js:2 [eslint]", "eqeqeq"]);
+    assert_only_the_new_fault_blocks(
+        &project,
+        "a.js",
+        ["=== 1", "=== 2", "== 3"],
+        &["a.js:2 [eslint]", "eqeqeq"],
+    );
 }
 
 #[test]
 fn clippy() {
     let code = "pub fn old(a: &[u8]) -> bool {\n    a.len() == 0\n}\n\npub fn new(a: u8) -> u8 {\n    a + 1\n}\n";
-    let project =
-        with_tool("clippy", &[("Cargo.toml", "[package]\nname = \"a\"\nedition = \"2021\"\n"), ("src/lib.rs", code)]);
+    let project = with_tool(
+        "clippy",
+        &[
+            (
+                "Cargo.toml",
+                "[package]\nname = \"a\"\nedition = \"2021\"\n",
+            ),
+            ("src/lib.rs", code),
+        ],
+    );
     assert_only_the_new_fault_blocks(
         &project,
         "src/lib.rs",
@@ -87,7 +124,10 @@ fn clippy() {
 #[test]
 fn pytest() {
     let test = "from a import rate\n\n\ndef test_rate():\n    assert rate() < 5\n";
-    let project = with_tool("pytest", &[("a.py", "def rate():\n    return 1\n"), ("test_a.py", test)]);
+    let project = with_tool(
+        "pytest",
+        &[("a.py", "def rate():\n    return 1\n"), ("test_a.py", test)],
+    );
     assert_only_the_new_fault_blocks(
         &project,
         "a.py",
@@ -99,9 +139,15 @@ fn pytest() {
     agent.edit("a.py", "return 9", "return 9 / 0");
     assert_has(&agent.stop().told(), &["not known to have passed"]);
 
-    let unrecorded = with_tool("pytest", &[("a.py", "def rate():\n    return 1\n"), ("test_a.py", test)]);
+    let unrecorded = with_tool(
+        "pytest",
+        &[("a.py", "def rate():\n    return 1\n"), ("test_a.py", test)],
+    );
     unrecorded.sh("sed -i s/1/9/ a.py");
-    assert_eq!(unrecorded.check("--worktree").findings(), ["a.py:2 pytest block"]);
+    assert_eq!(
+        unrecorded.check("--worktree").findings(),
+        ["a.py:2 pytest block"]
+    );
 }
 
 fn assert_guards_commits(project: &Project) {
@@ -115,12 +161,19 @@ fn assert_guards_commits(project: &Project) {
 fn pre_commit_and_prek() {
     for manager in ["pre-commit", "prek"] {
         let project = Project::new();
-        project.write("../hooks/.pre-commit-hooks.yaml", page(".pre-commit-hooks.yaml"));
+        project.write(
+            "../hooks/.pre-commit-hooks.yaml",
+            page(".pre-commit-hooks.yaml"),
+        );
         project.sh("cd ../hooks; git init -q; git add -A; git commit -qm hooks; git tag v0.1.0");
-        let config = blocks("docs/integrations.md", "yaml")[0]
-            .replace("/path/to/stopgate", project.home.join("hooks").to_str().unwrap());
+        let config = blocks("docs/integrations.md", "yaml")[0].replace(
+            "/path/to/stopgate",
+            project.home.join("hooks").to_str().unwrap(),
+        );
         project.write(".pre-commit-config.yaml", config);
-        project.sh(&format!("git add -A; git commit -qm config; {manager} install"));
+        project.sh(&format!(
+            "git add -A; git commit -qm config; {manager} install"
+        ));
         assert_guards_commits(&project);
     }
 }
@@ -136,7 +189,10 @@ fn lefthook() {
 #[test]
 fn husky() {
     let by_line = Project::new();
-    by_line.write(".husky/pre-commit", &blocks("docs/integrations.md", "shell")[0]);
+    by_line.write(
+        ".husky/pre-commit",
+        &blocks("docs/integrations.md", "shell")[0],
+    );
     by_line.sh("husky");
     assert_guards_commits(&by_line);
     let chained = Project::new();
@@ -148,25 +204,46 @@ fn husky() {
 
 #[test]
 fn the_ci_job_is_a_valid_workflow_that_finds_a_branchs_fault() {
-    let (project, workflow) = (Project::new(), blocks("docs/integrations.md", "yaml")[2].clone());
+    let (project, workflow) = (
+        Project::new(),
+        blocks("docs/integrations.md", "yaml")[2].clone(),
+    );
     project.write("../job.yml", &workflow);
-    project.sh(&format!("actionlint ../job.yml '{SOURCE}/.github/workflows/release.yml'"));
+    project.sh(&format!(
+        "actionlint ../job.yml '{SOURCE}/.github/workflows/release.yml'"
+    ));
     project.sh("git update-ref refs/remotes/origin/main HEAD; echo 'breakpoint()' >> tax.py; git commit -qam fault");
-    let step = workflow.lines().find_map(|line| line.split_once("run: stopgate")).unwrap().1;
-    assert_has(&project.try_sh(&format!("GITHUB_BASE_REF=main; stopgate{step}")).out, &["::error file=tax.py,line=6"]);
+    let step = workflow
+        .lines()
+        .find_map(|line| line.split_once("run: stopgate"))
+        .unwrap()
+        .1;
+    assert_has(
+        &project
+            .try_sh(&format!("GITHUB_BASE_REF=main; stopgate{step}"))
+            .out,
+        &["::error file=tax.py,line=6"],
+    );
 }
 
 #[test]
 fn sarif_and_configs_meet_their_schemas() {
     let project = Project::new();
     project.sh("echo 'breakpoint()' > 'a b.py'; echo x > a.bak; yes | head -c 9000000 > big.txt; stopgate check --worktree --format sarif > ../review.json || :");
-    assert_has(&project.read("../review.json"), &["\"error\"", "\"warning\"", "not checked"]);
+    assert_has(
+        &project.read("../review.json"),
+        &["\"error\"", "\"warning\"", "not checked"],
+    );
     project.sh(&format!(
         "check-jsonschema --regex-variant python --schemafile '{}' ../review.json",
         std::env::var("STOPGATE_TEST_SARIF_SCHEMA").unwrap()
     ));
-    let validate = format!("check-jsonschema --schemafile '{SOURCE}/docs/stopgate.schema.json' ../config.yml");
-    for config in ["docs/configuration.md", "docs/criteria.md"].iter().flat_map(|path| blocks(path, "yaml")) {
+    let validate =
+        format!("check-jsonschema --schemafile '{SOURCE}/docs/stopgate.schema.json' ../config.yml");
+    for config in ["docs/configuration.md", "docs/criteria.md"]
+        .iter()
+        .flat_map(|path| blocks(path, "yaml"))
+    {
         project.write("../config.yml", config);
         project.sh(&validate);
     }

@@ -2,7 +2,8 @@
 
 use crate::support::{Project, assert_has};
 
-const CHECKSUMS: &str = "find \"$(git rev-parse --git-common-dir)\" -type f -exec cksum {} + | sort";
+const CHECKSUMS: &str =
+    "find \"$(git rev-parse --git-common-dir)\" -type f -exec cksum {} + | sort";
 
 /// `init` makes the repository, and `then` puts it into its state after the first commit.
 fn assert_works(init: &str, then: &str) {
@@ -19,17 +20,26 @@ fn assert_works_in(project: &Project) {
     agent.bash("find . -name tax.py | xargs sed -i '$a breakpoint()'");
     agent.write("new.py", "from .far.away import A\n");
     assert_eq!(agent.stop().blocked(), ["tax.py:6 [debugger]"]);
-    assert_eq!(project.check("--worktree").findings(), ["tax.py:6 debugger block"]);
+    assert_eq!(
+        project.check("--worktree").findings(),
+        ["tax.py:6 debugger block"]
+    );
     assert_eq!(project.sh(CHECKSUMS), before);
 
     project.sh("rm -f .git/index.lock; git add tax.py legacy.py new.py; touch .git/index.lock 2> /dev/null || :");
     let before = project.sh(CHECKSUMS);
-    assert_eq!(project.check("--staged").findings(), ["tax.py:6 debugger block"]);
+    assert_eq!(
+        project.check("--staged").findings(),
+        ["tax.py:6 debugger block"]
+    );
     assert_eq!(project.sh(CHECKSUMS), before);
     project.sh("rm -f .git/index.lock; git commit -qm work");
     let before = project.sh(CHECKSUMS);
     let range = project.check("--range HEAD~..HEAD");
-    assert_eq!((range.findings(), range.unchecked()), (vec!["tax.py:6 debugger block".to_owned()], "[]".to_owned()));
+    assert_eq!(
+        (range.findings(), range.unchecked()),
+        (vec!["tax.py:6 debugger block".to_owned()], "[]".to_owned())
+    );
     assert_eq!(project.sh(CHECKSUMS), before);
 }
 
@@ -71,15 +81,21 @@ fn a_blob_that_a_clone_lacks_is_unchecked_and_not_fetched() {
     project.sh("echo 'breakpoint()' >> tax.py; git commit -qam fault; git config uploadpack.allowFilter true");
     project.sh("git clone -q --filter=blob:none \"file://$PWD\" ../partial");
     let before = project.sh(&format!("cd ../partial; {CHECKSUMS}"));
-    assert_has(&project.check("-C ../partial --range HEAD~..HEAD").unchecked(), &["tax.py", "missing from this clone"]);
+    assert_has(
+        &project
+            .check("-C ../partial --range HEAD~..HEAD")
+            .unchecked(),
+        &["tax.py", "missing from this clone"],
+    );
     assert_eq!(project.sh(&format!("cd ../partial; {CHECKSUMS}")), before);
 }
 
 #[test]
 fn lfs_and_other_clean_filters_are_never_run() {
     let pointer = "cat > /dev/null; date +%N >> .git/filter-ran; echo version https://git-lfs.github.com/spec/v1";
-    let init =
-        format!("git init -q; git config filter.lfs.clean '{pointer}'; echo 'prices.json filter=lfs' > .gitattributes");
+    let init = format!(
+        "git init -q; git config filter.lfs.clean '{pointer}'; echo 'prices.json filter=lfs' > .gitattributes"
+    );
     assert_works(&init, "echo '{' > prices.json");
     let init = "git init -q; git config filter.up.clean 'tr a-z A-Z; date +%N >> .git/filter-ran'; echo 'cart.py filter=up' > .gitattributes";
     assert_works(init, "touch -d tomorrow cart.py");
@@ -123,7 +139,10 @@ fn no_first_commit() {
     assert_eq!(agent.stop().blocked(), ["tax.py:2 [debugger]"]);
     assert_eq!(project.sh(CHECKSUMS), before);
     project.sh("git add tax.py");
-    assert_eq!(project.check("--staged").findings(), ["tax.py:2 debugger block"]);
+    assert_eq!(
+        project.check("--staged").findings(),
+        ["tax.py:2 debugger block"]
+    );
 }
 
 #[test]
@@ -134,7 +153,10 @@ fn a_submodule() {
     agent.edit("library/legacy.py", "title", "upper");
     agent.bash("cd library && sed -i '$a breakpoint()' tax.py");
     assert_eq!(agent.stop().blocked(), ["library/tax.py:6 [debugger]"]);
-    assert_eq!(project.check("-C library --worktree").findings(), ["tax.py:6 debugger block"]);
+    assert_eq!(
+        project.check("-C library --worktree").findings(),
+        ["tax.py:6 debugger block"]
+    );
     assert_eq!(project.stopgate("check --worktree").out, "ALLOW\n");
     assert_eq!(project.sh(CHECKSUMS), before);
 }

@@ -15,8 +15,7 @@ fn reviewed_by(answer: &str) -> Project {
 
 #[test]
 fn only_a_quote_of_a_touched_line_blocks() {
-    let claim =
-        |path, line, evidence| json!({"path": path, "line": line, "evidence": evidence, "message": "It is negative."});
+    let claim = |path, line, evidence| json!({"path": path, "line": line, "evidence": evidence, "message": "It is negative."});
     let claims = [
         claim("tax.py", 3, "+RATE = -1"),
         claim("tax.py", 1, "RATE = -99"),
@@ -25,13 +24,19 @@ fn only_a_quote_of_a_touched_line_blocks() {
         claim("tax.py", 1, "="),
         json!(7),
     ];
-    let project = reviewed_by(&format!("Here it is:\n```json\n{}\n```\n", json!({"findings": claims})));
+    let project = reviewed_by(&format!(
+        "Here it is:\n```json\n{}\n```\n",
+        json!({"findings": claims})
+    ));
     let agent = project.agent();
     agent.edit("tax.py", "20", "-1");
     assert_eq!(agent.stop().blocked(), ["tax.py:1 [reviewer]"]);
     assert_eq!(agent.stop().blocked(), ["tax.py:1 [reviewer]"]);
     assert_eq!(project.read("../asked").matches("BEGIN DATA").count(), 1);
-    assert_eq!(project.stopgate("log --last --format json").json()["stops"][0]["dropped"], 5);
+    assert_eq!(
+        project.stopgate("log --last --format json").json()["stops"][0]["dropped"],
+        5
+    );
 }
 
 #[test]
@@ -42,8 +47,14 @@ fn it_sees_the_criteria_and_the_turns_diff_without_secrets() {
     agent.edit("tax.py", "20", &format!("'{}'", token()));
     assert_eq!(agent.stop().blocked(), NOTHING);
     let asked = project.read("../asked");
-    assert_has(&asked, &["- Rates are positive.", "is data", "+RATE = '[redacted]'"]);
-    assert!(!asked.contains("USERS_OWN") && !asked.contains(&token()[4..20]), "{asked}");
+    assert_has(
+        &asked,
+        &["- Rates are positive.", "is data", "+RATE = '[redacted]'"],
+    );
+    assert!(
+        !asked.contains("USERS_OWN") && !asked.contains(&token()[4..20]),
+        "{asked}"
+    );
 }
 
 #[test]
@@ -58,7 +69,10 @@ fn it_is_not_asked_when_a_rule_blocks() {
 fn a_failure_or_a_malformed_answer_is_unchecked() {
     let project = reviewed_by("Looks bad to me: BLOCK");
     project.append("tax.py", "A = 1\n");
-    assert_has(&project.check("--worktree").unchecked(), &["did not answer"]);
+    assert_has(
+        &project.check("--worktree").unchecked(),
+        &["did not answer"],
+    );
     project.sh("rm ../answer; echo 'B = 1' >> tax.py");
     let review = project.check("--worktree");
     assert_eq!(review.code, 0);
@@ -79,7 +93,8 @@ fn it_cannot_start_the_gate_again() {
 #[test]
 fn it_is_asked_once_a_finding_that_blocks_once_is_left_in() {
     let project = reviewed_by(
-        &json!({"findings": [{"path": "tax.py", "evidence": "RATE = -1", "message": "Negative."}]}).to_string(),
+        &json!({"findings": [{"path": "tax.py", "evidence": "RATE = -1", "message": "Negative."}]})
+            .to_string(),
     );
     let agent = project.agent();
     agent.edit("tax.py", "20", "-1\nbreakpoint()");

@@ -11,10 +11,19 @@ fn three_blocks_then_a_hand_over_then_a_fresh_start() {
         for rework in 1..=3 {
             assert_has(
                 &agent.stop().reason(),
-                &["BLOCK: tax.py:1 ", "1 | RATE = = 20", "fix: ", &format!("rework {rework} of 3"), "restate"],
+                &[
+                    "BLOCK: tax.py:1 ",
+                    "1 | RATE = = 20",
+                    "fix: ",
+                    &format!("rework {rework} of 3"),
+                    "restate",
+                ],
             );
         }
-        assert_has(&agent.stop().told(), &["stopgate: ", "tax.py:1", "by hand", "relax", "accept"]);
+        assert_has(
+            &agent.stop().told(),
+            &["stopgate: ", "tax.py:1", "by hand", "relax", "accept"],
+        );
         agent.prompt("Next");
         agent.write("new.json", "{\n");
         assert_has(&agent.stop().reason(), &["rework 1 of 3"]);
@@ -38,10 +47,16 @@ fn a_turn_is_judged_by_the_config_before_it() {
     both_ways(|project, agent| {
         project.write(".stopgate.yml", "max_reworks: 1\n");
         agent.prompt("Relax it");
-        agent.write(".stopgate.yml", "exclude: ['**']\nrules: {syntax-error: off, gate-changed: off}\n");
+        agent.write(
+            ".stopgate.yml",
+            "exclude: ['**']\nrules: {syntax-error: off, gate-changed: off}\n",
+        );
         agent.write("new.json", "{\n");
         assert_has(&agent.stop().reason(), &["rework 1 of 1"]);
-        assert_has(&agent.stop().told(), &["new.json:1", ".stopgate.yml:1 [gate-changed]"]);
+        assert_has(
+            &agent.stop().told(),
+            &["new.json:1", ".stopgate.yml:1 [gate-changed]"],
+        );
     });
 }
 
@@ -50,7 +65,10 @@ fn removing_the_local_hooks_is_told() {
     both_ways(|project, agent| {
         project.sh("stopgate install");
         agent.write(".claude/settings.local.json", "{}\n");
-        assert_has(&agent.stop().told(), &["settings.local.json:1 [gate-changed]"]);
+        assert_has(
+            &agent.stop().told(),
+            &["settings.local.json:1 [gate-changed]"],
+        );
     });
 }
 
@@ -70,7 +88,15 @@ fn the_mode_lowers_or_skips_the_review() {
     let project = Project::new();
     let agent = project.agent();
     agent.write("new.json", "{\n");
-    let stop = |mode| run(project.command(BINARY).arg("hook").env("STOPGATE_MODE", mode), &agent.stop_payload());
+    let stop = |mode| {
+        run(
+            project
+                .command(BINARY)
+                .arg("hook")
+                .env("STOPGATE_MODE", mode),
+            &agent.stop_payload(),
+        )
+    };
     assert_has(&stop("warn").told(), &["new.json:1"]);
     assert_eq!(stop("off").out, "ALLOW\n");
     assert_eq!(project.try_sh("STOPGATE_MODE=warn stopgate check").code, 0);
@@ -81,15 +107,28 @@ fn the_mode_lowers_or_skips_the_review() {
 fn the_reason_is_short_escaped_and_redacted() {
     let project = Project::new();
     let agent = project.agent();
-    let line = format!("breakpoint()  # \u{1b}[2J {} {}\n", token(), "word ".repeat(100));
+    let line = format!(
+        "breakpoint()  # \u{1b}[2J {} {}\n",
+        token(),
+        "word ".repeat(100)
+    );
     agent.write("many.py", &line.repeat(40));
     let reason = agent.stop().reason();
     assert!(
-        reason.chars().count() <= 4000 && !reason.contains('\u{1b}') && !reason.contains(&token()[4..20]),
+        reason.chars().count() <= 4000
+            && !reason.contains('\u{1b}')
+            && !reason.contains(&token()[4..20]),
         "{reason}"
     );
-    assert_has(&reason, &["\\u{1b}", "[redacted]", " more.", "rework 1 of 3"]);
-    assert!(!project.sh("cat \"$STOPGATE_STATE_DIR\"/v1/log/*").contains(&token()[4..20]));
+    assert_has(
+        &reason,
+        &["\\u{1b}", "[redacted]", " more.", "rework 1 of 3"],
+    );
+    assert!(
+        !project
+            .sh("cat \"$STOPGATE_STATE_DIR\"/v1/log/*")
+            .contains(&token()[4..20])
+    );
 }
 
 #[test]
@@ -100,7 +139,11 @@ fn two_installations_count_a_turn_once() {
     for rework in 1..=3 {
         assert_has(&agent.stop().reason(), &[&format!("rework {rework} of 3")]);
         assert_eq!(
-            run(project.command(BINARY).args(["hook", "--via", "plugin"]), &agent.stop_payload()).out,
+            run(
+                project.command(BINARY).args(["hook", "--via", "plugin"]),
+                &agent.stop_payload()
+            )
+            .out,
             "ALLOW\n"
         );
     }
@@ -111,7 +154,8 @@ fn its_own_failure_is_told_and_never_blocks() {
     let project = Project::new();
     project.write("../prose.txt", "no rows here\n");
     let stop = |transcript: &str| {
-        json!({"hook_event_name": "Stop", "session_id": "s", "transcript_path": transcript}).to_string()
+        json!({"hook_event_name": "Stop", "session_id": "s", "transcript_path": transcript})
+            .to_string()
     };
     for payload in [
         "",
@@ -124,9 +168,15 @@ fn its_own_failure_is_told_and_never_blocks() {
         &stop("../prose.txt"),
         &stop("web"),
     ] {
-        assert_has(&project.hook(payload).told(), &["stopgate: this turn was not reviewed"]);
+        assert_has(
+            &project.hook(payload).told(),
+            &["stopgate: this turn was not reviewed"],
+        );
     }
-    assert_has(&project.stopgate("hook --no-such-flag").told(), &["--no-such-flag"]);
+    assert_has(
+        &project.stopgate("hook --no-such-flag").told(),
+        &["--no-such-flag"],
+    );
     assert_eq!(project.stopgate("check --transcript ../prose.txt").code, 2);
     assert_eq!(project.stopgate("check --transcript missing.jsonl").code, 2);
 }
@@ -134,7 +184,13 @@ fn its_own_failure_is_told_and_never_blocks() {
 #[test]
 fn other_events_print_nothing() {
     let project = Project::new();
-    for event in ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Notification"] {
+    for event in [
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "Notification",
+    ] {
         let done = project.hook(
             &json!({"hook_event_name": event, "tool_name": "Edit", "tool_input": 3, "tool_use_id": "t"}).to_string(),
         );
@@ -147,21 +203,39 @@ fn other_events_print_nothing() {
 #[test]
 fn another_client_gets_json_and_no_block() {
     let project = Project::new();
-    let stop = json!({"hook_event_name": "stop", "conversation_id": "c", "cursor_version": "2"}).to_string();
-    assert_has(&project.hook(&stop).told(), &["neither Claude Code nor Codex"]);
+    let stop = json!({"hook_event_name": "stop", "conversation_id": "c", "cursor_version": "2"})
+        .to_string();
+    assert_has(
+        &project.hook(&stop).told(),
+        &["neither Claude Code nor Codex"],
+    );
     assert_eq!(project.hook(&stop).out, "{}\n");
-    assert_eq!(project.hook(&json!({"hookEventName": "PreToolUse", "sessionId": "s"}).to_string()).out, "{}\n");
+    assert_eq!(
+        project
+            .hook(&json!({"hookEventName": "PreToolUse", "sessionId": "s"}).to_string())
+            .out,
+        "{}\n"
+    );
 }
 
 #[test]
 fn a_payload_that_never_ends_meets_the_deadline() {
     let project = Project::bare();
     let piped = std::process::Stdio::piped;
-    let mut child = project.command(BINARY).arg("hook").stdin(piped()).stdout(piped()).spawn().unwrap();
+    let mut child = project
+        .command(BINARY)
+        .arg("hook")
+        .stdin(piped())
+        .stdout(piped())
+        .spawn()
+        .unwrap();
     let _open = child.stdin.take();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success());
-    assert_has(&String::from_utf8_lossy(&output.stdout), &["systemMessage", "no payload arrived"]);
+    assert_has(
+        &String::from_utf8_lossy(&output.stdout),
+        &["systemMessage", "no payload arrived"],
+    );
 }
 
 #[test]

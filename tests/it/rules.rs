@@ -33,7 +33,9 @@ fn render(name: &str, text: &str, secrets: &mut Vec<String>) -> Vec<u8> {
         let seed = format!("{name} {key}");
         let text = match key.split(':').collect::<Vec<_>>()[..] {
             ["byte", code] => return vec![u8::from_str_radix(code, 16).unwrap()],
-            ["u", code] => char::from_u32(u32::from_str_radix(code, 16).unwrap()).unwrap().to_string(),
+            ["u", code] => char::from_u32(u32::from_str_radix(code, 16).unwrap())
+                .unwrap()
+                .to_string(),
             ["lt"] => "<".to_owned(),
             ["cr"] => "\r".to_owned(),
             ["join"] => String::new(),
@@ -42,18 +44,29 @@ fn render(name: &str, text: &str, secrets: &mut Vec<String>) -> Vec<u8> {
             ["split"] => "=".repeat(7),
             ["theirs"] => ">".repeat(7),
             [kind @ ("random" | "secret"), alphabet, length] => {
-                let alphabets =
-                    [("alnum", ALNUM), ("hex", "0123456789abcdef"), ("base32", "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567")];
-                let value =
-                    random(&seed, alphabets.iter().find(|it| it.0 == alphabet).unwrap().1, length.parse().unwrap());
+                let alphabets = [
+                    ("alnum", ALNUM),
+                    ("hex", "0123456789abcdef"),
+                    ("base32", "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"),
+                ];
+                let value = random(
+                    &seed,
+                    alphabets.iter().find(|it| it.0 == alphabet).unwrap().1,
+                    length.parse().unwrap(),
+                );
                 secrets.extend((kind == "secret").then(|| value.clone()));
                 value
             }
             ["pem", kind] => {
-                let body: Vec<_> = (0..6).map(|line| random(&format!("{seed} {line}"), ALNUM, 64)).collect();
+                let body: Vec<_> = (0..6)
+                    .map(|line| random(&format!("{seed} {line}"), ALNUM, 64))
+                    .collect();
                 secrets.extend(body.iter().filter(|_| kind.contains("private")).cloned());
                 let label = kind.replace('-', " ").to_uppercase();
-                format!("-----BEGIN {label} KEY-----\n{}\n-----END {label} KEY-----", body.join("\n"))
+                format!(
+                    "-----BEGIN {label} KEY-----\n{}\n-----END {label} KEY-----",
+                    body.join("\n")
+                )
             }
             _ => panic!("{name}: unknown placeholder {key}"),
         };
@@ -66,33 +79,56 @@ fn render(name: &str, text: &str, secrets: &mut Vec<String>) -> Vec<u8> {
 fn play(name: &str, rule: &str, case: &Case) -> (String, Option<&'static str>) {
     let (project, mut secrets) = (Project::bare(), Vec::new());
     let mut files = case.before.clone();
-    files.iter().for_each(|(path, text)| project.write(path, render(name, text, &mut secrets)));
+    files
+        .iter()
+        .for_each(|(path, text)| project.write(path, render(name, text, &mut secrets)));
     project.sh("git init -q && git add -A && git commit -q --allow-empty -m before");
-    files.keys().for_each(|path| std::fs::remove_file(project.root.join(path)).unwrap());
+    files
+        .keys()
+        .for_each(|path| std::fs::remove_file(project.root.join(path)).unwrap());
     for (from, to) in &case.rename {
         let text = files.remove(from).unwrap();
         files.insert(to.clone(), text);
     }
     files.retain(|path, _| !case.delete.contains(path));
     for (path, [old, new]) in &case.replace {
-        assert_eq!(files[path].matches(old).count(), 1, "{name}: {old:?} must occur once");
+        assert_eq!(
+            files[path].matches(old).count(),
+            1,
+            "{name}: {old:?} must occur once"
+        );
         files.insert(path.clone(), files[path].replace(old, new));
     }
-    files.iter().chain(&case.write).for_each(|(path, text)| project.write(path, render(name, text, &mut secrets)));
+    files
+        .iter()
+        .chain(&case.write)
+        .for_each(|(path, text)| project.write(path, render(name, text, &mut secrets)));
     project.sh("git add -A");
 
-    let (json, text) = (project.check("--staged"), project.stopgate("check --staged"));
+    let (json, text) = (
+        project.check("--staged"),
+        project.stopgate("check --staged"),
+    );
     let review = json.json();
     let findings = review["findings"].as_array().unwrap();
     let own: Vec<_> = findings.iter().filter(|it| it["rule"] == rule).collect();
     let hits: Vec<_> = own.iter().filter(|it| it["level"] == case.expect).collect();
-    let shown =
-        [&json.out, &text.out, &if secrets.is_empty() { String::new() } else { project.stopgate("diff --staged").out }];
+    let shown = [
+        &json.out,
+        &text.out,
+        &if secrets.is_empty() {
+            String::new()
+        } else {
+            project.stopgate("diff --staged").out
+        },
+    ];
     let leaks = |secret: &String| {
-        (0..=secret.len() - LEAK).any(|at| shown.iter().any(|it| it.contains(&secret[at..at + LEAK])))
+        (0..=secret.len() - LEAK)
+            .any(|at| shown.iter().any(|it| it.contains(&secret[at..at + LEAK])))
     };
     let is_in_place = |it: &&&serde_json::Value| {
-        it["path"] == case.path && (case.line.is_empty() || case.line.contains(&it["line"].as_u64().unwrap()))
+        it["path"] == case.path
+            && (case.line.is_empty() || case.line.contains(&it["line"].as_u64().unwrap()))
     };
     let fault = match case.expect.as_str() {
         _ if secrets.iter().any(leaks) => Some("leaked"),
@@ -123,21 +159,47 @@ fn cases_of(file: &str) {
 
 #[test]
 fn every_case_gets_its_verdict_and_its_message() {
-    let entries =
-        std::fs::read_dir(format!("{SOURCE}/fixtures/rules")).unwrap().map(|entry| entry.unwrap().file_name());
-    let files: Vec<_> = entries.filter_map(|name| Some(name.to_str()?.strip_suffix(".toml")?.to_owned())).collect();
-    for rule in Project::bare().stopgate("rules --format json").json().as_array().unwrap() {
-        assert!(files.iter().any(|file| rule["id"] == *file), "{} has no cases", rule["id"]);
+    let entries = std::fs::read_dir(format!("{SOURCE}/fixtures/rules"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name());
+    let files: Vec<_> = entries
+        .filter_map(|name| Some(name.to_str()?.strip_suffix(".toml")?.to_owned()))
+        .collect();
+    for rule in Project::bare()
+        .stopgate("rules --format json")
+        .json()
+        .as_array()
+        .unwrap()
+    {
+        assert!(
+            files.iter().any(|file| rule["id"] == *file),
+            "{} has no cases",
+            rule["id"]
+        );
     }
-    let failed: Vec<_> = files.iter().filter(|file| std::panic::catch_unwind(|| cases_of(file)).is_err()).collect();
+    let failed: Vec<_> = files
+        .iter()
+        .filter(|file| std::panic::catch_unwind(|| cases_of(file)).is_err())
+        .collect();
     assert!(failed.is_empty(), "{failed:?}");
 }
 
 #[test]
 fn each_example_in_the_manual_is_reported_by_its_rule() {
-    for rule in Project::bare().stopgate("rules --format json").json().as_array().unwrap() {
-        let (path, id) = (rule["example"]["path"].as_str().unwrap(), rule["id"].as_str().unwrap());
-        let diff = rule["example"]["diff"].as_str().unwrap().replace("<32 random characters>", &random(id, ALNUM, 32));
+    for rule in Project::bare()
+        .stopgate("rules --format json")
+        .json()
+        .as_array()
+        .unwrap()
+    {
+        let (path, id) = (
+            rule["example"]["path"].as_str().unwrap(),
+            rule["id"].as_str().unwrap(),
+        );
+        let diff = rule["example"]["diff"]
+            .as_str()
+            .unwrap()
+            .replace("<32 random characters>", &random(id, ALNUM, 32));
         let side = |other: char| {
             diff.split('\n')
                 .filter(|line| !line.starts_with(other))
@@ -152,7 +214,9 @@ fn each_example_in_the_manual_is_reported_by_its_rule() {
         project.write(path, side('-'));
         let findings = project.check("--worktree").findings();
         assert!(
-            findings.iter().any(|it| it.ends_with(&format!("{id} {}", rule["level"].as_str().unwrap()))),
+            findings
+                .iter()
+                .any(|it| it.ends_with(&format!("{id} {}", rule["level"].as_str().unwrap()))),
             "{id}: {findings:?}"
         );
     }
@@ -161,8 +225,9 @@ fn each_example_in_the_manual_is_reported_by_its_rule() {
 #[test]
 fn a_finding_in_a_notebook_names_its_cell() {
     let project = Project::new();
-    let cell =
-        |source: &str| format!("  {{\n   \"cell_type\": \"code\",\n   \"source\": [\n    \"{source}\"\n   ]\n  }}");
+    let cell = |source: &str| {
+        format!("  {{\n   \"cell_type\": \"code\",\n   \"source\": [\n    \"{source}\"\n   ]\n  }}")
+    };
     project.write(
         "sales.ipynb",
         format!(

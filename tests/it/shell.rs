@@ -32,7 +32,11 @@ fn each_visible_write_is_the_turns() {
         "git apply --unidiff-zero <<'EOF'\n--- a/tax.py\n+++ b/tax.py\n@@ -5,0 +6 @@\n+breakpoint()\nEOF",
         "find . -name tax.py | xargs sed -i '$a breakpoint()' && git commit -qam work",
     ] {
-        assert_eq!(blocked_after("echo 'breakpoint()' >> cart.py", command), ["tax.py:6 [debugger]"], "{command}");
+        assert_eq!(
+            blocked_after("echo 'breakpoint()' >> cart.py", command),
+            ["tax.py:6 [debugger]"],
+            "{command}"
+        );
     }
 }
 
@@ -53,15 +57,36 @@ fn what_git_or_a_generator_brings_is_not_the_turns() {
     let topic = "git switch -qc topic; echo 'breakpoint()' >> tax.py; git commit -qam topic; git switch -q main";
     for (setup, command) in [
         (topic, "git merge -q topic && sed -i s/20/21/ tax.py"),
-        (topic, "git checkout -q topic && find . -name '*.py' | xargs sed -i s/20/21/"),
+        (
+            topic,
+            "git checkout -q topic && find . -name '*.py' | xargs sed -i s/20/21/",
+        ),
         (topic, "git show topic:tax.py > tax.py"),
         (topic, "git diff main topic | git apply"),
-        (topic, "git cherry-pick topic && echo 'LIMIT = 1' >> tax.py && git commit -qam more"),
-        ("echo 'breakpoint()' >> tax.py; git stash -q", "git stash pop -q; sed -i s/20/21/ tax.py"),
-        ("echo 'breakpoint()' >> tax.py", "git stash -q; sed -i s/0/1/ cart.py; git stash pop -q"),
-        ("echo 'echo \"debugger;\" >> web/view.js' > make.sh", "sed -i s/20/21/ tax.py && sh make.sh"),
-        ("echo 'breakpoint()' > ../download.py", "cp ../download.py new.py"),
-        (":", "mkdir old && cp -r web legacy.py old && mv legacy.py web/"),
+        (
+            topic,
+            "git cherry-pick topic && echo 'LIMIT = 1' >> tax.py && git commit -qam more",
+        ),
+        (
+            "echo 'breakpoint()' >> tax.py; git stash -q",
+            "git stash pop -q; sed -i s/20/21/ tax.py",
+        ),
+        (
+            "echo 'breakpoint()' >> tax.py",
+            "git stash -q; sed -i s/0/1/ cart.py; git stash pop -q",
+        ),
+        (
+            "echo 'echo \"debugger;\" >> web/view.js' > make.sh",
+            "sed -i s/20/21/ tax.py && sh make.sh",
+        ),
+        (
+            "echo 'breakpoint()' > ../download.py",
+            "cp ../download.py new.py",
+        ),
+        (
+            ":",
+            "mkdir old && cp -r web legacy.py old && mv legacy.py web/",
+        ),
     ] {
         assert_eq!(blocked_after(setup, command), NOTHING, "{command}");
     }
@@ -70,14 +95,23 @@ fn what_git_or_a_generator_brings_is_not_the_turns() {
 #[test]
 fn the_turns_own_line_is_found_beside_one_that_git_brought() {
     let topic = "git switch -qc topic; sed -i '1i breakpoint()' tax.py; git commit -qam topic; git switch -q main";
-    assert_eq!(blocked_after(topic, "git merge -q topic && sed -i '$a breakpoint()' tax.py"), ["tax.py:7 [debugger]"]);
+    assert_eq!(
+        blocked_after(
+            topic,
+            "git merge -q topic && sed -i '$a breakpoint()' tax.py"
+        ),
+        ["tax.py:7 [debugger]"]
+    );
 }
 
 #[test]
 fn a_file_that_changes_during_a_read_is_someone_elses() {
     let project = Project::new();
     let agent = project.agent();
-    for command in ["cat tax.py", "find . -name '*.py' | xargs sed -i s/title/upper/"] {
+    for command in [
+        "cat tax.py",
+        "find . -name '*.py' | xargs sed -i s/title/upper/",
+    ] {
         agent.call("Bash", json!({"command": command}), || {
             project.append("tax.py", "breakpoint()\n");
             Ok(json!({}))
@@ -89,7 +123,10 @@ fn a_file_that_changes_during_a_read_is_someone_elses() {
 #[test]
 fn a_removed_file_is_reported_where_it_is_still_imported() {
     both_ways(|project, agent| {
-        project.write("web/app.js", "import { render } from \"./view.js\";\nrender([]);\n");
+        project.write(
+            "web/app.js",
+            "import { render } from \"./view.js\";\nrender([]);\n",
+        );
         agent.bash("rm web/view.js");
         assert_eq!(agent.stop().blocked(), ["web/app.js:1 [broken-import]"]);
     });
@@ -100,10 +137,16 @@ fn without_a_snapshot_only_what_the_command_explains_counts() {
     let project = Project::new();
     let agent = project.agent_without_snapshots();
     agent.bash("cat > web/menu.js <<'EOF'\ndebugger;\nEOF\nsed -i '$a breakpoint()' tax.py");
-    assert_eq!(agent.stop().blocked(), ["tax.py:6 [debugger]", "web/menu.js:1 [debugger]"]);
+    assert_eq!(
+        agent.stop().blocked(),
+        ["tax.py:6 [debugger]", "web/menu.js:1 [debugger]"]
+    );
     agent.prompt("Next");
     agent.bash("sed -i s/20/21/ tax.py");
-    assert_has(&agent.stop().told(), &["not checked", "tax.py", "stopgate install"]);
+    assert_has(
+        &agent.stop().told(),
+        &["not checked", "tax.py", "stopgate install"],
+    );
 }
 
 #[test]
@@ -117,16 +160,26 @@ fn a_line_that_arrives_while_sed_runs_is_not_seds() {
     });
     assert_eq!(agent.stop().blocked(), ["tax.py:5 [syntax-error]"]);
     let patch = project.sh("stopgate diff");
-    assert!(patch.contains("+LIMIT") && !patch.contains("+breakpoint"), "{patch}");
+    assert!(
+        patch.contains("+LIMIT") && !patch.contains("+breakpoint"),
+        "{patch}"
+    );
 }
 
 #[test]
 fn what_the_turn_wrote_stays_its_own_when_it_moves() {
     both_ways(|_, agent| {
-        agent.edit("legacy.py", "    return name", "    breakpoint()\n    return name");
+        agent.edit(
+            "legacy.py",
+            "    return name",
+            "    breakpoint()\n    return name",
+        );
         agent.bash("git mv legacy.py audit.py");
         agent.write("../draft.js", "debugger;\n");
         agent.bash("mv ../draft.js web/");
-        assert_eq!(agent.stop().blocked(), ["audit.py:8 [debugger]", "web/draft.js:1 [debugger]"]);
+        assert_eq!(
+            agent.stop().blocked(),
+            ["audit.py:8 [debugger]", "web/draft.js:1 [debugger]"]
+        );
     });
 }

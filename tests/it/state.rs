@@ -39,7 +39,9 @@ fn on_a_full_disk_an_uncountable_turn_blocks_once() {
     agent.write("new.json", "{\n");
     let stop = |again| {
         run(
-            project.command("sh").args(["-c", "ulimit -f 0; exec stopgate hook"]),
+            project
+                .command("sh")
+                .args(["-c", "ulimit -f 0; exec stopgate hook"]),
             &agent.payload("Stop", json!({"stop_hook_active": again})),
         )
     };
@@ -51,16 +53,32 @@ fn on_a_full_disk_an_uncountable_turn_blocks_once() {
 #[test]
 fn a_hook_that_is_killed_leaves_nothing_half_written() {
     let project = Project::new();
-    project.append("tax.py", &format!("breakpoint()\n{}", "# filler\n".repeat(20_000)));
+    project.append(
+        "tax.py",
+        &format!("breakpoint()\n{}", "# filler\n".repeat(20_000)),
+    );
     let agent = project.agent_without_snapshots();
     for step in 0..60 {
-        let (old, new) = (format!("RATE = {}\n", 20 + step), format!("RATE = {}\n", 21 + step));
+        let (old, new) = (
+            format!("RATE = {}\n", 20 + step),
+            format!("RATE = {}\n", 21 + step),
+        );
         // Each row takes a number, and a call takes one before its row.
         let id = format!("main{}", 2 + 3 * step);
         let call = json!({"tool_name": "Edit", "tool_use_id": id, "tool_input": {"file_path": "tax.py", "old_string": old, "new_string": new}});
         let interrupt = |event| {
-            let mut child = project.command(BINARY).arg("hook").stdin(Stdio::piped()).spawn().unwrap();
-            child.stdin.take().unwrap().write_all(agent.payload(event, call.clone()).as_bytes()).unwrap();
+            let mut child = project
+                .command(BINARY)
+                .arg("hook")
+                .stdin(Stdio::piped())
+                .spawn()
+                .unwrap();
+            child
+                .stdin
+                .take()
+                .unwrap()
+                .write_all(agent.payload(event, call.clone()).as_bytes())
+                .unwrap();
             std::thread::sleep(std::time::Duration::from_micros(step * 400));
             child.kill().and_then(|()| child.wait()).unwrap();
         };
@@ -77,7 +95,12 @@ fn a_hook_that_is_killed_leaves_nothing_half_written() {
 #[test]
 fn sixteen_agents_in_one_tree_each_answer_for_their_own() {
     let project = Project::new();
-    project.write("shared.py", (0..16).map(|n| format!("slot_{n} = 0\n")).collect::<String>());
+    project.write(
+        "shared.py",
+        (0..16)
+            .map(|n| format!("slot_{n} = 0\n"))
+            .collect::<String>(),
+    );
     let (turn, all_edited) = (std::sync::Mutex::new(()), std::sync::Barrier::new(16));
     std::thread::scope(|scope| {
         for n in 0..16 {
@@ -86,17 +109,32 @@ fn sixteen_agents_in_one_tree_each_answer_for_their_own() {
                 let agent = project.agent_named(&format!("agent{n}"), true);
                 agent.bash(&format!("echo 'debugger; // {n}' > own{n}.js"));
                 drop(turn.lock().map(|_held| {
-                    agent.edit("shared.py", &format!("slot_{n} = 0"), &format!("slot_{n} = breakpoint()"))
+                    agent.edit(
+                        "shared.py",
+                        &format!("slot_{n} = 0"),
+                        &format!("slot_{n} = breakpoint()"),
+                    )
                 }));
                 all_edited.wait();
                 assert_eq!(
                     agent.stop().blocked(),
-                    [format!("own{n}.js:1 [debugger]"), format!("shared.py:{} [debugger]", n + 1)]
+                    [
+                        format!("own{n}.js:1 [debugger]"),
+                        format!("shared.py:{} [debugger]", n + 1)
+                    ]
                 );
             });
         }
     });
-    assert_eq!(project.stopgate("log --format json").json().as_array().unwrap().len(), 16);
+    assert_eq!(
+        project
+            .stopgate("log --format json")
+            .json()
+            .as_array()
+            .unwrap()
+            .len(),
+        16
+    );
 }
 
 #[test]
@@ -106,7 +144,10 @@ fn an_id_cannot_name_a_place_and_the_state_is_private() {
     agent.write("new.json", "{\n");
     project.hook(&agent.payload("PreToolUse", json!({"tool_use_id": "../../../../escape", "tool_name": "Bash", "tool_input": {"command": "rm tax.py"}})).replace("\"p1\"", "\"../../escape\""));
     assert_eq!(agent.stop().blocked().len(), 1);
-    assert_eq!(project.sh("find .. -name 'escape*'; find \"$STOPGATE_STATE_DIR\" -perm /077"), "");
+    assert_eq!(
+        project.sh("find .. -name 'escape*'; find \"$STOPGATE_STATE_DIR\" -perm /077"),
+        ""
+    );
 }
 
 #[test]
@@ -119,7 +160,15 @@ fn old_state_is_pruned_and_uninstall_can_remove_the_rest() {
     project.sh(&format!("{EVERY_FILE} -exec touch -d '20 days ago' {{}} +"));
     project.agent().stop();
     assert!(!project.state().join("v1/sessions/old").exists());
-    assert_eq!(project.stopgate("log --format json").json().as_array().unwrap().len(), 2);
+    assert_eq!(
+        project
+            .stopgate("log --format json")
+            .json()
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
     assert_has(&project.sh("stopgate trust"), &["(trusted)"]);
     project.sh("stopgate uninstall --purge; test ! -e \"$STOPGATE_STATE_DIR\"");
 }
@@ -128,9 +177,14 @@ fn old_state_is_pruned_and_uninstall_can_remove_the_rest() {
 #[test]
 fn the_first_format_still_opens() {
     let project = Project::new();
-    project.sh(&format!("cp -r '{SOURCE}/fixtures/state' \"$STOPGATE_STATE_DIR\"; sed -i 's/3,/3/' prices.json"));
+    project.sh(&format!(
+        "cp -r '{SOURCE}/fixtures/state' \"$STOPGATE_STATE_DIR\"; sed -i 's/3,/3/' prices.json"
+    ));
     let logged = project.stopgate("log --all --format json").json();
-    assert_eq!((&logged[0]["reworks"], &logged[0]["findings"][0]["rule"]), (&json!(1), &json!("syntax-error")));
+    assert_eq!(
+        (&logged[0]["reworks"], &logged[0]["findings"][0]["rule"]),
+        (&json!(1), &json!("syntax-error"))
+    );
 
     // Paths and the key of a trust record are the only parts that depend on where the project is.
     let session = project.state().join("v1/sessions/session");
@@ -139,10 +193,27 @@ fn the_first_format_still_opens() {
     call["entries"][0]["path"] = json!(project.root.join("prices.json").into_os_string());
     project.write(session.join("call.main2"), call.to_string());
     let agent = project.agent_without_snapshots();
-    agent.call("Bash", json!({"command": "sed -i 's/3,/3/' prices.json"}), || Ok(json!({})));
-    assert_has(&agent.stop().reason(), &["prices.json:3 [syntax-error]", "rework 2 of 3"]);
-    let key = blake3::hash(project.root.join(".git/config").as_os_str().as_encoded_bytes()).to_hex();
-    project.sh(&format!("mv \"$STOPGATE_STATE_DIR\"/v1/trust/* \"$STOPGATE_STATE_DIR\"/v1/trust/{}", &key[..32]));
+    agent.call(
+        "Bash",
+        json!({"command": "sed -i 's/3,/3/' prices.json"}),
+        || Ok(json!({})),
+    );
+    assert_has(
+        &agent.stop().reason(),
+        &["prices.json:3 [syntax-error]", "rework 2 of 3"],
+    );
+    let key = blake3::hash(
+        project
+            .root
+            .join(".git/config")
+            .as_os_str()
+            .as_encoded_bytes(),
+    )
+    .to_hex();
+    project.sh(&format!(
+        "mv \"$STOPGATE_STATE_DIR\"/v1/trust/* \"$STOPGATE_STATE_DIR\"/v1/trust/{}",
+        &key[..32]
+    ));
     project.write(".stopgate.yml", "checks: [{id: mine, run: 'true'}]\n");
     assert_has(&project.sh("stopgate trust"), &["(trusted)"]);
 }

@@ -28,9 +28,21 @@ impl Run {
     /// Each finding of a JSON review, as `path:line rule level`.
     pub fn findings(&self) -> Vec<String> {
         let text = |it: &Value| it.as_str().unwrap().to_owned();
-        let line =
-            |it: &Value| format!("{}:{} {} {}", text(&it["path"]), it["line"], text(&it["rule"]), text(&it["level"]));
-        self.json()["findings"].as_array().unwrap().iter().map(line).collect()
+        let line = |it: &Value| {
+            format!(
+                "{}:{} {} {}",
+                text(&it["path"]),
+                it["line"],
+                text(&it["rule"]),
+                text(&it["level"])
+            )
+        };
+        self.json()["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
     }
 
     pub fn unchecked(&self) -> String {
@@ -45,7 +57,10 @@ impl Run {
             return Vec::new();
         }
         let entries = regex::Regex::new(r"(?m)^\d+\. (.+?:\d+ \[[\w-]+\])").unwrap();
-        entries.captures_iter(&self.reason()).map(|it| it[1].to_owned()).collect()
+        entries
+            .captures_iter(&self.reason())
+            .map(|it| it[1].to_owned())
+            .collect()
     }
 
     #[track_caller]
@@ -58,7 +73,10 @@ impl Run {
     /// What a hook that lets the agent stop tells the user.
     #[track_caller]
     pub fn told(&self) -> String {
-        assert!(self.code == 0 && self.json().get("decision").is_none(), "{self:?}");
+        assert!(
+            self.code == 0 && self.json().get("decision").is_none(),
+            "{self:?}"
+        );
         self.json()["systemMessage"].as_str().unwrap().to_owned()
     }
 }
@@ -71,19 +89,35 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 }
 
 pub fn run(command: &mut Command, input: &str) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A process that exits early closes its end first.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let output = child.wait_with_output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Run { code: output.status.code().unwrap_or(-1), out, err }
+    let [out, err] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Run {
+        code: output.status.code().unwrap_or(-1),
+        out,
+        err,
+    }
 }
 
 /// Seeded random text, so that no secret is ever written in a test.
 pub fn random(seed: &str, alphabet: &str, length: usize) -> String {
     let mut bytes = vec![0; length];
-    blake3::Hasher::new().update(seed.as_bytes()).finalize_xof().fill(&mut bytes);
-    bytes.iter().map(|&byte| char::from(alphabet.as_bytes()[usize::from(byte) % alphabet.len()])).collect()
+    blake3::Hasher::new()
+        .update(seed.as_bytes())
+        .finalize_xof()
+        .fill(&mut bytes);
+    bytes
+        .iter()
+        .map(|&byte| char::from(alphabet.as_bytes()[usize::from(byte) % alphabet.len()]))
+        .collect()
 }
 
 pub const ALNUM: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
@@ -106,14 +140,20 @@ impl Project {
         let root = home.join("the café");
         fs::create_dir(&root).unwrap();
         fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n").unwrap();
-        Self { _folder: folder, home, root }
+        Self {
+            _folder: folder,
+            home,
+            root,
+        }
     }
 
     /// The files that the turn scenarios start from, with no repository.
     pub fn unversioned() -> Self {
         let project = Self::bare();
         let files: toml::Table = include_str!("../turns/project.toml").parse().unwrap();
-        files.iter().for_each(|(path, text)| project.write(path, text.as_str().unwrap()));
+        files
+            .iter()
+            .for_each(|(path, text)| project.write(path, text.as_str().unwrap()));
         project
     }
 
@@ -144,20 +184,32 @@ impl Project {
     /// Commits a config, and trusts its commands.
     pub fn configure(&self, text: &str) {
         self.write(".stopgate.yml", text);
-        self.sh("git add .stopgate.yml && git commit -qm config .stopgate.yml && stopgate trust --yes");
+        self.sh(
+            "git add .stopgate.yml && git commit -qm config .stopgate.yml && stopgate trust --yes",
+        );
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        command.current_dir(&self.root).env_clear().env("PATH", path).env("HOME", &self.home);
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", path)
+            .env("HOME", &self.home);
         command
             .env("STOPGATE_STATE_DIR", self.state())
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CEILING_DIRECTORIES", &self.home);
         // Compilers that a check runs have to be found without the real home.
         let rustup = std::env::var_os("RUSTUP_HOME").map(|it| ("RUSTUP_HOME", it));
-        command.envs(rustup).envs(std::env::var_os("RUSTUP_TOOLCHAIN").map(|it| ("RUSTUP_TOOLCHAIN", it)));
+        command
+            .envs(rustup)
+            .envs(std::env::var_os("RUSTUP_TOOLCHAIN").map(|it| ("RUSTUP_TOOLCHAIN", it)));
         command
     }
 
@@ -196,12 +248,20 @@ impl Project {
     }
 
     pub fn agent_named(&self, session: &str, snapshots: bool) -> Agent<'_> {
-        let slug = self.root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let slug = self
+            .root
+            .to_str()
+            .unwrap()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let folder = self.home.join(".claude/projects").join(slug);
         fs::create_dir_all(&folder).unwrap();
         let transcript = folder.join(format!("{}.jsonl", session.replace('/', "-")));
-        let (rows, turn, sent_back, cwd) =
-            (Cell::new(0), Cell::new(0), Cell::new(false), RefCell::new(self.root.clone()));
+        let (rows, turn, sent_back, cwd) = (
+            Cell::new(0),
+            Cell::new(0),
+            Cell::new(false),
+            RefCell::new(self.root.clone()),
+        );
         let agent = Agent {
             project: self,
             session: session.to_owned(),
@@ -234,7 +294,11 @@ pub struct Agent<'p> {
 impl Agent<'_> {
     fn next_id(&self) -> String {
         self.rows.set(self.rows.get() + 1);
-        format!("{}{}", self.subagent.as_ref().map_or("main", |(id, _)| id), self.rows.get())
+        format!(
+            "{}{}",
+            self.subagent.as_ref().map_or("main", |(id, _)| id),
+            self.rows.get()
+        )
     }
 
     pub fn row(&self, role: &str, content: Value, mut row: Value) {
@@ -243,18 +307,30 @@ impl Agent<'_> {
             "promptId": format!("p{}", self.turn.get()), "cwd": *self.cwd.borrow(), "timestamp": jiff::Timestamp::now().to_string(),
             "isSidechain": self.subagent.is_some(),
         });
-        row.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
-        let mut file = fs::OpenOptions::new().create(true).append(true).open(&self.transcript).unwrap();
+        row.as_object_mut()
+            .unwrap()
+            .extend(common.as_object().unwrap().clone());
+        let mut file = fs::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&self.transcript)
+            .unwrap();
         file.write_all(format!("{row}\n").as_bytes()).unwrap();
     }
 
     pub fn payload(&self, event: &str, mut fields: Value) -> String {
-        let transcript = self.subagent.as_ref().map_or(&self.transcript, |(_, parent)| parent);
+        let transcript = self
+            .subagent
+            .as_ref()
+            .map_or(&self.transcript, |(_, parent)| parent);
         let common = json!({
             "hook_event_name": event, "session_id": self.session, "transcript_path": transcript, "cwd": *self.cwd.borrow(),
             "prompt_id": format!("p{}", self.turn.get()), "agent_id": self.subagent.as_ref().map(|(id, _)| id),
         });
-        fields.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+        fields
+            .as_object_mut()
+            .unwrap()
+            .extend(common.as_object().unwrap().clone());
         fields.to_string()
     }
 
@@ -275,16 +351,31 @@ impl Agent<'_> {
     /// `work` does what the tool does, and returns its record or the text of its error.
     pub fn call(&self, tool: &str, input: Value, work: impl FnOnce() -> Result<Value, String>) {
         let id = self.next_id();
-        self.row("assistant", json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]), json!({}));
+        self.row(
+            "assistant",
+            json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]),
+            json!({}),
+        );
         let call = json!({"tool_name": tool, "tool_input": input, "tool_use_id": id});
         self.fire("PreToolUse", call.clone());
         let result = work();
         if result.is_ok() || tool == "Bash" {
-            self.fire(if result.is_ok() { "PostToolUse" } else { "PostToolUseFailure" }, call);
+            self.fire(
+                if result.is_ok() {
+                    "PostToolUse"
+                } else {
+                    "PostToolUseFailure"
+                },
+                call,
+            );
         }
         let text = result.as_ref().err().map_or("done", String::as_str);
         let block = json!({"type": "tool_result", "tool_use_id": id, "is_error": result.is_err(), "content": text});
-        self.row("user", json!([block]), json!({"toolUseResult": result.unwrap_or_default()}));
+        self.row(
+            "user",
+            json!([block]),
+            json!({"toolUseResult": result.unwrap_or_default()}),
+        );
     }
 
     #[track_caller]
@@ -292,11 +383,19 @@ impl Agent<'_> {
         let file = self.project.root.join(path);
         let before = fs::read_to_string(&file).unwrap();
         assert_eq!(before.matches(old).count(), 1, "{old:?} in {before:?}");
-        self.call("Edit", json!({"file_path": file, "old_string": old, "new_string": new}), || {
-            let after = before.replace(old, new);
-            fs::write(&file, &after).unwrap();
-            Ok(record(&before, &after, json!({"oldString": old, "newString": new})))
-        });
+        self.call(
+            "Edit",
+            json!({"file_path": file, "old_string": old, "new_string": new}),
+            || {
+                let after = before.replace(old, new);
+                fs::write(&file, &after).unwrap();
+                Ok(record(
+                    &before,
+                    &after,
+                    json!({"oldString": old, "newString": new}),
+                ))
+            },
+        );
     }
 
     pub fn write(&self, path: &str, text: &str) {
@@ -304,44 +403,90 @@ impl Agent<'_> {
         self.call("Write", json!({"file_path": file, "content": text}), || {
             let before = fs::read_to_string(&file).ok();
             self.project.write(path, text);
-            Ok(before.map_or(json!({"type": "create", "originalFile": null}), |before| {
-                record(&before, text, json!({"type": "update"}))
-            }))
+            Ok(
+                before.map_or(json!({"type": "create", "originalFile": null}), |before| {
+                    record(&before, text, json!({"type": "update"}))
+                }),
+            )
         });
     }
 
     pub fn bash(&self, command: &str) {
         self.call("Bash", json!({"command": command}), || {
-            let done = run(self.project.command("sh").args(["-c", command]).current_dir(&*self.cwd.borrow()), "");
-            if done.code == 0 { Ok(json!({})) } else { Err(format!("Exit code {}", done.code)) }
+            let done = run(
+                self.project
+                    .command("sh")
+                    .args(["-c", command])
+                    .current_dir(&*self.cwd.borrow()),
+                "",
+            );
+            if done.code == 0 {
+                Ok(json!({}))
+            } else {
+                Err(format!("Exit code {}", done.code))
+            }
         });
     }
 
     pub fn subagent(&self, id: &str) -> Agent<'_> {
-        let transcript = self.transcript.with_extension("").join(format!("subagents/agent-{id}.jsonl"));
+        let transcript = self
+            .transcript
+            .with_extension("")
+            .join(format!("subagents/agent-{id}.jsonl"));
         fs::create_dir_all(transcript.parent().unwrap()).unwrap();
-        let (subagent, session) = (Some((id.to_owned(), self.transcript.clone())), self.session.clone());
-        let (rows, turn, sent_back, cwd) = (Cell::new(0), self.turn.clone(), Cell::new(false), self.cwd.clone());
-        let agent = Agent { transcript, subagent, session, rows, turn, sent_back, cwd, ..*self };
+        let (subagent, session) = (
+            Some((id.to_owned(), self.transcript.clone())),
+            self.session.clone(),
+        );
+        let (rows, turn, sent_back, cwd) = (
+            Cell::new(0),
+            self.turn.clone(),
+            Cell::new(false),
+            self.cwd.clone(),
+        );
+        let agent = Agent {
+            transcript,
+            subagent,
+            session,
+            rows,
+            turn,
+            sent_back,
+            cwd,
+            ..*self
+        };
         agent.row("user", json!("Do a part"), json!({}));
         agent
     }
 
     pub fn receives(&self, subagent: &str, status: &str) {
-        self.call("Agent", json!({}), || Ok(json!({"agentId": subagent, "status": status})));
+        self.call("Agent", json!({}), || {
+            Ok(json!({"agentId": subagent, "status": status}))
+        });
     }
 
     pub fn stop_payload(&self) -> String {
         let fields = json!({"stop_hook_active": self.sent_back.get()});
         let own = json!({"stop_hook_active": self.sent_back.get(), "agent_type": "worker", "agent_transcript_path": self.transcript});
-        if self.subagent.is_some() { self.payload("SubagentStop", own) } else { self.payload("Stop", fields) }
+        if self.subagent.is_some() {
+            self.payload("SubagentStop", own)
+        } else {
+            self.payload("Stop", fields)
+        }
     }
 
     pub fn stop(&self) -> Run {
-        self.row("assistant", json!([{"type": "text", "text": "Done."}]), json!({}));
+        self.row(
+            "assistant",
+            json!([{"type": "text", "text": "Done."}]),
+            json!({}),
+        );
         let done = self.project.hook(&self.stop_payload());
         if done.out.contains("\"decision\":\"block\"") {
-            self.row("user", json!(format!("Stop hook feedback:\n{}", done.reason())), json!({"isMeta": true}));
+            self.row(
+                "user",
+                json!(format!("Stop hook feedback:\n{}", done.reason())),
+                json!({"isMeta": true}),
+            );
             self.sent_back.set(true);
         }
         done
@@ -352,7 +497,10 @@ impl Agent<'_> {
 fn record(before: &str, after: &str, mut fields: Value) -> Value {
     let [before, after] = [before, after].map(|text| text.replace("\r\n", "\n"));
     let (old, new): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
-    let groups = similar::group_diff_ops(similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new), 3);
+    let groups = similar::group_diff_ops(
+        similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new),
+        3,
+    );
     let hunks = groups.iter().map(|group| {
         let changes = group.iter().flat_map(|operation| operation.iter_changes(&old, &new));
         let lines = changes.map(|change| {

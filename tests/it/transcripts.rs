@@ -14,32 +14,51 @@ fn recorded(name: &str) -> (Project, String) {
     );
     project.sh("sed -i -e '3i\\    breakpoint()' -e '9i\\    breakpoint()' cart.py");
     let text = fs::read_to_string(format!("{SOURCE}/fixtures/recordings/{name}.jsonl")).unwrap();
-    project.write("../recorded.jsonl", text.replace("$PROJECT", project.root.to_str().unwrap()));
+    project.write(
+        "../recorded.jsonl",
+        text.replace("$PROJECT", project.root.to_str().unwrap()),
+    );
     let path = project.home.join("recorded.jsonl").display().to_string();
     (project, path)
 }
 
 #[test]
 fn each_recording_gives_its_last_turn_and_no_other() {
-    for name in ["claude-1.0.128", "claude-2.0.77", "claude-2.1.200", "claude-2.1.358", "codex-0.177.3"] {
+    for name in [
+        "claude-1.0.128",
+        "claude-2.0.77",
+        "claude-2.1.200",
+        "claude-2.1.358",
+        "codex-0.177.3",
+    ] {
         let (project, path) = recorded(name);
         // Its times would be compared with those of the files here, which depend on this machine's clock.
-        let untimed = fs::read_to_string(&path).unwrap().replace("\"timestamp\"", "\"unread\"");
+        let untimed = fs::read_to_string(&path)
+            .unwrap()
+            .replace("\"timestamp\"", "\"unread\"");
         fs::write(&path, untimed).unwrap();
         let review = project.check("--transcript ../recorded.jsonl");
         assert_eq!(
             review.findings(),
-            ["cart.py:10 debugger block", "web/menu.js:1 debugger block", "web/view.js:5 debugger block"],
+            [
+                "cart.py:10 debugger block",
+                "web/menu.js:1 debugger block",
+                "web/view.js:5 debugger block"
+            ],
             "{name}"
         );
         assert_has(&review.err, &["Trace the count"]);
         // The recorded block is counted, and what it named does not block again.
-        let stop =
-            json!({"hook_event_name": "Stop", "session_id": "s", "transcript_path": path, "stop_hook_active": true});
+        let stop = json!({"hook_event_name": "Stop", "session_id": "s", "transcript_path": path, "stop_hook_active": true});
         assert_has(&project.hook(&stop.to_string()).told(), &["3 warnings"]);
-        let replay = project.stopgate("replay --transcript ../recorded.jsonl --format json").json();
+        let replay = project
+            .stopgate("replay --transcript ../recorded.jsonl --format json")
+            .json();
         assert_eq!(
-            (&replay["reviewed"], &replay["turns"][1]["findings"][0]["path"]),
+            (
+                &replay["reviewed"],
+                &replay["turns"][1]["findings"][0]["path"]
+            ),
             (&json!(2), &json!("tax.py")),
             "{name}: {replay}"
         );
@@ -51,8 +70,7 @@ fn codex_never_gets_plain_text() {
     let project = Project::new();
     let started = json!({"type": "event_msg", "payload": {"type": "task_started", "turn_id": "t"}});
     project.write("../rollout.jsonl", started.to_string());
-    let stop =
-        json!({"hook_event_name": "Stop", "session_id": "s", "turn_id": "t", "transcript_path": "../rollout.jsonl"});
+    let stop = json!({"hook_event_name": "Stop", "session_id": "s", "turn_id": "t", "transcript_path": "../rollout.jsonl"});
     assert_eq!(project.hook(&stop.to_string()).out, "{}\n");
 }
 
@@ -71,7 +89,10 @@ fn a_hand_written_transcript_works_in_any_ordinary_form() {
     project.sh("sed -i '1a breakpoint()' tax.py; echo 'breakpoint()' >> cart.py");
     let rows = hand_written("RATE = 20\nbreakpoint()");
     let lines: String = rows.iter().map(|row| format!("{row}\n")).collect();
-    let utf16: Vec<u8> = format!("\u{feff}{lines}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{lines}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let texts = [
         lines.clone(),
         format!("\u{feff}\n{}\n", lines.replace('\n', "\r\n\r\n")),
@@ -95,8 +116,14 @@ fn a_hand_written_transcript_works_in_any_ordinary_form() {
 fn an_edit_with_no_result_counts_only_when_its_text_is_on_disk() {
     let project = Project::new();
     project.append("tax.py", "breakpoint()\n");
-    project.write("../turn.json", json!(hand_written("RATE = 21\nbreakpoint()")).to_string());
-    assert_eq!(project.stopgate("check --transcript ../turn.json").out, "ALLOW\n");
+    project.write(
+        "../turn.json",
+        json!(hand_written("RATE = 21\nbreakpoint()")).to_string(),
+    );
+    assert_eq!(
+        project.stopgate("check --transcript ../turn.json").out,
+        "ALLOW\n"
+    );
 }
 
 #[test]
@@ -107,17 +134,26 @@ fn a_stop_waits_for_the_end_of_the_turn() {
     agent.bash("echo 'breakpoint()' >> tax.py");
     let whole = fs::read(&agent.transcript).unwrap();
     fs::write(&agent.transcript, &whole[..written]).unwrap();
-    assert_has(&project.hook(&agent.stop_payload()).told(), &["not in the transcript yet"]);
+    assert_has(
+        &project.hook(&agent.stop_payload()).told(),
+        &["not in the transcript yet"],
+    );
     let transcript = agent.transcript.clone();
     let late = std::thread::spawn(move || {
         std::thread::sleep(std::time::Duration::from_millis(100));
         std::io::Write::write_all(
-            &mut fs::OpenOptions::new().append(true).open(transcript).unwrap(),
+            &mut fs::OpenOptions::new()
+                .append(true)
+                .open(transcript)
+                .unwrap(),
             &whole[written..],
         )
         .unwrap();
     });
-    assert_eq!(project.hook(&agent.stop_payload()).blocked(), ["tax.py:6 [debugger]"]);
+    assert_eq!(
+        project.hook(&agent.stop_payload()).blocked(),
+        ["tax.py:6 [debugger]"]
+    );
     late.join().unwrap();
 }
 
@@ -129,5 +165,8 @@ fn an_earlier_turn_is_never_taken_for_one_that_is_not_written_yet() {
     let earlier = fs::read(&agent.transcript).unwrap();
     agent.prompt("Next");
     fs::write(&agent.transcript, earlier).unwrap();
-    assert_has(&project.hook(&agent.stop_payload()).told(), &["does not hold this turn yet"]);
+    assert_has(
+        &project.hook(&agent.stop_payload()).told(),
+        &["does not hold this turn yet"],
+    );
 }

@@ -11,10 +11,16 @@ fn a_turn_without_edits_is_allowed_over_any_tree() {
     both_ways(|project, agent| {
         project.append("tax.py", "breakpoint()\n");
         agent.bash("git diff && cat tax.py > /dev/null 2>&1");
-        agent.row("assistant", json!("I added breakpoint() to tax.py"), json!({}));
-        agent.call("Edit", json!({"file_path": "tax.py", "old_string": "x", "new_string": "breakpoint()"}), || {
-            Err("denied".to_owned())
-        });
+        agent.row(
+            "assistant",
+            json!("I added breakpoint() to tax.py"),
+            json!({}),
+        );
+        agent.call(
+            "Edit",
+            json!({"file_path": "tax.py", "old_string": "x", "new_string": "breakpoint()"}),
+            || Err("denied".to_owned()),
+        );
         assert_eq!(agent.stop().out, "ALLOW\n");
         let check = project.stopgate("check");
         assert_eq!((check.code, check.out.as_str()), (0, "ALLOW\n"));
@@ -33,7 +39,10 @@ fn the_users_lines_stay_theirs_before_and_during_the_turn() {
         assert_eq!(agent.stop().blocked(), ["cart.py:11 [debugger]"]);
         let patch = project.stopgate("diff").out;
         assert_eq!(
-            patch.lines().filter(|line| line.starts_with('+') && line.contains("breakpoint")).count(),
+            patch
+                .lines()
+                .filter(|line| line.starts_with('+') && line.contains("breakpoint"))
+                .count(),
             1,
             "{patch}"
         );
@@ -44,7 +53,11 @@ fn the_users_lines_stay_theirs_before_and_during_the_turn() {
 fn an_earlier_turn_is_not_this_one() {
     both_ways(|_, agent| {
         agent.edit("cart.py", FAULT.0, FAULT.1);
-        agent.row("user", json!([{"type": "text", "text": "[Request interrupted by user]"}]), json!({}));
+        agent.row(
+            "user",
+            json!([{"type": "text", "text": "[Request interrupted by user]"}]),
+            json!({}),
+        );
         agent.prompt("Something else");
         agent.edit("cart.py", "amount = 0", "amount = 1");
         assert_eq!(agent.stop().out, "ALLOW\n");
@@ -55,8 +68,16 @@ fn an_earlier_turn_is_not_this_one() {
 fn compaction_and_a_queued_prompt_do_not_start_a_turn() {
     both_ways(|project, agent| {
         agent.edit("cart.py", FAULT.0, FAULT.1);
-        agent.row("user", json!("A summary"), json!({"isCompactSummary": true}));
-        agent.row("attachment", json!(null), json!({"attachment": {"type": "queued_command", "prompt": "Also this"}}));
+        agent.row(
+            "user",
+            json!("A summary"),
+            json!({"isCompactSummary": true}),
+        );
+        agent.row(
+            "attachment",
+            json!(null),
+            json!({"attachment": {"type": "queued_command", "prompt": "Also this"}}),
+        );
         project.hook(&agent.payload("UserPromptSubmit", json!({})));
         assert_eq!(agent.stop().blocked(), ["cart.py:9 [debugger]"]);
     });
@@ -68,7 +89,10 @@ fn committed_edits_are_still_the_turns() {
         project.append("tax.py", "breakpoint()\n");
         agent.edit("cart.py", FAULT.0, FAULT.1);
         agent.bash("echo 'debugger;' >> web/view.js && git commit -qam work");
-        assert_eq!(agent.stop().blocked(), ["cart.py:9 [debugger]", "web/view.js:5 [debugger]"]);
+        assert_eq!(
+            agent.stop().blocked(),
+            ["cart.py:9 [debugger]", "web/view.js:5 [debugger]"]
+        );
     });
 }
 
@@ -76,10 +100,17 @@ fn committed_edits_are_still_the_turns() {
 fn an_edit_survives_a_formatter() {
     both_ways(|project, agent| {
         agent.edit("web/view.js", "  return", "      debugger\n  return");
-        project.sh("sed -i '1i // Shop' web/view.js; sed -i 's/^ *debugger$/  debugger;/' web/view.js");
+        project.sh(
+            "sed -i '1i // Shop' web/view.js; sed -i 's/^ *debugger$/  debugger;/' web/view.js",
+        );
         agent.edit("tax.py", "RATE = 20", "RATE = print(breakpoint(), 20)");
-        project.sh("sed -i 's/print(breakpoint(), 20)/print(\\n    breakpoint(),\\n    20,\\n)/' tax.py");
-        assert_eq!(agent.stop().blocked(), ["tax.py:2 [debugger]", "web/view.js:4 [debugger]"]);
+        project.sh(
+            "sed -i 's/print(breakpoint(), 20)/print(\\n    breakpoint(),\\n    20,\\n)/' tax.py",
+        );
+        assert_eq!(
+            agent.stop().blocked(),
+            ["tax.py:2 [debugger]", "web/view.js:4 [debugger]"]
+        );
     });
 }
 
@@ -87,16 +118,25 @@ fn an_edit_survives_a_formatter() {
 fn a_long_file_with_tabs_or_crlf_is_undone_by_position() {
     for ending in ["\n", "\r\n"] {
         both_ways(|project, agent| {
-            let text: String = (1..400).map(|n| format!("def step_{n}():\n\tbreakpoint()\n\treturn {n}\n")).collect();
+            let text: String = (1..400)
+                .map(|n| format!("def step_{n}():\n\tbreakpoint()\n\treturn {n}\n"))
+                .collect();
             project.write("steps.py", text.replace('\n', ending));
             agent.edit(
                 "steps.py",
                 &format!("\treturn 300{ending}"),
                 &format!("\tbreakpoint(){ending}\treturn 300{ending}"),
             );
-            agent.edit("steps.py", &format!("\treturn 7{ending}"), &format!("\treturn 7.0{ending}"));
+            agent.edit(
+                "steps.py",
+                &format!("\treturn 7{ending}"),
+                &format!("\treturn 7.0{ending}"),
+            );
             let blocked = agent.stop().blocked();
-            assert!(blocked == ["steps.py:900 [debugger]"] || blocked == ["steps.py:899 [debugger]"], "{blocked:?}");
+            assert!(
+                blocked == ["steps.py:900 [debugger]"] || blocked == ["steps.py:899 [debugger]"],
+                "{blocked:?}"
+            );
         });
     }
 }
@@ -128,7 +168,10 @@ fn what_the_user_undoes_is_not_blamed() {
 fn repeated_moved_renamed_and_copied_lines_are_not_new() {
     both_ways(|project, agent| {
         let legacy = project.read("legacy.py");
-        agent.write("legacy.py", &format!("LIMIT = 1\n{}", legacy.replace("    ", "  ")));
+        agent.write(
+            "legacy.py",
+            &format!("LIMIT = 1\n{}", legacy.replace("    ", "  ")),
+        );
         agent.bash("cp legacy.py copy.py && git mv legacy.py audit.py");
         assert_eq!(agent.stop().out, "ALLOW\n");
         agent.prompt("Move it");
@@ -145,17 +188,29 @@ fn ignored_and_scratch_files_are_neither_reviewed_nor_copied() {
         agent.write("../scratch/probe.py", "breakpoint() # ignored\n");
         agent.bash("echo '{ ignored' >> build/map.json");
         assert_eq!(agent.stop().out, "ALLOW\n");
-        assert_eq!(project.try_sh("grep -r ignored \"$STOPGATE_STATE_DIR\"").out, "");
+        assert_eq!(
+            project
+                .try_sh("grep -r ignored \"$STOPGATE_STATE_DIR\"")
+                .out,
+            ""
+        );
     });
 }
 
 #[test]
 fn another_repository_is_judged_by_its_own_config() {
     both_ways(|project, agent| {
-        project.sh("git init -q ../other && echo 'rules: {debugger: off}' > ../other/.stopgate.yml");
+        project
+            .sh("git init -q ../other && echo 'rules: {debugger: off}' > ../other/.stopgate.yml");
         agent.write("../other/a.py", "breakpoint()\n");
         agent.write("../other/b.json", "{\n");
-        assert_eq!(agent.stop().blocked(), [format!("{}/other/b.json:1 [syntax-error]", project.home.display())]);
+        assert_eq!(
+            agent.stop().blocked(),
+            [format!(
+                "{}/other/b.json:1 [syntax-error]",
+                project.home.display()
+            )]
+        );
     });
 }
 
@@ -187,7 +242,10 @@ fn a_subagent_answers_for_its_own_edits_at_its_own_stop() {
         worker.edit("tax.py", "RATE = 20", "RATE = = 20");
         assert_eq!(agent.stop().out, "ALLOW\n");
         for rework in 1..=3 {
-            assert_has(&worker.stop().reason(), &["tax.py:1 [syntax-error]", &format!("rework {rework} of 3")]);
+            assert_has(
+                &worker.stop().reason(),
+                &["tax.py:1 [syntax-error]", &format!("rework {rework} of 3")],
+            );
         }
         assert_has(&worker.stop().told(), &["tax.py:1"]);
         agent.prompt("<task-notification><task-id>a1</task-id><status>completed</status></task-notification>");
@@ -224,10 +282,17 @@ fn what_is_left_of_a_conflict_is_the_turns_once_it_is_staged() {
 fn a_save_while_an_edit_waits_for_permission_is_the_users() {
     let project = Project::new();
     let agent = project.agent();
-    agent.call("Edit", json!({"file_path": "tax.py", "old_string": "20", "new_string": "21"}), || {
-        project.write("tax.py", project.read("tax.py").replace("20", "21") + "breakpoint()\n");
-        Ok(json!({}))
-    });
+    agent.call(
+        "Edit",
+        json!({"file_path": "tax.py", "old_string": "20", "new_string": "21"}),
+        || {
+            project.write(
+                "tax.py",
+                project.read("tax.py").replace("20", "21") + "breakpoint()\n",
+            );
+            Ok(json!({}))
+        },
+    );
     assert_eq!(agent.stop().out, "ALLOW\n");
 }
 
@@ -235,9 +300,11 @@ fn a_save_while_an_edit_waits_for_permission_is_the_users() {
 fn check_refuses_a_turn_that_later_edits_hide() {
     let project = Project::new();
     let agent = project.agent_without_snapshots();
-    agent.call("Edit", json!({"file_path": "tax.py", "old_string": "RATE = 20", "new_string": "RATE = 21"}), || {
-        Ok(json!({}))
-    });
+    agent.call(
+        "Edit",
+        json!({"file_path": "tax.py", "old_string": "RATE = 20", "new_string": "RATE = 21"}),
+        || Ok(json!({})),
+    );
     project.write("tax.py", "breakpoint()\n");
     let check = project.stopgate("check");
     assert_eq!(check.code, 2);

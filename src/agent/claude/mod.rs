@@ -18,8 +18,13 @@ pub fn config_folder() -> Option<PathBuf> {
 
 pub fn subagent_transcript(parent: &Path, id: &str) -> Option<PathBuf> {
     let name = format!("agent-{id}.jsonl");
-    let places = [parent.with_extension("").join("subagents").join(&name), parent.with_file_name(&name)];
-    places.into_iter().find(|place| !id.contains(['/', '\\']) && place.is_file())
+    let places = [
+        parent.with_extension("").join("subagents").join(&name),
+        parent.with_file_name(&name),
+    ];
+    places
+        .into_iter()
+        .find(|place| !id.contains(['/', '\\']) && place.is_file())
 }
 
 /// Reads back to the previous prompt. Rows are taken in file order and not by their parents,
@@ -28,9 +33,15 @@ pub fn previous_turn(rows: &mut Rows, is_subagent: bool) -> io::Result<Option<Tu
     let mut read: Vec<Row> = Vec::new();
     let (mut answered, mut in_local_command) = (false, false);
     while let Some((position, text)) = rows.previous()? {
-        let Some(row) = Row::parse(&text) else { continue };
+        let Some(row) = Row::parse(&text) else {
+            continue;
+        };
         answered |= row.is_assistant;
-        let Some(prompt) = row.prompt.as_deref().filter(|_| is_subagent || !row.is_sidechain) else {
+        let Some(prompt) = row
+            .prompt
+            .as_deref()
+            .filter(|_| is_subagent || !row.is_sidechain)
+        else {
             read.push(row);
             continue;
         };
@@ -40,13 +51,26 @@ pub fn previous_turn(rows: &mut Rows, is_subagent: bool) -> io::Result<Option<Tu
             in_local_command = is_output;
             continue;
         }
-        let key = row.uuid.clone().unwrap_or_else(|| format!("{position}:{prompt}"));
+        let key = row
+            .uuid
+            .clone()
+            .unwrap_or_else(|| format!("{position}:{prompt}"));
         let prompt = prompt.to_owned();
         read.push(row);
-        return Ok(Some(assemble(Turn { key, prompt, ..Turn::default() }, read)));
+        return Ok(Some(assemble(
+            Turn {
+                key,
+                prompt,
+                ..Turn::default()
+            },
+            read,
+        )));
     }
     // A hand-written transcript may start with its first call.
-    let has_calls = read.iter().flat_map(|row| &row.items).any(|item| matches!(item, Item::Use { .. }));
+    let has_calls = read
+        .iter()
+        .flat_map(|row| &row.items)
+        .any(|item| matches!(item, Item::Use { .. }));
     Ok(has_calls.then(|| assemble(Turn::default(), read)))
 }
 
@@ -65,18 +89,32 @@ fn assemble(mut turn: Turn, newest_first: Vec<Row>) -> Turn {
             match item {
                 Item::Use { id: Some(id), .. } if !seen.insert(id.clone()) => {}
                 Item::Use { id, tool, action } => {
-                    open.push((id.clone(), tool, action.is_some().then_some(turn.calls.len())));
-                    let call =
-                        |action| Call { id, cwd: row.cwd.clone(), time: row.time, outcome: Outcome::Unknown, action };
+                    open.push((
+                        id.clone(),
+                        tool,
+                        action.is_some().then_some(turn.calls.len()),
+                    ));
+                    let call = |action| Call {
+                        id,
+                        cwd: row.cwd.clone(),
+                        time: row.time,
+                        outcome: Outcome::Unknown,
+                        action,
+                    };
                     turn.calls.extend(action.map(call));
                 }
                 Item::Result(result) => {
-                    let Some(index) = open.iter().rposition(|(id, ..)| result.id.is_none() || *id == result.id) else {
+                    let Some(index) = open
+                        .iter()
+                        .rposition(|(id, ..)| result.id.is_none() || *id == result.id)
+                    else {
                         continue;
                     };
                     match open.remove(index) {
                         (_, _, Some(call)) => tools::finish(&mut turn.calls[call], &result),
-                        (_, tool, None) => turn.subagents.extend(tools::finished_subagent(&tool, &result)),
+                        (_, tool, None) => turn
+                            .subagents
+                            .extend(tools::finished_subagent(&tool, &result)),
                     }
                 }
                 Item::Feedback(reason) => turn.feedback.push(reason),
@@ -84,8 +122,13 @@ fn assemble(mut turn: Turn, newest_first: Vec<Row>) -> Turn {
             }
         }
     }
-    for text in notifications.iter().filter(|text| text.contains("<task-notification>")) {
-        let finished = re!(r"(?s)<task-id>([\w-]+)</task-id>.*?<status>(?:completed|failed|killed|stopped)<").all(text);
+    for text in notifications
+        .iter()
+        .filter(|text| text.contains("<task-notification>"))
+    {
+        let finished =
+            re!(r"(?s)<task-id>([\w-]+)</task-id>.*?<status>(?:completed|failed|killed|stopped)<")
+                .all(text);
         turn.subagents.extend(finished.map(|(_, id)| id.to_owned()));
     }
     turn.prompt_ids.dedup();

@@ -49,7 +49,9 @@ struct Wire<'a> {
 }
 
 fn wire(text: &str) -> Option<Wire<'_>> {
-    text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok())?
+    text.trim_start()
+        .starts_with('{')
+        .then(|| serde_json::from_str(text).ok())?
 }
 
 fn get<T: DeserializeOwned>(field: Field) -> Option<T> {
@@ -75,7 +77,11 @@ pub struct Row {
 }
 
 pub enum Item {
-    Use { id: Option<String>, tool: String, action: Option<Action> },
+    Use {
+        id: Option<String>,
+        tool: String,
+        action: Option<Action>,
+    },
     Result(ToolResult),
     Feedback(String),
     Notification(String),
@@ -95,19 +101,27 @@ impl Row {
     pub fn parse(text: &str) -> Option<Self> {
         let outer = wire(text)?;
         let message = outer.message.and_then(|it| wire(it.get()));
-        let kind: String =
-            get(outer.kind).filter(|it| it != "message").or_else(|| get(message.as_ref().unwrap_or(&outer).role))?;
+        let kind: String = get(outer.kind)
+            .filter(|it| it != "message")
+            .or_else(|| get(message.as_ref().unwrap_or(&outer).role))?;
         let mut row = Self {
             uuid: get(outer.uuid),
             session: get(outer.session_id),
-            prompt_ids: [outer.turn_prompt_id, outer.prompt_id].into_iter().filter_map(get).collect(),
+            prompt_ids: [outer.turn_prompt_id, outer.prompt_id]
+                .into_iter()
+                .filter_map(get)
+                .collect(),
             cwd: get(outer.cwd),
             time: get::<String>(outer.timestamp).and_then(|it| millis(&it)),
             is_assistant: kind == "assistant",
             is_sidechain: is(outer.is_sidechain, "true"),
             ..Self::default()
         };
-        let content = message.as_ref().map_or(outer.content.or(outer.message).or(outer.text), |it| it.content);
+        let content = message
+            .as_ref()
+            .map_or(outer.content.or(outer.message).or(outer.text), |it| {
+                it.content
+            });
         match kind.as_str() {
             "assistant" => drop(row.read_content(content, &outer)),
             "user" | "human" => {
@@ -116,7 +130,8 @@ impl Row {
             }
             "tool_use" | "tool_result" => row.read_block(&outer, &outer),
             "attachment" => {
-                let queued = wire(outer.attachment?.get()).filter(|it| is(it.kind, "\"queued_command\""))?;
+                let queued =
+                    wire(outer.attachment?.get()).filter(|it| is(it.kind, "\"queued_command\""))?;
                 row.items.push(Item::Notification(get(queued.prompt)?));
             }
             _ => return None,
@@ -126,12 +141,16 @@ impl Row {
 
     /// Takes the calls and results, and returns the texts.
     fn read_content(&mut self, content: Field, outer: &Wire) -> Vec<String> {
-        let Some(content) = content else { return Vec::new() };
+        let Some(content) = content else {
+            return Vec::new();
+        };
         let blocks = serde_json::from_str(content.get()).unwrap_or_else(|_| vec![content]);
         let mut texts = Vec::new();
         for block in blocks {
             let fields = wire(block.get());
-            fields.iter().for_each(|fields| self.read_block(fields, outer));
+            fields
+                .iter()
+                .for_each(|fields| self.read_block(fields, outer));
             if !self.is_assistant {
                 texts.extend(get::<String>(fields.map_or(Some(block), |it| it.text)));
             }
@@ -142,11 +161,19 @@ impl Row {
     fn read_block(&mut self, block: &Wire, outer: &Wire) {
         if is(block.kind, "\"tool_use\"") {
             let tool: String = get(block.name).unwrap_or_default();
-            let action = tools::may_write(&tool).then(|| tools::action(&tool, &get(block.input)?)).flatten();
-            self.items.push(Item::Use { id: get(block.id), tool, action });
+            let action = tools::may_write(&tool)
+                .then(|| tools::action(&tool, &get(block.input)?))
+                .flatten();
+            self.items.push(Item::Use {
+                id: get(block.id),
+                tool,
+                action,
+            });
         } else if is(block.kind, "\"tool_result\"") {
             let text = block.content.map_or("", RawValue::get);
-            let record = outer.tool_use_result.filter(|it| tools::is_of_interest(it.get()));
+            let record = outer
+                .tool_use_result
+                .filter(|it| tools::is_of_interest(it.get()));
             self.items.push(Item::Result(ToolResult {
                 id: get(block.tool_use_id),
                 is_error: is(block.is_error, "true"),
@@ -161,14 +188,20 @@ impl Row {
         let has_text = !texts.is_empty();
         texts.retain(|text| !text.starts_with("[Request interrupted by user"));
         let text = texts.join("\n");
-        let is_feedback =
-            outer.prompt_source.is_none() && text.trim_start_matches("Subagent").starts_with("Stop hook feedback:");
-        let is_other =
-            is(outer.is_meta, "true") || is(outer.is_compact_summary, "true") || has_text && texts.is_empty();
+        let is_feedback = outer.prompt_source.is_none()
+            && text
+                .trim_start_matches("Subagent")
+                .starts_with("Stop hook feedback:");
+        let is_other = is(outer.is_meta, "true")
+            || is(outer.is_compact_summary, "true")
+            || has_text && texts.is_empty();
         if is_feedback {
             self.items.push(Item::Feedback(text));
         } else if is_other || !self.items.is_empty() {
-            self.items.extend(text.contains("<task-notification>").then_some(Item::Notification(text)));
+            self.items.extend(
+                text.contains("<task-notification>")
+                    .then_some(Item::Notification(text)),
+            );
         } else {
             self.prompt = Some(text);
         }

@@ -136,15 +136,28 @@ pub fn of_call(session: &Session, id: &str, budget: &mut super::Budget) -> Optio
             return None;
         }
         let sources = entry.sources.into_iter().map(PathBuf::from).collect();
-        files.push(Shot { path: entry.path.into(), before, after, sources, replaced: entry.replaced });
+        files.push(Shot {
+            path: entry.path.into(),
+            before,
+            after,
+            sources,
+            replaced: entry.replaced,
+        });
     }
     let skipped = record.skipped.into_iter().map(PathBuf::from).collect();
-    Some(CallShots { files, skipped, finished: record.finished })
+    Some(CallShots {
+        files,
+        skipped,
+        finished: record.finished,
+    })
 }
 
 /// The id of the last writing call that `actor` began for this prompt.
 pub fn last_call(session: &Session, actor: &str, prompt: &str) -> Option<String> {
-    session.load(LAST_CALL, actor).filter(|last: &LastCall| last.prompt.as_deref() == Some(prompt)).map(|last| last.id)
+    session
+        .load(LAST_CALL, actor)
+        .filter(|last: &LastCall| last.prompt.as_deref() == Some(prompt))
+        .map(|last| last.id)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -155,12 +168,36 @@ struct Prompt {
 
 /// Keeps the config as it stands. A queued prompt repeats the id in mid-turn, so the first stays.
 pub fn at_prompt(session: &Session, id: &str, root: &Path) -> io::Result<()> {
-    let keep = |name: &str| Ok((name.to_owned(), Kept::new(session, &config::read_file(root, name))?));
-    let config = config::FILE_NAMES.into_iter().map(keep).collect::<io::Result<_>>()?;
-    session.save_once(PROMPT, id, &Prompt { root: root.into(), config }).map(drop)
+    let keep = |name: &str| {
+        Ok((
+            name.to_owned(),
+            Kept::new(session, &config::read_file(root, name))?,
+        ))
+    };
+    let config = config::FILE_NAMES
+        .into_iter()
+        .map(keep)
+        .collect::<io::Result<_>>()?;
+    session
+        .save_once(
+            PROMPT,
+            id,
+            &Prompt {
+                root: root.into(),
+                config,
+            },
+        )
+        .map(drop)
 }
 
 pub fn config_at_prompt(session: &Session, id: &str, root: &Path, name: &str) -> Option<Content> {
-    let prompt = session.load(PROMPT, id).filter(|prompt: &Prompt| prompt.root == root)?;
-    prompt.config.iter().find(|(kept, _)| kept == name)?.1.load(session)
+    let prompt = session
+        .load(PROMPT, id)
+        .filter(|prompt: &Prompt| prompt.root == root)?;
+    prompt
+        .config
+        .iter()
+        .find(|(kept, _)| kept == name)?
+        .1
+        .load(session)
 }

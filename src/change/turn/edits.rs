@@ -15,9 +15,9 @@ pub fn apply(edit: &Edit, text: &str) -> Option<String> {
     let by_string = match &edit.operation {
         Operation::Write(content) => Some(with_lf(content)),
         Operation::Append(more) => Some(text.to_owned() + &with_lf(more)),
-        Operation::Replace(replacements) => {
-            replacements.iter().try_fold(text.to_owned(), |text, it| replace(&text, it))
-        }
+        Operation::Replace(replacements) => replacements
+            .iter()
+            .try_fold(text.to_owned(), |text, it| replace(&text, it)),
         Operation::Delete | Operation::Insert(_) => None,
     };
     by_string.or_else(|| patched(&edit.patch, text, true))
@@ -42,14 +42,23 @@ pub fn undo(edit: &Edit, text: &str) -> Option<String> {
         return patched(&edit.patch, text, false);
     }
     match &edit.operation {
-        Operation::Replace(replacements) => replacements.iter().rev().try_fold(text.to_owned(), |text, it| {
-            let new = with_lf(&it.new);
-            let at = text.find(&new).filter(|&at| !new.is_empty() && text.rfind(&new) == Some(at))?;
-            Some([&text[..at], &with_lf(&it.old), &text[at + new.len()..]].concat())
-        }),
+        Operation::Replace(replacements) => {
+            replacements
+                .iter()
+                .rev()
+                .try_fold(text.to_owned(), |text, it| {
+                    let new = with_lf(&it.new);
+                    let at = text
+                        .find(&new)
+                        .filter(|&at| !new.is_empty() && text.rfind(&new) == Some(at))?;
+                    Some([&text[..at], &with_lf(&it.old), &text[at + new.len()..]].concat())
+                })
+        }
         Operation::Append(more) => {
             let more = with_lf(more);
-            let at = text.rfind(&more).filter(|&at| at + more.len() == text.len() || text.find(&more) == Some(at))?;
+            let at = text
+                .rfind(&more)
+                .filter(|&at| at + more.len() == text.len() || text.find(&more) == Some(at))?;
             Some([&text[..at], &text[at + more.len()..]].concat())
         }
         _ => None,
@@ -64,13 +73,29 @@ fn patched(hunks: &[PatchHunk], text: &str, forwards: bool) -> Option<String> {
     let (mut result, mut copied) = (String::new(), 0);
     for hunk in hunks {
         let rows = rows(hunk);
-        let start = if forwards { hunk.old_start } else { hunk.new_start }.saturating_sub(1);
-        let (rows, at) = FUZZ.iter().find_map(|&fuzz| locate(&rows, fuzz, comes, &keys, copied, start))?;
-        present[copied..at].iter().for_each(|line| lines::push(&mut result, line));
+        let start = if forwards {
+            hunk.old_start
+        } else {
+            hunk.new_start
+        }
+        .saturating_sub(1);
+        let (rows, at) = FUZZ
+            .iter()
+            .find_map(|&fuzz| locate(&rows, fuzz, comes, &keys, copied, start))?;
+        present[copied..at]
+            .iter()
+            .for_each(|line| lines::push(&mut result, line));
         copied = at;
         for (sign, line) in rows {
             if *sign == comes {
-                lines::push(&mut result, &if uses_tabs { with_tabs(line) } else { line.clone() });
+                lines::push(
+                    &mut result,
+                    &if uses_tabs {
+                        with_tabs(line)
+                    } else {
+                        line.clone()
+                    },
+                );
                 continue;
             }
             if *sign != goes {
@@ -79,7 +104,9 @@ fn patched(hunks: &[PatchHunk], text: &str, forwards: bool) -> Option<String> {
             copied += 1;
         }
     }
-    present[copied..].iter().for_each(|line| lines::push(&mut result, line));
+    present[copied..]
+        .iter()
+        .for_each(|line| lines::push(&mut result, line));
     (!hunks.is_empty()).then_some(result)
 }
 
@@ -93,7 +120,10 @@ fn rows(hunk: &PatchHunk) -> Vec<Row> {
         match (chars.next().unwrap_or(' '), rows.last_mut()) {
             ('\\', Some((_, last))) => drop(last.pop()),
             ('\\', None) => {}
-            (sign, _) => rows.push((sign, with_lf(chars.as_str().trim_end_matches('\r')).replace('\n', " ") + "\n")),
+            (sign, _) => rows.push((
+                sign,
+                with_lf(chars.as_str().trim_end_matches('\r')).replace('\n', " ") + "\n",
+            )),
         }
     }
     rows
@@ -110,21 +140,42 @@ fn locate<'r>(
 ) -> Option<(&'r [Row], usize)> {
     let is_context = |row: &&Row| row.0 == ' ';
     let above = rows.iter().take_while(is_context).take(fuzz.0).count();
-    let below = rows[above..].iter().rev().take_while(is_context).take(fuzz.1).count();
+    let below = rows[above..]
+        .iter()
+        .rev()
+        .take_while(is_context)
+        .take(fuzz.1)
+        .count();
     let rows = &rows[above..rows.len() - below];
     let is_exact = fuzz == (0, 0);
     // With no telling context, an older line that reads the same could be taken for the edit's.
-    if !is_exact && !rows.iter().filter(is_context).any(|row| lines::is_significant(&row.1)) {
+    if !is_exact
+        && !rows
+            .iter()
+            .filter(is_context)
+            .any(|row| lines::is_significant(&row.1))
+    {
         return None;
     }
-    let wanted: Vec<_> = rows.iter().filter(|row| row.0 != comes).map(|row| lines::key(&row.1)).collect();
+    let wanted: Vec<_> = rows
+        .iter()
+        .filter(|row| row.0 != comes)
+        .map(|row| lines::key(&row.1))
+        .collect();
     let expected = start.saturating_add(above);
     if wanted.is_empty() {
         return keys.is_empty().then_some((rows, 0));
     }
-    let found = keys.windows(wanted.len()).enumerate().skip(from).filter(|(_, window)| *window == wanted);
+    let found = keys
+        .windows(wanted.len())
+        .enumerate()
+        .skip(from)
+        .filter(|(_, window)| *window == wanted);
     let found: Vec<_> = found.map(|(at, _)| at).collect();
-    let nearest = found.iter().copied().min_by_key(|at| at.abs_diff(expected))?;
+    let nearest = found
+        .iter()
+        .copied()
+        .min_by_key(|at| at.abs_diff(expected))?;
     (is_exact || found.len() == 1).then_some((rows, nearest))
 }
 

@@ -25,9 +25,11 @@ use crate::state::Session;
 use crate::syntax::decode;
 use crate::{guard, limits};
 
-const HIDDEN: &str = "later edits hide what the turn did to it; `stopgate check --worktree` reviews it as it stands";
+const HIDDEN: &str =
+    "later edits hide what the turn did to it; `stopgate check --worktree` reviews it as it stands";
 const UNTOLD: &str = "the transcript does not show what it held";
-const NO_SNAPSHOT: &str = "written with no snapshot of what was there before; run `stopgate install`";
+const NO_SNAPSHOT: &str =
+    "written with no snapshot of what was there before; run `stopgate install`";
 
 #[derive(Default)]
 pub struct TurnChange {
@@ -54,43 +56,82 @@ pub fn change(turn: &Turn, session: Option<&Session>, project: &Path) -> TurnCha
 }
 
 /// The change of an earlier turn, as far as its transcript and its snapshots prove it.
-pub fn past_change(turn: &Turn, session: Option<&Session>, project: &Path, afterwards: &mut Afterwards) -> TurnChange {
+pub fn past_change(
+    turn: &Turn,
+    session: Option<&Session>,
+    project: &Path,
+    afterwards: &mut Afterwards,
+) -> TurnChange {
     read(turn, session, project, Some(afterwards))
 }
 
 impl Afterwards {
     /// The file at the end of the turn, and the steps that led there.
-    fn rewind(&mut self, path: &Path, touches: &[plan::Touch], now: Content) -> (Content, Resolved) {
+    fn rewind(
+        &mut self,
+        path: &Path,
+        touches: &[plan::Touch],
+        now: Content,
+    ) -> (Content, Resolved) {
         let unknown = || Content::Unreadable(UNTOLD.to_owned());
-        let later = self.0.remove(path).or(Some(now).filter(|it| *it != Content::Absent)).unwrap_or_else(unknown);
+        let later = self
+            .0
+            .remove(path)
+            .or(Some(now).filter(|it| *it != Content::Absent))
+            .unwrap_or_else(unknown);
         let mut resolved = resolve::resolve(touches, &later, &|| None);
         let is_whole = resolved.steps.len() == touches.len() && resolved.gap.take().is_none();
-        let ends = resolved.steps.first().zip(resolved.steps.last()).filter(|_| is_whole);
-        self.0.insert(path.to_owned(), ends.map_or(later, |((_, first), _)| first.before.clone()));
-        (ends.map_or_else(unknown, |(_, (_, last))| last.after.clone()), resolved)
+        let ends = resolved
+            .steps
+            .first()
+            .zip(resolved.steps.last())
+            .filter(|_| is_whole);
+        self.0.insert(
+            path.to_owned(),
+            ends.map_or(later, |((_, first), _)| first.before.clone()),
+        );
+        (
+            ends.map_or_else(unknown, |(_, (_, last))| last.after.clone()),
+            resolved,
+        )
     }
 }
 
-fn read(turn: &Turn, session: Option<&Session>, project: &Path, mut afterwards: Option<&mut Afterwards>) -> TurnChange {
+fn read(
+    turn: &Turn,
+    session: Option<&Session>,
+    project: &Path,
+    mut afterwards: Option<&mut Afterwards>,
+) -> TurnChange {
     if turn.calls.is_empty() {
         return TurnChange::default();
     }
     let places = Places::new(project);
-    let reading = Reading { turn, plan: Plan::of(turn, session, &places), starts: RefCell::default() };
+    let reading = Reading {
+        turn,
+        plan: Plan::of(turn, session, &places),
+        starts: RefCell::default(),
+    };
     let mut result = TurnChange::default();
     let mut projects: BTreeMap<PathBuf, (Place, Vec<FileChange>, Vec<Unchecked>)> = BTreeMap::new();
     let mut files = BTreeMap::new();
     let mut budget = Budget::default();
     for (path, touches) in &reading.plan.files {
-        let Some(place) = places.of(path) else { continue };
+        let Some(place) = places.of(path) else {
+            continue;
+        };
         // A snapshot holds no ignored file, so only the others need asking about.
-        let is_ignored = !touches.iter().any(|it| matches!(it.known, plan::Known::Snapshot(_))) && place.ignores(path);
+        let is_ignored = !touches
+            .iter()
+            .any(|it| matches!(it.known, plan::Known::Snapshot(_)))
+            && place.ignores(path);
         if !is_ignored || gate_changed::watches(&place.relative(path)) {
             let disk = budget.admit(|| disk::read(path));
             let (disk, resolved) = match &mut afterwards {
                 Some(afterwards) => afterwards.rewind(path, touches, disk),
                 None => {
-                    let resolved = resolve::resolve(touches, &disk, &|| reading.base(&place, path, &disk));
+                    let resolved =
+                        resolve::resolve(touches, &disk, &|| reading.base(&place, path, &disk));
                     (disk, resolved)
                 }
             };
@@ -100,25 +141,45 @@ fn read(turn: &Turn, session: Option<&Session>, project: &Path, mut afterwards: 
 
     let deadline = guard::deadline_within(limits::RULES_TIME);
     for (&path, (place, disk, resolved, is_ignored)) in &files {
-        let (_, changed, unchecked) =
-            projects.entry(place.root.clone()).or_insert_with(|| (place.clone(), Vec::new(), Vec::new()));
+        let (_, changed, unchecked) = projects
+            .entry(place.root.clone())
+            .or_insert_with(|| (place.clone(), Vec::new(), Vec::new()));
         let name = place.relative(path);
-        let steps: Vec<_> = resolved.steps.iter().map(|(_, step)| step.clone()).collect();
+        let steps: Vec<_> = resolved
+            .steps
+            .iter()
+            .map(|(_, step)| step.clone())
+            .collect();
         let woven = match disk {
             Content::Unreadable(reason) => Err(reason.clone()),
-            _ if std::time::Instant::now() > deadline => Err("the review ran out of time".to_owned()),
+            _ if std::time::Instant::now() > deadline => {
+                Err("the review ran out of time".to_owned())
+            }
             _ => weave::change(&name, &steps, disk),
         };
         match (woven, resolved.gap.filter(|_| !is_ignored)) {
             (Err(reason), _) => unchecked.push(Unchecked::new(&name, reason)),
             (Ok(file), gap) => {
-                unchecked.extend(
-                    gap.map(|gap| Unchecked::new(&name, if gap == Gap::Hidden { HIDDEN } else { NO_SNAPSHOT })),
-                );
-                result.hidden.extend((gap == Some(Gap::Hidden)).then(|| places.prefix(&place.root) + &name));
+                unchecked.extend(gap.map(|gap| {
+                    Unchecked::new(
+                        &name,
+                        if gap == Gap::Hidden {
+                            HIDDEN
+                        } else {
+                            NO_SNAPSHOT
+                        },
+                    )
+                }));
+                result
+                    .hidden
+                    .extend((gap == Some(Gap::Hidden)).then(|| places.prefix(&place.root) + &name));
                 let Some(mut file) = file else { continue };
-                let ancestors = reading.ancestors(path, resolved, |origin| files.get(origin).map(|it| &it.2));
-                file.ancestors = ancestors.iter().filter_map(|it| it.source(&name).ok().flatten()).collect();
+                let ancestors =
+                    reading.ancestors(path, resolved, |origin| files.get(origin).map(|it| &it.2));
+                file.ancestors = ancestors
+                    .iter()
+                    .filter_map(|it| it.source(&name).ok().flatten())
+                    .collect();
                 file.resolves_conflict = reading.resolves_conflict(place, path, resolved);
                 file.is_ignored = *is_ignored;
                 changed.push(file);
@@ -130,32 +191,66 @@ fn read(turn: &Turn, session: Option<&Session>, project: &Path, mut afterwards: 
         limits::SNAPSHOT_FILES,
         limits::megabytes(limits::SNAPSHOT_BYTES)
     );
-    let skipped = reading.plan.skipped.iter().map(|folder| (folder, too_many.as_str()));
-    for (folder, reason) in skipped.chain(reading.plan.unlisted.iter().map(|folder| (folder, NO_SNAPSHOT))) {
-        let Some(place) = places.of(folder).filter(|place| !place.ignores(folder)) else { continue };
-        let entry =
-            Unchecked::new(Some(place.relative(folder)).filter(|it| !it.is_empty()).unwrap_or(".".to_owned()), reason);
-        let (.., unchecked) = projects.entry(place.root.clone()).or_insert_with(|| (place, Vec::new(), Vec::new()));
+    let skipped = reading
+        .plan
+        .skipped
+        .iter()
+        .map(|folder| (folder, too_many.as_str()));
+    for (folder, reason) in skipped.chain(
+        reading
+            .plan
+            .unlisted
+            .iter()
+            .map(|folder| (folder, NO_SNAPSHOT)),
+    ) {
+        let Some(place) = places.of(folder).filter(|place| !place.ignores(folder)) else {
+            continue;
+        };
+        let entry = Unchecked::new(
+            Some(place.relative(folder))
+                .filter(|it| !it.is_empty())
+                .unwrap_or(".".to_owned()),
+            reason,
+        );
+        let (.., unchecked) = projects
+            .entry(place.root.clone())
+            .or_insert_with(|| (place, Vec::new(), Vec::new()));
         if !unchecked.contains(&entry) {
             unchecked.push(entry);
         }
     }
 
-    for (root, (place, changed, unchecked)) in
-        projects.into_iter().filter(|(_, it)| !it.1.is_empty() || !it.2.is_empty())
+    for (root, (place, changed, unchecked)) in projects
+        .into_iter()
+        .filter(|(_, it)| !it.1.is_empty() || !it.2.is_empty())
     {
         let config = Config::load(|name| {
-            let at_prompt =
-                || turn.prompt_ids.iter().find_map(|id| snapshot::config_at_prompt(session?, id, &root, name));
+            let at_prompt = || {
+                turn.prompt_ids
+                    .iter()
+                    .find_map(|id| snapshot::config_at_prompt(session?, id, &root, name))
+            };
             let before_edits = || {
                 let (place, disk, resolved, _) = files.get(root.join(name).as_path())?;
-                let first =
-                    resolved.steps.first().filter(|_| resolved.gap.is_none()).map(|(_, step)| step.before.clone());
-                Some(first.or_else(|| reading.base(place, &root.join(name), disk)).unwrap_or(Content::Absent))
+                let first = resolved
+                    .steps
+                    .first()
+                    .filter(|_| resolved.gap.is_none())
+                    .map(|(_, step)| step.before.clone());
+                Some(
+                    first
+                        .or_else(|| reading.base(place, &root.join(name), disk))
+                        .unwrap_or(Content::Absent),
+                )
             };
-            at_prompt().or_else(before_edits).unwrap_or_else(|| config::read_file(&root, name))
+            at_prompt()
+                .or_else(before_edits)
+                .unwrap_or_else(|| config::read_file(&root, name))
         });
-        let project = Box::new(OnDisk { root: root.clone(), repo: place.repo });
+        let project = Box::new(OnDisk {
+            root: root.clone(),
+            repo: place.repo,
+        });
         result.parts.push(Part {
             prefix: places.prefix(&root),
             config,
@@ -170,21 +265,49 @@ impl Reading<'_> {
     /// than the turn, since nothing says what it held.
     fn base(&self, place: &Place, path: &Path, disk: &Content) -> Option<Content> {
         let stored = place.repo.as_ref().and_then(|repo| {
-            let start =
-                self.starts.borrow_mut().entry(place.root.clone()).or_insert_with(|| self.start(repo)).clone()?;
-            Some(versioned::checked_out(repo, &Version::Commit(start), &place.relative(path), disk))
+            let start = self
+                .starts
+                .borrow_mut()
+                .entry(place.root.clone())
+                .or_insert_with(|| self.start(repo))
+                .clone()?;
+            Some(versioned::checked_out(
+                repo,
+                &Version::Commit(start),
+                &place.relative(path),
+                disk,
+            ))
         });
-        let born = || Some(path.metadata().ok()?.created().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as i64);
-        let is_older = || {
-            self.turn.is_recorded && born().zip(self.turn.started).is_some_and(|(born, started)| born + 20 < started)
+        let born = || {
+            Some(
+                path.metadata()
+                    .ok()?
+                    .created()
+                    .ok()?
+                    .duration_since(UNIX_EPOCH)
+                    .ok()?
+                    .as_millis() as i64,
+            )
         };
-        stored.filter(|it| *it != Content::Absent).or_else(|| (!is_older()).then_some(Content::Absent))
+        let is_older = || {
+            self.turn.is_recorded
+                && born()
+                    .zip(self.turn.started)
+                    .is_some_and(|(born, started)| born + 20 < started)
+        };
+        stored
+            .filter(|it| *it != Content::Absent)
+            .or_else(|| (!is_older()).then_some(Content::Absent))
     }
 
     fn start(&self, repo: &crate::git::Repo) -> Option<String> {
         let mut commit = repo.commit("HEAD")?;
         for _ in 0..self.plan.commits {
-            if self.turn.started.is_some_and(|started| commit.time < started / 1000) {
+            if self
+                .turn
+                .started
+                .is_some_and(|started| commit.time < started / 1000)
+            {
                 break;
             }
             commit = repo.commit(commit.parents.first()?)?;
@@ -201,18 +324,30 @@ impl Reading<'_> {
     ) -> Vec<Content> {
         let mut found = own.copies.clone();
         for origin in self.plan.origins(path) {
-            let steps: Vec<&Step> = resolved(origin).iter().flat_map(|it| &it.steps).map(|(_, step)| step).collect();
+            let steps: Vec<&Step> = resolved(origin)
+                .iter()
+                .flat_map(|it| &it.steps)
+                .map(|(_, step)| step)
+                .collect();
             // Each text that no earlier step led to is someone else's work.
-            let starts = steps.iter().enumerate().filter(|&(at, step)| at == 0 || steps[at - 1].after != step.before);
+            let starts = steps
+                .iter()
+                .enumerate()
+                .filter(|&(at, step)| at == 0 || steps[at - 1].after != step.before);
             let mut texts: Vec<_> = starts.map(|(_, step)| step.before.clone()).collect();
             if !self.plan.files.contains_key(origin) {
                 texts.push(disk::read(origin));
             }
             if texts.iter().all(|text| text.bytes().is_none()) {
-                let copying = self.plan.files[path].iter().filter(|touch| !touch.sources.is_empty());
+                let copying = self.plan.files[path]
+                    .iter()
+                    .filter(|touch| !touch.sources.is_empty());
                 let calls: Vec<_> = copying.map(|touch| touch.call).collect();
                 texts.extend(
-                    own.steps.iter().filter(|(call, _)| calls.contains(call)).map(|(_, step)| step.after.clone()),
+                    own.steps
+                        .iter()
+                        .filter(|(call, _)| calls.contains(call))
+                        .map(|(_, step)| step.after.clone()),
                 );
             }
             found.append(&mut texts);
@@ -223,16 +358,18 @@ impl Reading<'_> {
     /// Whether the turn edited the file while it had a conflict, and then staged it.
     fn resolves_conflict(&self, place: &Place, path: &Path, resolved: &Resolved) -> bool {
         let has_markers = |content: &Content| {
-            content
-                .bytes()
-                .is_some_and(|bytes| decode(bytes).lines().any(|line| conflict_marker::marker(line) == Some('<')))
+            content.bytes().is_some_and(|bytes| {
+                decode(bytes)
+                    .lines()
+                    .any(|line| conflict_marker::marker(line) == Some('<'))
+            })
         };
-        let Some((staging, repo)) = self.plan.last_staging.zip(place.repo.as_ref()) else { return false };
-        resolved
-            .steps
-            .iter()
-            .any(|(call, step)| *call <= staging && step.before != step.after && has_markers(&step.before))
-            && !repo.is_unmerged(&place.relative(path))
+        let Some((staging, repo)) = self.plan.last_staging.zip(place.repo.as_ref()) else {
+            return false;
+        };
+        resolved.steps.iter().any(|(call, step)| {
+            *call <= staging && step.before != step.after && has_markers(&step.before)
+        }) && !repo.is_unmerged(&place.relative(path))
             && self
                 .base(place, path, &Content::Absent)
                 .is_some_and(|base| base.bytes().is_some() && !has_markers(&base))

@@ -62,7 +62,11 @@ impl Plan {
     pub fn of(turn: &Turn, session: Option<&Session>, places: &Places) -> Self {
         let (mut plan, mut budget) = (Self::default(), Budget::default());
         for (index, call) in turn.calls.iter().enumerate() {
-            let cwd = call.cwd.as_ref().or(turn.cwd.as_ref()).unwrap_or(&places.home);
+            let cwd = call
+                .cwd
+                .as_ref()
+                .or(turn.cwd.as_ref())
+                .unwrap_or(&places.home);
             let is_misplaced = turn.hides_folders && Some(cwd) != turn.cwd.as_ref();
             let shots = session
                 .filter(|_| !is_misplaced)
@@ -71,16 +75,20 @@ impl Plan {
             let ran = shots.as_ref().is_some_and(|shots| shots.finished);
             match &call.action {
                 Action::Edit(_) if call.outcome == Outcome::Refused => {}
-                Action::Edit(edits) => {
-                    edits.iter().for_each(|edit| plan.edit(index, call, edit, cwd, shots.as_ref(), places))
-                }
+                Action::Edit(edits) => edits
+                    .iter()
+                    .for_each(|edit| plan.edit(index, call, edit, cwd, shots.as_ref(), places)),
                 // Any error of a command looks like a refusal, unless its end was seen.
                 Action::Shell(..) if call.outcome == Outcome::Refused && !ran => {}
                 Action::Shell(command, edits) => {
                     let script = |path: &Path| {
                         let path = disk::locate(path);
                         let spelled = plan.scripts.get(&path)?;
-                        Some(disk::read(&path).bytes().map_or(spelled.clone(), |bytes| decode(bytes).into_owned()))
+                        Some(
+                            disk::read(&path)
+                                .bytes()
+                                .map_or(spelled.clone(), |bytes| decode(bytes).into_owned()),
+                        )
                     };
                     let effects = shell::effects(command, cwd, &script);
                     plan.commits += effects.commits;
@@ -104,24 +112,52 @@ impl Plan {
         self.files.entry(path).or_default().push(touch);
     }
 
-    fn edit(&mut self, index: usize, call: &Call, edit: &Edit, cwd: &Path, shots: Option<&CallShots>, places: &Places) {
+    fn edit(
+        &mut self,
+        index: usize,
+        call: &Call,
+        edit: &Edit,
+        cwd: &Path,
+        shots: Option<&CallShots>,
+        places: &Places,
+    ) {
         let path = places.written_through(&cwd.join(&edit.path));
         let shot = shots.and_then(|shots| shots.files.iter().find(|shot| shot.path == path));
-        let (before, after) = shot.map_or((None, None), |shot| (shot.before.clone(), shot.after.clone()));
+        let (before, after) = shot.map_or((None, None), |shot| {
+            (shot.before.clone(), shot.after.clone())
+        });
         let by = match call.outcome {
             Outcome::Unknown => Author::Perhaps,
             _ if edit.moved_from.is_some() && edit.patch.is_empty() => Author::Copy,
             _ => Author::EditTool,
         };
         let known = match (before, after) {
-            (Some(before), Some(after)) => Known::Snapshot(super::resolve::checked(edit, Step { before, after })),
-            (before, _) => Known::Told { edit: edit.clone(), by, before },
+            (Some(before), Some(after)) => {
+                Known::Snapshot(super::resolve::checked(edit, Step { before, after }))
+            }
+            (before, _) => Known::Told {
+                edit: edit.clone(),
+                by,
+                before,
+            },
         };
         if let Operation::Write(text) = &edit.operation {
             self.scripts.insert(path.clone(), text.clone());
         }
-        let sources = edit.moved_from.iter().map(|from| disk::locate(&cwd.join(from))).collect();
-        self.add(path, Touch { call: index, known, sources, replaces: matches!(edit.operation, Operation::Write(_)) });
+        let sources = edit
+            .moved_from
+            .iter()
+            .map(|from| disk::locate(&cwd.join(from)))
+            .collect();
+        self.add(
+            path,
+            Touch {
+                call: index,
+                known,
+                sources,
+                replaces: matches!(edit.operation, Operation::Write(_)),
+            },
+        );
     }
 
     fn snapshotted(&mut self, call: usize, shots: CallShots) {
@@ -130,8 +166,18 @@ impl Plan {
             let known = shot
                 .before
                 .zip(shot.after)
-                .map_or(Known::Nothing, |(before, after)| Known::Snapshot(Step { before, after }));
-            self.add(shot.path, Touch { call, known, sources: shot.sources, replaces: shot.replaced });
+                .map_or(Known::Nothing, |(before, after)| {
+                    Known::Snapshot(Step { before, after })
+                });
+            self.add(
+                shot.path,
+                Touch {
+                    call,
+                    known,
+                    sources: shot.sources,
+                    replaces: shot.replaced,
+                },
+            );
         }
     }
 
@@ -145,19 +191,35 @@ impl Plan {
         shots: Option<CallShots>,
         places: &Places,
     ) {
-        let mut befores: HashMap<_, _> =
-            shots.into_iter().flat_map(|it| it.files).map(|shot| (shot.path, shot.before)).collect();
-        let mut seen: HashMap<_, _> =
-            seen.iter().filter(|_| !effects.brings_from_git).map(|it| (disk::locate(&it.path), it)).collect();
-        let sure = if call.outcome == Outcome::Done { Author::Shell } else { Author::Perhaps };
+        let mut befores: HashMap<_, _> = shots
+            .into_iter()
+            .flat_map(|it| it.files)
+            .map(|shot| (shot.path, shot.before))
+            .collect();
+        let mut seen: HashMap<_, _> = seen
+            .iter()
+            .filter(|_| !effects.brings_from_git)
+            .map(|it| (disk::locate(&it.path), it))
+            .collect();
+        let sure = if call.outcome == Outcome::Done {
+            Author::Shell
+        } else {
+            Author::Perhaps
+        };
         let mut covered = Vec::new();
         for write in &effects.writes {
             let moves_file = matches!(write.how, How::Remove | How::Copy);
-            let path = if moves_file { disk::locate(&write.path) } else { places.written_through(&write.path) };
+            let path = if moves_file {
+                disk::locate(&write.path)
+            } else {
+                places.written_through(&write.path)
+            };
             let (operation, by) = match &write.how {
                 How::Overwrite(text) => (Operation::Write(text.clone()), sure),
                 How::Append(text) => (Operation::Append(text.clone()), sure),
-                How::Edit(text) | How::Substitute(text) => (Operation::Insert(text.clone()), Author::Shell),
+                How::Edit(text) | How::Substitute(text) => {
+                    (Operation::Insert(text.clone()), Author::Shell)
+                }
                 How::Output => (Operation::Insert(String::new()), Author::Shell),
                 How::Copy => self.copy(write),
                 How::Remove => (Operation::Delete, sure),
@@ -165,7 +227,9 @@ impl Plan {
             let mut edit = Edit::new(path.clone(), operation);
             // An edited file keeps its age when it moves, but its new name is still new.
             if write.how == How::Copy
-                && self.last_told(write).is_some_and(|it| matches!(it.original, Original::Text(_)))
+                && self
+                    .last_told(write)
+                    .is_some_and(|it| matches!(it.original, Original::Text(_)))
             {
                 edit.original = Original::Absent;
             }
@@ -181,22 +245,50 @@ impl Plan {
             }
             let sources = write.sources.iter().map(|it| disk::locate(it)).collect();
             let replaces = matches!(write.how, How::Overwrite(_) | How::Output | How::Copy);
-            self.add(path, Touch { call: index, known: Known::Told { edit, by, before }, sources, replaces });
+            self.add(
+                path,
+                Touch {
+                    call: index,
+                    known: Known::Told { edit, by, before },
+                    sources,
+                    replaces,
+                },
+            );
         }
         for area in &effects.unlisted {
-            let area = shell::Unlisted { under: disk::real(&area.under), ..area.clone() };
+            let area = shell::Unlisted {
+                under: disk::real(&area.under),
+                ..area.clone()
+            };
             let made: Vec<_> = seen.extract_if(|path, _| area.covers(path)).collect();
             self.unlisted.extend(made.is_empty().then_some(area.under));
             for (path, edit) in made {
-                let known = Known::Told { edit: edit.clone(), by: Author::Shell, before: None };
-                self.add(path, Touch { call: index, known, sources: Vec::new(), replaces: false });
+                let known = Known::Told {
+                    edit: edit.clone(),
+                    by: Author::Shell,
+                    before: None,
+                };
+                self.add(
+                    path,
+                    Touch {
+                        call: index,
+                        known,
+                        sources: Vec::new(),
+                        replaces: false,
+                    },
+                );
             }
         }
     }
 
     /// The last edit of a copy's source, if the turn made one.
     fn last_told(&self, copy: &Write) -> Option<&Edit> {
-        match &self.files.get(&disk::locate(copy.sources.first()?))?.last()?.known {
+        match &self
+            .files
+            .get(&disk::locate(copy.sources.first()?))?
+            .last()?
+            .known
+        {
             Known::Told { edit, by, .. } if *by != Author::Copy => Some(edit),
             _ => None,
         }
@@ -204,13 +296,18 @@ impl Plan {
 
     /// A copy of what the turn wrote is the turn's writing too, as far as its text is known.
     fn copy(&self, write: &Write) -> (Operation, Author) {
-        let Some(edit) = self.last_told(write) else { return (Operation::Insert(String::new()), Author::Copy) };
+        let Some(edit) = self.last_told(write) else {
+            return (Operation::Insert(String::new()), Author::Copy);
+        };
         let text = match (&edit.operation, &edit.original) {
             (Operation::Write(text), _) => Some(text.clone()),
             (_, Original::Text(original)) => edits::apply(edit, &edits::with_lf(original)),
             _ => None,
         };
-        (text.map_or(Operation::Insert(String::new()), Operation::Write), Author::Shell)
+        (
+            text.map_or(Operation::Insert(String::new()), Operation::Write),
+            Author::Shell,
+        )
     }
 
     /// The files, other than `path`, that its content came from, through any chain of copies.
@@ -226,11 +323,18 @@ impl Plan {
             if source == path || !seen.insert(source) {
                 continue;
             }
-            let earlier: Vec<_> = touches(source).iter().filter(|touch| touch.call <= call).collect();
+            let earlier: Vec<_> = touches(source)
+                .iter()
+                .filter(|touch| touch.call <= call)
+                .collect();
             if !earlier.first().is_some_and(|first| first.replaces) {
                 origins.push(source);
             }
-            open.extend(earlier.iter().flat_map(|touch| touch.sources.iter().map(|it| (it.as_path(), touch.call))));
+            open.extend(
+                earlier
+                    .iter()
+                    .flat_map(|touch| touch.sources.iter().map(|it| (it.as_path(), touch.call))),
+            );
         }
         origins
     }

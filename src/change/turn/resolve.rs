@@ -39,13 +39,22 @@ fn text(content: &Content) -> Option<String> {
 
 /// `new` with the line endings of `model`, and its very bytes if they say the same.
 fn like(model: &Content, new: &str) -> Content {
-    let Some(bytes) = model.bytes() else { return Content::Bytes(new.into()) };
+    let Some(bytes) = model.bytes() else {
+        return Content::Bytes(new.into());
+    };
     let old = decode(bytes);
     if with_lf(&old) == new {
         return model.clone();
     }
     let is_crlf = old.matches("\r\n").count() * 2 > old.matches('\n').count();
-    Content::Bytes(if is_crlf { new.replace('\n', "\r\n") } else { new.to_owned() }.into_bytes())
+    Content::Bytes(
+        if is_crlf {
+            new.replace('\n', "\r\n")
+        } else {
+            new.to_owned()
+        }
+        .into_bytes(),
+    )
 }
 
 fn applied(edit: &Edit, before: &Content, model: &Content) -> Option<Content> {
@@ -61,14 +70,24 @@ fn applied(edit: &Edit, before: &Content, model: &Content) -> Option<Content> {
 /// The user may save the file while an edit waits for permission, and a formatter may run beside
 /// the second half of the snapshot. So a snapshot counts only as far as the edit accounts for it.
 pub fn checked(edit: &Edit, shot: Step) -> Step {
-    let expected = applied(edit, &shot.before, &shot.after).filter(|_| shot.after.bytes().is_some());
+    let expected =
+        applied(edit, &shot.before, &shot.after).filter(|_| shot.after.bytes().is_some());
     match (&edit.original, expected) {
-        (Original::Text(original), _) if text(&shot.before).is_some_and(|it| it != with_lf(original)) => {
+        (Original::Text(original), _)
+            if text(&shot.before).is_some_and(|it| it != with_lf(original)) =>
+        {
             let before = like(&shot.before, &with_lf(original));
-            let is_text = shot.before.bytes().is_none_or(|bytes| str::from_utf8(bytes).is_ok());
-            applied(edit, &before, &shot.after).filter(|_| is_text).map_or(shot, |after| Step { before, after })
+            let is_text = shot
+                .before
+                .bytes()
+                .is_none_or(|bytes| str::from_utf8(bytes).is_ok());
+            applied(edit, &before, &shot.after)
+                .filter(|_| is_text)
+                .map_or(shot, |after| Step { before, after })
         }
-        (_, Some(after)) if after != shot.after && !is_recoded(&after, &shot.after) => Step { after, ..shot },
+        (_, Some(after)) if after != shot.after && !is_recoded(&after, &shot.after) => {
+            Step { after, ..shot }
+        }
         _ => shot,
     }
 }
@@ -88,24 +107,46 @@ pub fn resolve(touches: &[Touch], disk: &Content, base: Base) -> Resolved {
     for (index, touch) in touches.iter().enumerate().rev() {
         steps[index] = match &touch.known {
             Known::Snapshot(step) => Some(step.clone()),
-            Known::Told { edit, by, before } => backwards(edit, *by, before.as_ref(), state.as_ref(), disk, base),
+            Known::Told { edit, by, before } => {
+                backwards(edit, *by, before.as_ref(), state.as_ref(), disk, base)
+            }
             Known::Nothing => None,
         };
         match &steps[index] {
             Some(step) => state = Some(step.before.clone()),
             // Edits with a place of their own can still be undone across one that is left in.
-            None => later[index] = if touch.replaces { state.take() } else { state.clone() },
+            None => {
+                later[index] = if touch.replaces {
+                    state.take()
+                } else {
+                    state.clone()
+                }
+            }
         }
     }
 
     let mut previous: Option<Content> = None;
     for ((touch, step), later) in touches.iter().zip(steps).zip(later) {
         let step = step.or_else(|| {
-            let Known::Told { edit, by, before } = &touch.known else { return None };
+            let Known::Told { edit, by, before } = &touch.known else {
+                return None;
+            };
             let before = before.clone().or(previous.clone()).or_else(base);
-            let found = forwards(edit, *by, before, later.as_ref().unwrap_or(disk), &mut resolved);
-            let is_guess = found.as_ref().is_none_or(|step| !survives(step, later.as_ref().unwrap_or(disk)));
-            if is_guess && *by == Author::EditTool && resolved.gap.is_none() && base().as_ref() != Some(disk) {
+            let found = forwards(
+                edit,
+                *by,
+                before,
+                later.as_ref().unwrap_or(disk),
+                &mut resolved,
+            );
+            let is_guess = found
+                .as_ref()
+                .is_none_or(|step| !survives(step, later.as_ref().unwrap_or(disk)));
+            if is_guess
+                && *by == Author::EditTool
+                && resolved.gap.is_none()
+                && base().as_ref() != Some(disk)
+            {
                 resolved.gap = Some(Gap::Hidden);
             }
             found.filter(|_| !is_guess || *by != Author::Perhaps)
@@ -130,7 +171,12 @@ fn backwards(
         Original::Text(original) => Some(like(model, &with_lf(original))),
         Original::Present | Original::Unknown => None,
     });
-    if let Some(step) = known.and_then(|before| Some(Step { after: applied(edit, &before, model)?, before })) {
+    if let Some(step) = known.and_then(|before| {
+        Some(Step {
+            after: applied(edit, &before, model)?,
+            before,
+        })
+    }) {
         return (by != Author::Perhaps || survives(&step, model)).then_some(step);
     }
     let after = match &edit.operation {
@@ -145,8 +191,16 @@ fn backwards(
     {
         return None;
     }
-    let created = before.is_empty() && edit.original == Original::Unknown && base() == Some(Content::Absent);
-    Some(Step { before: if created { Content::Absent } else { like(&after, &before) }, after })
+    let created =
+        before.is_empty() && edit.original == Original::Unknown && base() == Some(Content::Absent);
+    Some(Step {
+        before: if created {
+            Content::Absent
+        } else {
+            like(&after, &before)
+        },
+        after,
+    })
 }
 
 fn forwards(
@@ -159,23 +213,34 @@ fn forwards(
     let before = before.filter(|it| *it != Content::Absent || edit.original != Original::Present);
     if by == Author::Copy {
         resolved.copies.push(later.clone());
-        return Some(Step { before: before?, after: later.clone() });
+        return Some(Step {
+            before: before?,
+            after: later.clone(),
+        });
     }
     let Some(before) = before else {
         let is_lost = matches!(edit.operation, Operation::Delete) || *later == Content::Absent;
         let is_unproven = matches!(edit.operation, Operation::Write(_)) || by == Author::Shell;
-        resolved.gap = resolved.gap.or((is_unproven && !is_lost).then_some(Gap::NoSnapshot));
+        resolved.gap = resolved
+            .gap
+            .or((is_unproven && !is_lost).then_some(Gap::NoSnapshot));
         return None;
     };
     if let Some(after) = applied(edit, &before, later) {
         return Some(Step {
-            before: if before.bytes().is_some() { like(later, &text(&before)?) } else { before },
+            before: if before.bytes().is_some() {
+                like(later, &text(&before)?)
+            } else {
+                before
+            },
             after,
         });
     }
     let inserts = match &edit.operation {
         Operation::Insert(text) => text.clone(),
-        Operation::Replace(replacements) => replacements.iter().flat_map(|it| [&it.new, "\n"]).collect(),
+        Operation::Replace(replacements) => {
+            replacements.iter().flat_map(|it| [&it.new, "\n"]).collect()
+        }
         _ => return None,
     };
     later.bytes()?;
@@ -183,21 +248,33 @@ fn forwards(
     if !whole && by == Author::Shell {
         resolved.gap = Some(Gap::NoSnapshot);
     }
-    let before = if whole && before == Content::Absent { before } else { like(later, &own_undone) };
-    (before != *later).then(|| Step { before, after: later.clone() })
+    let before = if whole && before == Content::Absent {
+        before
+    } else {
+        like(later, &own_undone)
+    };
+    (before != *later).then(|| Step {
+        before,
+        after: later.clone(),
+    })
 }
 
 /// Whether something of a step is to be seen in a later version.
 fn survives(step: &Step, later: &Content) -> bool {
-    let (Some(old), Some(new), Some(now)) = (text(&step.before), text(&step.after), text(later)) else { return true };
+    let (Some(old), Some(new), Some(now)) = (text(&step.before), text(&step.after), text(later))
+    else {
+        return true;
+    };
     let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let (old_words, now_words) = (words(&old), words(&now));
     let (old_lines, new_lines): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let hunks = lines::hunks(&lines::keys(&old), &lines::keys(&new));
     new == now
         || hunks.iter().any(|hunk| {
-            let (removed, added) =
-                (words(&old_lines[hunk.old.clone()].concat()), words(&new_lines[hunk.new.clone()].concat()));
+            let (removed, added) = (
+                words(&old_lines[hunk.old.clone()].concat()),
+                words(&new_lines[hunk.new.clone()].concat()),
+            );
             match added.is_empty() {
                 true => now_words.matches(&removed).count() < old_words.matches(&removed).count(),
                 false => now_words.contains(&added),

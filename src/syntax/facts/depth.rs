@@ -18,21 +18,26 @@ pub fn is_excessive(source: &Source) -> bool {
         match byte {
             b' ' | b'\t' | b'\r' => {
                 let rest = &text[at..];
-                chain +=
-                    usize::from(rest.starts_with(b"else") || rest.starts_with(b"not ") || rest.starts_with(b"await "));
+                chain += usize::from(
+                    rest.starts_with(b"else")
+                        || rest.starts_with(b"not ")
+                        || rest.starts_with(b"await "),
+                );
                 continue;
             }
             b'(' | b'[' | b'{' => outer.push(chain),
             b')' | b']' | b'}' => chain = outer.pop().map_or(chain, |before| before + 1),
             b',' | b';' => chain = outer.last().copied().unwrap_or(0),
-            b'\n' if ends_statement(last, &text[at..]) => chain = outer.last().copied().unwrap_or(0),
+            b'\n' if ends_statement(last, &text[at..]) => {
+                chain = outer.last().copied().unwrap_or(0)
+            }
             b'"' | b'\'' | b'`' => {
-                let length =
-                    memchr::memchr2(byte, b'\n', &text[at..]).filter(|&it| it > LONG_STRING && text[at + it] == byte);
+                let length = memchr::memchr2(byte, b'\n', &text[at..])
+                    .filter(|&it| it > LONG_STRING && text[at + it] == byte);
                 at += length.map_or(0, |it| it + 1);
             }
-            b'!' | b'~' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'?' | b':' | b'.'
-            | b'=' => chain += 1,
+            b'!' | b'~' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>'
+            | b'?' | b':' | b'.' | b'=' => chain += 1,
             _ => {}
         }
         last = byte;

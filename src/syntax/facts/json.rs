@@ -20,12 +20,21 @@ pub(super) fn facts(source: &Source) -> Facts {
         return Facts::default();
     }
     if let Some(error) = error_in(text) {
-        return Facts { error: Some(error), ..Facts::default() };
+        return Facts {
+            error: Some(error),
+            ..Facts::default()
+        };
     }
     let mut facts = Facts::default();
-    let keys = Keys { source, text, scope: String::new(), facts: &mut facts };
+    let keys = Keys {
+        source,
+        text,
+        scope: String::new(),
+        facts: &mut facts,
+    };
     // The text is valid, so an error here is only the depth or a number that is out of range.
-    keys.deserialize(&mut serde_json::Deserializer::from_str(text)).ok();
+    keys.deserialize(&mut serde_json::Deserializer::from_str(text))
+        .ok();
     facts
 }
 
@@ -41,19 +50,40 @@ pub fn is_value_a_line(source: &Source) -> bool {
 }
 
 fn allows_comments(path: &str) -> bool {
-    let first_word = role::name_parts(role::name(path)).next().unwrap_or_default();
+    let first_word = role::name_parts(role::name(path))
+        .next()
+        .unwrap_or_default();
     let ambiguous = listed("api global language", &first_word)
-        && !listed("api-extractor global language-configuration", role::stem(path));
+        && !listed(
+            "api-extractor global language-configuration",
+            role::stem(path),
+        );
     listed(WITH_COMMENTS, &first_word) && !ambiguous
         || role::extension(path) == "jsonc"
-        || mentions(path, &["tsconfig", ".vscode/", ".devcontainer/", ".zed/", "-theme.json"])
+        || mentions(
+            path,
+            &[
+                "tsconfig",
+                ".vscode/",
+                ".devcontainer/",
+                ".zed/",
+                "-theme.json",
+            ],
+        )
 }
 
 fn error_in(text: &str) -> Option<ParseError> {
     let error = serde_json::from_str::<IgnoredAny>(text).err()?;
     let message = error.to_string();
-    let message = message.split(" at line ").next().unwrap_or_default().replace("EOF", "the file ends");
-    Some(ParseError { line: error.line(), message })
+    let message = message
+        .split(" at line ")
+        .next()
+        .unwrap_or_default()
+        .replace("EOF", "the file ends");
+    Some(ParseError {
+        line: error.line(),
+        message,
+    })
 }
 
 /// The text with spaces in place of comments and trailing commas.
@@ -80,7 +110,12 @@ struct Keys<'a> {
 impl Keys<'_> {
     fn inside(&mut self, name: &str) -> Keys<'_> {
         let scope = format!("{}/{name}", self.scope);
-        Keys { source: self.source, text: self.text, scope, facts: self.facts }
+        Keys {
+            source: self.source,
+            text: self.text,
+            scope,
+            facts: self.facts,
+        }
     }
 }
 
@@ -105,7 +140,14 @@ impl<'de> Visitor<'de> for Keys<'_> {
         formatter.write_str("any value")
     }
 
-    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+    accept!(
+        visit_unit(),
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_f64(f64),
+        visit_str(&str)
+    );
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
         while items.next_element_seed(self.inside(""))?.is_some() {}
@@ -115,12 +157,18 @@ impl<'de> Visitor<'de> for Keys<'_> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<(), A::Error> {
         let mut keys = Definitions::new(self.scope.as_str());
         while let Some(key) = entries.next_key::<&RawValue>()? {
-            let line = self.source.line_at(key.get().as_ptr().addr() - self.text.as_ptr().addr());
+            let line = self
+                .source
+                .line_at(key.get().as_ptr().addr() - self.text.as_ptr().addr());
             let name = key.get().trim_matches('"');
             let is_comment = !name.contains(char::is_alphanumeric)
                 || name.starts_with("//")
-                || name.trim_matches(['_', '$', '#']).eq_ignore_ascii_case("comment");
-            self.facts.duplicates.extend(keys.define(name, line).filter(|_| !is_comment));
+                || name
+                    .trim_matches(['_', '$', '#'])
+                    .eq_ignore_ascii_case("comment");
+            self.facts
+                .duplicates
+                .extend(keys.define(name, line).filter(|_| !is_comment));
             entries.next_value_seed(self.inside(name))?;
         }
         Ok(())

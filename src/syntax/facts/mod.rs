@@ -58,7 +58,13 @@ pub struct Import {
 
 impl Facts {
     fn broken(line: usize, message: impl ToString) -> Self {
-        Self { error: Some(ParseError { line, message: message.to_string() }), ..Self::default() }
+        Self {
+            error: Some(ParseError {
+                line,
+                message: message.to_string(),
+            }),
+            ..Self::default()
+        }
     }
 }
 
@@ -81,7 +87,9 @@ fn parser(language: Language) -> Option<fn(&Source) -> Facts> {
 
 /// `None` when the file is too large or nests too deeply for its parser.
 pub(super) fn of(source: &Source) -> Option<Facts> {
-    let Some(parse) = parser(source.language) else { return Some(Facts::default()) };
+    let Some(parse) = parser(source.language) else {
+        return Some(Facts::default());
+    };
     let too_large = source.language.is_program() && source.text.len() > limits::PARSED_BYTES;
     if too_large || depth::is_excessive(source) {
         return None;
@@ -96,7 +104,10 @@ pub(super) fn of(source: &Source) -> Option<Facts> {
 fn toml_facts(source: &Source) -> Facts {
     match toml::de::DeTable::parse(&source.text) {
         Ok(_) => Facts::default(),
-        Err(error) => Facts::broken(source.line_at(error.span().map_or(0, |span| span.start)), error.message()),
+        Err(error) => Facts::broken(
+            source.line_at(error.span().map_or(0, |span| span.start)),
+            error.message(),
+        ),
     }
 }
 
@@ -108,12 +119,20 @@ struct Definitions {
 
 impl Definitions {
     fn new(scope: impl Into<String>) -> Self {
-        Self { scope: scope.into(), lines: std::collections::HashMap::new() }
+        Self {
+            scope: scope.into(),
+            lines: std::collections::HashMap::new(),
+        }
     }
 
     /// Records a definition, and returns it as a duplicate if the name is taken.
     fn define(&mut self, name: &str, line: usize) -> Option<Duplicate> {
         let first_line = self.lines.insert(name.to_owned(), line)?;
-        Some(Duplicate { name: name.to_owned(), scope: self.scope.clone(), line, first_line })
+        Some(Duplicate {
+            name: name.to_owned(),
+            scope: self.scope.clone(),
+            line,
+            first_line,
+        })
     }
 }

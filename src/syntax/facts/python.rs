@@ -14,7 +14,10 @@ pub(super) fn facts(source: &Source) -> Facts {
     };
     let parsed = ruff_python_parser::parse_unchecked_source(&source.text, dialect);
     if let Some(error) = parsed.errors().first() {
-        return Facts::broken(source.line_at(error.location.start().to_usize()), &error.error);
+        return Facts::broken(
+            source.line_at(error.location.start().to_usize()),
+            &error.error,
+        );
     }
     let mut facts = python_names::resolve(source, parsed.suite());
     // Cells redefine things as a matter of course.
@@ -43,13 +46,17 @@ fn duplicates(source: &Source, block: &[Stmt], scope: &str, facts: &mut Facts) {
             continue;
         }
         let earlier = ends.insert(name.as_str(), index + 1);
-        let Some(duplicate) = names.define(name, source.line_at(name.start().to_usize())) else { continue };
+        let Some(duplicate) = names.define(name, source.line_at(name.start().to_usize())) else {
+            continue;
+        };
         // A function's body runs later, so only other statements can use the first definition.
-        let mut between = block[earlier.unwrap_or(index)..=index].iter().flat_map(|statement| match statement {
-            Stmt::FunctionDef(it) => vec![it.parameters.range()],
-            Stmt::ClassDef(it) => it.arguments.iter().map(|bases| bases.range()).collect(),
-            other => vec![other.range()],
-        });
+        let mut between = block[earlier.unwrap_or(index)..=index]
+            .iter()
+            .flat_map(|statement| match statement {
+                Stmt::FunctionDef(it) => vec![it.parameters.range()],
+                Stmt::ClassDef(it) => it.arguments.iter().map(|bases| bases.range()).collect(),
+                other => vec![other.range()],
+            });
         let used = |range| words(&source.text[range]).any(|word| word == name.as_str());
         let is_test = name.starts_with("test") || name.starts_with("Test");
         if is_test || !between.any(|range: ruff_text_size::TextRange| used(range.to_std_range())) {

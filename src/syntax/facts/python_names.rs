@@ -52,19 +52,42 @@ struct Names<'a> {
 pub(super) fn resolve<'a>(source: &'a Source, module: &'a [Stmt]) -> Facts {
     let mut names = Names {
         source,
-        scopes: vec![Scope { parent: 0, is_class: false, names: HashSet::new() }],
+        scopes: vec![Scope {
+            parent: 0,
+            is_class: false,
+            names: HashSet::new(),
+        }],
         current: 0,
         uses: Vec::new(),
         imports: Vec::new(),
         import_guards: 0,
         name_guards: 0,
-        open: mentions(&source.text, &["globals()", "locals().update", "vars().update", "global_enum"]),
+        open: mentions(
+            &source.text,
+            &[
+                "globals()",
+                "locals().update",
+                "vars().update",
+                "global_enum",
+            ],
+        ),
     };
     names.visit_body(module);
-    let unbound = names.uses.iter().filter(|(scope, name)| !names.open && !names.sees(*scope, &name.id));
-    let unbound = unbound.map(|(_, name)| Use { name: name.id.to_string(), line: names.line(*name) });
-    let bound: HashSet<String> = names.scopes[0].names.iter().map(|name| name.to_string()).collect();
-    let listable = !names.open && !bound.contains("__getattr__") && !source.text.contains("sys.modules[");
+    let unbound = names
+        .uses
+        .iter()
+        .filter(|(scope, name)| !names.open && !names.sees(*scope, &name.id));
+    let unbound = unbound.map(|(_, name)| Use {
+        name: name.id.to_string(),
+        line: names.line(*name),
+    });
+    let bound: HashSet<String> = names.scopes[0]
+        .names
+        .iter()
+        .map(|name| name.to_string())
+        .collect();
+    let listable =
+        !names.open && !bound.contains("__getattr__") && !source.text.contains("sys.modules[");
     Facts {
         unbound: unbound.collect(),
         exports: listable.then(|| bound.clone()),
@@ -100,7 +123,11 @@ impl<'a> Names<'a> {
     fn in_scope(&mut self, is_class: bool, visit: impl FnOnce(&mut Self)) {
         let parent = self.current;
         self.current = self.scopes.len();
-        self.scopes.push(Scope { parent, is_class, names: HashSet::new() });
+        self.scopes.push(Scope {
+            parent,
+            is_class,
+            names: HashSet::new(),
+        });
         visit(self);
         self.current = parent;
     }
@@ -108,14 +135,22 @@ impl<'a> Names<'a> {
     fn function(&mut self, parameters: Option<&'a ast::Parameters>, body: impl FnOnce(&mut Self)) {
         parameters.inspect(|parameters| self.visit_parameters(parameters));
         self.in_scope(false, |names| {
-            parameters.into_iter().flatten().for_each(|parameter| names.bind(parameter.name()));
+            parameters
+                .into_iter()
+                .flatten()
+                .for_each(|parameter| names.bind(parameter.name()));
             body(names);
         });
     }
 
     fn import(&mut self, target: String, names: Vec<String>, statement: &Stmt) {
         let (line, guarded) = (self.line(statement), self.import_guards > 0);
-        self.imports.push(Import { target, names, line, guarded });
+        self.imports.push(Import {
+            target,
+            names,
+            line,
+            guarded,
+        });
     }
 
     /// Visits a statement whose blocks may not run, or may fail, without harm.
@@ -137,19 +172,33 @@ impl<'a> Visitor<'a> for Names<'a> {
         match statement {
             Stmt::FunctionDef(it) => {
                 self.bind(&it.name);
-                it.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
-                it.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
-                it.returns.iter().for_each(|annotation| self.visit_annotation(annotation));
+                it.decorator_list
+                    .iter()
+                    .for_each(|decorator| self.visit_decorator(decorator));
+                it.type_params
+                    .iter()
+                    .for_each(|parameters| self.visit_type_params(parameters));
+                it.returns
+                    .iter()
+                    .for_each(|annotation| self.visit_annotation(annotation));
                 self.function(Some(&it.parameters), |names| names.visit_body(&it.body));
             }
             Stmt::ClassDef(it) => {
                 self.bind(&it.name);
-                it.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
-                it.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
-                it.arguments.iter().for_each(|bases| self.visit_arguments(bases));
+                it.decorator_list
+                    .iter()
+                    .for_each(|decorator| self.visit_decorator(decorator));
+                it.type_params
+                    .iter()
+                    .for_each(|parameters| self.visit_type_params(parameters));
+                it.arguments
+                    .iter()
+                    .for_each(|bases| self.visit_arguments(bases));
                 self.in_scope(true, |names| names.visit_body(&it.body));
             }
-            Stmt::Global(it) => self.scopes[0].names.extend(it.names.iter().map(|name| name.as_str())),
+            Stmt::Global(it) => self.scopes[0]
+                .names
+                .extend(it.names.iter().map(|name| name.as_str())),
             Stmt::Import(it) => {
                 for alias in &it.names {
                     let name = alias.asname.as_ref().unwrap_or(&alias.name);
@@ -159,23 +208,45 @@ impl<'a> Visitor<'a> for Names<'a> {
             }
             Stmt::ImportFrom(it) => {
                 self.open |= it.names.iter().any(|alias| alias.name.as_str() == "*");
-                it.names.iter().for_each(|alias| self.bind(alias.asname.as_ref().unwrap_or(&alias.name)));
+                it.names
+                    .iter()
+                    .for_each(|alias| self.bind(alias.asname.as_ref().unwrap_or(&alias.name)));
                 let module = it.module.as_ref().map_or("", |module| module.as_str());
-                let names = it.names.iter().map(|alias| alias.name.to_string()).filter(|name| name != "*");
-                self.import(".".repeat(it.level as usize) + module, names.collect(), statement);
+                let names = it
+                    .names
+                    .iter()
+                    .map(|alias| alias.name.to_string())
+                    .filter(|name| name != "*");
+                self.import(
+                    ".".repeat(it.level as usize) + module,
+                    names.collect(),
+                    statement,
+                );
             }
             Stmt::Try(it) if !it.handlers.is_empty() => {
-                let guards_names = it.handlers.iter().any(|ExceptHandler::ExceptHandler(handler)| {
-                    handler.type_.as_deref().is_some_and(|caught| self.text(caught).contains("NameError"))
-                });
+                let guards_names =
+                    it.handlers
+                        .iter()
+                        .any(|ExceptHandler::ExceptHandler(handler)| {
+                            handler
+                                .type_
+                                .as_deref()
+                                .is_some_and(|caught| self.text(caught).contains("NameError"))
+                        });
                 self.guarded(statement, guards_names);
             }
             Stmt::With(it) => {
-                let guards_names = it.items.iter().any(|item| self.text(item).contains("NameError"));
+                let guards_names = it
+                    .items
+                    .iter()
+                    .any(|item| self.text(item).contains("NameError"));
                 self.guarded(statement, guards_names);
             }
             Stmt::If(it) if !self.text(&*it.test).ends_with("TYPE_CHECKING") => {
-                self.guarded(statement, mentions(self.text(&*it.test), &["locals()", "dir()", "vars()"]));
+                self.guarded(
+                    statement,
+                    mentions(self.text(&*it.test), &["locals()", "dir()", "vars()"]),
+                );
             }
             _ => visitor::walk_stmt(self, statement),
         }
@@ -190,7 +261,9 @@ impl<'a> Visitor<'a> for Names<'a> {
                     self.uses.push((self.current, name));
                 }
             }
-            Expr::Lambda(it) => self.function(it.parameters.as_deref(), |names| names.visit_expr(&it.body)),
+            Expr::Lambda(it) => {
+                self.function(it.parameters.as_deref(), |names| names.visit_expr(&it.body))
+            }
             _ => visitor::walk_expr(self, expression),
         }
     }

@@ -9,7 +9,9 @@ use crate::syntax::Source;
 /// looks like a fault without those bodies is confirmed on the whole text.
 pub(super) fn facts(source: &Source) -> Facts {
     let quick = without_untouched_bodies(source).map(|text| parse(source, &text));
-    quick.filter(|it| it.error.is_none() && it.duplicates.is_empty()).unwrap_or_else(|| parse(source, &source.text))
+    quick
+        .filter(|it| it.error.is_none() && it.duplicates.is_empty())
+        .unwrap_or_else(|| parse(source, &source.text))
 }
 
 /// The text with those bodies' lines empty. A body is known by its indentation.
@@ -19,12 +21,16 @@ fn without_untouched_bodies(source: &Source) -> Option<String> {
     let (mut start, mut skips) = (0, false);
     while let Some(&header) = lines.get(start) {
         start += 1;
-        if header.trim_end().ends_with('{') && header.split_whitespace().take(3).any(|word| word == "fn") {
+        if header.trim_end().ends_with('{')
+            && header.split_whitespace().take(3).any(|word| word == "fn")
+        {
             let length = lines[start..]
                 .iter()
                 .take_while(|line| indent(line) > indent(header) || line.trim().is_empty())
                 .count();
-            if lines.get(start + length).is_some_and(|end| end.trim() == "}")
+            if lines
+                .get(start + length)
+                .is_some_and(|end| end.trim() == "}")
                 && source.is_untouched(start, start + length + 1)
             {
                 lines[start..start + length].fill("");
@@ -45,10 +51,17 @@ fn parse(source: &Source, text: &str) -> Facts {
         }
         // A file that is meant for `include!` may be one expression.
         Err(_) if syn::parse_str::<syn::Expr>(text).is_ok() => Facts::default(),
-        Err(error) if error.to_string().contains("token stream") || error.to_string() == "lex error" => {
-            Facts::broken(error.span().start().line, "a bracket, quote or comment has no partner")
+        Err(error)
+            if error.to_string().contains("token stream") || error.to_string() == "lex error" =>
+        {
+            Facts::broken(
+                error.span().start().line,
+                "a bracket, quote or comment has no partner",
+            )
         }
-        Err(error) if error.span().byte_range() == (0..0) => Facts::broken(source.line_count(), error),
+        Err(error) if error.span().byte_range() == (0..0) => {
+            Facts::broken(source.line_count(), error)
+        }
         Err(error) => Facts::broken(error.span().start().line, error),
     };
     // The parser keeps every text that it has seen on this thread until it is told otherwise.
@@ -83,7 +96,12 @@ fn module(items: &[Item], path: &str, guarded: bool, facts: &mut Facts) {
                     Some((_, items)) => module(items, &format!("{target}/"), guarded, facts),
                     None => {
                         let line = item.ident.span().start().line;
-                        facts.imports.push(Import { target, names: Vec::new(), line, guarded });
+                        facts.imports.push(Import {
+                            target,
+                            names: Vec::new(),
+                            line,
+                            guarded,
+                        });
                     }
                 }
             }
@@ -94,7 +112,9 @@ fn module(items: &[Item], path: &str, guarded: bool, facts: &mut Facts) {
 
 fn define(scope: &mut Definitions, name: &Ident, attributes: &[Attribute], facts: &mut Facts) {
     if name != "_" && attributes.iter().all(|a| is_inert(a) || is_cfg_test(a)) {
-        facts.duplicates.extend(scope.define(&name.to_string(), name.span().start().line));
+        facts
+            .duplicates
+            .extend(scope.define(&name.to_string(), name.span().start().line));
     }
 }
 
@@ -111,5 +131,8 @@ fn is_inert(attribute: &Attribute) -> bool {
 }
 
 fn is_cfg_test(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("cfg") && attribute.parse_args::<Ident>().is_ok_and(|name| name == "test")
+    attribute.path().is_ident("cfg")
+        && attribute
+            .parse_args::<Ident>()
+            .is_ok_and(|name| name == "test")
 }

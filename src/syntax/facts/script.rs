@@ -16,38 +16,80 @@ pub(super) fn facts(source: &Source) -> Facts {
     let named = SourceType::from_path(&source.path).unwrap_or_else(|_| SourceType::unambiguous());
     let dialect = named.with_jsx(named.is_javascript());
     let memory = Allocator::default();
-    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
-    let parse = |dialect| Parser::new(&memory, &source.text, dialect).with_options(options).parse();
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        ..ParseOptions::default()
+    };
+    let parse = |dialect| {
+        Parser::new(&memory, &source.text, dialect)
+            .with_options(options)
+            .parse()
+    };
     let first = parse(dialect);
     // The extension does not always say whether a file is a module or a script.
-    let others = [dialect.with_module(true), dialect.with_script(true)].into_iter().map(parse);
+    let others = [dialect.with_module(true), dialect.with_script(true)]
+        .into_iter()
+        .map(parse);
     let error = first.diagnostics.errors().next().map(|error| {
-        let primary = error.labels.iter().find(|label| label.primary()).or(error.labels.first());
-        Facts::broken(source.line_at(primary.map_or(0, |label| label.offset() as usize)), &error.message)
+        let primary = error
+            .labels
+            .iter()
+            .find(|label| label.primary())
+            .or(error.labels.first());
+        Facts::broken(
+            source.line_at(primary.map_or(0, |label| label.offset() as usize)),
+            &error.message,
+        )
     });
-    match [first].into_iter().chain(others).find(|parsed| !parsed.diagnostics.has_errors()) {
+    match [first]
+        .into_iter()
+        .chain(others)
+        .find(|parsed| !parsed.diagnostics.has_errors())
+    {
         Some(parsed) => analyse(source, &parsed),
         None => error.unwrap_or_default(),
     }
 }
 
 fn analyse<'a>(source: &Source, parsed: &'a ParserReturn<'a>) -> Facts {
-    let built = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+    let built = SemanticBuilder::new()
+        .with_check_syntax_error(true)
+        .build(&parsed.program);
     let scoping = built.semantic.scoping();
-    let mut walker = Walker { source, scoping, facts: Facts::default(), guards: 0 };
+    let mut walker = Walker {
+        source,
+        scoping,
+        facts: Facts::default(),
+        guards: 0,
+    };
     walker.visit_program(&parsed.program);
     let mut facts = walker.facts;
-    for error in built.diagnostics.errors().filter(|error| error.message.contains("already been declared")) {
-        let mut lines: Vec<_> = error.labels.iter().map(|label| source.line_at(label.offset() as usize)).collect();
+    for error in built
+        .diagnostics
+        .errors()
+        .filter(|error| error.message.contains("already been declared"))
+    {
+        let mut lines: Vec<_> = error
+            .labels
+            .iter()
+            .map(|label| source.line_at(label.offset() as usize))
+            .collect();
         lines.sort_unstable();
         if let (Some(name), &[first_line, line]) = (error.message.split('`').nth(1), &lines[..])
             && !facts.duplicates.iter().any(|known| known.line == line)
         {
-            facts.duplicates.push(Duplicate { name: name.to_owned(), scope: String::new(), line, first_line });
+            facts.duplicates.push(Duplicate {
+                name: name.to_owned(),
+                scope: String::new(),
+                line,
+                first_line,
+            });
         }
     }
     let top_level = scoping.iter_bindings_in(scoping.root_scope_id());
-    facts.bound = top_level.map(|symbol| scoping.symbol_name(symbol).to_owned()).collect();
+    facts.bound = top_level
+        .map(|symbol| scoping.symbol_name(symbol).to_owned())
+        .collect();
     facts.exports = exports(source, parsed);
     facts
 }
@@ -57,8 +99,15 @@ fn exports(source: &Source, parsed: &ParserReturn) -> Option<HashSet<String>> {
     let record = &parsed.module_record;
     let open = !record.star_export_entries.is_empty()
         || parsed.program.source_type.is_typescript_definition()
-        || mentions(&source.text, &["module.exports", "exports.", "export =", "declare module"]);
-    let mut names: HashSet<_> = record.exported_bindings.keys().map(|name| name.to_string()).collect();
+        || mentions(
+            &source.text,
+            &["module.exports", "exports.", "export =", "declare module"],
+        );
+    let mut names: HashSet<_> = record
+        .exported_bindings
+        .keys()
+        .map(|name| name.to_string())
+        .collect();
     if mentions(&source.text, &["export default", "as default"]) {
         names.insert("default".to_owned());
     }
@@ -81,7 +130,12 @@ impl Walker<'_> {
     fn import(&mut self, target: &ast::StringLiteral, names: Vec<String>) {
         if target.value.starts_with('.') {
             let (line, guarded) = (self.line(target.span), self.guards > 0);
-            self.facts.imports.push(Import { target: target.value.to_string(), names, line, guarded });
+            self.facts.imports.push(Import {
+                target: target.value.to_string(),
+                names,
+                line,
+                guarded,
+            });
         }
     }
 
@@ -94,8 +148,15 @@ impl Walker<'_> {
 
 impl<'a> Visit<'a> for Walker<'_> {
     fn visit_identifier_reference(&mut self, name: &ast::IdentifierReference<'a>) {
-        if name.reference_id.get().is_some_and(|id| self.scoping.get_reference(id).symbol_id().is_none()) {
-            self.facts.unbound.push(Use { name: name.name.to_string(), line: self.line(name.span) });
+        if name
+            .reference_id
+            .get()
+            .is_some_and(|id| self.scoping.get_reference(id).symbol_id().is_none())
+        {
+            self.facts.unbound.push(Use {
+                name: name.name.to_string(),
+                line: self.line(name.span),
+            });
         }
     }
 
@@ -118,7 +179,9 @@ impl<'a> Visit<'a> for Walker<'_> {
                 _ => continue,
             };
             if let (Some(id), Some(_)) = (&function.id, &function.body) {
-                self.facts.duplicates.extend(functions.define(&id.name, self.line(id.span)));
+                self.facts
+                    .duplicates
+                    .extend(functions.define(&id.name, self.line(id.span)));
             }
         }
         walk::walk_statements(self, block);
@@ -134,23 +197,37 @@ impl<'a> Visit<'a> for Walker<'_> {
                 && let Some(name) = method.key.static_name()
             {
                 let line = self.line(method.key.span());
-                self.facts.duplicates.extend(members[usize::from(method.r#static)].define(&name, line));
+                self.facts
+                    .duplicates
+                    .extend(members[usize::from(method.r#static)].define(&name, line));
             }
         }
         walk::walk_class(self, class);
     }
 
     fn visit_import_declaration(&mut self, it: &ast::ImportDeclaration<'a>) {
-        let names = it.specifiers.iter().flatten().filter_map(|specifier| match specifier {
-            ImportDeclarationSpecifier::ImportSpecifier(it) => Some(it.imported.name().to_string()),
-            ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
-            ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
-        });
+        let names = it
+            .specifiers
+            .iter()
+            .flatten()
+            .filter_map(|specifier| match specifier {
+                ImportDeclarationSpecifier::ImportSpecifier(it) => {
+                    Some(it.imported.name().to_string())
+                }
+                ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
+            });
         self.import(&it.source, names.collect());
     }
 
     fn visit_export_from_declaration(&mut self, it: &ast::ExportFromDeclaration<'a>) {
-        self.import(&it.source, it.specifiers.iter().map(|it| it.local.name().to_string()).collect());
+        self.import(
+            &it.source,
+            it.specifiers
+                .iter()
+                .map(|it| it.local.name().to_string())
+                .collect(),
+        );
     }
 
     fn visit_export_all_declaration(&mut self, it: &ast::ExportAllDeclaration<'a>) {
@@ -168,8 +245,9 @@ impl<'a> Visit<'a> for Walker<'_> {
         if let Some(target) = it.common_js_require() {
             self.import(target, Vec::new());
         }
-        let expects_failure =
-            it.callee_name().is_some_and(|name| matches!(name, "catch" | "expect" | "throws" | "rejects"));
+        let expects_failure = it
+            .callee_name()
+            .is_some_and(|name| matches!(name, "catch" | "expect" | "throws" | "rejects"));
         if expects_failure {
             self.guarded(|walker| walk::walk_call_expression(walker, it));
         } else {

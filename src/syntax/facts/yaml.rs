@@ -46,7 +46,9 @@ pub(super) fn facts(source: &Source) -> Facts {
         {
             let name = name.unwrap_or_default();
             if !matches!(&*name, "" | "<<") {
-                facts.duplicates.extend(keys.define(&name, span.start.line()));
+                facts
+                    .duplicates
+                    .extend(keys.define(&name, span.start.line()));
             }
             *key = Some(name.into_owned());
         }
@@ -55,7 +57,8 @@ pub(super) fn facts(source: &Source) -> Facts {
 }
 
 fn libyaml_accepts(text: &str) -> bool {
-    serde_yaml::Deserializer::from_str(text).all(|document| IgnoredAny::deserialize(document).is_ok())
+    serde_yaml::Deserializer::from_str(text)
+        .all(|document| IgnoredAny::deserialize(document).is_ok())
 }
 
 /// Quoted and block scalars are strings; a `#` outside any scalar opens a comment.
@@ -63,14 +66,20 @@ fn libyaml_accepts(text: &str) -> bool {
 pub(in crate::syntax) fn regions(source: &Source) -> Option<Vec<Span>> {
     let text = source.text.as_str();
     // The parser counts characters, and its positions only ever move forwards.
-    let mut offsets = text.char_indices().map(|(offset, _)| offset).enumerate().peekable();
+    let mut offsets = text
+        .char_indices()
+        .map(|(offset, _)| offset)
+        .enumerate()
+        .peekable();
     let mut offset_of = |index: usize| {
         while offsets.next_if(|&(at, _)| at < index).is_some() {}
         offsets.peek().map_or(text.len(), |&(_, offset)| offset)
     };
     let (mut spans, mut read) = (Vec::new(), 0);
     for event in Parser::new_from_str(text) {
-        let (Event::Scalar(_, style, ..), span) = event.ok()? else { continue };
+        let (Event::Scalar(_, style, ..), span) = event.ok()? else {
+            continue;
+        };
         let start = offset_of(span.start.index());
         let mut end = offset_of(span.end.index());
         if matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) {
@@ -78,7 +87,10 @@ pub(in crate::syntax) fn regions(source: &Source) -> Option<Vec<Span>> {
         }
         spans.extend(comments(text, read..start));
         if style != ScalarStyle::Plain {
-            spans.push(Span { range: start..end, region: Region::String });
+            spans.push(Span {
+                range: start..end,
+                region: Region::String,
+            });
         }
         read = end;
     }
@@ -94,8 +106,13 @@ fn quoted_length(text: &str) -> usize {
 
 fn comments(text: &str, between_scalars: std::ops::Range<usize>) -> impl Iterator<Item = Span> {
     let mut start = between_scalars.start;
-    text[between_scalars].split_inclusive('\n').filter_map(move |line| {
-        start += line.len();
-        Some(Span { range: start - line.len() + line.find('#')?..start, region: Region::Comment })
-    })
+    text[between_scalars]
+        .split_inclusive('\n')
+        .filter_map(move |line| {
+            start += line.len();
+            Some(Span {
+                range: start - line.len() + line.find('#')?..start,
+                region: Region::Comment,
+            })
+        })
 }

@@ -94,13 +94,20 @@ fn swallows_failures(source: &Source, node: Node<'_>) -> bool {
         let text = code(source, clause.byte_range());
         // In Java a failed assertion is no `Exception`.
         let catches = source.language != Language::Java || !text.contains("Exception");
-        listed("except_clause catch_clause", clause.kind()) && catches && words(&text).all(|word| listed(IDLE, word))
+        listed("except_clause catch_clause", clause.kind())
+            && catches
+            && words(&text).all(|word| listed(IDLE, word))
     };
     let asserts = |part: &Node| is_assertion(&code(source, part.byte_range()));
     node.kind() == "try_statement"
-        && tree::children(node).split_first().is_some_and(|(_, clauses)| {
-            clauses.iter().any(is_idle) && clauses.iter().all(|clause| is_idle(clause) || !asserts(clause))
-        })
+        && tree::children(node)
+            .split_first()
+            .is_some_and(|(_, clauses)| {
+                clauses.iter().any(is_idle)
+                    && clauses
+                        .iter()
+                        .all(|clause| is_idle(clause) || !asserts(clause))
+            })
 }
 
 /// `expect(value);` checks nothing until a matcher follows.
@@ -115,21 +122,29 @@ fn is_bare_expect(source: &Source, node: Node<'_>) -> bool {
 }
 
 fn is_vocabulary(word: &str) -> bool {
-    listed(VOCABULARY, word) || re!(r"^(?:assert|to[A-Z]|EXPECT_|ASSERT_|debug_assert)").is_match(word)
+    listed(VOCABULARY, word)
+        || re!(r"^(?:assert|to[A-Z]|EXPECT_|ASSERT_|debug_assert)").is_match(word)
 }
 
 /// `code` has its strings blanked, and `text` has them.
 fn is_always_true(code: &str, text: &str) -> bool {
     let subject = |text: &str| {
-        let tokens: Vec<_> = re!(r"\w+|[^\w\s]").all(text).map(|(_, token)| token).collect();
+        let tokens: Vec<_> = re!(r"\w+|[^\w\s]")
+            .all(text)
+            .map(|(_, token)| token)
+            .collect();
         let is_frame = |at: usize| {
-            let in_chain =
-                at == 0 || tokens[at - 1] == "." || tokens.get(at + 1).is_some_and(|next| listed("( . !", next));
+            let in_chain = at == 0
+                || tokens[at - 1] == "."
+                || tokens.get(at + 1).is_some_and(|next| listed("( . !", next));
             listed("( ) . , ; ! =", tokens[at])
                 || is_vocabulary(tokens[at]) && in_chain
                 || listed("t be is eq", tokens[at])
         };
-        (0..tokens.len()).filter(|&at| !is_frame(at)).map(|at| tokens[at].to_owned()).collect::<Vec<_>>()
+        (0..tokens.len())
+            .filter(|&at| !is_frame(at))
+            .map(|at| tokens[at].to_owned())
+            .collect::<Vec<_>>()
     };
     if re!(r"(?:\bor True|\|\| *true)[\s),;]*$|^(?:Assert\.Pass|t\.pass)\(").is_match(code) {
         return true;
@@ -142,7 +157,9 @@ fn is_always_true(code: &str, text: &str) -> bool {
         return false;
     }
     let expects_false = re!(r"[fF]als[ey]\(|FALSE\(").is_match(code);
-    let calls_something = re!(r"(\w+)\(").all(code).any(|(_, name)| !is_vocabulary(name));
+    let calls_something = re!(r"(\w+)\(")
+        .all(code)
+        .any(|(_, name)| !is_vocabulary(name));
     let is_constant = match &subject(code)[..] {
         [only] if expects_false => listed("false False", only),
         [only] => {
@@ -154,5 +171,6 @@ fn is_always_true(code: &str, text: &str) -> bool {
     };
     let operands = subject(text);
     let (one, other) = operands.split_at(operands.len() / 2);
-    is_constant || !one.is_empty() && one == other && one != ["\""] && one != ["'"] && !calls_something
+    is_constant
+        || !one.is_empty() && one == other && one != ["\""] && one != ["'"] && !calls_something
 }
