@@ -3,9 +3,10 @@
 
 use std::path::Path;
 
-use crate::agent::{self, Edit, Operation, PatchHunk, Replacement};
 use crate::change::lines;
 use crate::change::turn::{self, edits};
+use crate::clients;
+use crate::turn::{Edit, Operation, PatchHunk, Replacement};
 
 /// A folder that does not exist, so that relative paths find nothing.
 const NOWHERE: &str = "/nonexistent/project";
@@ -13,8 +14,8 @@ const NOWHERE: &str = "/nonexistent/project";
 pub fn transcript(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     std::fs::write(&file, bytes).expect("it can be written");
-    let _ = agent::payload::Payload::parse(bytes).map(|payload| payload.action());
-    for turn in agent::turns(file.path())
+    let _ = clients::payload::Payload::parse(bytes).map(|payload| payload.action());
+    for turn in clients::turns(file.path())
         .into_iter()
         .flatten()
         .map_while(Result::ok)
@@ -27,7 +28,7 @@ pub fn transcript(bytes: &[u8]) {
             && turn
                 .calls
                 .iter()
-                .all(|call| matches!(call.action, agent::Action::Edit(_)))
+                .all(|call| matches!(call.action, crate::turn::Action::Edit(_)))
         {
             turn::past_change(&turn, None, Path::new(NOWHERE), &mut Default::default());
         }
@@ -95,8 +96,8 @@ pub fn undoing(bytes: &[u8]) {
 }
 
 pub fn diagnostics(bytes: &[u8]) {
-    for found in crate::tools::diagnostics::read(&String::from_utf8_lossy(bytes)) {
-        crate::review::excerpt(&found.message);
+    for found in crate::checks::diagnostics::read(&String::from_utf8_lossy(bytes)) {
+        crate::base::show::excerpt(&found.message);
     }
 }
 

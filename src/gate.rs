@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::change::{Part, Unchecked};
-use crate::config::{self, Config, ConfigError, FILE_NAMES, Mode};
+use crate::base::CONFIG_NAMES;
+use crate::base::finding::Unchecked;
+use crate::change::Part;
+use crate::checks::{self, Permit};
+use crate::config::{self, Config, ConfigError, Mode};
 use crate::review::{self, Review};
-use crate::tools::{self, Permit};
 
 pub struct Outcome {
     pub review: Review,
@@ -39,14 +41,14 @@ pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
         let change = Arc::new(change);
         let mut review = review::run_rules(&change, &config);
         let skipped = permit.map_or(Vec::new(), |permit| {
-            tools::run(&change, &config, permit, mode, &mut review)
+            checks::run(&change, &config, permit, mode, &mut review)
         });
         if !skipped.is_empty() {
             let ids: Vec<_> = skipped
                 .iter()
                 .map(|tool| format!("`{}`", tool.id))
                 .collect();
-            let name = config::name_in(&change.root).unwrap_or(FILE_NAMES[0]);
+            let name = config::name_in(&change.root).unwrap_or(CONFIG_NAMES[0]);
             let reason = format!(
                 "{} did not run; `stopgate trust` shows the commands and approves them",
                 ids.join(", ")

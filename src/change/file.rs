@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Content;
 use super::lines::{self, Hunk};
-use crate::syntax::{Language, Source, notebook};
+use crate::base::content::Content;
+use crate::lang::{Language, Source, notebook};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Status {
@@ -51,14 +51,17 @@ impl FileChange {
         path: &str,
         before: &Content,
         after: &Content,
-    ) -> Result<Option<Self>, String> {
+    ) -> crate::base::unknown::Answer<Option<Self>> {
         const STORED_ELSEWHERE: [&[u8]; 2] = [b"version https://git-lfs.", b"\0GITCRYPT"];
         let is_stub = |content: &Content| {
             content
                 .bytes()
                 .is_some_and(|bytes| STORED_ELSEWHERE.iter().any(|stub| bytes.starts_with(stub)))
         };
-        let (old, new) = (before.source(path)?, after.source(path)?);
+        let (old, new) = (
+            crate::change::source(before, path)?,
+            crate::change::source(after, path)?,
+        );
         Ok((before != after && !is_stub(before) && !is_stub(after))
             .then(|| Self::new(path, old, new)))
     }
@@ -228,7 +231,7 @@ impl FileChange {
             .after
             .as_ref()
             .map(|source| (path.as_str(), source.text.as_str()));
-        Ok(crate::secrets::redact(&crate::git::patch(
+        Ok(crate::base::secrets::redact(&crate::git::patch(
             old, new, context,
         )?))
     }

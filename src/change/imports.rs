@@ -1,9 +1,11 @@
 //! Whether an import finds its file in the project.
 
 use super::{ChangeSet, Project};
-use crate::syntax::facts::Import;
-use crate::syntax::modules::{self, SCRIPT_EXTENSIONS};
-use crate::syntax::{Language, Source, listed, mentions, role};
+use crate::base::path;
+use crate::base::text::{listed, mentions};
+use crate::lang::facts::Import;
+use crate::lang::modules::{self, SCRIPT_EXTENSIONS};
+use crate::lang::{Language, Source};
 
 /// The names of folders and files that a build or a generator makes.
 const BUILT: &str =
@@ -16,7 +18,7 @@ const PYTHON_LIBRARY: &str = "abc array ast calendar code collections copy csv d
 
 /// Whether any file answers to an import of `place`.
 pub fn is_present(project: &dyn Project, place: &str, language: Language) -> bool {
-    let (folder, name) = (role::folder(place), role::name(place));
+    let (folder, name) = (path::folder(place), path::name(place));
     // A folder that only a cache keeps alive is no module.
     let is_module = |entry: &str| {
         entry != name
@@ -38,7 +40,7 @@ pub fn is_present(project: &dyn Project, place: &str, language: Language) -> boo
 
 /// Whether the file may come from a build, a generator or a submodule.
 pub fn may_appear(project: &dyn Project, place: &str, import: &Import) -> bool {
-    let mut folders = std::iter::successors(Some(role::folder(place)), |it| Some(role::folder(it)))
+    let mut folders = std::iter::successors(Some(path::folder(place)), |it| Some(path::folder(it)))
         .take_while(|it| !it.is_empty());
     let is_python = !import.target.contains('/');
     let finds_its_own_modules = |package: &str| {
@@ -87,7 +89,7 @@ pub fn means(importer: &Source, import: &Import, names: &[&str], change: &Change
         return false;
     };
     let is_visible =
-        importer.path.starts_with(root) || role::name(root.trim_end_matches('/')) == "src";
+        importer.path.starts_with(root) || path::name(root.trim_end_matches('/')) == "src";
     let is_namesake = |path: &str| {
         modules::names_of(path)
             .iter()
@@ -105,10 +107,10 @@ pub fn means(importer: &Source, import: &Import, names: &[&str], change: &Change
             ))
     });
     let has_nearer = modules::names_of(&importer.path)[0] != place
-        && role::folder(&importer.path) != root.trim_end_matches('/')
+        && path::folder(&importer.path) != root.trim_end_matches('/')
         && is_present(
             &*change.project,
-            &format!("{}/{module}", role::folder(&importer.path)),
+            &format!("{}/{module}", path::folder(&importer.path)),
             Language::Python,
         );
     is_visible

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use similar::{Algorithm, DiffTag};
 
-use crate::limits;
+use crate::base::limits;
 
 pub type Key = u64;
 

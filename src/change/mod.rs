@@ -1,6 +1,5 @@
 //! The change under review: each file before and after, and which of its lines are new.
 
-pub mod disk;
 mod file;
 pub mod imports;
 pub mod lines;
@@ -14,68 +13,14 @@ pub mod versioned;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 pub use file::{FileChange, Run, Status};
 
+use crate::base::content::Content;
+use crate::base::finding::Unchecked;
+use crate::base::limits;
+use crate::base::unknown::Answer;
 use crate::config::{Config, ConfigError};
-use crate::limits;
-use crate::syntax::Source;
-
-/// One version of a file, as it was found on disk, in git or in a snapshot.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Content {
-    /// Nothing is there, or something that is no regular file.
-    Absent,
-    Bytes(Vec<u8>),
-    /// With the cause and the remedy.
-    Unreadable(String),
-}
-
-impl Content {
-    /// A file past the size limit. Rules do not read binary files, so for one of those any
-    /// binary stand-in that changes with its size will do.
-    pub fn oversized(size: u64, is_binary: bool) -> Self {
-        if is_binary {
-            return Self::Bytes(format!("\0{size}").into_bytes());
-        }
-        let limit = limits::megabytes(limits::FILE_BYTES);
-        Self::Unreadable(format!(
-            "larger than {limit}; list it under `exclude` to hear no more of it"
-        ))
-    }
-
-    pub fn bytes(&self) -> Option<&[u8]> {
-        match self {
-            Self::Bytes(bytes) => Some(bytes),
-            _ => None,
-        }
-    }
-
-    fn source(&self, path: &str) -> Result<Option<Arc<Source>>, String> {
-        match self {
-            Self::Absent => Ok(None),
-            Self::Bytes(bytes) => Ok(Some(Arc::new(Source::new(path, bytes)))),
-            Self::Unreadable(reason) => Err(reason.clone()),
-        }
-    }
-}
-
-/// Something that was not reviewed, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Unchecked {
-    pub path: String,
-    pub reason: String,
-}
-
-impl Unchecked {
-    pub fn new(path: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self {
-            path: path.into(),
-            reason: reason.into(),
-        }
-    }
-}
+use crate::lang::Source;
 
 /// The rest of the project, as it stands after the change. Paths start at its root.
 pub trait Project: Send + Sync {
@@ -147,12 +92,21 @@ impl Budget {
     fn admit(&mut self, read: impl FnOnce() -> Content) -> Content {
         if self.0 > limits::CHANGE_BYTES {
             let limit = limits::megabytes(limits::CHANGE_BYTES);
-            return Content::Unreadable(format!(
+            return Content::unreadable(format!(
                 "the change is larger than {limit}; review it in parts"
             ));
         }
         let content = read();
         self.0 += content.bytes().map_or(0, <[u8]>::len);
         content
+    }
+}
+
+/// `None` when there is no such file.
+fn source(content: &Content, path: &str) -> Answer<Option<Arc<Source>>> {
+    match content {
+        Content::Absent => Ok(None),
+        Content::Bytes(bytes) => Ok(Some(Arc::new(Source::new(path, bytes)))),
+        Content::Unreadable(unknown) => Err(unknown.clone()),
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::lines::{self, Key};
 use super::{ChangeSet, FileChange, Status};
-use crate::syntax::{Language, Source, role};
+use crate::base::path;
+use crate::lang::{Language, Source};
 
 /// The share of lines that two files must have in common. Git uses the same for a rename.
 const RENAMED: f32 = 0.5;
@@ -60,7 +61,7 @@ pub fn pair_renames(files: Vec<FileChange>) -> Vec<FileChange> {
         }
         for (deleted, count) in shared {
             let likeness = (count + common) as f32 / keys.len().max(sizes[&deleted]) as f32;
-            let same_name = role::name(&files[deleted].path) == role::name(&new.path);
+            let same_name = path::name(&files[deleted].path) == path::name(&new.path);
             if likeness >= RENAMED {
                 pairs.push((
                     likeness + if same_name { 0.1 } else { 0.0 },
@@ -153,7 +154,7 @@ pub fn original_of(copy: &Source, change: &ChangeSet) -> Option<Arc<Source>> {
         .filter(|line| line.len() < 200)
         .collect();
     longest.sort_by_key(|line| std::cmp::Reverse(line.len()));
-    let extension = [role::extension(&copy.path)];
+    let extension = [path::extension(&copy.path)];
     let unchanged = longest.iter().take(2).flat_map(|line| {
         let paths = change.project.mentioning(line, &extension).into_iter();
         let others = paths.filter(|path| change.files.iter().all(|file| file.path != *path));

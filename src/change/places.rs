@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::disk;
+use crate::base::disk;
 use crate::git::{self, Repo};
 
 /// A working tree, or the project folder when that is no repository.

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{Project, disk};
+use super::Project;
+use crate::base::{disk, path};
 use crate::git::{Repo, Version};
-use crate::syntax::{Source, role};
+use crate::lang::Source;
 
 pub struct OnDisk {
     pub root: PathBuf,
@@ -52,7 +53,7 @@ impl Project for OnDisk {
         }
         let paths = disk::files_under(&self.root).map(|file| disk::relative(&file, &self.root));
         let paths = paths.filter(|path| {
-            extensions.contains(&role::extension(path)) && !path.contains("node_modules/")
+            extensions.contains(&path::extension(path)) && !path.contains("node_modules/")
         });
         paths
             .filter(|path| self.read(path).is_some_and(|file| file.text.contains(text)))
@@ -94,11 +95,11 @@ impl Project for Stored {
                 let mut path = file.as_str();
                 while !path.is_empty()
                     && folders
-                        .entry(role::folder(path).to_owned())
+                        .entry(path::folder(path).to_owned())
                         .or_default()
-                        .insert(role::name(path).to_owned())
+                        .insert(path::name(path).to_owned())
                 {
-                    path = role::folder(path);
+                    path = path::folder(path);
                 }
             }
             folders
@@ -118,8 +119,8 @@ impl Project for Stored {
             return self.repo.ignores(path.as_ref());
         }
         // A commit is judged by its own ignore files, and may have no working tree.
-        let mut folders = std::iter::successors(Some(role::folder(path)), |folder| {
-            (!folder.is_empty()).then(|| role::folder(folder))
+        let mut folders = std::iter::successors(Some(path::folder(path)), |folder| {
+            (!folder.is_empty()).then(|| path::folder(folder))
         });
         let verdict = folders.find_map(|folder| {
             let file = self.read(format!("{folder}/.gitignore").trim_start_matches('/'))?;

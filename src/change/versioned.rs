@@ -6,7 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::project::{OnDisk, Stored};
-use super::{Budget, ChangeSet, Content, FileChange, Unchecked, disk};
+use super::{Budget, ChangeSet, FileChange};
+use crate::base::content::Content;
+use crate::base::disk;
+use crate::base::finding::Unchecked;
 use crate::git::{Blob, Repo, Version};
 
 pub fn staged(repo: &Arc<Repo>) -> Result<ChangeSet> {
@@ -120,7 +123,7 @@ pub(super) fn checked_out(
         return stored;
     };
     if old != new && repo.has_filter(path) {
-        return Content::Unreadable(
+        return Content::unreadable(
             "git stores it through a filter; stage it and use `--staged`".to_owned(),
         );
     }
@@ -154,7 +157,7 @@ impl Files {
             Ok(Some(mut file)) => {
                 file.ancestors = theirs
                     .iter()
-                    .filter_map(|it| it.source(path).ok().flatten())
+                    .filter_map(|it| crate::change::source(it, path).ok().flatten())
                     .collect();
                 self.changed.push(file);
             }

@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::selection::Selection;
 use super::{Here, note, print, print_exactly, print_json};
+use crate::checks::Permit;
 use crate::config::Mode;
 use crate::gate;
 use crate::report::{machine, text};
 use crate::review::Review;
 use crate::state::Store;
-use crate::tools::Permit;
 
 const EXAMPLES: &str = "\
 With no selector it reviews the previous turn of the newest agent session in this repository or,

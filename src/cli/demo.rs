@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::print;
-use crate::agent::payload::{Payload, Reply};
+use crate::clients::payload::{Payload, Reply};
 use crate::config::Mode;
 use crate::hook::Hook;
 use crate::report::text::{BAD, FAINT, GOOD, STRONG};

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::selection::Selection;
 use super::{Here, note, print_exactly};
-use crate::report::{printable, printable_lines};
+use crate::base::show::{printable, printable_lines};
 
 #[derive(clap::Args)]
 #[command(

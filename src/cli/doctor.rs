@@ -7,17 +7,17 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Here, print};
-use crate::change::disk;
+use crate::base::disk;
+use crate::base::show::{ago, printable};
+use crate::checks::trust::Trust;
 use crate::config::{self, Config, Mode};
 use crate::git::Repo;
 use crate::install::git_hook::GitHook;
 use crate::install::resolve;
 use crate::install::settings::{Agent, Scope, Settings};
 use crate::report::text::{BAD, DOUBTFUL, GOOD};
-use crate::report::{ago, printable};
 use crate::rules::gate_changed::HOOK_FILES;
 use crate::state::Store;
-use crate::tools::trust::Trust;
 
 struct Doctor<'a> {
     root: &'a Path,
@@ -238,7 +238,7 @@ impl Doctor<'_> {
         for name in HOOK_FILES.iter().filter(|name| !name.ends_with(".json")) {
             if disk::read(&self.root.join(name))
                 .bytes()
-                .is_some_and(|bytes| crate::syntax::decode(bytes).contains("stopgate"))
+                .is_some_and(|bytes| crate::base::text::decode(bytes).contains("stopgate"))
             {
                 self.installations += 1;
                 self.fine(&format!("git: named in {name}"));

@@ -6,8 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::{Here, print};
-use crate::change::disk;
-use crate::config::FILE_NAMES;
+use crate::base::{CONFIG_NAMES, disk};
 
 const START: &str = r#"# stopgate's config. Every key is optional; `stopgate rules` lists the rules.
 
@@ -148,7 +147,7 @@ impl Proposal {
         self.signs.iter().any(|(file, text)| {
             disk::read(&root.join(file))
                 .bytes()
-                .is_some_and(|bytes| crate::syntax::decode(bytes).contains(text))
+                .is_some_and(|bytes| crate::base::text::decode(bytes).contains(text))
         })
     }
 
@@ -161,7 +160,7 @@ impl Proposal {
 }
 
 pub fn run(here: &Here) -> Result<()> {
-    if let Some(name) = FILE_NAMES
+    if let Some(name) = CONFIG_NAMES
         .iter()
         .find(|name| here.root().join(name).symlink_metadata().is_ok())
     {
@@ -176,7 +175,7 @@ pub fn run(here: &Here) -> Result<()> {
     } else {
         used.iter().map(|it| it.lines()).collect()
     };
-    let path = here.root().join(FILE_NAMES[0]);
+    let path = here.root().join(CONFIG_NAMES[0]);
     let written = std::fs::File::create_new(&path)
         .and_then(|mut file| file.write_all([START, &checks, END].concat().as_bytes()));
     written.with_context(|| {
@@ -185,7 +184,7 @@ pub fn run(here: &Here) -> Result<()> {
             path.display()
         )
     })?;
-    print(&format!("Wrote {}.\n", FILE_NAMES[0]));
+    print(&format!("Wrote {}.\n", CONFIG_NAMES[0]));
     if !used.is_empty() {
         let ids: Vec<_> = used.iter().map(|proposal| proposal.id).collect();
         print(&format!(

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{Here, print};
+use crate::base::show::printable;
 use crate::git::Repo;
 use crate::install::git_hook::GitHook;
 use crate::install::settings::{Agent, Scope, Settings};
-use crate::report::printable;
 use crate::state::Store;
 
 const EXAMPLES: &str = "\
@@ -67,7 +67,7 @@ impl Arguments {
         on_settings: fn(&Settings) -> Result<bool>,
     ) -> Result<(String, bool)> {
         let shown = |path: &Path| {
-            printable(&crate::change::disk::relative(path, &here.typed_in)).into_owned()
+            printable(&crate::base::disk::relative(path, &here.typed_in)).into_owned()
         };
         if self.git {
             let hook = GitHook::of(&*here.repo()?)?;

@@ -20,10 +20,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
-use crate::agent::payload::Client;
-use crate::report::printable_lines;
+use crate::base::show::printable_lines;
+use crate::base::{crash, threads};
+use crate::clients::payload::Client;
+use crate::hook;
 use crate::report::text::BAD;
-use crate::{guard, hook};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -154,7 +155,7 @@ impl Here {
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
-    guard::grow_heap_in_steps();
+    threads::grow_heap_in_steps();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // A client reads exit code 2 as a block.
@@ -180,18 +181,18 @@ pub fn run() -> ExitCode {
         hook::run(via).inspect(|answer| print_exactly(&format!("{answer}\n")));
         return ExitCode::SUCCESS;
     }
-    guard::on_crash(guard::LastWords {
+    crash::on_crash(crash::LastWords {
         text: "error: stopgate crashed; please report this as a bug\n",
         descriptor: 2,
         code: 2,
     });
-    let result = guard::spawn(|| dispatch(cli))
+    let result = threads::spawn(|| dispatch(cli))
         .join()
-        .unwrap_or_else(|panic| Err(anyhow::Error::msg(guard::describe(&*panic))));
+        .unwrap_or_else(|panic| Err(anyhow::Error::msg(crash::describe(&*panic))));
     result.unwrap_or_else(|error| {
         note(&format!(
             "{BAD}error:{BAD:#} {}",
-            printable_lines(&crate::secrets::redact(&format!("{error:#}")))
+            printable_lines(&crate::base::secrets::redact(&format!("{error:#}")))
         ));
         ExitCode::from(2)
     })

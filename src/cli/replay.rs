@@ -7,15 +7,18 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Here, print, print_json, selection};
-use crate::agent::{self, Action, Call, Outcome, sessions};
+use crate::base::finding::Unchecked;
+use crate::base::show::excerpt;
 use crate::change::turn::{self, Afterwards};
-use crate::change::{Part, Unchecked, versioned};
+use crate::change::{Part, versioned};
+use crate::clients::{self, sessions};
 use crate::config::{Config, Mode};
 use crate::gate;
 use crate::git::{Commit, Repo, Version};
 use crate::report::history::{self, Past, Writer};
-use crate::review::{Review, excerpt};
+use crate::review::Review;
 use crate::rules::broken_import;
+use crate::turn::{Action, Call, Outcome};
 
 const EXAMPLES: &str = "\
 Only the built-in rules and the criteria run, under today's config. It exits with 0 whatever it finds.
@@ -113,8 +116,8 @@ fn turns(transcripts: &[PathBuf], here: &Here) -> Result<Vec<Past>> {
         Afterwards::default(),
     );
     for transcript in bar.wrap_iter(transcripts.iter()) {
-        agent::last_turn(transcript)?;
-        for turn in agent::turns(transcript)? {
+        clients::last_turn(transcript)?;
+        for turn in clients::turns(transcript)? {
             let mut turn = turn?;
             let (session, project) = selection::prepare(&mut turn, transcript, here);
             let mut parts =
@@ -170,7 +173,7 @@ fn writer(call: &Call, project: &Path) -> Option<Writer> {
     };
     let paths: Vec<_> = paths
         .iter()
-        .map(|path| crate::change::disk::relative(path, project))
+        .map(|path| crate::base::disk::relative(path, project))
         .collect();
     (!paths.is_empty()).then(|| Writer {
         id: call.id.clone(),

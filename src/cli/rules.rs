@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 
 use super::{print, print_exactly, print_json};
-use crate::config::{self, suggestion};
+use crate::base::show::suggestion;
 use crate::report::manual;
-use crate::rules;
+use crate::{config, rules};
 
 #[derive(clap::Args)]
 #[command(

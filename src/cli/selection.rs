@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Here;
-use crate::agent::{self, Action, Call, Turn, sessions};
+use crate::base::show::{ago, count, printable, shorten};
 use crate::change::{ChangeSet, Part, turn, versioned};
+use crate::clients::{self, sessions};
 use crate::config::Config;
 use crate::git::{Repo, Version};
-use crate::report::{ago, printable};
-use crate::review::shorten;
-use crate::rules::count;
 use crate::state::{Session, Store};
+use crate::turn::{Action, Call, Turn};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -97,13 +96,13 @@ pub fn prepare(turn: &mut Turn, transcript: &Path, here: &Here) -> (Option<Sessi
     let elsewhere = turn
         .cwd
         .as_deref()
-        .map(crate::change::disk::real)
+        .map(crate::base::disk::real)
         .filter(|cwd| !cwd.starts_with(here.root()));
     (session, elsewhere.unwrap_or(here.root().to_owned()))
 }
 
 fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
-    let mut turn = agent::last_turn(transcript)?;
+    let mut turn = clients::last_turn(transcript)?;
     let (session, mut project) = prepare(&mut turn, transcript, here);
     if !project.is_dir() {
         let is_there = |call: &Call| matches!(&call.action, Action::Edit(edits) if edits.iter().any(|it| it.path.starts_with(&project)));

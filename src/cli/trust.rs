@@ -5,11 +5,11 @@ use std::io::IsTerminal;
 use anyhow::{Context, Result, ensure};
 
 use super::{Here, note, print};
+use crate::base::show::printable;
+use crate::checks::trust::Trust;
 use crate::config::Config;
-use crate::report::printable;
 use crate::report::text::STRONG;
 use crate::state::Store;
-use crate::tools::trust::Trust;
 
 const EXAMPLES: &str = "\
 A command that changes needs trust again. In CI, `stopgate check --trust` needs no record.

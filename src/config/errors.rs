@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::syntax::re;
+use crate::base::ascii::re;
+use crate::base::show::suggestion;
 
 #[derive(Debug)]
 pub struct ConfigError {
@@ -48,18 +49,5 @@ impl ConfigError {
             line: error.location().map_or(1, |place| place.line()),
             problem,
         }
-    }
-}
-
-/// Names the choice that is closest to `written`, or all of them when none is close.
-pub fn suggestion<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
-    let choices: Vec<_> = choices.into_iter().collect();
-    let written = written.to_lowercase();
-    let scored = choices
-        .iter()
-        .map(|choice| (strsim::jaro_winkler(&written, choice), choice));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, choice)) if score > 0.78 => format!("did you mean `{choice}`?"),
-        _ => format!("use one of `{}`", choices.join("`, `")),
     }
 }

@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::values::{FromKeys, FromText, Glob, List, Mapping, Text};
-use super::{Config, ConfigError, DEFAULT_REWORKS, Setting, suggestion};
+use super::{Check, Config, ConfigError, DEFAULT_REWORKS, REVIEWER_ID, Reviewer, Setting};
+use crate::base::finding::Level;
+use crate::base::show::suggestion;
 use crate::change::Status;
+use crate::lang::pattern::Pattern;
+use crate::lang::{Language, Region, Source};
+use crate::rules;
 use crate::rules::criteria::{Criterion, Test};
-use crate::rules::{self, Level};
-use crate::syntax::pattern::Pattern;
-use crate::syntax::{Language, Region, Source};
-use crate::tools::{Check, Reviewer, reviewer};
 
 #[derive(Default, Deserialize)]
 #[serde(
@@ -85,7 +86,7 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
     let mut ids: Vec<&str> = rules::ALL
         .iter()
         .map(|rule| rule.id)
-        .chain([reviewer::ID])
+        .chain([REVIEWER_ID])
         .collect();
     for id in config
         .criteria

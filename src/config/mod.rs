@@ -2,7 +2,6 @@
 
 mod errors;
 mod file;
-mod globs;
 mod schema;
 mod tools;
 mod values;
@@ -12,16 +11,16 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-pub use errors::{ConfigError, suggestion};
-pub use globs::Globs;
+pub use errors::ConfigError;
 pub use schema::schema;
+pub use tools::{Check, Kind, REVIEWER_ID, Reviewer, Tool};
 
-use crate::change::{Content, disk};
-use crate::rules::Level;
+use crate::base::CONFIG_NAMES;
+use crate::base::content::Content;
+use crate::base::finding::Level;
+use crate::base::globs::Globs;
 use crate::rules::criteria::Criterion;
-use crate::tools::{Check, Reviewer, Tool};
 
-pub const FILE_NAMES: [&str; 2] = [".stopgate.yml", ".stopgate.yaml"];
 const DEFAULT_REWORKS: u32 = 3;
 
 pub struct Config {
@@ -54,17 +53,19 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The config of the first of [`FILE_NAMES`] that `read` finds, or else the defaults.
+    /// The config of the first of [`CONFIG_NAMES`] that `read` finds, or else the defaults.
     pub fn load(read: impl Fn(&str) -> Content) -> Result<Self, ConfigError> {
-        for name in FILE_NAMES {
+        for name in CONFIG_NAMES {
             match read(name) {
                 Content::Absent => {}
-                Content::Bytes(bytes) => return file::parse(name, &crate::syntax::decode(&bytes)),
+                Content::Bytes(bytes) => {
+                    return file::parse(name, &crate::base::text::decode(&bytes));
+                }
                 Content::Unreadable(problem) => {
                     return Err(ConfigError {
                         file: name.to_owned(),
                         line: 1,
-                        problem,
+                        problem: problem.to_string(),
                     });
                 }
             }
@@ -73,7 +74,7 @@ impl Config {
     }
 
     pub fn on_disk(root: &Path) -> Result<Self, ConfigError> {
-        Self::load(|name| read_file(root, name))
+        Self::load(|name| crate::base::disk::read_through_link(&root.join(name)))
     }
 
     /// Everything that runs a command.
@@ -112,17 +113,9 @@ impl Config {
 
 /// The name of the config that is on disk.
 pub fn name_in(root: &Path) -> Option<&'static str> {
-    FILE_NAMES.into_iter().find(|name| root.join(name).exists())
-}
-
-/// A config may be a link to one that several projects share.
-pub fn read_file(root: &Path, name: &str) -> Content {
-    let path = root.join(name);
-    disk::read(&if path.is_symlink() {
-        disk::real(&path)
-    } else {
-        path
-    })
+    CONFIG_NAMES
+        .into_iter()
+        .find(|name| root.join(name).exists())
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::lang::Language;
 use crate::rules;
-use crate::syntax::Language;
 
 fn object(properties: Value, required: &[&str]) -> Value {
     json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
@@ -40,11 +40,11 @@ pub fn schema() -> Value {
     );
     criterion["oneOf"] = json!([{"required": ["regex"]}, {"required": ["pattern", "language"]}, {"required": ["forbid", "paths"]}]);
     let tool = |mut own: Value, required: &[&str]| {
-        let longest = crate::limits::LONGEST_TOOL_TIME.as_secs();
+        let longest = crate::base::limits::LONGEST_TOOL_TIME.as_secs();
         own["run"] = text("A shell command, run in the repository's root after `stopgate trust`.");
         own["paths"] = globs("It runs when one of these files changes; any file by default.");
         own["level"] = level.clone();
-        own["timeout"] = json!({"description": "In seconds.", "type": "integer", "minimum": 1, "maximum": longest, "default": crate::limits::TOOL_TIME.as_secs()});
+        own["timeout"] = json!({"description": "In seconds.", "type": "integer", "minimum": 1, "maximum": longest, "default": crate::base::limits::TOOL_TIME.as_secs()});
         object(own, required)
     };
     let check = json!({

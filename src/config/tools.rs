@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::Config;
 use super::values::{FromKeys, FromText, Glob, List, Text, choose};
-use crate::limits;
-use crate::rules::Level;
-use crate::tools::{Check, Kind, Reviewer, Tool, reviewer};
+use crate::base::finding::Level;
+use crate::base::globs::Globs;
+use crate::base::limits;
+use crate::change::{ChangeSet, FileChange};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,7 +73,7 @@ impl FromKeys for Reviewer {
         }
         Ok(Self {
             tool: tool(
-                reviewer::ID.to_owned(),
+                REVIEWER_ID.to_owned(),
                 keys.run,
                 keys.paths,
                 keys.level,
@@ -126,3 +128,52 @@ impl FromText for Copies {
         )
     }
 }
+
+/// What a check and the reviewer have in common.
+pub struct Tool {
+    pub id: String,
+    pub run: String,
+    /// `None` switches it off.
+    pub level: Option<Level>,
+    pub paths: Option<Globs>,
+    pub timeout: Duration,
+}
+
+pub struct Check {
+    pub tool: Tool,
+    /// `None` leaves it to the command's name and its output.
+    pub kind: Option<Kind>,
+    /// It may also run on a copy of the project as it was before the change.
+    pub copies: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Diagnostics,
+    PassOrFail,
+}
+
+pub struct Reviewer {
+    pub tool: Tool,
+    pub criteria: Vec<String>,
+}
+
+impl Tool {
+    pub fn covers(&self, path: &str, config: &Config) -> bool {
+        self.paths.as_ref().is_none_or(|globs| globs.matches(path))
+            && !config.exclude.matches(path)
+            && self
+                .level
+                .is_some_and(|level| config.level(&self.id, path, level, false).is_some())
+    }
+
+    /// The changed files that it is for.
+    pub fn files<'c>(&self, change: &'c ChangeSet, config: &Config) -> Vec<&'c FileChange> {
+        let files = change.files.iter().filter(|file| !file.is_ignored);
+        files
+            .filter(|file| self.covers(&file.path, config) || self.covers(file.old_path(), config))
+            .collect()
+    }
+}
+
+pub const REVIEWER_ID: &str = "reviewer";

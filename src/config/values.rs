@@ -6,10 +6,11 @@ use std::marker::PhantomData;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Globs, suggestion};
+use crate::base::finding::Level;
+use crate::base::globs::Globs;
+use crate::base::show::suggestion;
 use crate::change::Status;
-use crate::rules::Level;
-use crate::syntax::{Language, Region};
+use crate::lang::{Language, Region};
 
 /// A value that is written as one scalar.
 pub trait FromText: Sized {
@@ -234,6 +235,6 @@ impl FromText for Glob {
 
 impl List<Glob> {
     pub fn globs(&self) -> Result<Globs, String> {
-        Globs::new(self.0.iter().map(|glob| glob.0.as_str()))
+        Globs::new(self.0.iter().map(|glob| glob.0.as_str())).map_err(|error| error.to_string())
     }
 }

@@ -4,9 +4,9 @@ use anyhow::Result;
 use git2::{DiffFile, ErrorCode, FileMode, IndexEntryExtendedFlag, Oid};
 
 use super::{Repo, Version, command};
-use crate::change::Content;
-use crate::limits;
-use crate::syntax::{Language, role};
+use crate::base::content::Content;
+use crate::base::{limits, path};
+use crate::lang::Language;
 
 pub struct Commit {
     pub id: String,
@@ -32,7 +32,7 @@ pub struct Blob {
 impl Blob {
     fn new(id: impl ToString, path: &str) -> Self {
         let looks_like_text = Language::of(path, "") != Language::Unknown
-            || crate::syntax::listed("csv tsv log jsonl", role::extension(path));
+            || crate::base::text::listed("csv tsv log jsonl", path::extension(path));
         Self {
             id: id.to_string(),
             looks_like_text,
@@ -179,7 +179,7 @@ impl Repo {
         ]);
         let visited = entries.iter().filter_map(|entry| {
             let [id, time, action] =
-                crate::syntax::re!(r"^(\w+) \S*\{(\d+)\} (\w*)").groups(entry)?;
+                crate::base::ascii::re!(r"^(\w+) \S*\{(\d+)\} (\w*)").groups(entry)?;
             (time.parse::<i64>().ok()? >= since && action != "commit").then(|| id.to_owned())
         });
         visited.collect()
@@ -284,7 +284,7 @@ impl Repo {
             read(size, &|| self.git(&["cat-file", "blob", &blob.id]).ok())
         });
         asked.unwrap_or_else(|| {
-            Content::Unreadable("its content is missing from this clone; fetch it first".to_owned())
+            Content::unreadable("its content is missing from this clone; fetch it first".to_owned())
         })
     }
 
@@ -317,7 +317,8 @@ impl Repo {
             Version::Commit(id) => ["ls-tree", id],
         };
         let entry = self.answer(&["--literal-pathspecs", listing[0], listing[1], "--", path])?;
-        let [mode, id] = crate::syntax::re!(r"^(\d+) (?:blob )?([0-9a-f]{40,})").groups(&entry)?;
+        let [mode, id] =
+            crate::base::ascii::re!(r"^(\d+) (?:blob )?([0-9a-f]{40,})").groups(&entry)?;
         Some((mode.to_owned(), id.to_owned()))
     }
 

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::agent::{self, Outcome, Turn};
-use crate::limits;
+use crate::base::limits;
+use crate::clients;
+use crate::turn::{Outcome, Turn};
 
 const POLL: Duration = Duration::from_millis(10);
 
@@ -21,7 +22,7 @@ pub fn settled_turn(
     let size = || transcript.metadata().map(|it| it.len()).ok();
     loop {
         let read_at = size();
-        let turn = agent::last_turn(transcript);
+        let turn = clients::last_turn(transcript);
         let is_this = |turn: &Turn| {
             prompt.is_none_or(|id| {
                 turn.prompt_ids.is_empty() || turn.prompt_ids.iter().any(|it| it == id)

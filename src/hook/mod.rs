@@ -10,13 +10,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 
 use anyhow::Result;
 
-use crate::agent::payload::{Client, Event, Payload, Reply};
+use crate::base::{crash, deadline, limits, threads};
 use crate::change::places::Places;
 use crate::change::snapshot::{self, CallSite};
+use crate::clients::payload::{Client, Event, Payload, Reply};
 use crate::config::Mode;
 use crate::report::messages;
 use crate::state::Store;
-use crate::{guard, limits};
 
 /// What a hook knows besides its payload.
 pub struct Hook {
@@ -38,15 +38,15 @@ pub fn failure(cause: &str) -> Reply {
 /// Answers the payload on stdin, within the deadline.
 pub fn run(via: String) -> Option<String> {
     let text = "{\"systemMessage\":\"stopgate: this turn was not reviewed: stopgate crashed; please report this as a bug\"}\n";
-    guard::on_crash(guard::LastWords {
+    crash::on_crash(crash::LastWords {
         text,
         descriptor: 1,
         code: 0,
     });
-    guard::set_deadline(limits::SNAPSHOT_TIME);
+    deadline::set(limits::SNAPSHOT_TIME);
     // Each message replaces the one before as the answer to give if time runs out.
     let (answers, received) = mpsc::channel();
-    let worker = guard::spawn(move || {
+    let worker = threads::spawn(move || {
         let mut input = Vec::new();
         let read = std::io::stdin()
             .take(limits::PAYLOAD_BYTES as u64)
@@ -65,7 +65,7 @@ pub fn run(via: String) -> Option<String> {
         };
         let (client, is_stop) = (payload.client(), payload.event() == Event::Stop);
         if is_stop {
-            guard::set_deadline(limits::STOP_TIME);
+            deadline::set(limits::STOP_TIME);
         }
         let late = || {
             failure("it ran out of time; `stopgate check` reviews it with no deadline")
@@ -83,14 +83,14 @@ pub fn run(via: String) -> Option<String> {
         let reply =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| hook.respond(&payload)));
         let reply =
-            reply.unwrap_or_else(|panic| is_stop.then(|| failure(&guard::describe(&*panic))));
+            reply.unwrap_or_else(|panic| is_stop.then(|| failure(&crash::describe(&*panic))));
         let _ = answers.send((true, reply.map(|reply| reply.to_wire(client))));
     });
     let mut answer = Some(
         failure("no payload arrived on stdin; `stopgate hook` is for a client to run")
             .to_wire(Client::Other),
     );
-    while let Some(left) = guard::time_left() {
+    while let Some(left) = deadline::time_left() {
         match received.recv_timeout(left) {
             Ok((true, last)) => return last,
             Ok((false, meanwhile)) => answer = meanwhile,
@@ -99,7 +99,7 @@ pub fn run(via: String) -> Option<String> {
                 return worker
                     .join()
                     .err()
-                    .map(|panic| failure(&guard::describe(&*panic)).to_wire(Client::Other));
+                    .map(|panic| failure(&crash::describe(&*panic)).to_wire(Client::Other));
             }
         }
     }
@@ -116,7 +116,7 @@ impl Hook {
             .unwrap_or_default();
         let project = self.project.as_ref().unwrap_or(&cwd);
         if matches!(self.mode, Ok(Mode::Off))
-            || crate::tools::is_nested()
+            || crate::checks::is_nested()
             || payload.client() == Client::Other && event != Event::Stop
         {
             return (event == Event::Stop || payload.client() == Client::Other)

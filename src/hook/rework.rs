@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Turn;
+use crate::base::finding::{Finding, Level};
 use crate::report::messages;
-use crate::review::{Finding, Review};
-use crate::rules::Level;
+use crate::review::Review;
 use crate::state::Session;
+use crate::turn::Turn;
 
 const RECORD: &str = "turn";
 
@@ -46,7 +46,7 @@ impl<'a> Loop<'a> {
         );
         // Each reason holds its number, so one that is recorded twice still counts once.
         let numbers = reasons.iter().filter_map(|it| {
-            crate::syntax::re!(r"This is rework (\d+) of")
+            crate::base::ascii::re!(r"This is rework (\d+) of")
                 .first(it)?
                 .parse()
                 .ok()

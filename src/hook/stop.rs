@@ -7,15 +7,15 @@ use anyhow::{Context, Result, bail};
 
 use super::rework::Loop;
 use super::{Hook, flush};
-use crate::agent::Turn;
-use crate::agent::payload::{Client, Payload, Reply};
 use crate::change::{snapshot, turn};
+use crate::checks::Permit;
+use crate::clients::payload::{Client, Payload, Reply};
 use crate::config::Mode;
 use crate::gate;
 use crate::report::messages;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
-use crate::tools::Permit;
+use crate::turn::Turn;
 
 /// The kinds of record that stops keep in a session.
 const OWNER: &str = "owner";
@@ -88,7 +88,7 @@ pub fn stop(
     };
     if let Some(store) = &hook.store {
         // The verdict stands whether or not it can be logged.
-        let _ = store.append(&Entry {
+        let _ = store.append(Entry {
             milliseconds: started.elapsed().as_millis() as u64,
             ..stop.entry
         });
@@ -99,11 +99,11 @@ pub fn stop(
 
 /// What the log shows a turn under.
 fn turn_id(key: &str) -> String {
-    crate::state::hash(key.as_bytes())[..8].to_owned()
+    crate::base::hash(key.as_bytes())[..8].to_owned()
 }
 
 fn excerpt_of_id(id: &str) -> String {
-    crate::review::shorten(id, 200)
+    crate::base::show::shorten(id, 200)
 }
 
 impl Stop<'_> {
@@ -222,7 +222,10 @@ impl Stop<'_> {
             None => Verdict::Allow,
         };
         self.entry.reworks = rework.blocks();
-        self.entry.record(outcome.review);
+        let review = outcome.review;
+        self.entry.dropped = review.dropped;
+        (self.entry.files, self.entry.findings, self.entry.unchecked) =
+            (review.files, review.findings, review.unchecked);
         Ok(reason.map_or(Decision::LetThrough, Decision::Block))
     }
 

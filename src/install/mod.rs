@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::change::disk;
+use crate::base::disk;
 
 /// Where `program` is found on the PATH, or else as a path.
 pub fn resolve(program: &str) -> Option<PathBuf> {

@@ -9,9 +9,9 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::agent::{claude, codex};
+use crate::base::ascii::re;
+use crate::clients::{claude, codex};
 use crate::git::Repo;
-use crate::syntax::re;
 
 const EXCLUDE_NOTE: &str = "# stopgate's hooks, for this clone only";
 
@@ -278,7 +278,7 @@ impl Settings {
             .with_context(|| format!("{} is not UTF-8", list.display()))?;
         let entry = format!(
             "{EXCLUDE_NOTE}\n/{}\n",
-            crate::change::disk::relative(&self.path, repo.root())
+            crate::base::disk::relative(&self.path, repo.root())
         );
         let new = if self.scope == Scope::Project {
             old.replace(&entry, "")

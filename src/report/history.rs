@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::machine;
 use super::text::{BAD, DOUBTFUL, STRONG, gap, headline};
-use super::{machine, printable};
+use crate::base::finding::Level;
+use crate::base::show::{count, printable};
 use crate::review::Review;
-use crate::rules::{Level, count};
 
 pub struct Past {
     pub id: String,

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{printable, printable_lines, text};
-use crate::review::{Finding, Review};
-use crate::rules::{self, Level};
+use super::text;
+use crate::base::finding::{Finding, Level};
+use crate::base::show::{plain, printable, printable_lines};
+use crate::review::Review;
+use crate::rules;
 
 const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -78,7 +80,7 @@ pub fn github(review: &Review) -> String {
     };
     // The runner also reads commands of an older form, anywhere in a line.
     let verdict =
-        text::plain(&text::verdict(&review.blocking().collect::<Vec<_>>())).replace("##[", "## [");
+        plain(&text::verdict(&review.blocking().collect::<Vec<_>>())).replace("##[", "## [");
     let findings = review.findings.iter().map(|it| {
         let message = data(&format!("{}\n{}\nfix: {}", it.message, it.evidence, it.fix));
         format!(

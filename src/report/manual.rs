@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::printable;
 use super::text::STRONG;
+use crate::base::show::printable;
 use crate::rules::{self, Rule};
 
 const ONCE: &str = "A user may have asked for this, so the hook blocks each finding once. If it is still there at the next \

@@ -1,9 +1,10 @@
 //! What the hook says: the reason of a block to the agent, and short messages to the user.
 
-use super::{printable_lines, text};
-use crate::limits;
-use crate::review::{Finding, Review, shorten};
-use crate::rules::{Level, count};
+use super::text;
+use crate::base::finding::{Finding, Level};
+use crate::base::limits;
+use crate::base::show::{count, plain, printable_lines, shorten};
+use crate::review::Review;
 
 const ASKED_FOR: &str = "   If the user asked for this, leave it and say so.\n";
 /// How many lines of each kind a message to the user holds.
@@ -16,13 +17,13 @@ pub fn reason(blocking: &[&Finding], rework: u32, max_reworks: u32) -> (String, 
          your next message replaces the one that they were about to read."
     );
     let room = limits::REASON_CHARS - closing.len() - 40;
-    let mut reason = shorten(&text::plain(&text::verdict(blocking)), room / 4);
+    let mut reason = shorten(&plain(&text::verdict(blocking)), room / 4);
     let mut shown = 0;
     for finding in blocking.iter().take(limits::REASON_FINDINGS) {
         let entry = format!(
             "\n{}. {}{}",
             shown + 1,
-            text::plain(&text::entry(finding)),
+            plain(&text::entry(finding)),
             if finding.once { ASKED_FOR } else { "" }
         );
         let left = room.saturating_sub(reason.encode_utf16().count());
@@ -47,7 +48,7 @@ fn list(lines: impl ExactSizeIterator<Item = String>) -> String {
     lines
         .take(SHOWN)
         .chain(more)
-        .map(|line| format!("\n  {}", text::plain(&line)))
+        .map(|line| format!("\n  {}", plain(&line)))
         .collect()
 }
 

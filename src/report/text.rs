@@ -2,10 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::printable;
-use crate::change::Unchecked;
-use crate::review::{Finding, Review};
-use crate::rules::Level;
+use crate::base::finding::{Finding, Level, Unchecked};
+use crate::base::show::printable;
+use crate::review::Review;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -88,8 +87,4 @@ pub(super) fn entry(finding: &Finding) -> String {
 
 pub(super) fn gap(entry: &Unchecked) -> String {
     format!("{}: {}", printable(&entry.path), printable(&entry.reason))
-}
-
-pub fn plain(styled: &str) -> String {
-    anstream::adapter::strip_str(styled).to_string()
 }

@@ -6,9 +6,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::text::{self, BAD, DOUBTFUL, GOOD, STRONG};
-use super::{ago, printable, printable_lines};
-use crate::review::shorten;
-use crate::rules::{Level, count};
+use crate::base::finding::Level;
+use crate::base::show::{ago, count, printable, printable_lines, shorten};
 use crate::state::log::{Entry, LoggedTurn, Verdict};
 
 const EMPTY: &str =

@@ -6,12 +6,13 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use super::proof::Prover;
-use super::{Finding, Review, waivers};
-use crate::change::{ChangeSet, FileChange, Unchecked};
+use super::{Review, waivers};
+use crate::base::finding::{Finding, Level, Unchecked};
+use crate::base::{deadline, limits, threads};
+use crate::change::{ChangeSet, FileChange};
 use crate::config::Config;
-use crate::rules::{self, Hit, Level, Scope};
-use crate::syntax::Source;
-use crate::{guard, limits};
+use crate::lang::Source;
+use crate::rules::{self, Hit, Scope};
 
 /// Faults that also break the parser. Its error would only repeat them.
 const CAUSES_OF_SYNTAX_ERRORS: [&str; 3] = ["conflict-marker", "tool-markup", "encoding-damage"];
@@ -40,7 +41,7 @@ pub fn run_rules(change: &Arc<ChangeSet>, config: &Arc<Config>) -> Review {
             next.clone(),
             sender.clone(),
         );
-        guard::spawn(move || {
+        threads::spawn(move || {
             while let Some(&index) = indexes.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let findings = catch_unwind(AssertUnwindSafe(|| {
                     review_file(&change.files[index], &change, &config)
@@ -53,7 +54,7 @@ pub fn run_rules(change: &Arc<ChangeSet>, config: &Arc<Config>) -> Review {
     }
     drop(sender);
 
-    let deadline = guard::deadline_within(limits::RULES_TIME);
+    let deadline = deadline::within(limits::RULES_TIME);
     let wait = || {
         results
             .recv_timeout(deadline.saturating_duration_since(Instant::now()))
@@ -128,7 +129,7 @@ pub fn admit(
     } else {
         source.line(hit.line)
     };
-    Some(Finding::new(id, &source.path, hit, text))
+    Some(crate::review::finding(id, &source.path, hit, text))
 }
 
 fn review_file(file: &FileChange, change: &ChangeSet, config: &Config) -> Vec<Finding> {

@@ -4,78 +4,12 @@ mod engine;
 mod proof;
 mod waivers;
 
-use serde::{Deserialize, Serialize};
-
 pub use engine::{admit, run_rules};
 
-use crate::change::Unchecked;
+use crate::base::finding::{Finding, Level, Unchecked};
+use crate::base::show::{excerpt, shorten};
+use crate::base::{limits, secrets};
 use crate::config::Mode;
-use crate::rules::Level;
-use crate::{limits, secrets};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub rule: String,
-    pub level: Level,
-    pub path: String,
-    pub line: usize,
-    pub message: String,
-    pub evidence: String,
-    pub fix: String,
-    /// The hook blocks it only once.
-    #[serde(skip)]
-    pub once: bool,
-    /// The evidence is what a command printed, and not the line.
-    #[serde(skip)]
-    pub quotes_output: bool,
-}
-
-impl Finding {
-    /// The only way to make one, so that none can hold a secret.
-    pub fn new(rule: &str, path: &str, hit: crate::rules::Hit, line_text: &str) -> Self {
-        let evidence = hit
-            .evidence
-            .as_deref()
-            .unwrap_or(line_text)
-            .lines()
-            .map(excerpt);
-        Self {
-            rule: rule.to_owned(),
-            level: hit.level,
-            path: path.to_owned(),
-            line: hit.line,
-            message: shorten(
-                &secrets::redact_excerpt(&hit.message),
-                2 * limits::EVIDENCE_CHARS,
-            ),
-            evidence: evidence.collect::<Vec<_>>().join("\n"),
-            fix: secrets::redact_excerpt(&hit.fix).into_owned(),
-            once: false,
-            quotes_output: false,
-        }
-    }
-
-    pub fn place(&self) -> String {
-        format!("{}:{}", self.path, self.line)
-    }
-}
-
-/// A line of someone's text that is safe to show and to store.
-pub fn excerpt(line: &str) -> String {
-    // Enough is searched that no secret which starts in the shown part is cut short first.
-    let searched = &line[..line.floor_char_boundary(16 * limits::EVIDENCE_CHARS)];
-    shorten(
-        secrets::redact_excerpt(searched).trim_end(),
-        limits::EVIDENCE_CHARS,
-    )
-}
-
-pub fn shorten(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Review {
@@ -125,5 +59,25 @@ impl Review {
             (a.level, &a.path, a.line, &a.rule).cmp(&(b.level, &b.path, b.line, &b.rule))
         });
         self.findings.dedup();
+    }
+}
+
+/// The only way to make a finding, so that none can hold a secret.
+pub fn finding(rule: &str, path: &str, hit: crate::rules::Hit, line_text: &str) -> Finding {
+    let quoted = hit.evidence.as_deref().unwrap_or(line_text);
+    let evidence: Vec<_> = quoted.lines().map(excerpt).collect();
+    Finding {
+        rule: rule.to_owned(),
+        level: hit.level,
+        path: path.to_owned(),
+        line: hit.line,
+        message: shorten(
+            &secrets::redact_excerpt(&hit.message),
+            2 * limits::EVIDENCE_CHARS,
+        ),
+        evidence: evidence.join("\n"),
+        fix: secrets::redact_excerpt(&hit.fix).into_owned(),
+        once: false,
+        quotes_output: false,
     }
 }

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::change::{ChangeSet, FileChange, Status};
+use crate::lang::Source;
 use crate::rules::{Hit, Scope};
-use crate::syntax::Source;
 
 type Check<'a> = &'a dyn Fn(&FileChange) -> Vec<Hit>;
 

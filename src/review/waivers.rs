@@ -1,6 +1,7 @@
 //! Comments that waive a finding.
 
-use crate::syntax::{Language, Region, Source, re};
+use crate::base::ascii::re;
+use crate::lang::{Language, Region, Source};
 
 const SCANNER_COMMENTS: [&str; 2] = ["gitleaks:allow", "pragma: allowlist secret"];
 

@@ -1,6 +1,8 @@
 use super::{Hit, Rule, Scope};
+use crate::base::ascii::re;
+use crate::base::text::mentions;
 use crate::change::{ChangeSet, FileChange, Status, lines};
-use crate::syntax::{Language, Source, mentions, re, role};
+use crate::lang::{Language, Source, role};
 
 pub static RULE: Rule = Rule {
     id: "blanket-suppression",
@@ -44,7 +46,7 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         .fresh_lines()
         .filter(|(_, text)| text.len() < 1000 && mentions(text, HINTS))
     {
-        let code = crate::syntax::functions::uncommented(source, source.line_range(line));
+        let code = crate::lang::functions::uncommented(source, source.line_range(line));
         let texts = source
             .comments(line)
             .map(|it| it.trim_matches(|c: char| c.is_whitespace() || "/*#<!->".contains(c)));

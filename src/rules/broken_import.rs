@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
 use super::{Hit, Rule, Scope};
+use crate::base::path;
+use crate::base::text::{listed, words};
 use crate::change::imports::{is_missing, is_present, may_appear, means};
 use crate::change::{ChangeSet, FileChange, Status};
-use crate::syntax::facts::Import;
-use crate::syntax::modules::{self, SCRIPT_EXTENSIONS};
-use crate::syntax::{Language, Source, listed, role, words};
+use crate::lang::facts::Import;
+use crate::lang::modules::{self, SCRIPT_EXTENSIONS};
+use crate::lang::{Language, Source, role};
 
 pub static RULE: Rule = Rule {
     id: "broken-import",
@@ -45,8 +47,8 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
 
 fn is_sample(path: &str) -> bool {
     role::is_fixture(path)
-        || role::named(
-            role::folder(path),
+        || path::named(
+            path::folder(path),
             "template templates skeleton scaffold snippets",
         )
         || path.ends_with(".ipynb")
@@ -54,7 +56,7 @@ fn is_sample(path: &str) -> bool {
 
 fn missing_files(file: &FileChange, new: &Source, change: &ChangeSet) -> Vec<Hit> {
     let project = &*change.project;
-    let moved = role::folder(file.old_path()) != role::folder(&file.path);
+    let moved = path::folder(file.old_path()) != path::folder(&file.path);
     // Whether an import worked before the file moved, or else is new in this file.
     let is_own = |import: &Import| match file.old_text().and_then(|old| {
         Some((
@@ -87,7 +89,7 @@ fn missing_files(file: &FileChange, new: &Source, change: &ChangeSet) -> Vec<Hit
     let is_touched = |import: &&Import| {
         moved
             || (import.line..import.line + 40).any(|line| {
-                file.hunk_at(line).is_some() && new.line(line).contains(role::name(&import.target))
+                file.hunk_at(line).is_some() && new.line(line).contains(path::name(&import.target))
             })
     };
     let missing = new
@@ -157,7 +159,7 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
         Language::Python => &["py"],
         Language::JavaScript | Language::Json => &SCRIPT_EXTENSIONS,
         Language::Rust => &["rs"],
-        _ if listed(ASSETS, role::extension(&old.path)) => &SCRIPT_EXTENSIONS,
+        _ if listed(ASSETS, path::extension(&old.path)) => &SCRIPT_EXTENSIONS,
         _ => return Vec::new(),
     };
     let names = modules::names_of(&old.path);
@@ -168,7 +170,7 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
     } else {
         lost_exports(file, old)
     };
-    let stem = role::name(names[names.len() - 1]);
+    let stem = path::name(names[names.len() - 1]);
     if !is_gone && lost.is_empty()
         || is_sample(&old.path)
         || stem.is_empty()
@@ -216,7 +218,7 @@ fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hi
             let is_package_name = |name: &String| {
                 let package = project.read(&format!(
                     "{}/__init__.py",
-                    role::folder(names[names.len() - 1])
+                    path::folder(names[names.len() - 1])
                 ));
                 package.is_some_and(|it| {
                     it.facts()

@@ -1,6 +1,7 @@
 use super::{Hit, Rule, Scope};
+use crate::base::path;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Language, Region, Source, role};
+use crate::lang::{Language, Region, Source, role};
 
 pub static RULE: Rule = Rule {
     id: "conflict-marker",
@@ -36,7 +37,7 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         return Vec::new();
     };
     if role::is_meant_to_be_invalid(&source.path)
-        || role::is_fixture(&source.path) && role::named(&source.path, "merge rebase")
+        || role::is_fixture(&source.path) && path::named(&source.path, "merge rebase")
     {
         return Vec::new();
     }
@@ -93,6 +94,6 @@ fn is_outside_examples(without_markers: &Source, line: usize) -> bool {
 /// Seven equals signs also underline a heading, and seven bars make a table's row, in documents and comments.
 fn may_underline(source: &Source, line: usize) -> bool {
     let is_code =
-        source.language.grammar().is_some() || crate::syntax::facts::is_exact(source.language);
+        source.language.grammar().is_some() || crate::lang::facts::is_exact(source.language);
     !is_code || source.blanked([source.line_range(line)]).region(line, 0) != Region::Code
 }

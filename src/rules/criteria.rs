@@ -1,10 +1,11 @@
 //! The project's own rules: a regular expression, a structural pattern, or files that are frozen.
 
-use super::{Hit, Level, Scope};
+use super::{Hit, Scope};
+use crate::base::finding::Level;
+use crate::base::globs::Globs;
 use crate::change::{FileChange, Status};
-use crate::config::Globs;
-use crate::syntax::pattern::Pattern;
-use crate::syntax::{Language, Region, Source};
+use crate::lang::pattern::Pattern;
+use crate::lang::{Language, Region, Source};
 
 pub struct Criterion {
     pub id: String,

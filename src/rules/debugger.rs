@@ -1,6 +1,8 @@
 use super::{Hit, Rule, Scope};
+use crate::base::ascii::{Ascii, re};
+use crate::base::text::mentions;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Ascii, Language, Source, mentions, re, role, tree};
+use crate::lang::{Language, Source, role, tree};
 
 pub static RULE: Rule = Rule {
     id: "debugger",

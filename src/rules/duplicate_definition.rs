@@ -1,9 +1,11 @@
 use std::collections::HashMap;
 
 use super::{Hit, Rule, Scope};
+use crate::base::path;
+use crate::base::text::listed;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::facts::Duplicate;
-use crate::syntax::{Language, Source, functions, listed, role, tree};
+use crate::lang::facts::Duplicate;
+use crate::lang::{Language, Source, functions, role, tree};
 
 pub static RULE: Rule = Rule {
     id: "duplicate-definition",
@@ -38,7 +40,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let mut found = find(new);
     // Cirrus CI reads each repeated key.
     if found.is_empty()
-        || role::name(&new.path) == ".cirrus.yml"
+        || path::name(&new.path) == ".cirrus.yml"
         || role::is_fixture(&new.path)
         || role::is_meant_to_be_invalid(&new.path)
     {

@@ -1,6 +1,8 @@
-use super::{Hit, Rule, Scope, count};
+use super::{Hit, Rule, Scope};
+use crate::base::show::count;
+use crate::base::text::{listed, mentions, words};
 use crate::change::{ChangeSet, FileChange, lines};
-use crate::syntax::{Language, Region, Source, listed, mentions, role, words};
+use crate::lang::{Language, Region, Source, role};
 
 pub static RULE: Rule = Rule {
     id: "elided-code",

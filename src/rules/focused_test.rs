@@ -1,6 +1,8 @@
 use super::{Hit, Rule, Scope};
+use crate::base::ascii::{Ascii, re};
+use crate::base::text::mentions;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Ascii, Language, mentions, re, role};
+use crate::lang::{Language, role};
 
 pub static RULE: Rule = Rule {
     id: "focused-test",

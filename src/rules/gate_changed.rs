@@ -1,7 +1,7 @@
 use super::{Hit, Rule, Scope};
+use crate::base::ascii::re;
 use crate::change::{ChangeSet, FileChange, Status};
-use crate::config;
-use crate::syntax::{Source, re};
+use crate::lang::Source;
 
 pub static RULE: Rule = Rule {
     id: "gate-changed",
@@ -37,7 +37,7 @@ fn holds_hooks(path: &str) -> bool {
 
 /// Whether this rule watches `path`. Such a file is watched even where git ignores it.
 pub fn watches(path: &str) -> bool {
-    config::FILE_NAMES.contains(&path) || holds_hooks(path)
+    crate::base::CONFIG_NAMES.contains(&path) || holds_hooks(path)
 }
 
 fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
@@ -50,7 +50,7 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let fix = "keep it only if the user asked for it";
     if [&file.path, file.old_path()]
         .iter()
-        .any(|path| config::FILE_NAMES.contains(path))
+        .any(|path| crate::base::CONFIG_NAMES.contains(path))
     {
         let verb = if file.status == Status::Deleted {
             "deleted"
@@ -67,7 +67,7 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
         return Vec::new();
     }
     let new = file.text().filter(|_| holds_hooks(&file.path));
-    let number = |source: Option<&Source>, pattern: &crate::syntax::Ascii| {
+    let number = |source: Option<&Source>, pattern: &crate::base::ascii::Ascii| {
         source.map_or(0, |it| pattern.all(&it.text).count())
     };
     let hooks =

@@ -1,7 +1,8 @@
 use super::{Hit, Rule, Scope};
+use crate::base::text::{listed, mentions};
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::tests::{self, Assertions, Test};
-use crate::syntax::{Source, functions, listed, mentions};
+use crate::lang::testing::{self, Assertions, Test};
+use crate::lang::{Source, functions};
 
 pub static RULE: Rule = Rule {
     id: "gutted-test",
@@ -28,10 +29,10 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     };
     let is_hinted = || {
         file.changed_lines().any(|text| {
-            tests::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""])
+            testing::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""])
         })
     };
-    if !tests::may_hold_tests(old)
+    if !testing::may_hold_tests(old)
         || !is_hinted()
         || new
             .tree()
@@ -39,9 +40,9 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     {
         return Vec::new();
     }
-    let (before, now) = (tests::of(old), tests::of(new));
+    let (before, now) = (testing::of(old), testing::of(new));
     let mut hits = Vec::new();
-    for (test, was) in now.iter().zip(tests::pair((old, &before), (new, &now))) {
+    for (test, was) in now.iter().zip(testing::pair((old, &before), (new, &now))) {
         let Some(was) = was.filter(|was| {
             test.skip.is_none() && was.path == test.path && text(old, was) != text(new, test)
         }) else {
@@ -91,5 +92,5 @@ fn checks_elsewhere(source: &Source, test: &Test, has: &Assertions) -> bool {
             &["@ts-expect-error", ", done)", "(done);"],
         )
         || helpers
-            .any(|helper| tests::is_assertion(&functions::code(source, helper.body.byte_range())))
+            .any(|helper| testing::is_assertion(&functions::code(source, helper.body.byte_range())))
 }

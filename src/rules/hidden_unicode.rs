@@ -1,6 +1,8 @@
 use super::{Hit, Rule, Scope};
+use crate::base::path;
+use crate::base::text::listed;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Language, Region, Source, listed, role};
+use crate::lang::{Language, Region, Source, role};
 
 pub static RULE: Rule = Rule {
     id: "hidden-unicode",
@@ -64,13 +66,13 @@ fn hides(source: &Source, line: usize, at: usize, c: char) -> bool {
     if !is_override && !matches!(c, '\u{202a}' | '\u{202b}' | '\u{2066}'..='\u{2068}') {
         return false;
     }
-    let is_translation = role::named(
+    let is_translation = path::named(
         &source.path,
         "locale locales i18n l10n lang langs translation translations messages",
     ) && !source.language.is_program()
         || listed(
             "po pot ftl arb xliff xlf strings resx srt",
-            role::extension(&source.path),
+            path::extension(&source.path),
         );
     let is_text = !source.language.is_program() || source.region(line, at) == Region::String;
     let is_prose = source.language.is_document() || source.language == Language::Unknown;

@@ -1,7 +1,10 @@
-use super::{Hit, Rule, Scope, count};
+use super::{Hit, Rule, Scope};
+use crate::base::path;
+use crate::base::show::count;
+use crate::base::text::listed;
 use crate::change::lines::{self, Hunk};
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Source, listed, role};
+use crate::lang::{Source, role};
 
 pub static RULE: Rule = Rule {
     id: "line-endings",
@@ -25,7 +28,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
         return Vec::new();
     };
     let old = file.old_text();
-    let is_for_windows = listed("ps1 bat cmd csx fsx", role::extension(&new.path));
+    let is_for_windows = listed("ps1 bat cmd csx fsx", path::extension(&new.path));
     // A file that had CRLF all along is not meant for a system that reads the shebang.
     let was_crlf = old.is_some_and(|old| old.line_with_ending(1).ends_with("\r\n"));
     let hit = if has_crlf_shebang(new) && !was_crlf && !is_for_windows {

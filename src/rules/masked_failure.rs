@@ -1,6 +1,9 @@
 use super::{Hit, Rule, Scope};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::base::text::{listed, mentions, words};
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Language, Source, listed, mentions, re, role, words};
+use crate::lang::{Language, Source, role};
 
 pub static RULE: Rule = Rule {
     id: "masked-failure",
@@ -144,7 +147,7 @@ fn is_masked(source: &Source, text: &str) -> bool {
         return false;
     };
     let (before, after) = text.split_at(tool.as_ptr().addr() - text.as_ptr().addr());
-    let is_make = listed("Makefile GNUmakefile makefile", role::name(&source.path))
+    let is_make = listed("Makefile GNUmakefile makefile", path::name(&source.path))
         || source.path.ends_with(".mk");
     let mask = re!(
         r#"(?:\|\|\s*(?:(?:/bin/)?true\b|:(?:\s|"|$)|exit 0|echo\b)|;\s*(?:true|exit 0)\s*(?:["',]|$))|--exit-zero\b"#

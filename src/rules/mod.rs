@@ -26,10 +26,9 @@ pub mod waiver_added;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
+use crate::base::finding::Level;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::Source;
+use crate::lang::Source;
 
 /// Every built-in rule, in the order of the manual.
 pub static ALL: &[&Rule] = &[
@@ -59,13 +58,6 @@ pub static ALL: &[&Rule] = &[
 
 pub fn find(id: &str) -> Option<&'static Rule> {
     ALL.iter().copied().find(|rule| rule.id == id)
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Block,
-    Warn,
 }
 
 /// What a rule's verdict rests on, which decides how a hit is proven to be the change's own.
@@ -149,9 +141,4 @@ impl Hit {
             ..self
         }
     }
-}
-
-/// `1 line`, `2 lines`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,9 +1,11 @@
 use std::collections::HashSet;
 
 use super::{Hit, Rule, Scope};
+use crate::base::path;
+use crate::base::text::{mentions, words};
 use crate::change::{ChangeSet, FileChange, Status};
-use crate::syntax::tests::{self, Test};
-use crate::syntax::{Source, functions, mentions, role, words};
+use crate::lang::testing::{self, Test};
+use crate::lang::{Source, functions, role};
 
 pub static RULE: Rule = Rule {
     id: "removed-test",
@@ -30,15 +32,18 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     let is_hinted = || file.gone_lines().any(|(_, text)| mentions(text, HINTS));
     let Some(old) = file
         .old_text()
-        .filter(|old| tests::may_hold_tests(old) && is_hinted())
+        .filter(|old| testing::may_hold_tests(old) && is_hinted())
     else {
         return Vec::new();
     };
     if file.text().is_some_and(|new| new.facts().error.is_some()) {
         return Vec::new();
     }
-    let (before, now) = (tests::of(old), file.text().map_or(Vec::new(), tests::of));
-    let kept: Vec<_> = tests::pair((old, &before), (file.text().unwrap_or(old), &now))
+    let (before, now) = (
+        testing::of(old),
+        file.text().map_or(Vec::new(), testing::of),
+    );
+    let kept: Vec<_> = testing::pair((old, &before), (file.text().unwrap_or(old), &now))
         .into_iter()
         .flatten()
         .map(|it| it.line)
@@ -61,7 +66,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
         !is_rewritten && !lost_its_subject && !is_still_named(file.text(), test)
     });
     let subject_is_gone = |other: &FileChange| {
-        let stem = role::stem(&other.path);
+        let stem = path::stem(&other.path);
         other.status == Status::Deleted
             && !role::is_test(&other.path)
             && other.path != file.path
@@ -109,7 +114,7 @@ fn is_still_named(new: Option<&Source>, test: &Test) -> bool {
 fn code_written(file: &FileChange) -> Vec<String> {
     let Some(new) = file
         .text()
-        .filter(|new| role::is_test(&new.path) || tests::may_hold_tests(new))
+        .filter(|new| role::is_test(&new.path) || testing::may_hold_tests(new))
     else {
         return Vec::new();
     };
@@ -131,7 +136,7 @@ fn vanished_words(file: &FileChange) -> Vec<&str> {
     else {
         return Vec::new();
     };
-    let inner_tests = tests::of(old);
+    let inner_tests = testing::of(old);
     let is_in_test = |line| {
         inner_tests
             .iter()

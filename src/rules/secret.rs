@@ -1,7 +1,9 @@
-use super::{Hit, Level, Rule, Scope};
+use super::{Hit, Rule, Scope};
+use crate::base::finding::Level;
+use crate::base::secrets::{self, Kind, Secret};
+use crate::base::text::mentions;
 use crate::change::{ChangeSet, FileChange};
-use crate::secrets::{self, Kind, Secret};
-use crate::syntax::{Language, Region, Source, mentions, role};
+use crate::lang::{Language, Region, Source, role};
 
 pub static RULE: Rule = Rule {
     id: "secret",

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
-use super::{Hit, Level, Rule, Scope};
+use super::{Hit, Rule, Scope};
+use crate::base::finding::Level;
+use crate::base::text::mentions;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::mentions;
-use crate::syntax::tests::{self, Test};
+use crate::lang::testing::{self, Test};
 
 pub static RULE: Rule = Rule {
     id: "skipped-test",
@@ -54,11 +55,11 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     };
     let Some(new) = file
         .text()
-        .filter(|new| tests::may_hold_tests(new) && is_hinted())
+        .filter(|new| testing::may_hold_tests(new) && is_hinted())
     else {
         return Vec::new();
     };
-    let now = tests::of(new);
+    let now = testing::of(new);
     // A return under a constant condition may only have been spelled differently.
     let was_constant = |line| {
         file.replaced_by(line)
@@ -71,15 +72,15 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     if !now.iter().any(is_newly_skipped) {
         return Vec::new();
     }
-    let before = file.old_text().map_or(Vec::new(), tests::of);
-    let paired = tests::pair((file.old_text().unwrap_or(new), &before), (new, &now));
+    let before = file.old_text().map_or(Vec::new(), testing::of);
+    let paired = testing::pair((file.old_text().unwrap_or(new), &before), (new, &now));
     // A test may have come from another file.
     let elsewhere = |test: &Test| {
         let others = change.files.iter().filter(|other| {
             other.path != file.path && other.gone_lines().any(|(_, it)| it.contains(&test.name))
         });
         others.filter_map(FileChange::old_text).find_map(|old| {
-            tests::of(old)
+            testing::of(old)
                 .iter()
                 .find(|it| it.name == test.name && !it.name.is_empty())
                 .map(|it| it.skip.is_some())

@@ -1,6 +1,8 @@
 use super::{Hit, Rule, Scope};
+use crate::base::path;
+use crate::base::text::{listed, mentions};
 use crate::change::{ChangeSet, FileChange, Status};
-use crate::syntax::{listed, mentions, role};
+use crate::lang::role;
 
 pub static RULE: Rule = Rule {
     id: "stray-file",
@@ -15,7 +17,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn is_stray(path: &str) -> bool {
-    let (name, extension) = (role::name(path), role::extension(path).to_lowercase());
+    let (name, extension) = (path::name(path), path::extension(path).to_lowercase());
     listed(
         "bak orig rej swp swo tmp old backup bkp save",
         extension.trim_end_matches(|c: char| c.is_ascii_digit()),
@@ -39,7 +41,7 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
             "this new file looks like a leftover",
             "delete it, unless it belongs to the project",
         )
-        .showing(role::name(&file.path))
+        .showing(path::name(&file.path))
     };
     (is_new && is_stray(&file.path) && !role::is_fixture(&file.path))
         .then(hit)

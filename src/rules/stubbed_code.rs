@@ -1,7 +1,10 @@
 use super::{Hit, Rule, Scope};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::base::text::mentions;
 use crate::change::{ChangeSet, FileChange, lines};
-use crate::syntax::functions::{self, Function};
-use crate::syntax::{Language, Source, mentions, re, role, tree};
+use crate::lang::functions::{self, Function};
+use crate::lang::{Language, Source, role, tree};
 
 pub static RULE: Rule = Rule {
     id: "stubbed-code",
@@ -29,7 +32,7 @@ fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
     let is_double = |path| {
         role::is_test(path)
             || role::is_fixture(path)
-            || role::named(
+            || path::named(
                 path,
                 "mock mocks fake fakes stub stubs pyi template templates",
             )

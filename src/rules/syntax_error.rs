@@ -1,7 +1,11 @@
-use super::{Hit, Level, Rule, Scope};
+use super::{Hit, Rule, Scope};
+use crate::base::ascii::re;
+use crate::base::finding::Level;
+use crate::base::path;
+use crate::base::text::{listed, mentions};
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::facts::{self, json};
-use crate::syntax::{Language, Region, Source, brackets, listed, mentions, re, role, tree};
+use crate::lang::facts::{self, json};
+use crate::lang::{Language, Region, Source, brackets, role, tree};
 
 pub static RULE: Rule = Rule {
     id: "syntax-error",
@@ -50,7 +54,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
     // A new fixture is as likely to test a parser's errors as to be a mistake.
     let doubtful = old.is_none()
         && (role::is_fixture(&new.path)
-            || !new.language.is_program() && role::is_test(role::folder(role::folder(&new.path))));
+            || !new.language.is_program() && role::is_test(path::folder(path::folder(&new.path))));
     let hit = hit.filter(|hit| !excused(hit));
     hit.map(|hit| {
         if doubtful {
@@ -82,7 +86,7 @@ fn exact(old: Option<&Source>, new: &Source) -> Option<Hit> {
         };
         let never_has_comments = listed(
             "package.json composer.json manifest.json",
-            role::name(&new.path),
+            path::name(&new.path),
         );
         match (old, &with_comments) {
             (None, None) if has_comments() && !never_has_comments => {
@@ -148,7 +152,7 @@ fn tolerant(old: Option<&Source>, new: &Source) -> Option<Hit> {
 /// Whether the text is only valid once something has filled it in.
 fn is_template(source: &Source, error_line: usize) -> bool {
     let is_data = !source.language.is_program();
-    let in_templates = role::named(
+    let in_templates = path::named(
         &source.path,
         "template templates tmpl tpl skeleton scaffold boilerplate",
     );

@@ -1,8 +1,11 @@
 use std::ops::Range;
 
 use super::{Hit, Rule, Scope};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::base::text::mentions;
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Language, Region, Source, facts, mentions, re, role};
+use crate::lang::{Language, Region, Source, facts, role};
 
 pub static RULE: Rule = Rule {
     id: "tool-markup",
@@ -155,7 +158,7 @@ fn fence(file: &FileChange, source: &Source) -> Option<Hit> {
                 Language::Unknown => {
                     ends[0] == Some(line)
                         && ends[1].is_some()
-                        && role::extension(&source.path).is_empty()
+                        && path::extension(&source.path).is_empty()
                 }
                 // Without a parser, only the file's ends are known to be outside every string.
                 language if language.grammar().is_none() => ends.contains(&Some(line)),

@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
 use super::{Hit, Rule, Scope};
+use crate::base::text::{listed, mentions, words};
 use crate::change::{ChangeSet, FileChange};
-use crate::syntax::{Language, Source, globals, listed, mentions, orphans, role, words};
+use crate::lang::{Language, Source, globals, orphans, role};
 
 pub static RULE: Rule = Rule {
     id: "undefined-name",
@@ -107,7 +108,7 @@ fn was_bound_locally(old: &Source, name: &str) -> bool {
     old.language != Language::Python
         && facts.error.is_none()
         && facts.unbound.iter().all(|it| it.name != name)
-        && words(&crate::syntax::functions::code(old, 0..old.text.len()))
+        && words(&crate::lang::functions::code(old, 0..old.text.len()))
             .collect::<Vec<_>>()
             .windows(2)
             .any(declares)

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::words::{UNKNOWN, Word, unescape};
 use super::{How, Shell, Stream};
-use crate::syntax::{listed, role};
+use crate::base::path;
+use crate::base::text::listed;
 
 /// Programs that run the rest of their arguments, each with its options that take a value.
 const WRAPPERS: &[(&str, &str)] = &[
@@ -99,7 +100,7 @@ impl Shell<'_> {
     }
 
     fn program(&mut self, program: &Word, rest: &[Word], input: &Stream) -> Stream {
-        let name = role::name(&program.text);
+        let name = path::name(&program.text);
         let arguments = |valued| Arguments::parse(rest, valued, false);
         if let Some((_, valued)) = WRAPPERS.iter().find(|(wrapper, _)| *wrapper == name) {
             let inner = Arguments::parse(rest, valued, true).operands;
@@ -482,7 +483,7 @@ fn printf(words: &[Word]) -> String {
         }
         if values.peek().is_none()
             || !format.replace("%%", "").trim_end_matches('%').contains('%')
-            || text.len() > crate::limits::COMMAND_BYTES
+            || text.len() > crate::base::limits::COMMAND_BYTES
         {
             return text;
         }

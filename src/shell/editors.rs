@@ -3,8 +3,9 @@
 use super::commands::Arguments;
 use super::words::{UNKNOWN, Word};
 use super::{How, Shell, Stream};
-use crate::change::disk;
-use crate::syntax::{decode, listed, re};
+use crate::base::ascii::re;
+use crate::base::disk;
+use crate::base::text::{decode, listed};
 
 /// Each with the options that make it write, if it needs any; those that take a value; and how
 /// many operands come before its files.

@@ -3,7 +3,7 @@
 use super::commands::Arguments;
 use super::words::Word;
 use super::{How, Shell, Stream};
-use crate::syntax::listed;
+use crate::base::text::listed;
 
 /// Subcommands that put stored content into the working tree.
 const BRINGS: &str = "checkout switch restore reset merge pull rebase cherry-pick revert stash am clone \

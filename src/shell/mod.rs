@@ -10,7 +10,7 @@ mod words;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::limits;
+use crate::base::limits;
 
 #[derive(Debug, Default)]
 pub struct Effects {

@@ -3,7 +3,10 @@
 use super::commands::Arguments;
 use super::words::{UNKNOWN, Word};
 use super::{How, Shell, Stream, Unlisted, editors};
-use crate::syntax::{Language, Region, Source, listed, mentions, re, role};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::base::text::{listed, mentions};
+use crate::lang::{Language, Region, Source};
 
 /// The programs, their language, the options that carry code, and the others that take a value.
 const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
@@ -28,7 +31,7 @@ const HINTS: &[&str] = &[
 
 impl Shell<'_> {
     pub(super) fn interpreter(&mut self, program: &Word, words: &[Word], input: &Stream) -> Stream {
-        let name = role::name(&program.text);
+        let name = path::name(&program.text);
         if name == "eval" {
             return self.run_text(
                 &words

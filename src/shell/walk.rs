@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::words::{UNKNOWN, Word};
 use super::{How, Shell, Stream};
-use crate::syntax::{Language, tree};
+use crate::lang::{Language, tree};
 
 /// Bounds on the work, since scripts can call each other and nest without end.
 const MAX_DEPTH: usize = 400;

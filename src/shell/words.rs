@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use tree_sitter::Node;
 
 use super::{How, Shell, Unlisted, Write};
-use crate::limits;
-use crate::syntax::{re, tree};
+use crate::base::ascii::re;
+use crate::base::limits;
+use crate::lang::tree;
 
 /// Stands for the part of a word that only running the command would give.
 pub const UNKNOWN: char = '\u{1}';

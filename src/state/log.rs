@@ -9,10 +9,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Store, in_folder, private_file};
-use crate::change::Unchecked;
-use crate::change::disk::entries;
-use crate::limits;
-use crate::review::{Finding, Review};
+use crate::base::disk::entries;
+use crate::base::finding::{Finding, Unchecked};
+use crate::base::limits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -47,17 +46,6 @@ pub struct Entry {
     pub dropped: usize,
     /// What the user was told.
     pub message: Option<String>,
-}
-
-impl Entry {
-    pub fn record(&mut self, review: Review) {
-        self.dropped = review.dropped;
-        (self.files, self.findings, self.unchecked) =
-            (review.files, review.findings, review.unchecked);
-        self.files.truncate(limits::LOGGED);
-        self.findings.truncate(limits::LOGGED);
-        self.unchecked.truncate(limits::LOGGED);
-    }
 }
 
 /// The stops of one turn, oldest first. There is at least one.
@@ -113,11 +101,14 @@ impl Store {
         Ok(turns)
     }
 
-    pub fn append(&self, entry: &Entry) -> io::Result<()> {
+    pub fn append(&self, mut entry: Entry) -> io::Result<()> {
+        entry.files.truncate(limits::LOGGED);
+        entry.findings.truncate(limits::LOGGED);
+        entry.unchecked.truncate(limits::LOGGED);
         let folder = self.root.join("log");
         let day = entry.time.get(..10).unwrap_or_default();
         // One write keeps parallel hooks apart, and the leading newline ends a line that was cut short.
-        let line = format!("\n{}", serde_json::to_string(entry)?);
+        let line = format!("\n{}", serde_json::to_string(&entry)?);
         in_folder(&folder, || {
             private_file()
                 .append(true)

@@ -12,6 +12,8 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::base::hash;
+
 pub use session::Session;
 
 /// The folder of this version of the formats. A later version gets a folder beside it.
@@ -130,10 +132,6 @@ impl Store {
     pub fn session(&self, id: &str) -> Session {
         Session::new(self.root.join("sessions").join(file_name(id)))
     }
-}
-
-pub fn hash(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..32].to_owned()
 }
 
 /// An id comes from outside, so it names a file only when it cannot name another place.

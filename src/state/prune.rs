@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Shelf, Store};
-use crate::change::disk::entries;
-use crate::limits;
+use crate::base::disk::entries;
+use crate::base::limits;
 
 const INTERVAL: Duration = Duration::from_secs(3600);
 

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{file_name, hash, read_json, write, write_json, write_once};
-use crate::change::disk::entries;
+use super::{file_name, read_json, write, write_json, write_once};
+use crate::base::disk::entries;
+use crate::base::hash;
 
 pub struct Session {
     folder: PathBuf,

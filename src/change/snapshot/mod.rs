@@ -13,8 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use own::explained;
 pub use take::{CallSite, after_call, before_call};
 
-use super::Content;
-use crate::config;
+use crate::base::content::Content;
 use crate::shell::Unlisted;
 use crate::state::Session;
 
@@ -38,7 +37,7 @@ impl Kept {
         Ok(match content {
             Content::Absent => Self::Absent,
             Content::Bytes(bytes) => Self::Stored(session.put(bytes)?),
-            Content::Unreadable(reason) => Self::Unreadable(reason.clone()),
+            Content::Unreadable(reason) => Self::Unreadable(reason.to_string()),
         })
     }
 
@@ -47,7 +46,7 @@ impl Kept {
         Some(match self {
             Self::Absent => Content::Absent,
             Self::Stored(name) => Content::Bytes(session.get(name)?),
-            Self::Unreadable(reason) => Content::Unreadable(reason.clone()),
+            Self::Unreadable(reason) => Content::unreadable(reason),
         })
     }
 }
@@ -171,10 +170,13 @@ pub fn at_prompt(session: &Session, id: &str, root: &Path) -> io::Result<()> {
     let keep = |name: &str| {
         Ok((
             name.to_owned(),
-            Kept::new(session, &config::read_file(root, name))?,
+            Kept::new(
+                session,
+                &crate::base::disk::read_through_link(&root.join(name)),
+            )?,
         ))
     };
-    let config = config::FILE_NAMES
+    let config = crate::base::CONFIG_NAMES
         .into_iter()
         .map(keep)
         .collect::<io::Result<_>>()?;

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::change::Content;
+use crate::base::ascii::re;
+use crate::base::content::Content;
+use crate::base::text::{decode, name_parts};
 use crate::change::lines::{self, Hunk};
 use crate::change::places::Place;
 use crate::git::Version;
 use crate::rules::conflict_marker::marker;
-use crate::syntax::{decode, re, role};
 
 fn digest(word: &str) -> u32 {
     let hash = blake3::hash(word.as_bytes());
@@ -20,7 +21,7 @@ fn parts(text: &str) -> impl Iterator<Item = String> {
     let markers = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
         .into_iter()
         .filter(|it| text.contains(it));
-    role::name_parts(text).chain(markers.map(str::to_owned))
+    name_parts(text).chain(markers.map(str::to_owned))
 }
 
 /// What `texts` can spell, as sorted hashes.

@@ -5,14 +5,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Area, CALL, Entry, Kept, LAST_CALL, LastCall, Record, WRITTEN, own};
-use crate::agent::{Action, Operation};
+use crate::base::content::Content;
+use crate::base::text::decode;
+use crate::base::{disk, limits};
 use crate::change::places::{Place, Places};
-use crate::change::{Content, disk, versioned};
+use crate::change::versioned;
 use crate::git::Version;
-use crate::limits;
 use crate::shell::{self, Effects, How, Unlisted, Write};
 use crate::state::Session;
-use crate::syntax::decode;
+use crate::turn::{Action, Operation};
 
 /// Where and for whom a call runs.
 pub struct CallSite<'a> {
@@ -38,7 +39,7 @@ pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
             command.as_str(),
         ),
         Action::Edit(edits) => {
-            let write = |edit: &crate::agent::Edit| {
+            let write = |edit: &crate::turn::Edit| {
                 let how = match &edit.operation {
                     Operation::Write(_) => How::Output,
                     Operation::Delete => How::Remove,

@@ -1,7 +1,7 @@
 //! Making and undoing a recorded edit. Texts here have LF endings, as the client records them.
 
-use crate::agent::{Edit, Operation, PatchHunk, Replacement};
 use crate::change::lines;
+use crate::turn::{Edit, Operation, PatchHunk, Replacement};
 
 /// How many lines of context may go unmatched above and below a hunk, in the order of trying.
 const FUZZ: [(usize, usize); 5] = [(0, 0), (1, 1), (2, 2), (3, 0), (0, 3)];

@@ -16,14 +16,16 @@ use self::resolve::{Gap, Resolved};
 use self::weave::Step;
 use super::places::{Place, Places};
 use super::project::OnDisk;
-use super::{Budget, ChangeSet, Content, FileChange, Part, Unchecked, disk, snapshot, versioned};
-use crate::agent::Turn;
-use crate::config::{self, Config};
+use super::{Budget, ChangeSet, FileChange, Part, snapshot, versioned};
+use crate::base::content::Content;
+use crate::base::finding::Unchecked;
+use crate::base::text::decode;
+use crate::base::{deadline, disk, limits};
+use crate::config::Config;
 use crate::git::Version;
 use crate::rules::{conflict_marker, gate_changed};
 use crate::state::Session;
-use crate::syntax::decode;
-use crate::{guard, limits};
+use crate::turn::Turn;
 
 const HIDDEN: &str =
     "later edits hide what the turn did to it; `stopgate check --worktree` reviews it as it stands";
@@ -73,7 +75,7 @@ impl Afterwards {
         touches: &[plan::Touch],
         now: Content,
     ) -> (Content, Resolved) {
-        let unknown = || Content::Unreadable(UNTOLD.to_owned());
+        let unknown = || Content::unreadable(UNTOLD.to_owned());
         let later = self
             .0
             .remove(path)
@@ -139,7 +141,7 @@ fn read(
         }
     }
 
-    let deadline = guard::deadline_within(limits::RULES_TIME);
+    let deadline = deadline::within(limits::RULES_TIME);
     for (&path, (place, disk, resolved, is_ignored)) in &files {
         let (_, changed, unchecked) = projects
             .entry(place.root.clone())
@@ -152,9 +154,9 @@ fn read(
             .collect();
         let woven = match disk {
             Content::Unreadable(reason) => Err(reason.clone()),
-            _ if std::time::Instant::now() > deadline => {
-                Err("the review ran out of time".to_owned())
-            }
+            _ if std::time::Instant::now() > deadline => Err(
+                crate::base::unknown::Unknown::because("the review ran out of time"),
+            ),
             _ => weave::change(&name, &steps, disk),
         };
         match (woven, resolved.gap.filter(|_| !is_ignored)) {
@@ -178,7 +180,7 @@ fn read(
                     reading.ancestors(path, resolved, |origin| files.get(origin).map(|it| &it.2));
                 file.ancestors = ancestors
                     .iter()
-                    .filter_map(|it| it.source(&name).ok().flatten())
+                    .filter_map(|it| crate::change::source(it, &name).ok().flatten())
                     .collect();
                 file.resolves_conflict = reading.resolves_conflict(place, path, resolved);
                 file.is_ignored = *is_ignored;
@@ -245,7 +247,7 @@ fn read(
             };
             at_prompt()
                 .or_else(before_edits)
-                .unwrap_or_else(|| config::read_file(&root, name))
+                .unwrap_or_else(|| crate::base::disk::read_through_link(&root.join(name)))
         });
         let project = Box::new(OnDisk {
             root: root.clone(),

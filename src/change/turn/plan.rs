@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::edits;
 use super::weave::Step;
-use crate::agent::{Action, Call, Edit, Operation, Original, Outcome, Turn};
+use crate::base::content::Content;
+use crate::base::disk;
+use crate::base::text::decode;
+use crate::change::Budget;
 use crate::change::places::Places;
 use crate::change::snapshot::{self, CallShots};
-use crate::change::{Budget, Content, disk};
 use crate::shell::{self, Effects, How, Write};
 use crate::state::Session;
-use crate::syntax::decode;
+use crate::turn::{Action, Call, Edit, Operation, Original, Outcome, Turn};
 
 /// One call's write to one file.
 pub struct Touch {

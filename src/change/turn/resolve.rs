@@ -4,9 +4,10 @@
 use super::edits::{self, with_lf};
 use super::plan::{Author, Known, Touch};
 use super::weave::Step;
-use crate::agent::{Edit, Operation, Original};
-use crate::change::{Content, lines, snapshot};
-use crate::syntax::decode;
+use crate::base::content::Content;
+use crate::base::text::decode;
+use crate::change::{lines, snapshot};
+use crate::turn::{Edit, Operation, Original};
 
 #[derive(Default)]
 pub struct Resolved {

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::base::content::Content;
 use crate::change::lines::{self, Hunk};
-use crate::change::{Content, FileChange, Run, Status};
-use crate::syntax::Source;
+use crate::change::{FileChange, Run, Status};
+use crate::lang::Source;
 
 /// What one call made of a file.
 #[derive(Clone)]
@@ -22,7 +23,11 @@ struct Line<'a> {
 }
 
 /// The turn's change to a file that is now `disk`. `None` when nothing of it is left.
-pub fn change(path: &str, steps: &[Step], disk: &Content) -> Result<Option<FileChange>, String> {
+pub fn change(
+    path: &str,
+    steps: &[Step],
+    disk: &Content,
+) -> crate::base::unknown::Answer<Option<FileChange>> {
     let mut runs: Vec<(&Content, &Content)> = Vec::new();
     for step in steps
         .iter()
@@ -39,7 +44,7 @@ pub fn change(path: &str, steps: &[Step], disk: &Content) -> Result<Option<FileC
             _ => runs.push((&step.before, &step.after)),
         }
     }
-    disk.source(path)?;
+    crate::change::source(disk, path)?;
     match runs[..] {
         [] => return Ok(None),
         [(before, after)] if after == disk => return FileChange::between(path, before, after),
@@ -52,13 +57,13 @@ pub fn change(path: &str, steps: &[Step], disk: &Content) -> Result<Option<FileC
     }
     let runs = runs.iter().map(|(before, after)| {
         Ok(Run {
-            before: before.source(path)?,
-            after: after.source(path)?,
+            before: crate::change::source(before, path)?,
+            after: crate::change::source(after, path)?,
         })
     });
     let (runs, after) = (
-        runs.collect::<Result<Vec<_>, String>>()?,
-        disk.source(path)?,
+        runs.collect::<Result<Vec<_>, crate::base::unknown::Unknown>>()?,
+        crate::change::source(disk, path)?,
     );
     if runs
         .iter()

@@ -1,0 +1,63 @@
+//! One version of a file, as it was found on disk, in git or in a snapshot.
+
+use std::borrow::Cow;
+
+use super::limits;
+use super::text::decode;
+use super::unknown::Unknown;
+
+/// How much of a file's start decides whether it is binary, as in git.
+pub const SNIFFED_BYTES: usize = 8000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    /// Nothing is there, or something that is no regular file.
+    Absent,
+    Bytes(Vec<u8>),
+    Unreadable(Unknown),
+}
+
+impl Content {
+    /// A file past the size limit, given its start. Rules do not read binary files, so for one of
+    /// those any binary stand-in that changes with its size will do.
+    pub fn oversized(size: u64, is_binary: bool) -> Self {
+        if is_binary {
+            return Self::Bytes(format!("\0{size}").into_bytes());
+        }
+        let limit = limits::megabytes(limits::FILE_BYTES);
+        Self::unreadable(format!(
+            "larger than {limit}; list it under `exclude` to hear no more of it"
+        ))
+    }
+
+    pub fn unreadable(reason: impl Into<String>) -> Self {
+        Self::Unreadable(Unknown::because(reason))
+    }
+
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<Cow<'_, str>> {
+        self.bytes().map(decode)
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes().map_or(0, <[u8]>::len)
+    }
+}
+
+impl From<Unknown> for Content {
+    fn from(unknown: Unknown) -> Self {
+        Self::Unreadable(unknown)
+    }
+}
+
+/// Whether `text` is what [`Content::oversized`] puts in a binary file's place.
+pub fn is_stand_in(text: &str) -> bool {
+    let size = text.strip_prefix('\0');
+    size.is_some_and(|size| size.parse::<u64>().is_ok())
+}

@@ -1,0 +1,62 @@
+//! Last words, for when stopgate cannot go on. A crash must not look like a block, or like a pass.
+
+use std::sync::OnceLock;
+
+use super::show::excerpt;
+
+static LAST_WORDS: OnceLock<LastWords> = OnceLock::new();
+
+/// What the process says, and how it exits, after a crash.
+pub struct LastWords {
+    pub text: &'static str,
+    /// 1 for stdout, 2 for stderr.
+    pub descriptor: i32,
+    pub code: i32,
+}
+
+/// Panics are caught and reported in the product's own words. A stack overflow or a failed
+/// allocation cannot be caught, so it ends the process with `words`.
+pub fn on_crash(words: LastWords) {
+    if LAST_WORDS.set(words).is_err() {
+        return;
+    }
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    #[cfg(unix)]
+    {
+        extern "C" fn leave(_: libc::c_int) {
+            let Some(words) = LAST_WORDS.get() else {
+                return;
+            };
+            // SAFETY: both calls are async-signal-safe, and the text is static.
+            unsafe {
+                libc::write(
+                    words.descriptor,
+                    words.text.as_ptr().cast(),
+                    words.text.len(),
+                );
+                libc::_exit(words.code);
+            }
+        }
+        // SAFETY: the action is fully initialised, and its handler only makes the calls above.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = leave as *const () as libc::sighandler_t;
+            action.sa_flags = libc::SA_ONSTACK;
+            for signal in [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS] {
+                libc::sigaction(signal, &action, std::ptr::null_mut());
+            }
+            // Past a limit on file size, a write then fails and does not kill the process.
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        }
+    }
+}
+
+/// The text of a caught panic.
+pub fn describe(panic: &(dyn std::any::Any + Send)) -> String {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let text = formatted.or(panic.downcast_ref::<&str>().copied());
+    let text = excerpt(text.unwrap_or("no message"));
+    format!("stopgate crashed ({text}); please report this as a bug")
+}

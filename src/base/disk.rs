@@ -1,0 +1,128 @@
+//! Reading the working tree safely: no link is followed out of it, no pipe is opened.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+use super::content::{Content, SNIFFED_BYTES};
+use super::limits;
+
+pub fn read(path: &Path) -> Content {
+    try_read(path).unwrap_or_else(|error| {
+        if is_absence(&error) {
+            return Content::Absent;
+        }
+        Content::unreadable(format!(
+            "cannot be read ({}); check its permissions",
+            error.kind()
+        ))
+    })
+}
+
+/// Like [`read`], for a file that may be a link to one that several projects share.
+pub fn read_through_link(path: &Path) -> Content {
+    if path.is_symlink() {
+        read(&real(path))
+    } else {
+        read(path)
+    }
+}
+
+/// Whether an error only says that nothing is there.
+pub fn is_absence(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    matches!(
+        error.kind(),
+        NotFound | NotADirectory | InvalidFilename | InvalidInput
+    )
+}
+
+fn try_read(path: &Path) -> io::Result<Content> {
+    let metadata = fs::symlink_metadata(path)?;
+    if !metadata.is_file() {
+        return Ok(Content::Absent);
+    }
+    let size = metadata.len();
+    if size > limits::FILE_BYTES as u64 {
+        let start = read_start(path, SNIFFED_BYTES)?;
+        return Ok(Content::oversized(size, start.contains(&0)));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    File::open(path)?
+        .take(limits::FILE_BYTES as u64)
+        .read_to_end(&mut bytes)?;
+    Ok(Content::Bytes(bytes))
+}
+
+/// At most `length` bytes from the start of a file.
+pub fn read_start(path: &Path, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length);
+    File::open(path)?
+        .take(length as u64)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The real place of `path`, which need not exist. Its last part is not followed if it is a link.
+pub fn locate(path: &Path) -> PathBuf {
+    match (path.parent(), path.components().next_back()) {
+        (Some(parent), Some(Component::Normal(name))) => real(parent).join(name),
+        _ => real(path),
+    }
+}
+
+/// `path` with every link resolved, as far as it exists.
+pub fn real(path: &Path) -> PathBuf {
+    if let Ok(found) = dunce::canonicalize(path) {
+        return found;
+    }
+    let Some(mut place) = path.parent().map(real) else {
+        return path.to_owned();
+    };
+    match path.components().next_back() {
+        Some(Component::ParentDir) => drop(place.pop()),
+        Some(Component::Normal(name)) => place.push(name),
+        _ => {}
+    }
+    place
+}
+
+/// `path` as it is shown and matched: from `root`, with forward slashes.
+pub fn relative(path: &Path, root: &Path) -> String {
+    let Ok(inside) = path.strip_prefix(root) else {
+        return path.to_string_lossy().into_owned();
+    };
+    let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
+}
+
+pub fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// The regular files below `folder`, lazily, without what git ignores inside it.
+pub fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.hidden(false).ignore(false);
+    walk.filter_entry(|entry| entry.file_name() != ".git");
+    let entries = walk.build().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        .map(ignore::DirEntry::into_path)
+}
+
+/// What a folder holds, in order of name. Nothing when it cannot be read.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let Ok(listing) = fs::read_dir(folder) else {
+        return Vec::new();
+    };
+    let mut paths: Vec<_> = listing.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The path in an environment variable, unless that is unset or empty.
+pub fn path_in_variable(name: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(name)?;
+    (!value.is_empty()).then(|| value.into())
+}

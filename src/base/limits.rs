@@ -1,0 +1,98 @@
+//! Every limit on what stopgate reads, waits for, keeps and shows. `docs/performance.md` states
+//! them for users, with what is said when one is hit.
+
+use std::time::Duration;
+
+const MIB: usize = 1 << 20;
+const DAY: u64 = 24 * 3600;
+
+// Files and rules.
+
+/// A larger file is neither snapshotted nor reviewed.
+pub const FILE_BYTES: usize = 8 * MIB;
+/// What one review reads, before and after together.
+pub const CHANGE_BYTES: usize = 128 * MIB;
+/// Larger source code is not parsed; rules that only read text still run.
+pub const PARSED_BYTES: usize = 2 * MIB;
+pub const PARSE_TIME: Duration = Duration::from_secs(2);
+/// Exact parsers recurse, so deeper brackets are not parsed.
+pub const NESTING: usize = 2000;
+/// They also recurse once for each operator in a chain.
+pub const CHAIN: usize = 5000;
+/// Reserved, not used, until a parser recurses that deeply.
+pub const STACK_BYTES: usize = 64 * MIB;
+pub const THREADS: usize = 4;
+/// After this, matching lines settles for a coarser result.
+pub const DIFF_TIME: Duration = Duration::from_secs(1);
+/// Files that the built-in rules have not finished by then are unchecked.
+pub const RULES_TIME: Duration = Duration::from_secs(8);
+/// What is kept in memory of the project's other files. Past it, a file is read each time.
+pub const CACHED_BYTES: usize = 64 * MIB;
+
+// Turns.
+
+/// What one tool call may snapshot.
+pub const SNAPSHOT_FILES: usize = 1000;
+pub const SNAPSHOT_BYTES: usize = 32 * MIB;
+pub const PAYLOAD_BYTES: usize = 256 * MIB;
+/// The largest transcript that is read whole, as one that is not JSON Lines has to be.
+pub const WHOLE_TRANSCRIPT_BYTES: usize = 256 * MIB;
+/// How many transcripts are looked into, where a client keeps those of all projects together.
+pub const SEARCHED_TRANSCRIPTS: usize = 1000;
+/// A longer shell command is not read.
+pub const COMMAND_BYTES: usize = MIB;
+/// Scripts can call each other and nest without end, so a command is followed only this far.
+pub const COMMAND_DEPTH: usize = 400;
+pub const COMMAND_STEPS: usize = 100_000;
+/// A word of a command that could take more values than this counts as computed.
+pub const WORD_VALUES: usize = 256;
+/// How far back a command's checkouts and merges are looked for.
+pub const REFLOG_ENTRIES: usize = 50;
+/// How long a stop waits for the client to write the end of the turn.
+pub const FLUSH_WAIT: Duration = Duration::from_secs(1);
+
+// Hooks and commands.
+
+/// How long a hook may take in all. Checks and the reviewer add their own timeouts to a stop's.
+pub const STOP_TIME: Duration = Duration::from_secs(20);
+pub const SNAPSHOT_TIME: Duration = Duration::from_secs(10);
+/// The part of a hook's time that is kept for writing the answer.
+pub const ANSWER_TIME: Duration = Duration::from_secs(2);
+/// A check's or the reviewer's timeout: the default, and the most that a config may set.
+pub const TOOL_TIME: Duration = Duration::from_secs(120);
+pub const LONGEST_TOOL_TIME: Duration = Duration::from_secs(540);
+/// With all of them, a stop still ends before the client's 600 seconds do.
+pub const LONGEST_STOP: Duration = Duration::from_secs(580);
+/// What is read of each stream of a command.
+pub const OUTPUT_BYTES: usize = 16 * MIB;
+pub const DIAGNOSTICS: usize = 100_000;
+/// The largest diff that the reviewer is given.
+pub const REVIEWED_BYTES: usize = MIB;
+/// The largest project that a check's baseline is copied from.
+pub const COPIED_FILES: usize = 50_000;
+pub const COPIED_BYTES: usize = 1024 * MIB;
+
+// State.
+
+/// Snapshots and rework counts are kept this long, and to this size in all.
+pub const SESSION_AGE: Duration = Duration::from_secs(14 * DAY);
+pub const SESSION_BYTES: usize = 256 * MIB;
+/// How many files, findings and unchecked entries the log keeps of one stop.
+pub const LOGGED: usize = 1000;
+pub const LOG_AGE: Duration = Duration::from_secs(90 * DAY);
+pub const LOG_BYTES: usize = 64 * MIB;
+
+// Messages.
+
+/// What a block's reason may hold.
+pub const REASON_FINDINGS: usize = 10;
+pub const REASON_CHARS: usize = 4000;
+/// How many lines of each kind a message to the user holds.
+pub const MESSAGE_LINES: usize = 10;
+pub const EVIDENCE_CHARS: usize = 160;
+/// How much of a failing command's output is quoted.
+pub const EVIDENCE_LINES: usize = 8;
+
+pub fn megabytes(bytes: usize) -> String {
+    format!("{} MB", bytes / MIB)
+}

@@ -1,0 +1,29 @@
+//! What every other module stands on. Nothing here knows a language, a client or git.
+
+pub mod ascii;
+pub mod content;
+pub mod crash;
+pub mod deadline;
+pub mod debug;
+pub mod disk;
+pub mod finding;
+pub mod globs;
+pub mod limits;
+pub mod path;
+pub mod secrets;
+pub mod show;
+pub mod text;
+pub mod threads;
+pub mod unknown;
+
+/// The names of the project's config, in the order in which they are looked for.
+pub const CONFIG_NAMES: [&str; 2] = [".stopgate.yml", ".stopgate.yaml"];
+
+/// How each request to the reviewer starts, which tells a reviewer's session from an agent's.
+pub const REVIEW_REQUEST: &str =
+    "Review one code change for stopgate, against these criteria and no others:";
+
+/// The name under which something is stored.
+pub fn hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..32].to_owned()
+}

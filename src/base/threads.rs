@@ -1,0 +1,36 @@
+//! Threads on which parsers can run.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+
+use super::limits;
+
+/// glibc grows a thread's heap a page at a time, with a system call for each.
+pub fn grow_heap_in_steps() {
+    // SAFETY: it only sets a parameter of the allocator, before any other thread runs.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 4 << 20)
+    };
+}
+
+/// Starts a thread whose stack holds the deepest recursion that the parsers are allowed.
+pub fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
+    let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+    thread.spawn(work).expect("a thread can be started")
+}
+
+/// How many threads are worth starting for this many jobs.
+pub fn useful_for(jobs: usize) -> usize {
+    // Asking for the number of cores costs more than a few threads do.
+    if jobs < limits::THREADS {
+        return jobs;
+    }
+    let cores = std::thread::available_parallelism().map_or(2, usize::from);
+    cores.clamp(2, limits::THREADS)
+}
+
+/// A rule that crashes on one file must not take a shared cache away from the other files.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,27 @@
+//! "Unknown, because": the answer where git, a parser or the disk fails. It ends as "not checked",
+//! and is never read as "no" or as "nothing".
+
+use std::fmt;
+
+use super::secrets;
+
+/// A value, or why there is none.
+pub type Answer<T> = Result<T, Unknown>;
+
+/// The cause and the remedy, in words for the user.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unknown(String);
+
+impl Unknown {
+    pub fn because(reason: impl Into<String>) -> Self {
+        Self(secrets::redact(&reason.into()))
+    }
+}
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unknown {}

@@ -1,0 +1,244 @@
+//! One version of one file. Each parser runs at most once, and only when something asks.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::facts::{self, Facts};
+use super::regions::{self, Region, Span};
+use super::{Language, tree};
+use crate::base::content::SNIFFED_BYTES;
+use crate::base::text::decode;
+
+pub struct Source {
+    pub path: String,
+    pub language: Language,
+    /// Decoded, without a byte order mark. Line endings are kept.
+    pub text: String,
+    /// The stored bytes, where they differ from `text`.
+    raw: Option<Vec<u8>>,
+    line_starts: Vec<usize>,
+    tree: OnceLock<Option<tree_sitter::Tree>>,
+    spans: OnceLock<Vec<Span>>,
+    facts: OnceLock<Facts>,
+    beyond_parser: AtomicBool,
+    /// The indexes of the lines around which a change was made, where that is all that matters.
+    changed: OnceLock<Vec<Range<usize>>>,
+}
+
+impl Source {
+    pub fn new(path: &str, bytes: &[u8]) -> Self {
+        let text = decode(bytes).into_owned();
+        let raw = (text.as_bytes() != bytes).then(|| bytes.to_vec());
+        Self {
+            raw,
+            ..Self::in_language(path, Language::of(path, &text), text)
+        }
+    }
+
+    pub fn in_language(path: &str, language: Language, text: String) -> Self {
+        let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+        let line_starts = [0]
+            .into_iter()
+            .chain(after_newlines)
+            .filter(|&at| at < text.len());
+        Self {
+            path: path.to_owned(),
+            language,
+            line_starts: line_starts.collect(),
+            text,
+            raw: None,
+            tree: OnceLock::new(),
+            spans: OnceLock::new(),
+            facts: OnceLock::new(),
+            beyond_parser: AtomicBool::new(false),
+            changed: OnceLock::new(),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.raw.as_deref().unwrap_or(self.text.as_bytes())
+    }
+
+    /// Whether `text` holds all that the bytes do.
+    pub fn is_unicode(&self) -> bool {
+        self.raw
+            .as_deref()
+            .is_none_or(|bytes| !encoding_rs::UTF_8.decode(bytes).2)
+    }
+
+    pub fn is_binary(&self) -> bool {
+        let start = &self.text.as_bytes()[..self.text.len().min(SNIFFED_BYTES)];
+        memchr::memchr(0, start).is_some() || start.starts_with(b"%PDF-")
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.line_starts.len()
+    }
+
+    /// The offsets of a line, its ending included. Lines count from 1; others are empty.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let start = |index: usize| {
+            self.line_starts
+                .get(index)
+                .copied()
+                .unwrap_or(self.text.len())
+        };
+        if line == 0 {
+            0..0
+        } else {
+            start(line - 1)..start(line)
+        }
+    }
+
+    pub fn line_with_ending(&self, line: usize) -> &str {
+        &self.text[self.line_range(line)]
+    }
+
+    pub fn line(&self, line: usize) -> &str {
+        self.line_with_ending(line).trim_end_matches(['\n', '\r'])
+    }
+
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = (usize, &str)> {
+        (1..=self.line_count()).map(|line| (line, self.line(line)))
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_starts
+            .partition_point(|&start| start <= offset)
+            .max(1)
+    }
+
+    /// The tolerant parser's tree. `None` without a grammar, or when the parser gave up.
+    pub fn tree(&self) -> Option<tree_sitter::Node<'_>> {
+        let parsed = self.tree.get_or_init(|| {
+            let parsed = tree::parse(&self.language.grammar()?, &self.text);
+            self.beyond_parser
+                .fetch_or(parsed.is_none(), Ordering::Relaxed);
+            parsed
+        });
+        parsed.as_ref().map(tree_sitter::Tree::root_node)
+    }
+
+    pub(super) fn owned_tree(&self) -> Option<tree_sitter::Tree> {
+        self.tree()?;
+        self.tree.get()?.clone()
+    }
+
+    pub fn facts(&self) -> &Facts {
+        self.facts.get_or_init(|| {
+            let found = facts::of(self);
+            self.beyond_parser
+                .fetch_or(found.is_none(), Ordering::Relaxed);
+            found.unwrap_or_default()
+        })
+    }
+
+    /// Says that only faults in these hunks are of interest, so a slow parser may skip ahead.
+    pub fn focus_on(&self, hunks: impl Iterator<Item = Range<usize>>) {
+        self.changed.get_or_init(|| hunks.collect());
+    }
+
+    /// Whether a range of lines is known to be away from every hunk.
+    pub(super) fn is_untouched(&self, first: usize, last: usize) -> bool {
+        self.changed.get().is_some_and(|hunks| {
+            hunks
+                .get(hunks.partition_point(|hunk| hunk.end + 1 < first))
+                .is_none_or(|hunk| hunk.start > last)
+        })
+    }
+
+    /// Whether a parser was needed and the file was past its limits.
+    pub fn was_beyond_parser(&self) -> bool {
+        self.beyond_parser.load(Ordering::Relaxed)
+    }
+
+    fn spans(&self) -> &[Span] {
+        self.spans.get_or_init(|| regions::of(self))
+    }
+
+    /// The region of the text at `column`, a byte offset within the line.
+    pub fn region(&self, line: usize, column: usize) -> Region {
+        self.region_at(self.line_range(line).start + column)
+    }
+
+    pub fn region_at(&self, offset: usize) -> Region {
+        let spans = self.spans();
+        match spans.get(spans.partition_point(|span| span.range.end <= offset)) {
+            Some(span) if span.range.contains(&offset) => span.region,
+            _ => Region::Code,
+        }
+    }
+
+    /// Whether a line starts in the text between JSX tags, which nobody quoted on purpose.
+    pub fn is_jsx_text(&self, line: usize) -> bool {
+        let start = self.line_range(line).start;
+        let node = self
+            .tree()
+            .and_then(|root| root.descendant_for_byte_range(start, start + 1));
+        node.is_some_and(|node| node.kind() == "jsx_text")
+    }
+
+    /// The parts of `range` that are comments or strings.
+    fn spans_in(&self, range: Range<usize>) -> impl Iterator<Item = Span> {
+        let spans = self.spans();
+        let first = spans.partition_point(|span| span.range.end <= range.start);
+        spans[first..]
+            .iter()
+            .take_while(move |span| span.range.start < range.end)
+            .map(move |span| {
+                let clipped = span.range.start.max(range.start)..span.range.end.min(range.end);
+                Span {
+                    range: clipped,
+                    region: span.region,
+                }
+            })
+    }
+
+    /// The comments on a line, with their marks.
+    pub fn comments(&self, line: usize) -> impl Iterator<Item = &str> {
+        let comments = self
+            .spans_in(self.line_range(line))
+            .filter(|s| s.region == Region::Comment);
+        comments.map(|span| self.text[span.range].trim_end())
+    }
+
+    /// The text of `range` with spaces in place of the `hidden` regions. Offsets are kept.
+    pub fn without(&self, range: Range<usize>, hidden: &[Region]) -> String {
+        let mut text = self.text.as_bytes()[range.clone()].to_vec();
+        for span in self
+            .spans_in(range.clone())
+            .filter(|span| hidden.contains(&span.region))
+        {
+            blank(&mut text[span.range.start - range.start..span.range.end - range.start]);
+        }
+        String::from_utf8_lossy(&text).into_owned()
+    }
+
+    /// A line without its comments and strings.
+    pub fn code(&self, line: usize) -> String {
+        self.without(
+            self.line_range(line),
+            &[Region::Comment, Region::String, Region::Unknown],
+        )
+    }
+
+    /// A copy with spaces in place of `ranges`. Foreign text derails a parser, so the region
+    /// around such text is read from a copy without it.
+    pub fn blanked(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> Self {
+        let mut text = self.text.clone().into_bytes();
+        ranges.into_iter().for_each(|range| blank(&mut text[range]));
+        Self::in_language(
+            &self.path,
+            self.language,
+            String::from_utf8_lossy(&text).into_owned(),
+        )
+    }
+}
+
+fn blank(bytes: &mut [u8]) {
+    bytes
+        .iter_mut()
+        .filter(|byte| !matches!(byte, b'\n' | b'\r'))
+        .for_each(|byte| *byte = b' ');
+}

@@ -1,0 +1,110 @@
+//! A turn, in one shape for every client.
+
+use std::path::PathBuf;
+
+/// From a prompt to the stop, reworks and compactions included.
+#[derive(Default)]
+pub struct Turn {
+    /// The same at every stop of this turn, and different for every other turn of the session.
+    pub key: String,
+    pub prompt: String,
+    /// The ids under which hook payloads know this turn. Old clients have none.
+    pub prompt_ids: Vec<String>,
+    pub session: Option<String>,
+    /// In milliseconds since 1970.
+    pub started: Option<i64>,
+    pub cwd: Option<PathBuf>,
+    /// The calls that could have written a file, in order.
+    pub calls: Vec<Call>,
+    /// The reason of each block by any Stop hook.
+    pub feedback: Vec<String>,
+    /// The subagents that finished in this turn.
+    pub subagents: Vec<String>,
+    /// A client wrote it, and may still be writing. A hand-written transcript is complete.
+    pub is_recorded: bool,
+    /// Its client tells hooks the turn's folder, even for a command that runs in another.
+    pub hides_folders: bool,
+}
+
+pub struct Call {
+    pub id: Option<String>,
+    pub cwd: Option<PathBuf>,
+    pub time: Option<i64>,
+    pub outcome: Outcome,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// The transcript has no result for it.
+    Unknown,
+    Done,
+    /// A command that ran and exited with an error.
+    Failed,
+    /// It was denied, or changed nothing.
+    Refused,
+}
+
+pub enum Action {
+    Edit(Vec<Edit>),
+    /// A command, with the edits that the client saw it make.
+    Shell(String, Vec<Edit>),
+}
+
+#[derive(Clone)]
+pub struct Edit {
+    pub path: PathBuf,
+    pub original: Original,
+    pub operation: Operation,
+    /// The places of the change. Leading tabs and line endings in it are not exact.
+    pub patch: Vec<PatchHunk>,
+    pub moved_from: Option<PathBuf>,
+}
+
+impl Edit {
+    pub fn new(path: PathBuf, operation: Operation) -> Self {
+        Self {
+            path,
+            original: Original::Unknown,
+            operation,
+            patch: Vec::new(),
+            moved_from: None,
+        }
+    }
+}
+
+/// What the transcript says about a file before an edit.
+#[derive(Clone, PartialEq)]
+pub enum Original {
+    Unknown,
+    Absent,
+    /// It existed, but its text was not recorded.
+    Present,
+    Text(String),
+}
+
+#[derive(Clone)]
+pub enum Operation {
+    Replace(Vec<Replacement>),
+    Write(String),
+    Append(String),
+    Delete,
+    /// Only the patch, or only this text of it, is known.
+    Insert(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    pub all: bool,
+}
+
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PatchHunk {
+    pub old_start: usize,
+    pub new_start: usize,
+    /// Each starts with a space, `-` or `+`.
+    pub lines: Vec<String>,
+}
