@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::base::CONFIG_NAMES;
 use crate::base::finding::Unchecked;
 use crate::change::Part;
 use crate::checks::{self, Permit};
-use crate::config::{self, Config, ConfigError, Mode};
+use crate::config::{Config, ConfigError, Mode};
 use crate::review::{self, Review};
 
+#[derive(Default)]
 pub struct Outcome {
     pub review: Review,
     pub max_reworks: u32,
@@ -20,48 +20,44 @@ pub struct Outcome {
 
 /// Without a `permit`, no command of the config runs.
 pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
-    let mut untrusted = Vec::new();
-    let (mut whole, mut config_errors, mut max_reworks) = (Review::default(), Vec::new(), None);
-    for Part {
-        change,
-        config,
-        prefix,
-    } in parts
-    {
-        let config = Arc::new(config.unwrap_or_else(|error| {
-            config_errors.push(ConfigError {
-                file: format!("{prefix}{}", error.file),
-                ..error
-            });
+    let mut outcome = Outcome::default();
+    for (index, part) in parts.into_iter().enumerate() {
+        let config = Arc::new(config_of(&part).unwrap_or_else(|error| {
+            outcome.config_errors.push(error);
             Config::default()
         }));
-        if prefix.is_empty() || max_reworks.is_none() {
-            max_reworks = Some(config.max_reworks);
+        // The agent's own project sets the limit, if the change has a part there.
+        if index == 0 || part.prefix.is_empty() {
+            outcome.max_reworks = config.max_reworks;
         }
-        let change = Arc::new(change);
+        let change = Arc::new(part.change);
         let mut review = review::run_rules(&change, &config);
-        let skipped = permit.map_or(Vec::new(), |permit| {
+        let untrusted = permit.map_or(Vec::new(), |permit| {
             checks::run(&change, &config, permit, mode, &mut review)
         });
-        if !skipped.is_empty() {
-            let ids: Vec<_> = skipped
+        if !untrusted.is_empty() {
+            let ids: Vec<_> = untrusted
                 .iter()
                 .map(|tool| format!("`{}`", tool.id))
                 .collect();
-            let name = config::name_in(&change.root).unwrap_or(CONFIG_NAMES[0]);
             let reason = format!(
                 "{} did not run; `stopgate trust` shows the commands and approves them",
                 ids.join(", ")
             );
-            untrusted.push(Unchecked::new(format!("{prefix}{name}"), reason));
+            outcome.untrusted.push(Unchecked::new(
+                format!("{}{}", part.prefix, part.config.name),
+                reason,
+            ));
         }
-        whole.absorb(review, &prefix);
+        outcome.review.absorb(review, &part.prefix);
     }
-    whole.settle(mode);
-    Outcome {
-        review: whole,
-        max_reworks: max_reworks.unwrap_or_default(),
-        config_errors,
-        untrusted,
-    }
+    outcome.review.settle(mode);
+    outcome
+}
+
+pub fn config_of(part: &Part) -> Result<Config, ConfigError> {
+    Config::parse(&part.config).map_err(|error| ConfigError {
+        file: format!("{}{}", part.prefix, error.file),
+        ..error
+    })
 }

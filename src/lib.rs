@@ -14,6 +14,7 @@ mod git;
 mod hook;
 mod install;
 mod lang;
+mod project;
 mod report;
 mod review;
 mod rules;

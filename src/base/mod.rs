@@ -16,9 +16,6 @@ pub mod text;
 pub mod threads;
 pub mod unknown;
 
-/// The names of the project's config, in the order in which they are looked for.
-pub const CONFIG_NAMES: [&str; 2] = [".stopgate.yml", ".stopgate.yaml"];
-
 /// How each request to the reviewer starts, which tells a reviewer's session from an agent's.
 pub const REVIEW_REQUEST: &str =
     "Review one code change for stopgate, against these criteria and no others:";

@@ -3,8 +3,16 @@
 use std::sync::Arc;
 
 use super::lines::{self, Hunk};
+use super::source;
 use crate::base::content::Content;
-use crate::lang::{Language, Source, notebook};
+use crate::base::secrets;
+use crate::base::unknown::Answer;
+use crate::git::{self, Side};
+use crate::lang::names::Revision;
+use crate::lang::{Origin, Source};
+
+/// How a file starts whose real content git keeps elsewhere.
+const POINTERS: [&[u8]; 2] = [b"version https://git-lfs.", b"\0GITCRYPT"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Status {
@@ -45,31 +53,25 @@ pub struct FileChange {
     pub is_ignored: bool,
 }
 
+/// The change to the code that a file of another language holds.
+pub struct EmbeddedChange {
+    pub code: FileChange,
+    /// For each new line of `code`.
+    pub origins: Vec<Origin>,
+}
+
 impl FileChange {
     /// `None` when nothing changed, or when git keeps the real content elsewhere.
-    pub(super) fn between(
-        path: &str,
-        before: &Content,
-        after: &Content,
-    ) -> crate::base::unknown::Answer<Option<Self>> {
-        const STORED_ELSEWHERE: [&[u8]; 2] = [b"version https://git-lfs.", b"\0GITCRYPT"];
-        let is_stub = |content: &Content| {
-            content
-                .bytes()
-                .is_some_and(|bytes| STORED_ELSEWHERE.iter().any(|stub| bytes.starts_with(stub)))
-        };
-        let (old, new) = (
-            crate::change::source(before, path)?,
-            crate::change::source(after, path)?,
-        );
-        Ok((before != after && !is_stub(before) && !is_stub(after))
-            .then(|| Self::new(path, old, new)))
+    pub(super) fn between(path: &str, before: &Content, after: &Content) -> Answer<Option<Self>> {
+        let (old, new) = (source(before, path)?, source(after, path)?);
+        if is_pointer(before) || is_pointer(after) {
+            log::debug!("{path}: skipped, since git keeps its content elsewhere");
+            return Ok(None);
+        }
+        Ok((before != after).then(|| Self::new(path, old, new)))
     }
 
     pub fn new(path: &str, before: Option<Arc<Source>>, after: Option<Arc<Source>>) -> Self {
-        let keys = |source: &Option<Arc<Source>>| {
-            readable(source).map_or(Vec::new(), |it| lines::keys(&it.text))
-        };
         let hunks = lines::hunks(&keys(&before), &keys(&after));
         Self::with_hunks(path, before, after, hunks)
     }
@@ -80,7 +82,6 @@ impl FileChange {
         after: Option<Arc<Source>>,
         hunks: Vec<Hunk>,
     ) -> Self {
-        let count = |source: &Option<Arc<Source>>| source.as_ref().map_or(0, |it| it.line_count());
         let status = match (&before, &after) {
             (None, _) => Status::Created,
             (_, None) => Status::Deleted,
@@ -90,8 +91,14 @@ impl FileChange {
         Self {
             path: path.to_owned(),
             status,
-            fresh: lines::mask(count(&after), hunks.iter().map(|hunk| hunk.new.clone())),
-            gone: lines::mask(count(&before), hunks.iter().map(|hunk| hunk.old.clone())),
+            fresh: lines::mask(
+                line_count(&after),
+                hunks.iter().map(|hunk| hunk.new.clone()),
+            ),
+            gone: lines::mask(
+                line_count(&before),
+                hunks.iter().map(|hunk| hunk.old.clone()),
+            ),
             before,
             after,
             hunks,
@@ -132,18 +139,22 @@ impl FileChange {
         }
     }
 
-    /// For a notebook: the change to its code, and the file's line and the cell for each new line.
-    pub fn cells(&self) -> Option<(Self, Vec<(usize, usize)>)> {
-        let after = notebook::cells(self.text().filter(|it| it.language == Language::Notebook)?)?;
+    pub fn embedded(&self) -> Option<EmbeddedChange> {
+        let new = self.text()?;
+        let extract = new.language.embedded?;
+        let after = extract(new)?;
         let before = match self.old_text() {
-            Some(old) => Some(Arc::new(notebook::cells(old)?.code)),
+            Some(old) => Some(Arc::new(extract(old)?.code)),
             None => None,
         };
         let mut code = self.compared(before, Some(Arc::new(after.code)));
-        for (fresh, &(line, _)) in code.fresh.iter_mut().zip(&after.places) {
-            *fresh &= self.is_fresh(line);
+        for (fresh, origin) in code.fresh.iter_mut().zip(&after.origins) {
+            *fresh &= self.is_fresh(origin.line);
         }
-        Some((code, after.places))
+        Some(EmbeddedChange {
+            code,
+            origins: after.origins,
+        })
     }
 
     /// The new version, unless it is gone or binary.
@@ -155,6 +166,15 @@ impl FileChange {
         readable(&self.before)
     }
 
+    /// The new version or, when the file is gone, the old one.
+    pub fn latest(&self) -> Option<&Source> {
+        self.after.as_deref().or(self.before.as_deref())
+    }
+
+    pub fn old_path(&self) -> &str {
+        self.before.as_ref().map_or(&self.path, |old| &old.path)
+    }
+
     pub fn is_fresh(&self, line: usize) -> bool {
         self.fresh.get(line.wrapping_sub(1)) == Some(&true)
     }
@@ -164,55 +184,57 @@ impl FileChange {
     }
 
     pub fn fresh_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.text()
-            .into_iter()
-            .flat_map(Source::lines)
+        numbered(self.text(), self.hunks.iter().flat_map(Hunk::new_lines))
             .filter(|&(line, _)| self.is_fresh(line))
     }
 
     pub fn gone_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.old_text()
-            .into_iter()
-            .flat_map(Source::lines)
+        self.old_hunk_lines()
             .filter(|&(line, _)| self.is_gone(line))
     }
 
-    /// The lines of either version that are in a hunk, moved ones included.
-    pub fn changed_lines(&self) -> impl Iterator<Item = &str> {
-        self.hunks.iter().flat_map(|hunk| {
-            let old = hunk
-                .old
-                .clone()
-                .filter_map(|index| Some(self.old_text()?.line(index + 1)));
-            old.chain(
-                hunk.new
-                    .clone()
-                    .filter_map(|index| Some(self.text()?.line(index + 1))),
-            )
+    /// Whether a line that the change removed holds `text`.
+    pub fn removes(&self, text: &str) -> bool {
+        self.gone_lines().any(|(_, line)| line.contains(text))
+    }
+
+    /// The old lines that are in a hunk, moved ones included.
+    pub fn old_hunk_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        numbered(self.old_text(), self.hunks.iter().flat_map(Hunk::old_lines))
+    }
+
+    pub fn new_hunk_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        numbered(self.text(), self.hunks.iter().flat_map(Hunk::new_lines))
+    }
+
+    /// The change as a language sees it.
+    pub fn revision(&self) -> Option<Revision<'_>> {
+        Some(Revision {
+            old: self.old_text(),
+            new: self.text()?,
+            removed: self.old_hunk_lines().map(|(_, text)| text).collect(),
+            written: self.fresh_lines().map(|(_, text)| text).collect(),
         })
     }
 
     /// The index of the hunk that holds a new line.
     pub fn hunk_at(&self, line: usize) -> Option<usize> {
         let index = self.hunks.partition_point(|hunk| hunk.new.end < line);
-        self.hunks
-            .get(index)
-            .filter(|hunk| hunk.new.start < line)
-            .map(|_| index)
+        (self.hunks.get(index)?.new.start < line).then_some(index)
     }
 
     /// The old lines that stood in the place of a new one.
     pub fn replaced_by(&self, line: usize) -> impl Iterator<Item = (usize, &str)> {
         let old = self
             .hunk_at(line)
-            .map_or(0..0, |index| self.hunks[index].old.clone());
-        old.filter_map(|index| Some((index + 1, self.old_text()?.line(index + 1))))
+            .map_or(0..0, |index| self.hunks[index].old_lines());
+        numbered(self.old_text(), old)
     }
 
     /// Where an old line is now or, if it is gone, the line that follows its place.
     pub fn new_line_for(&self, old_line: usize) -> usize {
         let started = self.hunks.partition_point(|hunk| hunk.old.start < old_line);
-        let line = match started.checked_sub(1).map(|index| &self.hunks[index]) {
+        let line = match self.hunks[..started].last() {
             Some(hunk) if old_line <= hunk.old.end => hunk.new.start + 1,
             Some(hunk) => hunk.new.end + old_line - hunk.old.end,
             None => old_line,
@@ -220,27 +242,49 @@ impl FileChange {
         line.min(self.fresh.len()).max(1)
     }
 
+    /// Where a finding about the file as a whole belongs.
+    pub fn first_changed_line(&self) -> usize {
+        match (self.text(), self.hunks.first()) {
+            (Some(new), Some(hunk)) => new.nearest_line(hunk.new.start + 1),
+            _ => 1,
+        }
+    }
+
     /// A unified diff with `context` lines around each hunk, and with secrets redacted.
     pub fn patch(&self, prefix: &str, context: u32) -> anyhow::Result<String> {
         let [old_path, path] = [self.old_path(), &self.path].map(|path| format!("{prefix}{path}"));
-        let old = self
-            .before
-            .as_ref()
-            .map(|source| (old_path.as_str(), source.text.as_str()));
-        let new = self
-            .after
-            .as_ref()
-            .map(|source| (path.as_str(), source.text.as_str()));
-        Ok(crate::base::secrets::redact(&crate::git::patch(
-            old, new, context,
-        )?))
+        let old = Side {
+            path: &old_path,
+            text: self.before.as_ref().map(|source| source.text.as_str()),
+        };
+        let new = Side {
+            path: &path,
+            text: self.after.as_ref().map(|source| source.text.as_str()),
+        };
+        Ok(secrets::redact(&git::patch(old, new, context)?))
     }
+}
 
-    pub fn old_path(&self) -> &str {
-        self.before.as_ref().map_or(&self.path, |old| &old.path)
-    }
+fn is_pointer(content: &Content) -> bool {
+    let bytes = content.bytes().unwrap_or_default();
+    POINTERS.iter().any(|start| bytes.starts_with(start))
 }
 
 fn readable(source: &Option<Arc<Source>>) -> Option<&Source> {
     source.as_deref().filter(|source| !source.is_binary())
+}
+
+fn keys(source: &Option<Arc<Source>>) -> Vec<lines::Key> {
+    readable(source).map_or(Vec::new(), |source| lines::keys(&source.text))
+}
+
+fn line_count(source: &Option<Arc<Source>>) -> usize {
+    source.as_ref().map_or(0, |source| source.line_count())
+}
+
+fn numbered(
+    source: Option<&Source>,
+    lines: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = (usize, &str)> {
+    lines.map_while(move |line| Some((line, source?.line(line))))
 }

@@ -17,16 +17,33 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
+impl Hunk {
+    /// The numbers of the old lines, which count from 1.
+    pub fn old_lines(&self) -> Range<usize> {
+        self.old.start + 1..self.old.end + 1
+    }
+
+    pub fn new_lines(&self) -> Range<usize> {
+        self.new.start + 1..self.new.end + 1
+    }
+}
+
 /// FNV-1a, which needs no copy of the line without its white space.
 pub fn key(line: &str) -> Key {
-    let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    })
+    let mut hash: Key = 0xcbf2_9ce4_8422_2325;
+    for byte in line.bytes().filter(|byte| !byte.is_ascii_whitespace()) {
+        hash = (hash ^ Key::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    }
+    hash
 }
 
 pub fn keys(text: &str) -> Vec<Key> {
     text.lines().map(key).collect()
+}
+
+/// The lines of a text, with their endings.
+pub fn split(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
 }
 
 /// Whether a line says anything by itself, unlike a blank line or a closing bracket.
@@ -35,23 +52,31 @@ pub fn is_significant(line: &str) -> bool {
 }
 
 pub fn hunks<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
-    let deadline = Some(Instant::now() + limits::DIFF_TIME);
-    let (mut hunks, mut at) = (Vec::<Hunk>::new(), (0, 0));
-    for operation in similar::capture_diff_slices_deadline(Algorithm::default(), old, new, deadline)
+    let deadline = Instant::now() + limits::DIFF_TIME;
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    for operation in
+        similar::capture_diff_slices_deadline(Algorithm::default(), old, new, Some(deadline))
     {
-        let end = (
-            at.0 + operation.old_range().len(),
-            at.1 + operation.new_range().len(),
-        );
-        match hunks.last_mut() {
-            _ if operation.tag() == DiffTag::Equal => {}
-            Some(last) if (last.old.end, last.new.end) == at => (last.old.end, last.new.end) = end,
-            _ => hunks.push(Hunk {
-                old: at.0..end.0,
-                new: at.1..end.1,
-            }),
+        let old = old_at..old_at + operation.old_range().len();
+        let new = new_at..new_at + operation.new_range().len();
+        (old_at, new_at) = (old.end, new.end);
+        if operation.tag() == DiffTag::Equal {
+            continue;
         }
-        at = end;
+        match hunks.last_mut() {
+            Some(last) if last.old.end == old.start && last.new.end == new.start => {
+                last.old.end = old.end;
+                last.new.end = new.end;
+            }
+            _ => hunks.push(Hunk { old, new }),
+        }
+    }
+    if Instant::now() > deadline {
+        log::debug!(
+            "matching {} lines ran out of time, so its hunks are coarser",
+            new.len()
+        );
     }
     hunks
 }
@@ -59,7 +84,9 @@ pub fn hunks<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
 /// For each of `count` lines, whether one of `ranges` holds it.
 pub fn mask(count: usize, ranges: impl IntoIterator<Item = Range<usize>>) -> Vec<bool> {
     let mut mask = vec![false; count];
-    ranges.into_iter().for_each(|range| mask[range].fill(true));
+    for range in ranges {
+        mask[range].fill(true);
+    }
     mask
 }
 
@@ -69,4 +96,10 @@ pub fn push(text: &mut String, line: &str) {
         text.push('\n');
     }
     text.push_str(line);
+}
+
+pub fn push_all(text: &mut String, lines: &[&str]) {
+    for line in lines {
+        push(text, line);
+    }
 }

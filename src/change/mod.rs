@@ -1,11 +1,9 @@
 //! The change under review: each file before and after, and which of its lines are new.
 
 mod file;
-pub mod imports;
+pub mod gate_files;
 pub mod lines;
 mod moves;
-pub mod places;
-mod project;
 pub mod snapshot;
 pub mod turn;
 pub mod versioned;
@@ -13,34 +11,15 @@ pub mod versioned;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use file::{FileChange, Run, Status};
+pub use file::{EmbeddedChange, FileChange, Run, Status};
 
+use self::gate_files::ConfigFile;
 use crate::base::content::Content;
 use crate::base::finding::Unchecked;
 use crate::base::limits;
 use crate::base::unknown::Answer;
-use crate::config::{Config, ConfigError};
 use crate::lang::Source;
-
-/// The rest of the project, as it stands after the change. Paths start at its root.
-pub trait Project: Send + Sync {
-    /// The names in a folder, or `None` when there is no such folder.
-    fn list(&self, folder: &str) -> Option<Vec<String>>;
-    fn read(&self, path: &str) -> Option<Source>;
-    fn is_ignored(&self, path: &str) -> bool;
-    /// The files with one of these extensions that hold `text`.
-    fn mentioning(&self, text: &str, extensions: &[&str]) -> Vec<String>;
-    /// Whether line endings on disk are converted before they are stored.
-    fn converts_endings(&self, path: &str) -> bool;
-    /// The files that stand differently on disk, when the index or a commit is under review.
-    fn differing_on_disk(&self) -> Vec<String>;
-
-    fn exists(&self, path: &str) -> bool {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        self.list(folder)
-            .is_some_and(|names| names.iter().any(|found| found == name))
-    }
-}
+use crate::project::{Project, Storage, Versions};
 
 /// The change to one repository, or to a project folder that is none.
 pub struct ChangeSet {
@@ -48,7 +27,9 @@ pub struct ChangeSet {
     /// Sorted by path.
     pub files: Vec<FileChange>,
     pub unchecked: Vec<Unchecked>,
-    pub project: Box<dyn Project>,
+    /// The whole project without the change, and with it.
+    pub before: Project,
+    pub after: Project,
 }
 
 impl ChangeSet {
@@ -57,21 +38,33 @@ impl ChangeSet {
         root: PathBuf,
         files: Vec<FileChange>,
         unchecked: Vec<Unchecked>,
-        project: Box<dyn Project>,
+        storage: Box<dyn Storage>,
     ) -> Self {
         let mut files = moves::pair_renames(files);
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.sort_by(|one, other| one.path.cmp(&other.path));
         moves::mark_moved_lines(&mut files);
+
+        let (mut old, mut new) = (Versions::new(), Versions::new());
+        // A path that lost its file is left to the storage, since a link or a folder may have it now.
+        for file in files.iter().filter(|file| file.after.is_some()) {
+            new.insert(file.path.clone(), file.after.clone());
+            old.insert(file.path.clone(), None);
+        }
+        for file in files.iter().filter(|file| file.before.is_some()) {
+            old.insert(file.old_path().to_owned(), file.before.clone());
+        }
+        let after = Project::new(storage, new);
         Self {
             root,
             files,
             unchecked,
-            project,
+            before: after.with(old),
+            after,
         }
     }
 
-    /// The existing file that a new one is a copy of.
-    pub fn original_of(&self, copy: &Source) -> Option<Arc<Source>> {
+    /// The file that a new one is a copy of.
+    pub fn original_of(&self, copy: &Source) -> Answer<Option<Arc<Source>>> {
         moves::original_of(copy, self)
     }
 }
@@ -79,26 +72,36 @@ impl ChangeSet {
 /// The change to one project, with the config that judges it.
 pub struct Part {
     pub change: ChangeSet,
-    pub config: Result<Config, ConfigError>,
+    pub config: ConfigFile,
     /// What goes before its paths when they are shown.
     pub prefix: String,
 }
 
 /// Counts what a review has read, so that a huge change cannot exhaust memory.
 #[derive(Default)]
-pub struct Budget(usize);
+pub struct Budget {
+    spent: usize,
+}
 
 impl Budget {
-    fn admit(&mut self, read: impl FnOnce() -> Content) -> Content {
-        if self.0 > limits::CHANGE_BYTES {
-            let limit = limits::megabytes(limits::CHANGE_BYTES);
-            return Content::unreadable(format!(
+    /// What stands for a file once the budget is used up.
+    fn refusal(&self) -> Option<Content> {
+        let limit = limits::megabytes(limits::CHANGE_BYTES);
+        let is_used_up = self.spent > limits::CHANGE_BYTES;
+        is_used_up.then(|| {
+            Content::unreadable(format!(
                 "the change is larger than {limit}; review it in parts"
-            ));
-        }
-        let content = read();
-        self.0 += content.bytes().map_or(0, <[u8]>::len);
+            ))
+        })
+    }
+
+    fn spend(&mut self, content: Content) -> Content {
+        self.spent += content.size();
         content
+    }
+
+    fn admit(&mut self, read: impl FnOnce() -> Content) -> Content {
+        self.refusal().unwrap_or_else(|| self.spend(read()))
     }
 }
 
@@ -109,4 +112,13 @@ fn source(content: &Content, path: &str) -> Answer<Option<Arc<Source>>> {
         Content::Bytes(bytes) => Ok(Some(Arc::new(Source::new(path, bytes)))),
         Content::Unreadable(unknown) => Err(unknown.clone()),
     }
+}
+
+/// The files among `contents`.
+fn sources(contents: &[Content], path: &str) -> Answer<Vec<Arc<Source>>> {
+    let mut found = Vec::new();
+    for content in contents {
+        found.extend(source(content, path)?);
+    }
+    Ok(found)
 }

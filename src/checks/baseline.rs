@@ -23,7 +23,15 @@ pub struct Tree(BTreeMap<String, String>);
 impl Tree {
     pub fn on_disk(root: &Path) -> Option<Self> {
         let repo = Repo::around(root);
-        let mut files: BTreeMap<_, _> = repo.iter().flat_map(Repo::index_entries).collect();
+        let mut files = BTreeMap::new();
+        if let Some(repo) = &repo {
+            let index = repo.listing(&git::Version::Index).ok()?;
+            files.extend(
+                index
+                    .iter()
+                    .map(|(path, entry)| (path.clone(), entry.id.clone())),
+            );
+        }
         let unvouched: Vec<PathBuf> = match &repo {
             Some(repo) => repo.dirty().ok()?,
             None => disk::files_under(root).take(limits::COPIED_FILES).collect(),

@@ -10,6 +10,7 @@ mod run;
 mod suites;
 pub mod trust;
 
+use crate::base::finding::Level;
 use crate::change::ChangeSet;
 use crate::config::{Config, Mode, Tool};
 use crate::review::Review;
@@ -57,7 +58,8 @@ pub fn run<'c>(
     };
     let rules_block = mode == Mode::Block
         && review
-            .blocking()
+            .at(Level::Block)
+            .iter()
             .any(|finding| !(finding.once && permit.is_rework));
 
     let checks: Vec<_> = config

@@ -10,9 +10,9 @@ use crate::base::{REVIEW_REQUEST, deadline, hash, limits, secrets};
 use crate::change::{ChangeSet, FileChange};
 use crate::config::{Config, REVIEWER_ID, Reviewer};
 use crate::lang::role;
-use crate::review::{self, Review};
+use crate::review::{Reporter, Review};
 use crate::rules::Hit;
-use crate::state::{Shelf, Store};
+use crate::state::{Collection, Store};
 
 const CONTEXT_LINES: u32 = 3;
 /// A shorter quote is on some line by chance.
@@ -83,7 +83,12 @@ pub fn run(
                         found.message,
                         "change it to meet the project's criteria",
                     );
-                    review::admit(REVIEWER_ID, hit, false, file.text()?, Some(file), config)
+                    Reporter {
+                        id: REVIEWER_ID,
+                        can_block: false,
+                        config,
+                    }
+                    .report(hit, file.text()?, Some(file))
                 }));
         }
     }
@@ -111,7 +116,7 @@ fn ask(
         ));
     }
     let key = hash(format!("{:?}", (&change.root, &reviewer.tool.run, &input)).as_bytes());
-    let record = match store.and_then(|store| store.load(Shelf::Results, &key)) {
+    let record = match store.and_then(|store| store.load(Collection::Results, &key)) {
         Some(record) => record,
         None => {
             deadline::extend(reviewer.tool.timeout);
@@ -143,7 +148,7 @@ fn ask(
                 },
             };
             // Without the record it is only asked again.
-            let _ = store.map(|store| store.save(Shelf::Results, &key, &record));
+            let _ = store.map(|store| store.save(Collection::Results, &key, &record));
             record
         }
     };

@@ -13,10 +13,10 @@ use crate::base::finding::{Finding, Level, Unchecked};
 use crate::base::{crash, deadline, disk, hash, limits};
 use crate::change::{ChangeSet, FileChange};
 use crate::config::{Check, Config, Kind};
-use crate::lang::Source;
-use crate::review::{self, Review};
+use crate::lang::{Files, Source};
+use crate::review::{Reporter, Review};
 use crate::rules::Hit;
-use crate::state::{Shelf, Store};
+use crate::state::{Collection, Store};
 
 /// A check's result for one state of the project.
 #[derive(Default, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ pub fn run(
     deadline::extend(longest);
     let now = Tree::on_disk(&change.root);
     let before = now.as_ref().and_then(|tree| tree.before(change));
-    let (trees, differing) = (&(now, before), &change.project.differing_on_disk());
+    let (trees, differing) = (&(now, before), &change.after.storage().differing_on_disk());
     std::thread::scope(|scope| {
         let start = |&check| {
             let run = Run {
@@ -80,7 +80,10 @@ pub fn run(
                 trees,
                 files: check.tool.files(change, config),
             };
-            scope.spawn(move || run.review(differing))
+            scope.spawn(move || match differing {
+                Ok(differing) => run.review(differing),
+                Err(unknown) => Err(format!("could not run: {unknown}")),
+            })
         };
         let threads: Vec<_> = checks.iter().map(start).collect();
         let reviews = threads.into_iter().zip(checks).map(|(thread, check)| {
@@ -196,7 +199,12 @@ impl Run<'_> {
                 .flat_map(|it| diagnostics::read(it))
                 .collect()
         };
-        found.truncate(limits::DIAGNOSTICS);
+        if found.len() > limits::DIAGNOSTICS {
+            return Err(format!(
+                "gave more than {} diagnostics; narrow the command",
+                limits::DIAGNOSTICS
+            ));
+        }
         // A command that changes folder first gives paths from there.
         let inner = crate::base::ascii::re!(
             r"(?:^|&& *)cd +([\w./-]+) *(?:&&|;)|--manifest-path[ =]([\w./-]+)/Cargo"
@@ -275,7 +283,7 @@ impl Run<'_> {
         let _ = self
             .store
             .zip(self.key(tree))
-            .map(|(store, key)| store.save(Shelf::Results, &key, record));
+            .map(|(store, key)| store.save(Collection::Results, &key, record));
     }
 
     /// The result before the change: one that was recorded or else, if allowed, one from a copy.
@@ -289,7 +297,7 @@ impl Run<'_> {
         let recorded: Option<Record> = self
             .store
             .zip(self.key(&self.trees.1))
-            .and_then(|(store, key)| store.load(Shelf::Results, &key));
+            .and_then(|(store, key)| store.load(Collection::Results, &key));
         let is_whole = |record: &Record| {
             !self.takes_files()
                 || olds
@@ -364,7 +372,7 @@ impl Run<'_> {
             }
             let read = file
                 .and_then(|file| file.after.clone())
-                .or_else(|| self.change.project.read(&diagnostic.path).map(Into::into));
+                .or_else(|| self.change.after.read(&diagnostic.path).ok().flatten());
             let fix = format!("fix what `{}` reports", self.check.tool.id);
             let hit = Hit::new(
                 self.check.tool.level.unwrap_or(Level::Warn),
@@ -373,7 +381,12 @@ impl Run<'_> {
                 fix,
             );
             findings.extend(read.and_then(|source| {
-                review::admit(&self.check.tool.id, hit, false, &source, file, self.config)
+                Reporter {
+                    id: &self.check.tool.id,
+                    can_block: false,
+                    config: self.config,
+                }
+                .report(hit, &source, file)
             }));
         }
         findings

@@ -2,8 +2,7 @@
 
 use super::process::Output;
 use crate::base::ascii::re;
-
-const EVIDENCE_LINES: usize = 8;
+use crate::base::limits::EVIDENCE_LINES;
 
 /// A suite's output names lines too, but those of a traceback are not where a fault is.
 pub fn is_suite(command: &str, output: &str) -> bool {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{disk, hash};
 use crate::git::Repo;
-use crate::state::{Shelf, Store};
+use crate::state::{Collection, Store};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,7 +33,7 @@ impl<'a> Trust<'a> {
         );
         Self {
             store,
-            record: store.load(Shelf::Trust, &key).unwrap_or_default(),
+            record: store.load(Collection::Trust, &key).unwrap_or_default(),
             key,
         }
     }
@@ -49,10 +49,11 @@ impl<'a> Trust<'a> {
             .extend(commands.map(|command| hash(command.as_bytes())));
         self.record.commands.sort();
         self.record.commands.dedup();
-        self.store.save(Shelf::Trust, &self.key, &self.record)
+        self.store.save(Collection::Trust, &self.key, &self.record)
     }
 
     pub fn revoke(self) -> io::Result<()> {
-        self.store.save(Shelf::Trust, &self.key, &Record::default())
+        self.store
+            .save(Collection::Trust, &self.key, &Record::default())
     }
 }

@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use super::Here;
+use super::output::{note, print, print_exactly, print_json};
 use super::selection::Selection;
-use super::{Here, note, print, print_exactly, print_json};
 use crate::checks::Permit;
 use crate::config::Mode;
 use crate::gate;
@@ -52,30 +53,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
             note("stopgate: nothing was reviewed, because STOPGATE_MODE is `off`");
             Review::default()
         }
-        mode => {
-            let selected = arguments.selection.select(here)?;
-            if let Some(error) = selected.parts.iter().find_map(|part| {
-                part.config
-                    .as_ref()
-                    .err()
-                    .map(|it| format!("{}{it}", part.prefix))
-            }) {
-                anyhow::bail!(error);
-            }
-            let store = Store::from_environment().ok();
-            let mut outcome = gate::review(
-                selected.parts,
-                mode,
-                Some(Permit {
-                    store: store.as_ref(),
-                    trusts_all: arguments.trust,
-                    is_rework: false,
-                }),
-            );
-            outcome.review.unchecked.append(&mut outcome.untrusted);
-            note(&format!("stopgate: reviewed {}", selected.description));
-            outcome.review
-        }
+        mode => review(arguments, here, mode)?,
     };
     match arguments.format {
         Format::Text => print(&text::review(&review)),
@@ -84,4 +62,21 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
         Format::Json => print_json(&machine::json(&review)),
     }
     Ok(ExitCode::from(u8::from(review.blocks())))
+}
+
+fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
+    let selected = arguments.selection.select(here)?;
+    for part in &selected.parts {
+        gate::config_of(part)?;
+    }
+    let store = Store::from_environment().ok();
+    let permit = Permit {
+        store: store.as_ref(),
+        trusts_all: arguments.trust,
+        is_rework: false,
+    };
+    let mut outcome = gate::review(selected.parts, mode, Some(permit));
+    outcome.review.unchecked.append(&mut outcome.untrusted);
+    note(&format!("stopgate: reviewed {}", selected.description));
+    Ok(outcome.review)
 }

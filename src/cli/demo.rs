@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::print;
-use crate::clients::payload::{Payload, Reply};
+use super::output::print;
+use crate::clients;
+use crate::clients::payload::{self, Reply};
 use crate::config::Mode;
 use crate::hook::Hook;
 use crate::report::text::{BAD, FAINT, GOOD, STRONG};
@@ -49,18 +50,14 @@ impl Stage {
     }
 
     fn fire(&self, event: &str, mut payload: Value) -> Result<Option<Reply>> {
-        let common = [
-            ("hook_event_name", json!(event)),
-            ("session_id", json!("demo")),
-            ("transcript_path", json!(self.transcript)),
-        ];
-        common
-            .into_iter()
-            .chain([("cwd", json!(self.project))])
-            .for_each(|(key, value)| payload[key] = value);
-        Ok(self
-            .hook
-            .respond(&Payload::parse(payload.to_string().as_bytes())?))
+        payload["hook_event_name"] = json!(event);
+        payload["session_id"] = json!("demo");
+        payload["transcript_path"] = json!(self.transcript);
+        payload["cwd"] = json!(self.project);
+        let mut received = payload::receive(payload.to_string().as_bytes(), clients::default())?;
+        // The demo may itself be run by an agent, whose project is another.
+        received.payload.project = None;
+        Ok(self.hook.respond(&received))
     }
 
     fn edit(&mut self, old: &str, new: &str) -> Result<()> {
@@ -77,10 +74,12 @@ impl Stage {
         self.fire("PreToolUse", call.clone())?;
         fs::write(&file, fs::read_to_string(&file)?.replace(old, new))?;
         self.fire("PostToolUse", call)?;
-        old.lines()
-            .for_each(|line| print(&format!("  {BAD}-{BAD:#} {line}\n")));
-        new.lines()
-            .for_each(|line| print(&format!("  {GOOD}+{GOOD:#} {line}\n")));
+        for line in old.lines() {
+            print(&format!("  {BAD}-{BAD:#} {line}\n"));
+        }
+        for line in new.lines() {
+            print(&format!("  {GOOD}+{GOOD:#} {line}\n"));
+        }
         self.record("user", json!([{"type": "tool_result", "tool_use_id": id}]))
     }
 
@@ -112,7 +111,6 @@ pub fn run() -> Result<()> {
     let hook = Hook {
         store: Some(Store::at(&folder.path().join("state"))),
         mode: Ok(Mode::Block),
-        project: None,
         via: String::new(),
     };
     let mut stage = Stage {
@@ -125,10 +123,9 @@ pub fn run() -> Result<()> {
     print(&format!(
         "{STRONG}cart.py, in a temporary repository. The breakpoint on line 3 is the user's own.{STRONG:#}\n\n"
     ));
-    source
-        .lines()
-        .zip(1..)
-        .for_each(|(line, number)| print(&format!("  {FAINT}{number:2} |{FAINT:#} {line}\n")));
+    for (number, line) in (1..).zip(source.lines()) {
+        print(&format!("  {FAINT}{number:2} |{FAINT:#} {line}\n"));
+    }
     step("The user asks to round the total. The agent's edit also drops two methods:");
     stage.record("user", json!("Round the cart's total to cents"))?;
     let old = format!("        return sum(self.prices)\n\n{OTHER_METHODS}");

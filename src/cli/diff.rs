@@ -4,9 +4,11 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 
+use super::Here;
+use super::output::{note, print_exactly};
 use super::selection::Selection;
-use super::{Here, note, print_exactly};
 use crate::base::show::{printable, printable_lines};
+use crate::gate;
 
 #[derive(clap::Args)]
 #[command(
@@ -24,7 +26,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     let selected = arguments.selection.select(here)?;
     note(&format!("stopgate: {}", selected.description));
     for part in selected.parts {
-        let (config, prefix) = (part.config?, part.prefix);
+        let (config, prefix) = (gate::config_of(&part)?, part.prefix);
         for file in part
             .change
             .files

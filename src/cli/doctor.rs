@@ -3,20 +3,21 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use serde_json::Value;
-
-use super::{Here, print};
+use super::Here;
+use super::output::print;
+use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::show::{ago, printable};
+use crate::change::gate_files::{ConfigFile, HOOK_MANAGERS};
 use crate::checks::trust::Trust;
-use crate::config::{self, Config, Mode};
+use crate::clients::setup::{Remark, SettingsFile};
+use crate::clients::{self, Client};
+use crate::config::{Config, Mode};
 use crate::git::Repo;
 use crate::install::git_hook::GitHook;
-use crate::install::resolve;
-use crate::install::settings::{Agent, Scope, Settings};
+use crate::install::settings::{self, Scope, Settings};
+use crate::install::{self, Installed};
 use crate::report::text::{BAD, DOUBTFUL, GOOD};
-use crate::rules::gate_changed::HOOK_FILES;
 use crate::state::Store;
 
 struct Doctor<'a> {
@@ -26,15 +27,16 @@ struct Doctor<'a> {
     installations: usize,
 }
 
-pub fn run(here: &Here) -> Result<ExitCode> {
+pub fn run(here: &Here) -> ExitCode {
     let mut doctor = Doctor {
         root: here.root(),
         store: Store::from_environment().ok(),
         faults: 0,
         installations: 0,
     };
-    doctor.agent(Agent::Claude, &[Scope::Local, Scope::Project, Scope::User]);
-    doctor.agent(Agent::Codex, &[Scope::Local, Scope::User]);
+    for &client in clients::ALL {
+        doctor.client(client);
+    }
     doctor.git();
     if doctor.installations == 0 {
         doctor.fault(
@@ -42,18 +44,10 @@ pub fn run(here: &Here) -> Result<ExitCode> {
             "run `stopgate install`",
         );
     }
-    match Mode::from_environment() {
-        Ok(Mode::Block) => {}
-        Ok(Mode::Warn) => doctor.note("STOPGATE_MODE is `warn`, so nothing blocks"),
-        Ok(Mode::Off) => doctor.fault("STOPGATE_MODE is `off`, so nothing is reviewed", "unset it"),
-        Err(_) => doctor.fault(
-            "STOPGATE_MODE has an unknown value",
-            "set it to `block`, `warn` or `off`, or unset it",
-        ),
-    }
+    doctor.mode();
     doctor.config();
     doctor.state();
-    Ok(ExitCode::from(u8::from(doctor.faults > 0)))
+    ExitCode::from(u8::from(doctor.faults > 0))
 }
 
 impl Doctor<'_> {
@@ -77,118 +71,101 @@ impl Doctor<'_> {
         ));
     }
 
-    /// `scopes` are in the order in which they override each other.
-    fn agent(&mut self, agent: Agent, scopes: &[Scope]) {
-        let mut files = Vec::new();
-        for settings in scopes
+    fn client(&mut self, client: &'static dyn Client) {
+        let all = self.settings_of(client);
+        let files: Vec<_> = all
             .iter()
-            .filter_map(|&scope| Settings::of(agent, self.root, scope).ok())
-        {
-            match settings.read() {
-                Ok((_, value)) => {
-                    files.push((disk::relative(&settings.path, self.root), settings, value))
-                }
-                Err(error) => self.fault(
-                    &format!(
-                        "{} cannot be read: {}",
-                        settings.path.display(),
-                        error.root_cause()
-                    ),
-                    "mend it; the client ignores it as it is",
-                ),
-            }
-        }
-        let mut events = Vec::new();
-        for (name, settings, value) in &files {
-            let hooks = Settings::installed(value);
-            let mut programs: Vec<_> = hooks.iter().filter_map(|hook| hook.program()).collect();
-            programs.dedup();
-            if !hooks.is_empty() {
-                self.installation(
-                    &format!("{}: hooks in {name}", agent.name()),
-                    &programs,
-                    &settings.command(),
-                );
-            }
-            events.extend(hooks.into_iter().map(|hook| hook.event));
-        }
-        let first = |find: &dyn Fn(&Value) -> Option<Value>| {
-            files
-                .iter()
-                .find_map(|(name, _, value)| Some((name, find(value)?)))
-        };
-        let wanted: Vec<_> = files
-            .first()
-            .map_or(Vec::new(), |(_, settings, _)| settings.wanted())
-            .into_iter()
-            .map(|(event, _)| event)
+            .filter_map(|settings| self.settings_file(client, settings))
             .collect();
-        let plugin = |value: &Value| {
-            Some(
-                value["enabledPlugins"]
-                    .as_object()?
-                    .iter()
-                    .find(|(id, _)| id.starts_with("stopgate@"))?
-                    .1
-                    .clone(),
-            )
-        };
-        if let Some((name, Value::Bool(true))) = first(&plugin) {
-            self.installation(
-                &format!("{}: the plugin, enabled in {name}", agent.name()),
-                &["stopgate".to_owned()],
-                "",
-            );
-            events.extend(wanted.clone());
+        let hooks = files.iter().flat_map(|file| Installed::all_in(&file.value));
+        let mut events: Vec<_> = hooks.map(|hook| hook.event).collect();
+        let remarks = client.inspect(&files);
+        for remark in &remarks {
+            if let Remark::Installed(how) = remark {
+                self.installation(
+                    &format!("{}: {how}", client.name()),
+                    &["stopgate".to_owned()],
+                    "",
+                );
+                events.extend(settings::wanted(client).into_iter().map(|(event, _)| event));
+            }
         }
-        if events.is_empty() {
+        let Some(nearest) = all.first().filter(|_| !events.is_empty()) else {
             return;
+        };
+        self.events(client, &events, &nearest.install_command());
+        for remark in remarks {
+            match remark {
+                Remark::Installed(_) => {}
+                Remark::Note(text) => self.note(&text),
+                Remark::Fault { problem, remedy } => self.fault(&problem, remedy),
+            }
         }
+    }
 
-        let install = files
-            .first()
-            .map_or(String::new(), |(_, settings, _)| settings.command());
+    /// In the order in which they override each other.
+    fn settings_of(&self, client: &'static dyn Client) -> Vec<Settings> {
+        let scopes = [Scope::Local, Scope::Project, Scope::User].into_iter();
+        let mut all: Vec<_> = scopes
+            .filter_map(|scope| Settings::of(client, self.root, scope).ok())
+            .collect();
+        all.dedup_by(|later, earlier| later.path == earlier.path);
+        all
+    }
+
+    /// Reads the file, and reports on the hooks in it.
+    fn settings_file(&mut self, client: &dyn Client, settings: &Settings) -> Option<SettingsFile> {
+        let name = disk::relative(&settings.path, self.root);
+        let value = match settings.read() {
+            Ok(document) => document.value,
+            Err(error) => {
+                let problem = format!(
+                    "{} cannot be read: {}",
+                    settings.path.display(),
+                    error.root_cause()
+                );
+                self.fault(&problem, "mend it; the client ignores it as it is");
+                return None;
+            }
+        };
+        let hooks = Installed::all_in(&value);
+        if !hooks.is_empty() {
+            let programs: Vec<_> = hooks.iter().filter_map(Installed::program).collect();
+            self.installation(
+                &format!("{}: hooks in {name}", client.name()),
+                &programs,
+                &settings.install_command(),
+            );
+        }
+        Some(SettingsFile { name, value })
+    }
+
+    fn events(&mut self, client: &dyn Client, installed: &[String], install: &str) {
         let mut has_run = false;
-        for event in wanted {
+        for (event, _) in settings::wanted(client) {
             let last = self
                 .store
                 .as_ref()
                 .and_then(|store| store.last_run(self.root, &event));
             has_run |= last.is_some();
-            match (events.contains(&event), last) {
-                (true, Some(time)) => {
-                    print(&format!("         {event:<19} last ran {}\n", ago(time)))
-                }
-                (true, None) => print(&format!("         {event:<19} has not run here yet\n")),
-                (false, _) if event == "Stop" => self.fault(
-                    "there is no Stop hook, so no turn is reviewed",
+            if installed.contains(&event) {
+                let when = last.map_or("has not run here yet".to_owned(), |time| {
+                    format!("last ran {}", ago(time))
+                });
+                print(&format!("         {event:<19} {when}\n"));
+            } else if event == client.setup().stop_event {
+                self.fault(
+                    &format!("there is no {event} hook, so no turn is reviewed"),
                     &format!("run `{install}`"),
-                ),
-                (false, _) => self.note(&format!(
+                );
+            } else {
+                self.note(&format!(
                     "there is no {event} hook, so less can be proven; `{install}` adds it"
-                )),
+                ));
             }
         }
-        if !has_run && agent == Agent::Codex {
-            self.note("Codex skips hooks until you have reviewed them in its interactive mode");
-        }
-        if let Some((name, Value::Bool(true))) =
-            first(&|value| value.get("disableAllHooks").cloned())
-        {
-            self.fault(
-                &format!("`disableAllHooks` in {name} switches every hook off"),
-                "remove that setting",
-            );
-        }
-        match first(&|value| value["env"].get("STOPGATE_MODE").cloned()) {
-            Some((name, mode)) if mode == "off" => self.fault(
-                &format!("{name} sets STOPGATE_MODE to `off`"),
-                "remove that setting",
-            ),
-            Some((name, mode)) if mode == "warn" => self.note(&format!(
-                "{name} sets STOPGATE_MODE to `warn`, so nothing blocks"
-            )),
-            _ => {}
+        if !has_run && let Some(caveat) = client.setup().caveat {
+            self.note(caveat);
         }
     }
 
@@ -196,49 +173,41 @@ impl Doctor<'_> {
         self.installations += 1;
         match programs
             .iter()
-            .map(|program| resolve(program).ok_or(program))
-            .collect::<Result<Vec<_>, _>>()
+            .find(|program| install::resolve(program).is_none())
         {
-            Ok(found) => self.fine(&format!(
-                "{what}{}",
-                found
-                    .first()
-                    .map_or(String::new(), |it| format!(", running {}", it.display()))
-            )),
-            Err(program) if program == "stopgate" => self.fault(
-                &format!("{what}, but `stopgate` is not on the PATH"),
-                "add its folder to the PATH",
-            ),
-            Err(program) => self.fault(
-                &format!("{what}, but {program} does not exist"),
+            Some(missing) if missing == "stopgate" => {
+                self.fault(
+                    &format!("{what}, but `stopgate` is not on the PATH"),
+                    "add its folder to the PATH",
+                );
+            }
+            Some(missing) => self.fault(
+                &format!("{what}, but {missing} does not exist"),
                 &format!("run `{install}` again"),
             ),
+            None => match programs
+                .first()
+                .and_then(|program| install::resolve(program))
+            {
+                Some(path) => self.fine(&format!("{what}, running {}", path.display())),
+                None => self.fine(what),
+            },
         }
     }
 
     fn git(&mut self) {
-        let hook = Repo::around(self.root).and_then(|repo| GitHook::of(&repo).ok());
-        if let Some((program, hook)) = hook.and_then(|hook| Some((hook.program().ok()??, hook))) {
-            let name = disk::relative(&hook.path, self.root);
-            self.installation(
-                &format!("git: the hook {name}"),
-                &[program],
-                "stopgate install --git",
-            );
-            #[cfg(unix)]
-            if hook.path.metadata().is_ok_and(|it| {
-                std::os::unix::fs::PermissionsExt::mode(&it.permissions()) & 0o100 == 0
-            }) {
-                self.fault(
-                    "git skips that hook, since it is not executable",
-                    &format!("run `chmod +x {name}`"),
-                );
-            }
+        match Repo::around(self.root).map(|repo| GitHook::of(&repo)) {
+            Some(Ok(hook)) => self.git_hook(&hook),
+            Some(Err(error)) => self.fault(
+                "git does not answer here, so much cannot be checked",
+                &format!("{error:#}"),
+            ),
+            None => {}
         }
-        for name in HOOK_FILES.iter().filter(|name| !name.ends_with(".json")) {
+        for name in HOOK_MANAGERS {
             if disk::read(&self.root.join(name))
-                .bytes()
-                .is_some_and(|bytes| crate::base::text::decode(bytes).contains("stopgate"))
+                .text()
+                .is_some_and(|text| text.contains("stopgate"))
             {
                 self.installations += 1;
                 self.fine(&format!("git: named in {name}"));
@@ -246,54 +215,89 @@ impl Doctor<'_> {
         }
     }
 
-    fn config(&mut self) {
-        let config = match Config::on_disk(self.root) {
-            Ok(config) => config,
-            Err(error) => {
-                return self.fault(
-                    &error.to_string(),
-                    "mend the config; until then only the built-in rules run",
-                );
-            }
+    fn git_hook(&mut self, hook: &GitHook) {
+        let Ok(Some(program)) = hook.program() else {
+            return;
         };
-        match config::name_in(self.root) {
-            Some(name) => self.fine(&format!("{name} is valid")),
-            None => self.fine("there is no config, so the defaults apply"),
-        }
-        let trust = self
-            .store
-            .as_ref()
-            .filter(|_| config.tools().next().is_some())
-            .map(|store| Trust::of(store, self.root));
-        let untrusted = config.tools().filter(|tool| {
-            tool.level.is_some() && !trust.as_ref().is_some_and(|trust| trust.allows(&tool.run))
-        });
-        let ids: Vec<_> = untrusted.map(|tool| format!("`{}`", tool.id)).collect();
-        if !ids.is_empty() {
+        let name = disk::relative(&hook.path, self.root);
+        self.installation(
+            &format!("git: the hook {name}"),
+            &[program],
+            "stopgate install --git",
+        );
+        if cfg!(unix) && which::which(&hook.path).is_err() {
             self.fault(
-                &format!("not trusted, and so not run: {}", ids.join(", ")),
+                "git skips that hook, since it is not executable",
+                &format!("run `chmod +x {name}`"),
+            );
+        }
+    }
+
+    fn mode(&mut self) {
+        match Mode::from_environment() {
+            Ok(Mode::Block) => {}
+            Ok(Mode::Warn) => self.note("STOPGATE_MODE is `warn`, so nothing blocks"),
+            Ok(Mode::Off) => {
+                self.fault("STOPGATE_MODE is `off`, so nothing is reviewed", "unset it")
+            }
+            Err(_) => self.fault(
+                "STOPGATE_MODE has an unknown value",
+                "set it to `block`, `warn` or `off`, or unset it",
+            ),
+        }
+    }
+
+    fn config(&mut self) {
+        let file = ConfigFile::on_disk(self.root);
+        match Config::parse(&file) {
+            Err(error) => self.fault(
+                &error.to_string(),
+                "mend the config; until then only the built-in rules run",
+            ),
+            Ok(_) if file.content == Content::Absent => {
+                self.fine("there is no config, so the defaults apply")
+            }
+            Ok(config) => {
+                self.fine(&format!("{} is valid", file.name));
+                self.trust(&config);
+            }
+        }
+    }
+
+    fn trust(&mut self, config: &Config) {
+        if config.tools().next().is_none() {
+            return;
+        }
+        let trust = self.store.as_ref().map(|store| Trust::of(store, self.root));
+        let mut untrusted = Vec::new();
+        for tool in config.tools().filter(|tool| tool.level.is_some()) {
+            if !trust.as_ref().is_some_and(|trust| trust.allows(&tool.run)) {
+                untrusted.push(format!("`{}`", tool.id));
+            }
+        }
+        if untrusted.is_empty() {
+            self.fine("its commands are trusted");
+        } else {
+            self.fault(
+                &format!("not trusted, and so not run: {}", untrusted.join(", ")),
                 "run `stopgate trust`",
             );
-        } else if trust.is_some() {
-            self.fine("its commands are trusted");
         }
     }
 
     fn state(&mut self) {
-        let remedy = "make it writable, or set STOPGATE_STATE_DIR; without snapshots, shell edits cannot be reviewed in full";
-        match self
-            .store
-            .as_ref()
-            .map(|store| (store.folder().display().to_string(), store.probe()))
-        {
-            Some((folder, Ok(()))) => self.fine(&format!("state is kept in {folder}")),
-            Some((folder, Err(error))) => self.fault(
-                &format!("state cannot be written to {folder}: {error}"),
-                remedy,
-            ),
-            None => self.fault(
+        let Some(store) = self.store.clone() else {
+            return self.fault(
                 "there is no home folder to keep state in",
                 "set STOPGATE_STATE_DIR",
+            );
+        };
+        let folder = store.folder().display();
+        match store.probe() {
+            Ok(()) => self.fine(&format!("state is kept in {folder}")),
+            Err(error) => self.fault(
+                &format!("state cannot be written to {folder}: {error}"),
+                "make it writable, or set STOPGATE_STATE_DIR; without snapshots, shell edits cannot be reviewed in full",
             ),
         }
     }

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Here, print};
-use crate::base::{CONFIG_NAMES, disk};
+use super::Here;
+use super::output::print;
+use crate::base::disk;
+use crate::change::gate_files::CONFIG_NAMES;
 
 const START: &str = r#"# stopgate's config. Every key is optional; `stopgate rules` lists the rules.
 

@@ -4,11 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Here, print};
+use super::Here;
+use super::agent::{self, Agent};
+use super::output::print;
+use crate::base::disk;
 use crate::base::show::printable;
 use crate::git::Repo;
 use crate::install::git_hook::GitHook;
-use crate::install::settings::{Agent, Scope, Settings};
+use crate::install::settings::{Scope, Settings};
 use crate::state::Store;
 
 const EXAMPLES: &str = "\
@@ -33,7 +36,8 @@ pub struct Arguments {
     #[arg(long, group = "place")]
     git: bool,
     /// The client whose hooks these are
-    #[arg(long, value_enum, default_value_t, conflicts_with = "git")]
+    #[arg(long, value_parser = agent::parser(), default_value = agent::default_id())]
+    #[arg(conflicts_with = "git")]
     agent: Agent,
 }
 
@@ -66,18 +70,16 @@ impl Arguments {
         on_git: fn(&GitHook) -> Result<bool>,
         on_settings: fn(&Settings) -> Result<bool>,
     ) -> Result<(String, bool)> {
-        let shown = |path: &Path| {
-            printable(&crate::base::disk::relative(path, &here.typed_in)).into_owned()
-        };
+        let shown = |path: &Path| printable(&disk::relative(path, &here.typed_in)).into_owned();
         if self.git {
             let hook = GitHook::of(&*here.repo()?)?;
             return Ok((shown(&hook.path), on_git(&hook)?));
         }
         let settings = self.settings(here)?;
         let changed = on_settings(&settings)?;
-        Repo::around(&here.folder)
-            .map(|repo| settings.update_exclusion(&repo))
-            .transpose()?;
+        if let Some(repo) = Repo::around(&here.folder) {
+            settings.update_exclusion(&repo)?;
+        }
         Ok((shown(&settings.path), changed))
     }
 }
@@ -91,8 +93,8 @@ pub fn install(arguments: &Arguments, here: &Here) -> Result<()> {
             format!("Installed in {file}. Turns are reviewed from the agent's next session on.\n")
         }
     });
-    if changed && arguments.agent == Agent::Codex {
-        print("Codex skips new hooks until you have reviewed them in its interactive mode.\n");
+    if changed && let Some(caveat) = arguments.agent.setup().caveat {
+        print(&format!("{caveat}.\n"));
     }
     if arguments.project && crate::install::resolve("stopgate").is_none() {
         print("These hooks do nothing until `stopgate` is on the PATH.\n");

@@ -2,9 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::{Format, Here, print, print_json};
-use crate::report::verdicts;
+use super::Here;
+use super::output::Format;
+use crate::report::{summary, verdicts};
 use crate::state::Store;
+use crate::state::log::Entry;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,9 +41,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     let project = (!arguments.all && arguments.id.is_none()).then(|| here.root());
     let mut turns = Store::from_environment()?.logged_turns(project)?;
-    let (text, json) =
+    let report =
         if arguments.summary {
-            verdicts::summary(&turns)
+            summary::render(&turns)
         } else if let Some(id) = &arguments.id {
             let turn = turns
                 .iter()
@@ -50,11 +52,9 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
                 format!("the log has no turn `{id}`; `stopgate log` lists the ids")
             })?)
         } else if arguments.last {
-            let turn = turns.iter().find(|turn| {
-                turn.stops()
-                    .iter()
-                    .any(|stop| !stop.files.is_empty() || stop.message.is_some())
-            });
+            let turn = turns
+                .iter()
+                .find(|turn| turn.stops().iter().any(is_eventful));
             verdicts::full(turn.context(
                 "the log has no reviewed turn here; `stopgate doctor` shows whether the gate runs",
             )?)
@@ -62,9 +62,10 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
             turns.truncate(arguments.limit);
             verdicts::list(&turns, arguments.all)
         };
-    match arguments.format {
-        Format::Text => print(&text),
-        Format::Json => print_json(&json),
-    }
+    arguments.format.print(&report);
     Ok(())
+}
+
+fn is_eventful(stop: &Entry) -> bool {
+    !stop.files.is_empty() || stop.message.is_some()
 }

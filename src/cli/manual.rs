@@ -3,7 +3,8 @@
 use anyhow::Result;
 use clap::CommandFactory;
 
-use super::{Cli, print_exactly};
+use super::Cli;
+use super::output::print_exactly;
 
 pub fn completions(shell: clap_complete::Shell) {
     let mut script = Vec::new();

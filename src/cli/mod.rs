@@ -1,28 +1,32 @@
 //! The command line. Each command has a file; this one maps results to exit codes.
 
+mod agent;
 mod check;
 mod demo;
 mod diff;
 mod doctor;
+mod here;
 mod init;
 mod install;
 mod log;
 mod manual;
+mod output;
 mod replay;
 mod rules;
 mod selection;
 mod trust;
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use self::agent::Agent;
+use self::here::Here;
+use self::output::{note, print_exactly};
 use crate::base::show::printable_lines;
-use crate::base::{crash, threads};
-use crate::clients::payload::Client;
+use crate::base::{crash, debug, secrets, threads};
 use crate::hook;
 use crate::report::text::BAD;
 
@@ -43,6 +47,9 @@ struct Cli {
     /// Work in this repository, and not the one around the current folder
     #[arg(short = 'C', long, global = true, value_name = "DIR")]
     repo: Option<PathBuf>,
+    /// Say on stderr why each file, command and rule was or was not taken up
+    #[arg(short, long, global = true)]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -88,69 +95,10 @@ enum Command {
         /// Names the installation, so that two of them review a turn once
         #[arg(long, value_name = "NAME", default_value = "local")]
         via: String,
+        /// The client that this hook is installed for
+        #[arg(long, value_parser = agent::parser(), default_value = agent::default_id())]
+        agent: Agent,
     },
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
-/// Where a command runs.
-struct Here {
-    folder: PathBuf,
-    /// Where the user typed it, which is where relative paths in its arguments start.
-    typed_in: PathBuf,
-}
-
-impl Here {
-    fn enter(repo: Option<&Path>) -> Result<Self> {
-        let current = || {
-            std::env::current_dir()
-                .and_then(dunce::canonicalize)
-                .context("the current folder is gone; change to another")
-        };
-        let typed_in = current()?;
-        if let Some(repo) = repo {
-            std::env::set_current_dir(repo).with_context(|| {
-                format!(
-                    "cannot enter {}; check the path after --repo",
-                    repo.display()
-                )
-            })?;
-        }
-        Ok(Self {
-            folder: current()?,
-            typed_in,
-        })
-    }
-
-    /// A file that an argument names: from where it was typed or, failing that, from `--repo`.
-    fn file(&self, path: &Path) -> PathBuf {
-        let (typed, inside) = (self.typed_in.join(path), self.folder.join(path));
-        if typed.exists() || !inside.exists() {
-            typed
-        } else {
-            inside
-        }
-    }
-
-    /// The top of the working tree, or the folder itself when it is in none.
-    fn root(&self) -> &Path {
-        crate::git::root_of(&self.folder).unwrap_or(&self.folder)
-    }
-
-    fn repo(&self) -> Result<std::sync::Arc<crate::git::Repo>> {
-        let repo = crate::git::Repo::for_command(&self.folder).map(Into::into);
-        repo.with_context(|| {
-            format!(
-                "{} is not in a git repository; run it in one, or name one with --repo",
-                self.folder.display()
-            )
-        })
-    }
 }
 
 /// Runs the command line of this process.
@@ -160,42 +108,48 @@ pub fn run() -> ExitCode {
         Ok(cli) => cli,
         // A client reads exit code 2 as a block.
         Err(error) if error.use_stderr() && is_for_hook() => {
-            let cause = error.to_string();
-            let cause = cause
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches("error: ");
-            print(
-                &(hook::failure(&format!("{cause}; run `stopgate install` again"))
-                    .to_wire(Client::Other)
-                    + "\n"),
-            );
-            return ExitCode::SUCCESS;
+            return answer(Some(usage_failure(&error)));
         }
         Err(error) => error.exit(),
     };
-    if let Command::Hook { via } = cli.command {
+    debug::start(cli.verbose);
+    if let Command::Hook { via, agent } = cli.command {
         // The payload says where the turn ran; the folder only serves one that does not.
         let _ = cli.repo.map(std::env::set_current_dir);
-        hook::run(via).inspect(|answer| print_exactly(&format!("{answer}\n")));
-        return ExitCode::SUCCESS;
+        return answer(hook::run(via, agent));
     }
     crash::on_crash(crash::LastWords {
         text: "error: stopgate crashed; please report this as a bug\n",
         descriptor: 2,
         code: 2,
     });
-    let result = threads::spawn(|| dispatch(cli))
-        .join()
-        .unwrap_or_else(|panic| Err(anyhow::Error::msg(crash::describe(&*panic))));
-    result.unwrap_or_else(|error| {
-        note(&format!(
-            "{BAD}error:{BAD:#} {}",
-            printable_lines(&crate::base::secrets::redact(&format!("{error:#}")))
-        ));
-        ExitCode::from(2)
-    })
+    let error = match threads::spawn(|| dispatch(cli)).join() {
+        Ok(Ok(code)) => return code,
+        Ok(Err(error)) => format!("{error:#}"),
+        Err(panic) => crash::describe(&*panic),
+    };
+    note(&format!(
+        "{BAD}error:{BAD:#} {}",
+        printable_lines(&secrets::redact(&error))
+    ));
+    ExitCode::from(2)
+}
+
+fn answer(reply: Option<String>) -> ExitCode {
+    if let Some(reply) = reply {
+        print_exactly(&(reply + "\n"));
+    }
+    ExitCode::SUCCESS
+}
+
+fn usage_failure(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let cause = text
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches("error: ");
+    hook::failure(&format!("{cause}; run `stopgate install` again")).to_json()
 }
 
 /// Whether the first word of the command line that names a command is `hook`.
@@ -219,27 +173,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Init => init::run(&here)?,
         Command::Trust(arguments) => trust::run(&arguments, &here)?,
         Command::Log(arguments) => log::run(&arguments, &here)?,
-        Command::Doctor => return doctor::run(&here),
+        Command::Doctor => return Ok(doctor::run(&here)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man()?,
         Command::Hook { .. } => {}
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Writes styled text to stdout. A reader that has gone away is no error.
-fn print(text: &str) {
-    let _ = anstream::stdout().write_all(text.as_bytes());
-}
-
-fn print_exactly(text: &str) {
-    let _ = std::io::stdout().write_all(text.as_bytes());
-}
-
-fn print_json(value: &serde_json::Value) {
-    print_exactly(&format!("{value:#}\n"));
-}
-
-fn note(line: &str) {
-    let _ = writeln!(anstream::stderr(), "{line}");
 }

@@ -6,19 +6,25 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Here, print, print_json, selection};
+use super::output::Format;
+use super::{Here, selection};
+use crate::base::disk;
 use crate::base::finding::Unchecked;
 use crate::base::show::excerpt;
+use crate::change::gate_files::ConfigFile;
 use crate::change::turn::{self, Afterwards};
 use crate::change::{Part, versioned};
-use crate::clients::{self, sessions};
-use crate::config::{Config, Mode};
-use crate::gate;
-use crate::git::{Commit, Repo, Version};
-use crate::report::history::{self, Past, Writer};
+use crate::clients::transcripts::{self, Turns};
+use crate::config::Mode;
+use crate::git::Repo;
+use crate::report::history::{self, Replayed, WritingCall};
 use crate::review::Review;
 use crate::rules::broken_import;
 use crate::turn::{Action, Call, Outcome};
+use crate::{gate, shell};
+
+/// How much of a commit's id the list shows.
+const SHORT_ID: usize = 9;
 
 const EXAMPLES: &str = "\
 Only the built-in rules and the criteria run, under today's config. It exits with 0 whatever it finds.
@@ -42,140 +48,130 @@ pub struct Arguments {
     sessions: Option<usize>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: super::Format,
+    format: Format,
 }
 
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
-    let (noun, past) = match (&arguments.transcript, arguments.sessions) {
-        (Some(file), _) => ("turn", turns(&[here.file(file)], here)?),
-        (_, Some(count)) => {
-            let transcripts: Vec<_> = sessions::in_project(here.root()).take(count).collect();
-            ensure!(
-                !transcripts.is_empty(),
-                "no agent session ran in this repository; try --commits, or name one with --transcript"
-            );
-            ("turn", turns(&transcripts, here)?)
-        }
-        _ => ("commit", commits(&here.repo()?, arguments.commits)?),
+    let report = if let Some(file) = &arguments.transcript {
+        history::render("turn", &turns(&[here.file(file)], here)?)
+    } else if let Some(count) = arguments.sessions {
+        let transcripts: Vec<_> = transcripts::in_project(here.root()).take(count).collect();
+        ensure!(
+            !transcripts.is_empty(),
+            "no agent session ran in this repository; try --commits, or name one with --transcript"
+        );
+        history::render("turn", &turns(&transcripts, here)?)
+    } else {
+        history::render("commit", &commits(&here.repo()?, arguments.commits)?)
     };
-    match arguments.format {
-        super::Format::Text => print(&history::text(noun, &past)),
-        super::Format::Json => print_json(&history::json(noun, &past)),
-    }
+    arguments.format.print(&report);
     Ok(())
 }
 
-/// It draws only on a terminal.
+/// It draws only on a terminal, and goes when it is dropped.
 fn progress(length: usize) -> Result<ProgressBar> {
-    Ok(
-        ProgressBar::new(length as u64).with_style(ProgressStyle::with_template(
-            "replaying {wide_bar} {pos}/{len}, {eta} left",
-        )?),
-    )
+    let style = ProgressStyle::with_template("replaying {wide_bar} {pos}/{len}, {eta} left")?;
+    Ok(ProgressBar::new(length as u64).with_style(style))
 }
 
-fn commits(repo: &Arc<Repo>, count: usize) -> Result<Vec<Past>> {
-    let head = repo.commit("HEAD").context(
+fn commits(repo: &Arc<Repo>, count: usize) -> Result<Vec<Replayed>> {
+    let head = repo.head()?.context(
         "this repository has no commit yet; `stopgate check --worktree` reviews its files",
     )?;
-    let commits = repo.history(&head.id, count)?;
-    let bar = progress(commits.len())?;
-    let replay = |commit: Commit| {
-        let review =
-            match versioned::stored(repo, &commit.parents, Version::Commit(commit.id.clone())) {
-                Ok(change) => review(vec![selection::part(repo, change)])?,
-                Err(error) => Review {
-                    unchecked: vec![Unchecked::new(".", format!("{error:#}"))],
-                    ..Review::default()
-                },
-            };
-        Ok(Past {
+    let commits = repo.history(&head, count)?;
+    let mut past = Vec::new();
+    for commit in progress(commits.len())?.wrap_iter(commits.into_iter()) {
+        let review = match versioned::commit(repo, &commit) {
+            Ok(change) => review(vec![selection::part(repo, change)?])?,
+            Err(error) => Review {
+                unchecked: vec![Unchecked::new(".", format!("{error:#}"))],
+                ..Review::default()
+            },
+        };
+        let label = commit.id.chars().take(SHORT_ID).collect();
+        past.push(Replayed {
             id: commit.id,
+            label,
             title: excerpt(&commit.summary),
             review,
             calls: None,
-        })
-    };
-    let past = bar.wrap_iter(commits.into_iter()).map(replay).collect();
-    bar.finish_and_clear();
-    past
+        });
+    }
+    Ok(past)
 }
 
 fn review(parts: Vec<Part>) -> Result<Review> {
     let mut outcome = gate::review(parts, Mode::Block, None);
-    Ok(outcome
-        .config_errors
-        .pop()
-        .map_or(Ok(outcome.review), Err)?)
+    match outcome.config_errors.pop() {
+        Some(error) => Err(error.into()),
+        None => Ok(outcome.review),
+    }
 }
 
-fn turns(transcripts: &[PathBuf], here: &Here) -> Result<Vec<Past>> {
-    let (bar, mut past, mut afterwards) = (
-        progress(transcripts.len())?,
-        Vec::new(),
-        Afterwards::default(),
-    );
-    for transcript in bar.wrap_iter(transcripts.iter()) {
-        clients::last_turn(transcript)?;
-        for turn in clients::turns(transcript)? {
+fn turns(files: &[PathBuf], here: &Here) -> Result<Vec<Replayed>> {
+    let mut past = Vec::new();
+    let mut afterwards = Afterwards::default();
+    for transcript in progress(files.len())?.wrap_iter(files.iter()) {
+        // A file with no turn at all is an error.
+        transcripts::last_turn(transcript)?;
+        for turn in Turns::open(transcript)? {
             let mut turn = turn?;
             let (session, project) = selection::prepare(&mut turn, transcript, here);
-            let mut parts =
-                turn::past_change(&turn, session.as_ref(), &project, &mut afterwards).parts;
-            parts
-                .iter_mut()
-                .for_each(|part| part.config = Config::on_disk(&part.change.root));
-            let mut review = review(parts)?;
-            // Which other files there were at the time is not known.
-            review
-                .findings
-                .retain(|finding| finding.rule != broken_import::RULE.id);
-            let time = turn
-                .started
-                .and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
-            let id = time.map_or(format!("{} back", past.len() + 1), |time| {
-                time.strftime("%F %T").to_string()
-            });
-            past.push(Past {
+            let parts = turn::past_change(&turn, session.as_ref(), &project, &mut afterwards).parts;
+            let id = match turn.started.map(jiff::Timestamp::from_millisecond) {
+                Some(Ok(time)) => time.strftime("%F %T").to_string(),
+                _ => format!("{} back", past.len() + 1),
+            };
+            let calls = turn
+                .calls
+                .iter()
+                .filter_map(|call| writing_call(call, &project))
+                .collect();
+            past.push(Replayed {
+                label: id.clone(),
                 id,
                 title: turn.title(),
-                review,
-                calls: Some(
-                    turn.calls
-                        .iter()
-                        .filter_map(|call| writer(call, &project))
-                        .collect(),
-                ),
+                review: review_turn(parts)?,
+                calls: Some(calls),
             });
         }
     }
-    bar.finish_and_clear();
     Ok(past)
 }
 
-fn writer(call: &Call, project: &Path) -> Option<Writer> {
-    let (kind, paths): (_, Vec<_>) = match &call.action {
+fn review_turn(mut parts: Vec<Part>) -> Result<Review> {
+    for part in &mut parts {
+        part.config = ConfigFile::on_disk(&part.change.root);
+    }
+    let mut review = review(parts)?;
+    // Which other files there were at the time is not known.
+    review
+        .findings
+        .retain(|finding| finding.rule != broken_import::RULE.id);
+    Ok(review)
+}
+
+fn writing_call(call: &Call, project: &Path) -> Option<WritingCall> {
+    let mut paths = Vec::new();
+    let kind = match &call.action {
         _ if call.outcome == Outcome::Refused => return None,
-        Action::Edit(edits) => ("edit", edits.iter().map(|edit| edit.path.clone()).collect()),
-        Action::Shell(command, _) => {
+        Action::Edit(edits) => {
+            paths.extend(edits.iter().map(|edit| edit.path.clone()));
+            "edit"
+        }
+        Action::Shell { command, .. } => {
             let effects =
-                crate::shell::effects(command, call.cwd.as_deref().unwrap_or(project), &|_| None);
-            (
-                "shell",
-                effects
-                    .writes
-                    .into_iter()
-                    .map(|it| it.path)
-                    .chain(effects.unlisted.into_iter().map(|it| it.under))
-                    .collect(),
-            )
+                shell::effects(command, call.cwd.as_deref().unwrap_or(project), &|_| None);
+            paths.extend(effects.writes.into_iter().map(|write| write.path));
+            paths.extend(effects.unlisted.into_iter().map(|area| area.under));
+            "shell"
         }
     };
     let paths: Vec<_> = paths
         .iter()
-        .map(|path| crate::base::disk::relative(path, project))
+        .map(|path| disk::relative(path, project))
         .collect();
-    (!paths.is_empty()).then(|| Writer {
+    (!paths.is_empty()).then(|| WritingCall {
         id: call.id.clone(),
         kind,
         paths,

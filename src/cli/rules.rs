@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{print, print_exactly, print_json};
+use super::output::{print, print_exactly, print_json};
 use crate::base::show::suggestion;
 use crate::report::manual;
 use crate::{config, rules};

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Here;
+use crate::base::disk;
 use crate::base::show::{ago, count, printable, shorten};
+use crate::change::gate_files::ConfigFile;
 use crate::change::{ChangeSet, Part, turn, versioned};
-use crate::clients::{self, sessions};
-use crate::config::Config;
+use crate::clients::transcripts;
 use crate::git::{Repo, Version};
+use crate::project::stored;
 use crate::state::{Session, Store};
 use crate::turn::{Action, Call, Turn};
 
@@ -42,7 +44,7 @@ impl Selection {
             return last_turn(&here.file(file), here);
         }
         let is_bare = !self.staged && !self.worktree && self.range.is_none();
-        if is_bare && let Some(transcript) = sessions::in_project(here.root()).next() {
+        if is_bare && let Some(transcript) = transcripts::in_project(here.root()).next() {
             return last_turn(&transcript, here);
         }
         let repo = here.repo()?;
@@ -63,28 +65,31 @@ impl Selection {
         };
         let description = format!("{what}: {}", count(change.files.len(), "file"));
         Ok(Selected {
-            parts: vec![part(&repo, change)],
+            parts: vec![part(&repo, change)?],
             description,
         })
     }
 }
 
 /// A change that git names is judged by the config on disk or, with no working tree, at HEAD.
-pub fn part(repo: &Repo, change: ChangeSet) -> Part {
-    let config = match repo.is_bare().then(|| repo.commit("HEAD")).flatten() {
-        Some(head) => Config::load(|name| repo.file(&Version::Commit(head.id.clone()), name)),
-        None => Config::on_disk(repo.root()),
+pub fn part(repo: &Repo, change: ChangeSet) -> Result<Part> {
+    let config = if repo.is_bare()
+        && let Some(head) = repo.head()?
+    {
+        ConfigFile::find(|name| stored::file(repo, &Version::Commit(head.clone()), name))
+    } else {
+        ConfigFile::on_disk(repo.root())
     };
-    Part {
+    Ok(Part {
         change,
         config,
         prefix: String::new(),
-    }
+    })
 }
 
 /// Adds the turn's subagents to it, and returns its snapshots and the project that it ran in.
 pub fn prepare(turn: &mut Turn, transcript: &Path, here: &Here) -> (Option<Session>, PathBuf) {
-    turn.adopt_subagents(transcript, |_, _| false);
+    transcripts::adopt_subagents(turn, transcript, |_, _| false);
     let id = turn
         .session
         .clone()
@@ -96,25 +101,27 @@ pub fn prepare(turn: &mut Turn, transcript: &Path, here: &Here) -> (Option<Sessi
     let elsewhere = turn
         .cwd
         .as_deref()
-        .map(crate::base::disk::real)
+        .map(disk::real)
         .filter(|cwd| !cwd.starts_with(here.root()));
     (session, elsewhere.unwrap_or(here.root().to_owned()))
 }
 
 fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
-    let mut turn = clients::last_turn(transcript)?;
+    let mut turn = transcripts::last_turn(transcript)?;
     let (session, mut project) = prepare(&mut turn, transcript, here);
     if !project.is_dir() {
-        let is_there = |call: &Call| matches!(&call.action, Action::Edit(edits) if edits.iter().any(|it| it.path.starts_with(&project)));
-        if turn.calls.iter().any(is_there) {
+        if turn.calls.iter().any(|call| edits_under(call, &project)) {
             bail!(
                 "the turn ran in {}, which is not on this machine; `stopgate replay --transcript` reads it without its files",
                 project.display()
             );
         }
         // Its relative paths are then this project's.
-        turn.calls.iter_mut().for_each(|call| call.cwd = None);
-        (turn.cwd, project) = (None, here.root().to_owned());
+        for call in &mut turn.calls {
+            call.cwd = None;
+        }
+        turn.cwd = None;
+        project = here.root().to_owned();
     }
     let change = turn::change(&turn, session.as_ref(), &project);
     if let Some(file) = change.hidden.first() {
@@ -142,4 +149,11 @@ fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
         parts: change.parts,
         description: format!("the turn \"{}\"{age}: {files}", printable(&prompt)),
     })
+}
+
+fn edits_under(call: &Call, folder: &Path) -> bool {
+    let Action::Edit(edits) = &call.action else {
+        return false;
+    };
+    edits.iter().any(|edit| edit.path.starts_with(folder))
 }

@@ -4,7 +4,8 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Here, note, print};
+use super::Here;
+use super::output::{note, print};
 use crate::base::show::printable;
 use crate::checks::trust::Trust;
 use crate::config::Config;

@@ -1,125 +1,68 @@
-//! What an agent's client says: hook payloads, and transcripts read into turns.
+//! The clients that run agents: what each sends to a hook and reads back, how it records turns,
+//! and where its hooks are installed. One module a client, behind [`Client`].
 
-pub mod claude;
-pub mod codex;
-mod lines;
+mod claude;
+mod codex;
+mod json;
 pub mod payload;
-pub mod sessions;
+mod rows;
+pub mod setup;
+pub mod transcripts;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-
+use self::json::Fields;
+use self::payload::{Payload, Reply};
+use self::rows::Rows;
+use self::setup::{Remark, SettingsFile, Setup};
+use self::transcripts::Candidate;
 use crate::turn::Turn;
 
-/// The turns of a transcript, newest first. Only as much of the file is read as is asked for.
-pub fn turns(transcript: &Path) -> Result<impl Iterator<Item = Result<Turn>> + use<>> {
-    let mut rows = lines::Rows::open(transcript).with_context(|| {
-        format!(
-            "cannot read the transcript {}; check the path and its permissions",
-            transcript.display()
-        )
-    })?;
-    let is_subagent = transcript
-        .file_name()
-        .is_some_and(|name| name.to_string_lossy().starts_with("agent-"));
-    let (path, is_codex) = (transcript.to_owned(), codex::is_rollout(&rows.opening));
-    Ok(std::iter::from_fn(move || {
-        let turn = if is_codex {
-            codex::previous_turn(&mut rows)
-        } else {
-            claude::previous_turn(&mut rows, is_subagent)
-        };
-        turn.with_context(|| format!("cannot read the transcript {}", path.display()))
-            .transpose()
-    }))
+/// The first is the default: a hook's command that names no client is its, and so is a payload or
+/// a transcript that no other recognises.
+pub static ALL: &[&dyn Client] = &[&claude::Claude, &codex::Codex];
+
+/// No method has a default, so the compiler asks a new client every question.
+pub trait Client: Sync {
+    /// What `--agent` takes. Any after the first are aliases.
+    fn ids(&self) -> &'static [&'static str];
+    /// What users call it.
+    fn name(&self) -> &'static str;
+
+    /// Whether a payload can only be this client's. Clients also run each other's hooks.
+    fn sent(&self, payload: &Fields) -> bool;
+    fn read_payload(&self, payload: &Fields) -> Payload;
+    /// What the hook prints at a stop.
+    fn write_reply(&self, reply: &Reply) -> String;
+
+    /// Whether a transcript that starts like this can only be this client's.
+    fn wrote(&self, opening: &str) -> bool;
+    /// Reads back to the start of the turn before the last one read.
+    fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>>;
+    /// Whether each call that a hook sees gets a row, so that a missing one is yet to be written.
+    fn records_every_call(&self) -> bool;
+    fn subagent_transcript(&self, parent: &Path, id: &str) -> Option<PathBuf>;
+    /// The transcripts that may be of sessions in the project at `root`.
+    fn transcripts(&self, root: &Path) -> Vec<Candidate>;
+
+    fn setup(&self) -> &'static Setup;
+    /// What `doctor` has to know about its settings, which come in the order of their precedence.
+    fn inspect(&self, settings: &[SettingsFile]) -> Vec<Remark>;
 }
 
-pub fn last_turn(transcript: &Path) -> Result<Turn> {
-    match turns(transcript)?.next() {
-        Some(turn) => turn,
-        None => bail!(
-            "{} holds no prompt and no tool call; give a transcript of Claude Code or Codex, as JSON Lines or one JSON array",
-            transcript.display()
-        ),
-    }
+pub fn default() -> &'static dyn Client {
+    ALL[0]
 }
 
-impl Turn {
-    /// The start of its prompt, safe to show and to store.
-    pub fn title(&self) -> String {
-        crate::base::show::excerpt(self.prompt.trim().lines().next().unwrap_or_default())
-    }
-
-    /// The reasons of stopgate's own blocks.
-    pub fn own_feedback(&self) -> impl Iterator<Item = &str> {
-        self.feedback
-            .iter()
-            .map(String::as_str)
-            .filter(|reason| reason.contains("BLOCK: ") && reason.contains("rework "))
-    }
-
-    /// Takes in the calls of the subagents that finished in this turn, except those that were
-    /// reviewed at a stop of their own.
-    pub fn adopt_subagents(
-        &mut self,
-        transcript: &Path,
-        was_reviewed: impl Fn(&str, &Turn) -> bool,
-    ) {
-        let mut next = 0;
-        while let Some(id) = self.subagents.get(next).cloned() {
-            next += 1;
-            let turn =
-                claude::subagent_transcript(transcript, &id).and_then(|file| last_turn(&file).ok());
-            let Some(mut turn) = turn.filter(|turn| !was_reviewed(&id, turn)) else {
-                continue;
-            };
-            turn.subagents
-                .retain(|inner| !self.subagents.contains(inner));
-            self.subagents.append(&mut turn.subagents);
-            self.calls.append(&mut turn.calls);
-            if self.calls.iter().all(|call| call.time.is_some()) {
-                self.calls.sort_by_key(|call| call.time);
-            }
-            self.started = self.started.into_iter().chain(turn.started).min();
-        }
-    }
+pub fn named(id: &str) -> Option<&'static dyn Client> {
+    ALL.iter()
+        .copied()
+        .find(|client| client.ids().contains(&id))
 }
 
-/// Where a client keeps its files: the folder that `variable` names, or else `name` in the home folder.
-fn client_folder(variable: &str, name: &str) -> Option<PathBuf> {
-    let named = std::env::var_os(variable).filter(|it| !it.is_empty());
-    named
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(name)))
-}
-
-fn millis(timestamp: &str) -> Option<i64> {
-    timestamp
-        .parse::<jiff::Timestamp>()
-        .ok()
-        .map(jiff::Timestamp::as_millisecond)
-}
-
-/// `text` with U+FFFD for each half of a surrogate pair that has lost its other half. JavaScript
-/// writes those when it cuts a string short, and they are not valid JSON to a strict reader.
-fn without_lone_surrogates(text: &str) -> String {
-    let mut mended = text.to_owned();
-    let escapes =
-        crate::base::ascii::re!(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f][0-9a-f]{2}");
-    for (at, escape) in escapes.all(text).filter(|(_, escape)| escape.len() == 6) {
-        mended.replace_range(at..at + escape.len(), "\\ufffd");
-    }
-    mended
-}
-
-/// Reads JSON that JavaScript wrote.
-fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_str(text).or_else(|error| {
-        if text.contains("\\ud") {
-            serde_json::from_str(&without_lone_surrogates(text))
-        } else {
-            Err(error)
-        }
-    })
+/// Every client's name, for a message.
+pub fn names(separator: &str) -> String {
+    let names: Vec<_> = ALL.iter().map(|client| client.name()).collect();
+    names.join(separator)
 }

@@ -1,153 +1,67 @@
-//! The JSON that a client sends to a hook, and the JSON that it reads back.
+//! What a client tells a hook and what it reads back, in one shape for every client.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{claude, codex};
+use super::json::Fields;
+use super::{ALL, Client};
+use crate::base::limits;
+use crate::base::text::decode;
 use crate::turn::Action;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Client {
-    Claude,
-    Codex,
-    /// One that loads Claude Code's settings, and keeps transcripts of another kind.
-    Other,
+const NO_PAYLOAD: &str = "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
+/// Fields that only clients send which load another's hooks, and which are not supported.
+const FOREIGN_FIELDS: [&str; 4] = [
+    "hookEventName",
+    "sessionId",
+    "conversation_id",
+    "cursor_version",
+];
+
+pub struct Payload {
+    pub event: Event,
+    /// As the client calls it.
+    pub event_name: String,
+    /// What state is kept under.
+    pub session: String,
+    /// The id of the running turn, on clients that send one.
+    pub prompt: Option<String>,
+    /// The id of the subagent that the event is of.
+    pub subagent: Option<String>,
+    /// Where the agent is now.
+    pub cwd: Option<PathBuf>,
+    /// Where the session started, if the client says so.
+    pub project: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub enum Event {
     Prompt,
-    BeforeCall,
-    AfterCall,
-    Stop,
+    /// A call that could write, with its id as the transcript has it.
+    BeforeCall {
+        id: String,
+        action: Action,
+    },
+    AfterCall {
+        id: String,
+    },
+    Stop(Stop),
+    /// The stop of a helper of the client's own, which has no turn.
+    HelperStop,
     Other,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Payload {
-    pub hook_event_name: Option<String>,
-    session_id: Option<String>,
-    pub transcript_path: Option<PathBuf>,
-    pub cwd: Option<PathBuf>,
-    prompt_id: Option<String>,
-    turn_id: Option<String>,
-    pub stop_hook_active: Option<bool>,
-    pub agent_id: Option<String>,
-    pub agent_type: Option<String>,
-    pub agent_transcript_path: Option<PathBuf>,
-    tool_use_id: Option<String>,
-    parent_tool_use_id: Option<String>,
-    tool_name: Option<String>,
-    tool_input: Value,
-    // Fields that only other clients send.
-    #[serde(rename = "hookEventName")]
-    other_event_name: Option<String>,
-    #[serde(rename = "sessionId")]
-    other_session_id: Option<String>,
-    conversation_id: Option<String>,
-    cursor_version: Option<IgnoredAny>,
+pub struct Stop {
+    pub transcript: Option<PathBuf>,
+    /// Some Stop hook has blocked this turn before.
+    pub was_sent_back: bool,
 }
 
-impl Payload {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = crate::base::text::decode(bytes);
-        let context = "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
-        ensure!(text.trim_start().starts_with('{'), context);
-        let payload: Self = super::from_json(&text).context(context)?;
-        ensure!(
-            payload.hook_event_name.is_some() || payload.client() == Client::Other,
-            "{context}: it has no `hook_event_name`"
-        );
-        Ok(payload)
-    }
-
-    pub fn client(&self) -> Client {
-        let has_other_fields = [
-            &self.other_event_name,
-            &self.other_session_id,
-            &self.conversation_id,
-        ]
-        .iter()
-        .any(|it| it.is_some());
-        let has_other_names = self
-            .hook_event_name
-            .as_ref()
-            .is_some_and(|name| name.starts_with(char::is_lowercase));
-        match self.turn_id {
-            _ if has_other_fields || has_other_names || self.cursor_version.is_some() => {
-                Client::Other
-            }
-            Some(_) => Client::Codex,
-            None => Client::Claude,
-        }
-    }
-
-    pub fn event(&self) -> Event {
-        match self
-            .hook_event_name
-            .as_ref()
-            .or(self.other_event_name.as_ref())
-            .map_or("", String::as_str)
-        {
-            "UserPromptSubmit" => Event::Prompt,
-            "PreToolUse" => Event::BeforeCall,
-            "PostToolUse" | "PostToolUseFailure" => Event::AfterCall,
-            "Stop" | "SubagentStop" | "stop" => Event::Stop,
-            _ => Event::Other,
-        }
-    }
-
-    pub fn is_subagent_stop(&self) -> bool {
-        self.hook_event_name.as_deref() == Some("SubagentStop")
-    }
-
-    /// What state is kept under. The transcript's path can change in mid-turn, so it comes last.
-    pub fn session(&self) -> String {
-        let id = [
-            &self.session_id,
-            &self.other_session_id,
-            &self.conversation_id,
-        ]
-        .into_iter()
-        .find_map(Option::clone);
-        id.or_else(|| {
-            Some(
-                self.transcript_path
-                    .as_ref()?
-                    .to_string_lossy()
-                    .into_owned(),
-            )
-        })
-        .unwrap_or_default()
-    }
-
-    /// The id of the running turn, on clients that send one.
-    pub fn prompt(&self) -> Option<&str> {
-        self.prompt_id.as_deref().or(self.turn_id.as_deref())
-    }
-
-    /// The id of this event's tool call, as the transcript has it. Codex records a patch that a
-    /// command applies under the command's id.
-    pub fn call(&self) -> Option<&str> {
-        let is_inner_patch = self.tool_name.as_deref() == Some("apply_patch");
-        self.parent_tool_use_id
-            .as_deref()
-            .filter(|_| is_inner_patch)
-            .or(self.tool_use_id.as_deref())
-    }
-
-    /// What the tool call of this event is about to do, if it could write.
-    pub fn action(&self) -> Option<Action> {
-        match self.tool_name.as_deref()? {
-            "apply_patch" => codex::patch_action(&self.tool_input),
-            tool => claude::action(tool, &self.tool_input),
-        }
-    }
+/// A payload with the client that sent it. `None` for one that is not supported.
+pub struct Received {
+    pub client: Option<&'static dyn Client>,
+    pub payload: Payload,
 }
 
 /// The answer to a stop.
@@ -160,13 +74,149 @@ pub enum Reply {
     Tell(String),
 }
 
+/// `named` is the client that the hook's command names.
+pub fn receive(bytes: &[u8], named: &'static dyn Client) -> Result<Received> {
+    let limit = limits::megabytes(limits::PAYLOAD_BYTES);
+    ensure!(
+        bytes.len() <= limits::PAYLOAD_BYTES,
+        "the hook's input is larger than {limit}; try `stopgate check`"
+    );
+    let text = decode(bytes);
+    let fields = Fields::parse(&text).context(NO_PAYLOAD)?;
+    let recognised = ALL.iter().copied().find(|client| client.sent(&fields));
+    if recognised.is_none() && is_foreign(&fields) {
+        return Ok(Received {
+            client: None,
+            payload: Payload::foreign(&fields),
+        });
+    }
+    let client = recognised.unwrap_or(named);
+    let payload = client.read_payload(&fields);
+    ensure!(
+        !payload.event_name.is_empty(),
+        "{NO_PAYLOAD}: it has no `hook_event_name`"
+    );
+    Ok(Received {
+        client: Some(client),
+        payload,
+    })
+}
+
+fn is_foreign(fields: &Fields) -> bool {
+    let name = fields.text("hook_event_name").unwrap_or_default();
+    name.starts_with(char::is_lowercase) || FOREIGN_FIELDS.iter().any(|field| fields.has(field))
+}
+
+impl Payload {
+    /// Reads the fields that Claude Code has and other clients copied. `call` is the id of the
+    /// event's tool call, and `action` reads a tool's name and its input.
+    pub(super) fn in_common_form(
+        fields: &Fields,
+        call: Option<String>,
+        action: fn(&str, &Value) -> Option<Action>,
+    ) -> Self {
+        let event_name = fields.text("hook_event_name").unwrap_or_default();
+        let mut subagent = fields.text("agent_id");
+        let event = match (event_name.as_str(), call) {
+            ("UserPromptSubmit", _) => Event::Prompt,
+            ("PreToolUse", Some(id)) => {
+                let tool = fields.text("tool_name").unwrap_or_default();
+                let action = action(&tool, &fields.get("tool_input").unwrap_or_default());
+                action.map_or(Event::Other, |action| Event::BeforeCall { id, action })
+            }
+            ("PostToolUse" | "PostToolUseFailure", Some(id)) => Event::AfterCall { id },
+            ("Stop", _) => {
+                subagent = None;
+                Event::Stop(Stop::of(fields, fields.get("transcript_path")))
+            }
+            ("SubagentStop", _) => {
+                subagent.get_or_insert_default();
+                subagent_stop(fields)
+            }
+            _ => Event::Other,
+        };
+        // The transcript's path can change in mid-turn, so it comes last.
+        let session = fields
+            .text("session_id")
+            .or_else(|| fields.text("transcript_path"));
+        Self {
+            event,
+            event_name,
+            session: session.unwrap_or_default(),
+            prompt: None,
+            subagent,
+            cwd: fields.get("cwd"),
+            project: None,
+        }
+    }
+
+    /// Just enough to say once in a session that it is not reviewed.
+    fn foreign(fields: &Fields) -> Self {
+        let first = |names: &[&str]| {
+            names
+                .iter()
+                .find_map(|name| fields.text(name))
+                .unwrap_or_default()
+        };
+        let event_name = first(&["hook_event_name", "hookEventName"]);
+        let is_stop = matches!(event_name.as_str(), "stop" | "Stop" | "SubagentStop");
+        Self {
+            event: if is_stop {
+                Event::Stop(Stop::of(fields, None))
+            } else {
+                Event::Other
+            },
+            event_name,
+            session: first(&[
+                "session_id",
+                "sessionId",
+                "conversation_id",
+                "transcript_path",
+            ]),
+            prompt: None,
+            subagent: None,
+            cwd: fields.get("cwd"),
+            project: None,
+        }
+    }
+
+    pub fn is_stop(&self) -> bool {
+        matches!(self.event, Event::Stop(_) | Event::HelperStop)
+    }
+}
+
+impl Stop {
+    fn of(fields: &Fields, transcript: Option<PathBuf>) -> Self {
+        Self {
+            transcript,
+            was_sent_back: fields.get("stop_hook_active") == Some(true),
+        }
+    }
+}
+
+/// A client's own helpers have no transcript. Old clients name none for any subagent, whose edits
+/// are then part of the parent's turn.
+fn subagent_stop(fields: &Fields) -> Event {
+    let has_type = fields
+        .text("agent_type")
+        .is_some_and(|name| !name.is_empty());
+    match fields.get::<PathBuf>("agent_transcript_path") {
+        Some(path) if has_type || path.exists() => Event::Stop(Stop::of(fields, Some(path))),
+        _ => Event::HelperStop,
+    }
+}
+
 impl Reply {
-    pub fn to_wire(&self, client: Client) -> String {
+    /// The form that every client takes.
+    pub fn to_json(&self) -> String {
         match self {
-            Self::Allow if client == Client::Claude => "ALLOW".to_owned(),
             Self::Allow => "{}".to_owned(),
             Self::Block(reason) => json!({"decision": "block", "reason": reason}).to_string(),
             Self::Tell(message) => json!({"systemMessage": message}).to_string(),
         }
+    }
+
+    pub fn for_client(&self, client: Option<&dyn Client>) -> String {
+        client.map_or_else(|| self.to_json(), |client| client.write_reply(self))
     }
 }

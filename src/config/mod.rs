@@ -1,8 +1,8 @@
 //! `.stopgate.yml` and `STOPGATE_MODE`, as checked values.
 
+mod criteria;
 mod errors;
 mod file;
-mod schema;
 mod tools;
 mod values;
 
@@ -12,13 +12,15 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 pub use errors::ConfigError;
-pub use schema::schema;
+pub use file::schema;
 pub use tools::{Check, Kind, REVIEWER_ID, Reviewer, Tool};
 
-use crate::base::CONFIG_NAMES;
+use self::values::Switch;
 use crate::base::content::Content;
 use crate::base::finding::Level;
 use crate::base::globs::Globs;
+use crate::base::text::decode;
+use crate::change::gate_files::{ConfigFile, is_gate_file};
 use crate::rules::criteria::Criterion;
 
 const DEFAULT_REWORKS: u32 = 3;
@@ -32,10 +34,10 @@ pub struct Config {
     pub reviewer: Option<Reviewer>,
 }
 
+/// What the config says about one rule, criterion or check.
 #[derive(Default)]
 struct Setting {
-    /// `Some(None)` is `off`.
-    level: Option<Option<Level>>,
+    level: Option<Switch>,
     exclude: Globs,
 }
 
@@ -53,69 +55,49 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The config of the first of [`CONFIG_NAMES`] that `read` finds, or else the defaults.
-    pub fn load(read: impl Fn(&str) -> Content) -> Result<Self, ConfigError> {
-        for name in CONFIG_NAMES {
-            match read(name) {
-                Content::Absent => {}
-                Content::Bytes(bytes) => {
-                    return file::parse(name, &crate::base::text::decode(&bytes));
-                }
-                Content::Unreadable(problem) => {
-                    return Err(ConfigError {
-                        file: name.to_owned(),
-                        line: 1,
-                        problem: problem.to_string(),
-                    });
-                }
-            }
+    /// With no file, the defaults.
+    pub fn parse(file: &ConfigFile) -> Result<Self, ConfigError> {
+        match &file.content {
+            Content::Absent => Ok(Self::default()),
+            Content::Bytes(bytes) => file::parse(file.name, &decode(bytes)),
+            Content::Unreadable(unknown) => Err(ConfigError::new(file.name, 1, unknown)),
         }
-        Ok(Self::default())
     }
 
     pub fn on_disk(root: &Path) -> Result<Self, ConfigError> {
-        Self::load(|name| crate::base::disk::read_through_link(&root.join(name)))
+        Self::parse(&ConfigFile::on_disk(root))
     }
 
     /// Everything that runs a command.
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.checks
-            .iter()
-            .map(|check| &check.tool)
-            .chain(self.reviewer.iter().map(|reviewer| &reviewer.tool))
+        let checks = self.checks.iter().map(|check| &check.tool);
+        checks.chain(self.reviewer.as_ref().map(|reviewer| &reviewer.tool))
     }
 
     /// Whether `path` is reviewed at all. No `exclude` hides the gate's own files.
     pub fn covers(&self, path: &str) -> bool {
-        !self.exclude.matches(path) || crate::rules::gate_changed::watches(path)
+        !self.exclude.matches(path) || is_gate_file(path)
     }
 
-    pub fn is_off(&self, rule: &str) -> bool {
+    pub fn is_off(&self, id: &str) -> bool {
         self.rules
-            .get(rule)
-            .is_some_and(|setting| setting.level == Some(None))
+            .get(id)
+            .is_some_and(|setting| setting.level == Some(Switch::Off))
     }
 
     /// The level of a hit, or `None` when it is not to be reported. `block` raises the warnings of
     /// a rule that never blocks by itself; a rule's weaker evidence still only warns.
-    pub fn level(&self, rule: &str, path: &str, own: Level, can_block: bool) -> Option<Level> {
-        let Some(setting) = self.rules.get(rule) else {
+    pub fn level(&self, id: &str, path: &str, own: Level, can_block: bool) -> Option<Level> {
+        let Some(setting) = self.rules.get(id) else {
             return Some(own);
         };
         match setting.level {
             _ if setting.exclude.matches(path) => None,
-            Some(Some(Level::Block)) if can_block => Some(own),
-            Some(level) => level,
+            Some(Switch::On(Level::Block)) if can_block => Some(own),
+            Some(switch) => switch.level(),
             None => Some(own),
         }
     }
-}
-
-/// The name of the config that is on disk.
-pub fn name_in(root: &Path) -> Option<&'static str> {
-    CONFIG_NAMES
-        .into_iter()
-        .find(|name| root.join(name).exists())
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,133 +1,19 @@
-//! The keys of `checks` and `reviewer`.
+//! The commands of a config, and the keys of `checks` and `reviewer`.
 
 use std::time::Duration;
 
+use anyhow::{Result, bail, ensure};
+use schemars::{JsonSchema, Schema, json_schema};
 use serde::Deserialize;
 
 use super::Config;
-use super::values::{FromKeys, FromText, Glob, List, Text, choose};
+use super::values::{Choice, FromKeys, FromText, Glob, List, Switch, Text};
 use crate::base::finding::Level;
 use crate::base::globs::Globs;
 use crate::base::limits;
 use crate::change::{ChangeSet, FileChange};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CheckKeys {
-    id: Text<String>,
-    run: Text<String>,
-    paths: Option<List<Glob>>,
-    level: Option<Text<Option<Level>>>,
-    timeout: Option<Text<Duration>>,
-    kind: Option<Text<Kind>>,
-    baseline: Option<Text<Copies>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ReviewerKeys {
-    run: Text<String>,
-    criteria: List<String>,
-    paths: Option<List<Glob>>,
-    level: Option<Text<Option<Level>>>,
-    timeout: Option<Text<Duration>>,
-}
-
-fn tool(
-    id: String,
-    run: Text<String>,
-    paths: Option<List<Glob>>,
-    level: Option<Text<Option<Level>>>,
-    timeout: Option<Text<Duration>>,
-) -> Result<Tool, String> {
-    Ok(Tool {
-        id,
-        run: run.0,
-        paths: paths.map(|paths| paths.globs()).transpose()?,
-        level: level.map_or(Some(Level::Block), |level| level.0),
-        timeout: timeout.map_or(limits::TOOL_TIME, |timeout| timeout.0),
-    })
-}
-
-impl FromKeys for Check {
-    const EXPECTED: &str = "a mapping with `id` and `run`";
-    type Keys = CheckKeys;
-
-    fn from_keys(keys: CheckKeys) -> Result<Self, String> {
-        let tool = tool(keys.id.0, keys.run, keys.paths, keys.level, keys.timeout)?;
-        Ok(Self {
-            tool,
-            kind: keys.kind.map(|kind| kind.0),
-            copies: keys.baseline.is_some_and(|it| it.0.0),
-        })
-    }
-}
-
-impl FromKeys for Reviewer {
-    const EXPECTED: &str = "a mapping with `run` and `criteria`";
-    type Keys = ReviewerKeys;
-
-    fn from_keys(keys: ReviewerKeys) -> Result<Self, String> {
-        if keys.criteria.0.is_empty() {
-            return Err("`criteria` is empty; list what the reviewer is to look for".to_owned());
-        }
-        Ok(Self {
-            tool: tool(
-                REVIEWER_ID.to_owned(),
-                keys.run,
-                keys.paths,
-                keys.level,
-                keys.timeout,
-            )?,
-            criteria: keys.criteria.0,
-        })
-    }
-}
-
-impl FromText for Duration {
-    const EXPECTED: &str = "a number of seconds";
-    fn from_text(text: &str) -> Result<Self, String> {
-        let longest = limits::LONGEST_TOOL_TIME.as_secs();
-        let seconds = text
-            .trim()
-            .trim_end_matches('s')
-            .trim()
-            .parse()
-            .ok()
-            .filter(|it| (1..=longest).contains(it));
-        seconds.map(Self::from_secs).ok_or_else(|| {
-            format!("`{text}` is no timeout; write a number of seconds from 1 to {longest}")
-        })
-    }
-}
-
-impl FromText for Kind {
-    const EXPECTED: &str = "`diagnostics` or `pass-or-fail`";
-    fn from_text(text: &str) -> Result<Self, String> {
-        choose(
-            "kind",
-            text,
-            &[
-                ("diagnostics", Self::Diagnostics),
-                ("pass-or-fail", Self::PassOrFail),
-            ],
-        )
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Copies(bool);
-
-impl FromText for Copies {
-    const EXPECTED: &str = "`recorded` or `copy`";
-    fn from_text(text: &str) -> Result<Self, String> {
-        choose(
-            "baseline",
-            text,
-            &[("recorded", Self(false)), ("copy", Self(true))],
-        )
-    }
-}
+pub const REVIEWER_ID: &str = "reviewer";
 
 /// What a check and the reviewer have in common.
 pub struct Tool {
@@ -153,6 +39,12 @@ pub enum Kind {
     PassOrFail,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Baseline {
+    Recorded,
+    Copy,
+}
+
 pub struct Reviewer {
     pub tool: Tool,
     pub criteria: Vec<String>,
@@ -176,4 +68,112 @@ impl Tool {
     }
 }
 
-pub const REVIEWER_ID: &str = "reviewer";
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckKeys {
+    /// The name under which findings are reported.
+    id: Text<String>,
+    /// A shell command, run in the repository's root after `stopgate trust`.
+    run: Text<String>,
+    /// It runs when one of these files changes; any file by default.
+    paths: Option<List<Glob>>,
+    level: Option<Text<Switch>>,
+    /// In seconds.
+    timeout: Option<Text<Duration>>,
+    /// How its result is read; guessed by default.
+    kind: Option<Text<Kind>>,
+    /// With `copy`, it may also run on a copy of the project before the change.
+    baseline: Option<Text<Baseline>>,
+}
+
+impl FromKeys for Check {
+    const EXPECTED: &str = "a mapping with `id` and `run`";
+    type Keys = CheckKeys;
+
+    fn from_keys(keys: CheckKeys) -> Result<Self> {
+        let tool = Tool {
+            id: keys.id.value(),
+            run: keys.run.value(),
+            level: Switch::level_or_block(keys.level),
+            paths: keys.paths.map(|paths| paths.globs()).transpose()?,
+            timeout: keys.timeout.map_or(limits::TOOL_TIME, Text::value),
+        };
+        Ok(Self {
+            tool,
+            kind: keys.kind.map(Text::value),
+            copies: keys.baseline.map(Text::value) == Some(Baseline::Copy),
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReviewerKeys {
+    /// A shell command that reads the request on stdin, run after `stopgate trust`.
+    run: Text<String>,
+    /// What the reviewer looks for.
+    criteria: List<String>,
+    /// It runs when one of these files changes; any file by default.
+    paths: Option<List<Glob>>,
+    level: Option<Text<Switch>>,
+    /// In seconds.
+    timeout: Option<Text<Duration>>,
+}
+
+impl FromKeys for Reviewer {
+    const EXPECTED: &str = "a mapping with `run` and `criteria`";
+    type Keys = ReviewerKeys;
+
+    fn from_keys(keys: ReviewerKeys) -> Result<Self> {
+        ensure!(
+            !keys.criteria.items.is_empty(),
+            "`criteria` is empty; list what the reviewer is to look for"
+        );
+        let tool = Tool {
+            id: REVIEWER_ID.to_owned(),
+            run: keys.run.value(),
+            level: Switch::level_or_block(keys.level),
+            paths: keys.paths.map(|paths| paths.globs()).transpose()?,
+            timeout: keys.timeout.map_or(limits::TOOL_TIME, Text::value),
+        };
+        Ok(Self {
+            tool,
+            criteria: keys.criteria.items,
+        })
+    }
+}
+
+impl FromText for Duration {
+    fn expected() -> String {
+        "a number of seconds".to_owned()
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        let longest = limits::LONGEST_TOOL_TIME.as_secs();
+        match text.trim().trim_end_matches('s').trim().parse() {
+            Ok(seconds) if (1..=longest).contains(&seconds) => Ok(Self::from_secs(seconds)),
+            _ => bail!("`{text}` is no timeout; write a number of seconds from 1 to {longest}"),
+        }
+    }
+
+    fn schema() -> Schema {
+        let (usual, longest) = (
+            limits::TOOL_TIME.as_secs(),
+            limits::LONGEST_TOOL_TIME.as_secs(),
+        );
+        json_schema!({"type": "integer", "minimum": 1, "maximum": longest, "default": usual})
+    }
+}
+
+impl Choice for Kind {
+    const NOUN: &str = "kind";
+    const CHOICES: &[(&str, Self)] = &[
+        ("diagnostics", Self::Diagnostics),
+        ("pass-or-fail", Self::PassOrFail),
+    ];
+}
+
+impl Choice for Baseline {
+    const NOUN: &str = "baseline";
+    const CHOICES: &[(&str, Self)] = &[("recorded", Self::Recorded), ("copy", Self::Copy)];
+}

@@ -1,220 +1,276 @@
-//! The kinds of value in a config. Each is checked while it is read, which gives an error its line.
+//! The kinds of value in a config. Each is checked while it is read, which gives an error its line,
+//! and each says what its schema is.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
+use anyhow::{Context, Result, bail, ensure};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::base::finding::Level;
 use crate::base::globs::Globs;
 use crate::base::show::suggestion;
-use crate::change::Status;
-use crate::lang::{Language, Region};
 
 /// A value that is written as one scalar.
 pub trait FromText: Sized {
-    const EXPECTED: &str;
-    fn from_text(text: &str) -> Result<Self, String>;
-}
+    fn expected() -> String;
+    fn from_text(text: &str) -> Result<Self>;
 
-pub struct Text<T>(pub T);
-
-impl<'de, T: FromText> Deserialize<'de> for Text<T> {
-    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        struct Scalar<T>(PhantomData<T>);
-        impl<T: FromText> Visitor<'_> for Scalar<T> {
-            type Value = Text<T>;
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str(T::EXPECTED)
-            }
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Text<T>, E> {
-                T::from_text(text).map(Text).map_err(E::custom)
-            }
-        }
-        value.deserialize_str(Scalar(PhantomData))
+    fn schema() -> Schema {
+        json_schema!({"type": "string"})
     }
 }
 
-/// A list of scalars. One scalar, or nothing at all, stands for a list too.
-pub struct List<T>(pub Vec<T>);
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<'de, T: FromText> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        struct Items<T>(PhantomData<T>);
-        impl<'de, T: FromText> Visitor<'de> for Items<T> {
-            type Value = List<T>;
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                write!(formatter, "a list, each item {}", T::EXPECTED)
-            }
-            fn visit_unit<E>(self) -> Result<List<T>, E> {
-                Ok(List::default())
-            }
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<List<T>, E> {
-                Ok(List(vec![T::from_text(text).map_err(E::custom)?]))
-            }
-            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
-                let items = std::iter::from_fn(|| items.next_element::<Text<T>>().transpose());
-                items
-                    .map(|item| Ok(item?.0))
-                    .collect::<Result<_, _>>()
-                    .map(List)
-            }
-        }
-        value.deserialize_any(Items(PhantomData))
-    }
+/// A value that is written as one of a few words, in any case.
+pub trait Choice: Copy + 'static {
+    const NOUN: &str;
+    const CHOICES: &[(&str, Self)];
 }
 
 /// A value that is written as a mapping, whose keys have to agree with each other.
 pub trait FromKeys: Sized {
     const EXPECTED: &str;
-    type Keys: de::DeserializeOwned;
-    fn from_keys(keys: Self::Keys) -> Result<Self, String>;
+    type Keys: de::DeserializeOwned + JsonSchema;
+    fn from_keys(keys: Self::Keys) -> Result<Self>;
 
     /// The short form, where there is one.
-    fn from_scalar(text: &str) -> Result<Self, String> {
-        Err(format!("found `{text}`, expected {}", Self::EXPECTED))
+    fn from_scalar(text: &str) -> Result<Self> {
+        bail!("found `{text}`, expected {}", Self::EXPECTED)
     }
 }
 
-pub struct Mapping<T>(pub T);
+pub struct Text<T>(T);
+
+/// A list of scalars. One scalar, or nothing at all, stands for a list too.
+pub struct List<T> {
+    pub items: Vec<T>,
+}
+
+pub struct Mapping<T>(T);
+
+impl<T> Text<T> {
+    pub fn value(self) -> T {
+        self.0
+    }
+}
+
+impl<T> Mapping<T> {
+    pub fn value(self) -> T {
+        self.0
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self { items: Vec::new() }
+    }
+}
+
+/// Reads a `Text`, a `List` or a `Mapping`.
+struct Reader<T>(PhantomData<T>);
+
+impl<T: FromText> Visitor<'_> for Reader<Text<T>> {
+    type Value = Text<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&T::expected())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Text<T>, E> {
+        T::from_text(text).map(Text).map_err(E::custom)
+    }
+}
+
+impl<'de, T: FromText> Visitor<'de> for Reader<List<T>> {
+    type Value = List<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "a list, each item {}", T::expected())
+    }
+
+    fn visit_unit<E>(self) -> Result<List<T>, E> {
+        Ok(List::default())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<List<T>, E> {
+        Ok(List {
+            items: vec![T::from_text(text).map_err(E::custom)?],
+        })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<List<T>, A::Error> {
+        let mut items = Vec::new();
+        while let Some(Text(item)) = sequence.next_element()? {
+            items.push(item);
+        }
+        Ok(List { items })
+    }
+}
+
+impl<'de, T: FromKeys> Visitor<'de> for Reader<Mapping<T>> {
+    type Value = Mapping<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(T::EXPECTED)
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Mapping<T>, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Mapping<T>, E> {
+        T::from_scalar(text).map(Mapping).map_err(E::custom)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Mapping<T>, A::Error> {
+        let keys = T::Keys::deserialize(MapAccessDeserializer::new(entries))?;
+        T::from_keys(keys).map(Mapping).map_err(de::Error::custom)
+    }
+}
+
+impl<'de, T: FromText> Deserialize<'de> for Text<T> {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        value.deserialize_str(Reader::<Self>(PhantomData))
+    }
+}
+
+impl<'de, T: FromText> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        value.deserialize_any(Reader::<Self>(PhantomData))
+    }
+}
 
 impl<'de, T: FromKeys> Deserialize<'de> for Mapping<T> {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        struct Entries<T>(PhantomData<T>);
-        impl<'de, T: FromKeys> Visitor<'de> for Entries<T> {
-            type Value = Mapping<T>;
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str(T::EXPECTED)
-            }
-            fn visit_bool<E: de::Error>(self, value: bool) -> Result<Mapping<T>, E> {
-                self.visit_str(&value.to_string())
-            }
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Mapping<T>, E> {
-                T::from_scalar(text).map(Mapping).map_err(E::custom)
-            }
-            fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Mapping<T>, A::Error> {
-                let keys = T::Keys::deserialize(MapAccessDeserializer::new(entries))?;
-                T::from_keys(keys).map(Mapping).map_err(de::Error::custom)
-            }
-        }
-        value.deserialize_any(Entries(PhantomData))
+        value.deserialize_any(Reader::<Self>(PhantomData))
     }
 }
 
-/// The value of the choice that `text` names, in any case.
-pub fn choose<T: Copy>(what: &str, text: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let found = choices
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-    found.map(|&(_, value)| value).ok_or_else(|| {
-        format!(
-            "unknown {what} `{text}`; {}",
-            suggestion(text, choices.iter().map(|it| it.0))
-        )
-    })
+/// Gives a wrapper the schema of what it holds, written out wherever it is used.
+macro_rules! inline_schema {
+    ($wrapper:ident<T: $bound:ident>, |$generator:pat_param| $schema:expr) => {
+        impl<T: $bound> JsonSchema for $wrapper<T> {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> Cow<'static, str> {
+                std::any::type_name::<Self>().into()
+            }
+
+            fn json_schema($generator: &mut SchemaGenerator) -> Schema {
+                $schema
+            }
+        }
+    };
+}
+
+inline_schema!(Text<T: FromText>, |_| T::schema());
+inline_schema!(Mapping<T: FromKeys>, |generator| T::Keys::json_schema(generator));
+inline_schema!(List<T: FromText>, |_| json_schema!({
+    "anyOf": [{"type": "array", "items": T::schema()}, T::schema(), {"type": "null"}]
+}));
+
+fn words_of<T: Choice>() -> Vec<&'static str> {
+    T::CHOICES.iter().map(|&(word, _)| word).collect()
+}
+
+impl<T: Choice> FromText for T {
+    fn expected() -> String {
+        format!("one of `{}`", words_of::<T>().join("`, `"))
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        match T::CHOICES
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(text.trim()))
+        {
+            Some(&(_, value)) => Ok(value),
+            None => bail!(
+                "unknown {} `{text}`; {}",
+                T::NOUN,
+                suggestion(text, words_of::<T>())
+            ),
+        }
+    }
+
+    fn schema() -> Schema {
+        json_schema!({"enum": words_of::<T>()})
+    }
 }
 
 impl FromText for String {
-    const EXPECTED: &str = "text";
-    fn from_text(text: &str) -> Result<Self, String> {
-        if text.trim().is_empty() {
-            Err("it is empty; give it a value or remove it".to_owned())
-        } else {
-            Ok(text.to_owned())
-        }
+    fn expected() -> String {
+        "text".to_owned()
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        ensure!(
+            !text.trim().is_empty(),
+            "it is empty; give it a value or remove it"
+        );
+        Ok(text.to_owned())
     }
 }
 
 impl FromText for u32 {
-    const EXPECTED: &str = "a whole number";
-    fn from_text(text: &str) -> Result<Self, String> {
-        text.trim()
-            .parse()
-            .map_err(|_| format!("`{text}` is not a whole number; write one such as `3`"))
+    fn expected() -> String {
+        "a whole number".to_owned()
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        let number = text.trim().parse().ok();
+        number.with_context(|| format!("`{text}` is not a whole number; write one such as `3`"))
+    }
+
+    fn schema() -> Schema {
+        json_schema!({"type": "integer", "minimum": 0})
     }
 }
 
-impl FromText for Option<Level> {
-    const EXPECTED: &str = "`block`, `warn` or `off`";
-    fn from_text(text: &str) -> Result<Self, String> {
-        // A tool that reads YAML 1.1 saves `off` as `false`.
-        let text = if text.eq_ignore_ascii_case("false") {
-            "off"
-        } else {
-            text
-        };
-        choose(
-            "level",
-            text,
-            &[
-                ("block", Some(Level::Block)),
-                ("warn", Some(Level::Warn)),
-                ("off", None),
-            ],
-        )
-    }
+/// The value of a `level` key.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Switch {
+    On(Level),
+    Off,
 }
 
-impl FromText for Region {
-    const EXPECTED: &str = "`code`, `comment` or `string`";
-    fn from_text(text: &str) -> Result<Self, String> {
-        choose(
-            "place",
-            text,
-            &[
-                ("code", Self::Code),
-                ("comment", Self::Comment),
-                ("string", Self::String),
-            ],
-        )
-    }
-}
-
-impl FromText for Status {
-    const EXPECTED: &str = "`create`, `modify` or `delete`";
-    fn from_text(text: &str) -> Result<Self, String> {
-        choose(
-            "action",
-            text,
-            &[
-                ("create", Self::Created),
-                ("modify", Self::Modified),
-                ("delete", Self::Deleted),
-            ],
-        )
-    }
-}
-
-impl FromText for Language {
-    const EXPECTED: &str = "a language";
-    fn from_text(text: &str) -> Result<Self, String> {
-        Self::named(text.trim()).ok_or_else(|| {
-            format!(
-                "unknown language `{text}`; {}",
-                suggestion(text, Self::parsed().map(Self::name))
-            )
-        })
-    }
-}
-
-impl FromText for regex::Regex {
-    const EXPECTED: &str = "a regular expression in single quotes";
-    fn from_text(text: &str) -> Result<Self, String> {
-        if text.contains('\u{8}') {
-            return Err(r"YAML reads `\b` in double quotes as a backspace; put the pattern in single quotes".to_owned());
+impl Switch {
+    pub fn level(self) -> Option<Level> {
+        match self {
+            Self::On(level) => Some(level),
+            Self::Off => None,
         }
-        Self::new(String::from_text(text)?.trim_end_matches('\n')).map_err(|error| {
-            let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!(r"bad regular expression: {cause}; write `\` before a character that is meant literally")
-        })
+    }
+
+    pub fn level_or_block(key: Option<Text<Self>>) -> Option<Level> {
+        key.map_or(Some(Level::Block), |switch| switch.value().level())
+    }
+}
+
+impl FromText for Switch {
+    fn expected() -> String {
+        "`block`, `warn` or `off`".to_owned()
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "block" => Ok(Self::On(Level::Block)),
+            "warn" => Ok(Self::On(Level::Warn)),
+            // A tool that reads YAML 1.1 saves `off` as `false`.
+            "off" | "false" => Ok(Self::Off),
+            _ => bail!(
+                "unknown level `{text}`; {}",
+                suggestion(text, ["block", "warn", "off"])
+            ),
+        }
+    }
+
+    fn schema() -> Schema {
+        json_schema!({"enum": ["block", "warn", "off", false]})
     }
 }
 
@@ -222,19 +278,22 @@ impl FromText for regex::Regex {
 pub struct Glob(String);
 
 impl FromText for Glob {
-    const EXPECTED: &str = "a glob such as \"src/**\"";
-    fn from_text(text: &str) -> Result<Self, String> {
-        match Globs::new([text]) {
-            Ok(_) => Ok(Self(text.to_owned())),
-            Err(cause) => Err(format!(
-                "{cause}; globs follow gitignore, as in \"src/**/*.ts\""
-            )),
+    fn expected() -> String {
+        "a glob such as \"src/**\"".to_owned()
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        if let Err(cause) = Globs::new([text]) {
+            bail!("{cause}; globs follow gitignore, as in \"src/**/*.ts\"");
         }
+        Ok(Self(text.to_owned()))
     }
 }
 
 impl List<Glob> {
-    pub fn globs(&self) -> Result<Globs, String> {
-        Globs::new(self.0.iter().map(|glob| glob.0.as_str())).map_err(|error| error.to_string())
+    pub fn globs(&self) -> Result<Globs> {
+        Ok(Globs::new(
+            self.items.iter().map(|Glob(text)| text.as_str()),
+        )?)
     }
 }

@@ -3,10 +3,13 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
 
 use super::Repo;
+use crate::base::show::excerpt;
+use crate::base::unknown::{Answer, Unknown};
 
 /// Variables that point git at another repository or index than the folder's own.
 pub const LOCATIONS: [&str; 6] = [
@@ -18,92 +21,136 @@ pub const LOCATIONS: [&str; 6] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 ];
 
+/// Variables that change what a path means. A git hook inherits them from the user's command.
+const PATH_READINGS: [&str; 4] = [
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+];
+
+/// A command that is ready to start.
+pub struct Prepared {
+    pub command: Command,
+    /// Reading a sparse index makes git write trees, so it gets another place for them.
+    pub objects_aside: Option<TempDir>,
+}
+
 impl Repo {
-    pub(super) fn git(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
-        let mut git = Command::new("git");
-        git.args([
+    pub(super) fn prepare(&self, arguments: &[impl AsRef<OsStr>]) -> io::Result<Prepared> {
+        let mut command = Command::new("git");
+        command.args([
             "--no-optional-locks",
             "-c",
             "core.fsmonitor=false",
             "-c",
             "protocol.allow=never",
         ]);
-        git.args(arguments)
-            .current_dir(&self.root)
-            .stdin(Stdio::null())
-            .env("GIT_NO_LAZY_FETCH", "1");
+        command.args(arguments).current_dir(&self.root);
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_FLUSH", "1");
+        for name in PATH_READINGS {
+            command.env_remove(name);
+        }
         for name in LOCATIONS {
-            match std::env::var_os(name).filter(|_| self.from_environment) {
-                Some(place) => git.env(name, std::path::absolute(place)?),
-                None => git.env_remove(name),
+            match std::env::var_os(name) {
+                Some(place) if self.from_environment => {
+                    command.env(name, std::path::absolute(place)?)
+                }
+                _ => command.env_remove(name),
             };
         }
-        // Reading a sparse index makes git write trees, so it gets another place for them.
-        let aside = self
+        let objects_aside = self
             .objects_if_sparse()
-            .map(|objects| tempfile::tempdir().map(|folder| (folder, objects)))
+            .map(|objects| borrowing(&objects))
             .transpose()?;
-        if let Some((folder, objects)) = &aside {
-            std::fs::create_dir(folder.path().join("info"))?;
-            std::fs::write(
-                folder.path().join("info/alternates"),
-                objects.as_os_str().as_encoded_bytes(),
-            )?;
-            git.env("GIT_OBJECT_DIRECTORY", folder.path());
+        if let Some(folder) = &objects_aside {
+            command.env("GIT_OBJECT_DIRECTORY", folder.path());
         }
-        let output = git
+        let words: Vec<_> = arguments
+            .iter()
+            .map(|word| word.as_ref().to_string_lossy())
+            .collect();
+        log::debug!("running git {}", words.join(" "));
+        Ok(Prepared {
+            command,
+            objects_aside,
+        })
+    }
+
+    pub(super) fn git(&self, arguments: &[impl AsRef<OsStr>]) -> Answer<Vec<u8>> {
+        self.git_lookup(arguments)?.ok_or_else(|| failure(b""))
+    }
+
+    /// For the commands that exit with 1, and no complaint, when they find nothing.
+    pub(super) fn git_lookup(&self, arguments: &[impl AsRef<OsStr>]) -> Answer<Option<Vec<u8>>> {
+        let mut prepared = self.prepare(arguments).map_err(unstarted)?;
+        let output = prepared
+            .command
+            .stdin(Stdio::null())
             .output()
-            .context("cannot run `git`; install it, or put it on the PATH")?;
-        if !output.status.success() {
-            bail!(
-                "git failed in {}: {}",
-                self.root.display(),
-                String::from_utf8_lossy(&output.stderr).trim()
-            );
+            .map_err(unstarted)?;
+        match output.status.code() {
+            Some(0) => Ok(Some(output.stdout)),
+            Some(1) if complaint(&output.stderr).is_none() => Ok(None),
+            _ => Err(failure(&output.stderr)),
         }
-        Ok(output.stdout)
     }
 
     fn objects_if_sparse(&self) -> Option<PathBuf> {
-        // In a linked worktree or a submodule, one small file after another says where to look.
-        let follow = |folder: &Path, name, prefix| {
-            Some(
-                folder.join(
-                    std::fs::read_to_string(folder.join(name))
-                        .ok()?
-                        .trim()
-                        .strip_prefix(prefix)?,
-                ),
-            )
-        };
         let own = follow(&self.root, ".git", "gitdir: ").unwrap_or(self.root.join(".git"));
-        own.join("info/sparse-checkout")
-            .exists()
-            .then(|| follow(&own, "commondir", "").unwrap_or(own).join("objects"))
-    }
-
-    /// The output as trimmed text, or `None` when git fails.
-    pub(super) fn answer(&self, arguments: &[&str]) -> Option<String> {
-        Some(
-            String::from_utf8_lossy(&self.git(arguments).ok()?)
-                .trim()
-                .to_owned(),
-        )
-    }
-
-    /// The records of a `-z` output, or none when git fails.
-    pub(super) fn listing(&self, arguments: &[impl AsRef<OsStr>]) -> Vec<String> {
-        let output = self.git(arguments).unwrap_or_default();
-        records(&output)
-            .map(|record| String::from_utf8_lossy(record).into_owned())
-            .collect()
+        if !own.join("info/sparse-checkout").exists() {
+            return None;
+        }
+        Some(follow(&own, "commondir", "").unwrap_or(own).join("objects"))
     }
 }
 
+/// In a linked worktree or a submodule, one small file after another says where to look.
+fn follow(folder: &Path, name: &str, prefix: &str) -> Option<PathBuf> {
+    let text = fs::read_to_string(folder.join(name)).ok()?;
+    Some(folder.join(text.trim().strip_prefix(prefix)?))
+}
+
+/// An empty object store that reads from `objects`.
+fn borrowing(objects: &Path) -> io::Result<TempDir> {
+    let folder = tempfile::tempdir()?;
+    fs::create_dir(folder.path().join("info"))?;
+    fs::write(
+        folder.path().join("info/alternates"),
+        objects.as_os_str().as_encoded_bytes(),
+    )?;
+    Ok(folder)
+}
+
+pub fn unstarted(error: io::Error) -> Unknown {
+    Unknown::because(format!(
+        "`git` cannot be run ({error}); install it, or put it on the PATH"
+    ))
+}
+
+fn complaint(stderr: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(stderr);
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    let first = lines.find(|line| !line.starts_with("warning:") && !line.starts_with("hint:"));
+    first.map(|line| excerpt(line.trim_start_matches("fatal: ")))
+}
+
+pub fn failure(stderr: &[u8]) -> Unknown {
+    let cause = complaint(stderr).unwrap_or("it gave no reason".to_owned());
+    Unknown::because(format!(
+        "git failed ({cause}); run `git status` there and mend what it reports"
+    ))
+}
+
+/// The records of a `-z` output.
 pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|&byte| byte == 0)
         .filter(|record| !record.is_empty())
+}
+
+pub fn text_records(output: &[u8]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+    records(output).map(String::from_utf8_lossy)
 }
 
 #[cfg(unix)]

@@ -1,55 +1,49 @@
 //! Unified diffs.
 
-use std::fmt::Write;
-
 use anyhow::Result;
 use git2::{DiffOptions, Patch};
 
-/// One side of a patch: the file's path and its text, or `None` where the file does not exist.
-pub type Side<'a> = Option<(&'a str, &'a str)>;
+/// One side of a patch.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub path: &'a str,
+    /// `None` where the file does not exist.
+    pub text: Option<&'a str>,
+}
+
+impl Side<'_> {
+    fn bytes(&self) -> &[u8] {
+        self.text.unwrap_or_default().as_bytes()
+    }
+
+    fn label(&self, prefix: &str) -> String {
+        match self.text {
+            Some(_) => format!("{prefix}/{}", self.path),
+            None => "/dev/null".to_owned(),
+        }
+    }
+}
 
 pub fn patch(old: Side, new: Side, context: u32) -> Result<String> {
-    let path = |side: Side, other: Side| side.or(other).map_or("", |(path, _)| path).to_owned();
-    let (from, to) = (path(old, new), path(new, old));
+    let (from, to) = (old.path, new.path);
     let mut text = format!("diff --git a/{from} b/{to}\n");
-    match (old, new) {
-        (None, _) => text.push_str("new file mode 100644\n"),
-        (_, None) => text.push_str("deleted file mode 100644\n"),
-        _ if from != to => write!(text, "rename from {from}\nrename to {to}\n")?,
-        _ => {}
+    if old.text.is_none() {
+        text += "new file mode 100644\n";
+    } else if new.text.is_none() {
+        text += "deleted file mode 100644\n";
+    } else if from != to {
+        text += &format!("rename from {from}\nrename to {to}\n");
     }
-    let [old_bytes, new_bytes] =
-        [old, new].map(|side| side.map_or("", |(_, text)| text).as_bytes());
     let mut options = DiffOptions::new();
-    let mut patch = Patch::from_buffers(
-        old_bytes,
-        None,
-        new_bytes,
-        None,
-        Some(options.context_lines(context)),
-    )?;
-    let body = patch.to_buf()?;
+    options.context_lines(context);
+    let body =
+        Patch::from_buffers(old.bytes(), None, new.bytes(), None, Some(&mut options))?.to_buf()?;
     let body = String::from_utf8_lossy(&body);
-    let name = |side: Side, prefix| {
-        side.map_or("/dev/null".to_owned(), |(path, _)| {
-            format!("{prefix}/{path}")
-        })
-    };
-    match body.find("\n@@ ") {
-        Some(start) => write!(
-            text,
-            "--- {}\n+++ {}{}",
-            name(old, "a"),
-            name(new, "b"),
-            &body[start..]
-        )?,
-        None if old_bytes != new_bytes => writeln!(
-            text,
-            "Binary files {} and {} differ",
-            name(old, "a"),
-            name(new, "b")
-        )?,
-        None => {}
+    let (old_label, new_label) = (old.label("a"), new.label("b"));
+    if let Some(start) = body.find("\n@@ ") {
+        text += &format!("--- {old_label}\n+++ {new_label}{}", &body[start..]);
+    } else if old.bytes() != new.bytes() {
+        text += &format!("Binary files {old_label} and {new_label} differ\n");
     }
     Ok(text)
 }

@@ -2,151 +2,185 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use super::command::{path_from, records, text_records};
+use super::dialogue::field;
+use super::{Repo, Version};
+use crate::base::text::listed;
+use crate::base::unknown::Answer;
 
-use super::{Repo, command};
+/// The settings that make a file on disk differ from the stored one.
+#[derive(Default)]
+pub struct Conversions {
+    filters: Vec<String>,
+    has_autocrlf: bool,
+}
+
+/// Each is `None` where no rule speaks of it.
+struct Attributes {
+    text: Option<String>,
+    eol: Option<String>,
+    filter: Option<String>,
+}
 
 impl Repo {
     /// Every file that differs from HEAD or is untracked. git2 misreports sparse checkouts,
     /// filters and intent-to-add, and is slower, so this always asks `git`.
-    pub fn dirty(&self) -> Result<Vec<PathBuf>> {
+    pub fn dirty(&self) -> Answer<Vec<PathBuf>> {
         // A clean filter is somebody's program, and the one of LFS writes into the repository.
-        let settings = self.filters().iter().flat_map(|filter| {
-            ["clean=", "process=", "required=false"]
-                .map(|it| ["-c".to_owned(), format!("filter.{filter}.{it}")])
-        });
-        let status = [
-            "status",
-            "--porcelain",
-            "-z",
-            "-uall",
-            "--no-renames",
-            "--ignore-submodules=all",
-        ];
-        let output = self.git(
-            &settings
-                .flatten()
-                .chain(status.map(String::from))
-                .collect::<Vec<_>>(),
-        )?;
-        let paths = command::records(&output).filter_map(|record| record.get(3..));
-        let mut paths: Vec<_> = paths
-            .map(|path| self.root.join(command::path_from(path)))
-            .collect();
+        let mut arguments = Vec::new();
+        for filter in &self.conversions()?.filters {
+            for setting in ["clean=", "process=", "required=false"] {
+                arguments.extend(["-c".to_owned(), format!("filter.{filter}.{setting}")]);
+            }
+        }
+        let status = "status --porcelain -z -uall --no-renames --ignore-submodules=all";
+        arguments.extend(status.split(' ').map(str::to_owned));
+        let output = self.git(&arguments)?;
+        let names = records(&output).filter_map(|record| record.get("XY ".len()..));
+        let mut paths: Vec<_> = names.map(|name| self.root.join(path_from(name))).collect();
         paths.sort();
         paths.dedup();
         Ok(paths)
     }
 
-    /// The names of the configured content filters.
-    fn filters(&self) -> &[String] {
-        self.filters.get_or_init(|| {
-            let keys = self.listing(&[
-                "config",
-                "-z",
-                "--name-only",
-                "--get-regexp",
-                r"^filter\..*\.(clean|process)$",
-            ]);
-            let names = keys
-                .iter()
-                .filter_map(|key| Some(key.strip_prefix("filter.")?.rsplit_once('.')?.0));
-            names.map(str::to_owned).collect()
-        })
+    fn conversions(&self) -> Answer<&Conversions> {
+        let known = self.conversions.get_or_init(|| self.read_conversions());
+        known.as_ref().map_err(Clone::clone)
+    }
+
+    fn read_conversions(&self) -> Answer<Conversions> {
+        let keys = r"^(filter\..*\.(clean|process)|core\.autocrlf)$";
+        let output = self
+            .git_lookup(&["config", "-z", "--get-regexp", keys])?
+            .unwrap_or_default();
+        let mut conversions = Conversions::default();
+        for record in text_records(&output) {
+            let (key, value) = record.split_once('\n').unwrap_or((&record, "true"));
+            match key
+                .strip_prefix("filter.")
+                .and_then(|rest| rest.rsplit_once('.'))
+            {
+                Some((filter, _)) => conversions.filters.push(filter.to_owned()),
+                None => {
+                    conversions.has_autocrlf =
+                        !value.is_empty() && !listed("false no off 0", &value.to_lowercase())
+                }
+            }
+        }
+        Ok(conversions)
+    }
+
+    fn attributes(&self, path: &str) -> Answer<Attributes> {
+        let arguments = ["check-attr", "-z", "--stdin", "text", "eol", "filter"];
+        self.check_attr.ask(
+            self,
+            &arguments,
+            format!("{path}\0").as_bytes(),
+            |replies| {
+                let mut next = || {
+                    let [_path, _name, value] =
+                        [field(replies, 0)?, field(replies, 0)?, field(replies, 0)?];
+                    std::io::Result::Ok((value != "unspecified").then_some(value))
+                };
+                Ok(Attributes {
+                    text: next()?,
+                    eol: next()?,
+                    filter: next()?,
+                })
+            },
+        )
     }
 
     /// Whether a filter other than LFS makes the stored file differ from the one on disk.
-    pub fn has_filter(&self, path: &str) -> bool {
-        let others = || self.filters().iter().filter(|name| *name != "lfs");
-        others().next().is_some()
-            && self
-                .attribute(path, "filter")
-                .is_some_and(|it| others().any(|name| *name == it))
-    }
-
-    fn attribute(&self, path: &str, name: &str) -> Option<String> {
-        self.listing(&["check-attr", "-z", name, "--", path])
-            .pop()
-            .filter(|value| value != "unspecified")
-    }
-
-    pub fn converts_endings(&self, path: &str) -> bool {
-        let by_config = || {
-            let value = self.answer(&["config", "--type=bool-or-str", "core.autocrlf"]);
-            value.is_some_and(|value| value != "false")
-        };
-        match self.attribute(path, "text") {
-            Some(text) => text != "unset",
-            None => self.attribute(path, "eol").is_some() || by_config(),
+    pub fn has_filter(&self, path: &str) -> Answer<bool> {
+        let filters = &self.conversions()?.filters;
+        if filters.iter().all(|name| name == "lfs") {
+            return Ok(false);
         }
+        let filter = self.attributes(path)?.filter;
+        Ok(filter.is_some_and(|name| name != "lfs" && filters.contains(&name)))
+    }
+
+    pub fn converts_endings(&self, path: &str) -> Answer<bool> {
+        let attributes = self.attributes(path)?;
+        Ok(match attributes.text {
+            Some(text) => text != "unset",
+            None => attributes.eol.is_some() || self.conversions()?.has_autocrlf,
+        })
     }
 
     /// Whether git ignores `path`, which starts at the root. A tracked file is never ignored.
-    pub fn ignores(&self, path: &Path) -> bool {
+    pub fn ignores(&self, path: &Path) -> Answer<bool> {
         // git2 knows nothing of tracked files and misreads nested `!` rules, so git confirms a match.
-        let may_match = self.library(|repo| {
-            let mut places = path
-                .ancestors()
-                .filter(|it| !it.as_os_str().is_empty())
-                .enumerate();
-            places.try_fold(false, |found, (depth, place)| {
-                Ok(found
-                    || repo.is_path_ignored(if depth == 0 {
-                        place.to_owned()
-                    } else {
-                        place.join("")
-                    })?)
+        if self.library(|repo| matches_ignore_rule(repo, path)) == Some(false) {
+            return Ok(false);
+        }
+        let question = [b"./", path.as_os_str().as_encoded_bytes(), b"\0"].concat();
+        let arguments = [
+            "check-ignore",
+            "-z",
+            "--stdin",
+            "--verbose",
+            "--non-matching",
+        ];
+        self.check_ignore
+            .ask(self, &arguments, &question, |replies| {
+                let [_source, _line, pattern, _path] = [
+                    field(replies, 0)?,
+                    field(replies, 0)?,
+                    field(replies, 0)?,
+                    field(replies, 0)?,
+                ];
+                Ok(!pattern.is_empty() && !pattern.starts_with('!'))
             })
-        });
-        let literal = Path::new(".").join(path);
-        may_match != Some(false)
-            && self
-                .git(&["check-ignore".as_ref(), "-q".as_ref(), literal.as_os_str()])
-                .is_ok()
     }
 
-    pub fn is_unmerged(&self, path: &str) -> bool {
-        !self
-            .listing(&[
-                "--literal-pathspecs",
-                "ls-files",
-                "-z",
-                "--unmerged",
-                "--",
-                path,
-            ])
-            .is_empty()
+    pub fn is_unmerged(&self, path: &str) -> Answer<bool> {
+        let index = self.listing(&Version::Index)?;
+        Ok(index.get(path).is_some_and(|entry| entry.is_unmerged))
     }
 
     /// Whether a tracked file or folder is left off the disk by a sparse checkout.
-    pub fn is_outside_checkout(&self, path: &str) -> bool {
-        let outside = self.outside_checkout.get_or_init(|| {
-            let sparse = self.library(|repo| {
-                Ok(repo
-                    .config()?
-                    .get_bool("core.sparseCheckout")
-                    .unwrap_or(false))
-            });
-            let entries = if sparse == Some(false) {
-                Vec::new()
-            } else {
-                self.listing(&["ls-files", "-z", "-t"])
-            };
-            let files = entries.iter().filter_map(|entry| entry.strip_prefix("S "));
-            files
-                .flat_map(|file| Path::new(file).ancestors())
-                .map(|it| it.to_string_lossy().into_owned())
-                .collect()
+    pub fn is_outside_checkout(&self, path: &str) -> Answer<bool> {
+        let is_sparse = self.library(|repo| {
+            Ok(repo
+                .config()?
+                .get_bool("core.sparseCheckout")
+                .unwrap_or(false))
         });
-        outside.contains(path)
+        if is_sparse == Some(false) {
+            return Ok(false);
+        }
+        let index = self.listing(&Version::Index)?;
+        let folder = format!("{path}/");
+        let inside = index
+            .range(folder.clone()..)
+            .take_while(|(name, _)| name.starts_with(&folder));
+        let mut entries = inside.map(|(_, entry)| entry).chain(index.get(path));
+        Ok(entries.any(|entry| entry.is_skipped))
     }
 
     /// A shared file of the repository, such as `hooks` or `info/exclude`, wherever the
     /// configuration and linked worktrees put it.
-    pub fn shared_path(&self, name: &str) -> Result<PathBuf> {
-        let output = self
-            .git(&["rev-parse", "--git-path", name])
-            .context("cannot find the repository's files")?;
-        Ok(self.root.join(command::path_from(output.trim_ascii_end())))
+    pub fn shared_path(&self, name: &str) -> Answer<PathBuf> {
+        let output = self.git(&["rev-parse", "--git-path", name])?;
+        Ok(self.root.join(path_from(output.trim_ascii_end())))
     }
+}
+
+/// Whether a rule matches the path, or a folder above it.
+fn matches_ignore_rule(repo: &git2::Repository, path: &Path) -> Result<bool, git2::Error> {
+    let folders = path
+        .ancestors()
+        .skip(1)
+        .filter(|folder| !folder.as_os_str().is_empty());
+    for place in [path.to_owned()]
+        .into_iter()
+        .chain(folders.map(|folder| folder.join("")))
+    {
+        if repo.is_path_ignored(place)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

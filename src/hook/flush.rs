@@ -6,45 +6,70 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::base::limits;
-use crate::clients;
+use crate::clients::transcripts;
 use crate::turn::{Outcome, Turn};
 
 const POLL: Duration = Duration::from_millis(10);
 
-/// The last turn, once it is the turn of `prompt` and holds `last_call` and the result of every
-/// call. `None` when the transcript never reaches that prompt: its last turn is an earlier one.
-pub fn settled_turn(
-    transcript: &Path,
-    prompt: Option<&str>,
-    last_call: Option<&str>,
-) -> Result<Option<Turn>> {
-    let deadline = Instant::now() + limits::FLUSH_WAIT;
-    let size = || transcript.metadata().map(|it| it.len()).ok();
-    loop {
-        let read_at = size();
-        let turn = clients::last_turn(transcript);
-        let is_this = |turn: &Turn| {
-            prompt.is_none_or(|id| {
-                turn.prompt_ids.is_empty() || turn.prompt_ids.iter().any(|it| it == id)
-            })
-        };
-        let is_whole = |turn: &Turn| {
-            last_call.is_none_or(|id| turn.calls.iter().any(|call| call.id.as_deref() == Some(id)))
-                && (!turn.is_recorded
-                    || turn
-                        .calls
-                        .iter()
-                        .all(|call| call.outcome != Outcome::Unknown))
-        };
+/// What the hooks have seen of the turn, and so what its transcript has to reach.
+pub struct Expected<'a> {
+    pub prompt: Option<&'a str>,
+    pub last_call: Option<&'a str>,
+}
+
+impl Expected<'_> {
+    fn is_this(&self, turn: &Turn) -> bool {
+        self.prompt.is_none_or(|id| {
+            turn.prompt_ids.is_empty() || turn.prompt_ids.iter().any(|known| known == id)
+        })
+    }
+
+    pub fn has_last_call(&self, turn: &Turn) -> bool {
+        self.last_call.is_none()
+            || turn
+                .calls
+                .iter()
+                .any(|call| call.id.as_deref() == self.last_call)
+    }
+
+    fn is_met_by(&self, turn: &Result<Turn>) -> bool {
         // The first turn of a session can end before its file has a row.
-        let may_grow = turn
-            .as_ref()
-            .map_or(prompt.is_some(), |turn| !is_this(turn) || !is_whole(turn));
-        while may_grow && size() == read_at && Instant::now() < deadline {
-            std::thread::sleep(POLL);
-        }
-        if !may_grow || size() == read_at || Instant::now() >= deadline + POLL {
-            return turn.map(|turn| Some(turn).filter(is_this));
+        let Ok(turn) = turn else {
+            return self.prompt.is_none();
+        };
+        let has_results = !turn.is_recorded
+            || turn
+                .calls
+                .iter()
+                .all(|call| call.outcome != Outcome::Unknown);
+        self.is_this(turn) && self.has_last_call(turn) && has_results
+    }
+
+    /// The last turn, once it is as expected or the wait is over. `None` when the transcript never
+    /// reaches the prompt: its last turn is an earlier one.
+    pub fn wait_for_turn(&self, transcript: &Path) -> Result<Option<Turn>> {
+        let deadline = Instant::now() + limits::FLUSH_WAIT;
+        loop {
+            let size = size_of(transcript);
+            let turn = transcripts::last_turn(transcript);
+            if self.is_met_by(&turn) || !grows_before(deadline, transcript, size) {
+                return Ok(Some(turn?).filter(|turn| self.is_this(turn)));
+            }
         }
     }
+}
+
+fn size_of(file: &Path) -> Option<u64> {
+    Some(file.metadata().ok()?.len())
+}
+
+fn grows_before(deadline: Instant, file: &Path, size: Option<u64>) -> bool {
+    while Instant::now() < deadline {
+        if size_of(file) != size {
+            return true;
+        }
+        std::thread::sleep(POLL);
+    }
+    log::debug!("the transcript did not reach the end of the turn in time");
+    false
 }

@@ -5,154 +5,183 @@ mod rework;
 mod stop;
 
 use std::io::Read;
-use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 
 use anyhow::Result;
 
-use crate::base::{crash, deadline, limits, threads};
-use crate::change::places::Places;
+use crate::base::crash::{self, LastWords};
+use crate::base::{deadline, limits, threads};
 use crate::change::snapshot::{self, CallSite};
-use crate::clients::payload::{Client, Event, Payload, Reply};
+use crate::checks;
+use crate::clients::Client;
+use crate::clients::payload::{self, Event, Payload, Received, Reply};
 use crate::config::Mode;
+use crate::project::places::Places;
 use crate::report::messages;
-use crate::state::Store;
+use crate::state::{Session, Store};
+
+const CRASHED: &str = "{\"systemMessage\":\"stopgate: this turn was not reviewed: stopgate crashed; \
+    please report this as a bug\"}\n";
 
 /// What a hook knows besides its payload.
 pub struct Hook {
     pub store: Option<Store>,
     pub mode: Result<Mode>,
-    /// The folder in which the session started. The payload's own follows every `cd`.
-    pub project: Option<PathBuf>,
     /// Which of several installations started this process.
     pub via: String,
 }
 
-/// The reply that says a turn went unreviewed, and why.
-pub fn failure(cause: &str) -> Reply {
-    Reply::Tell(
-        messages::message(&[format!("this turn was not reviewed: {cause}")]).unwrap_or_default(),
-    )
+/// What the working thread tells the one that watches the clock. `None` prints nothing.
+enum Progress {
+    /// What to print should time run out.
+    IfLate(Option<String>),
+    Done(Option<String>),
 }
 
-/// Answers the payload on stdin, within the deadline.
-pub fn run(via: String) -> Option<String> {
-    let text = "{\"systemMessage\":\"stopgate: this turn was not reviewed: stopgate crashed; please report this as a bug\"}\n";
-    crash::on_crash(crash::LastWords {
-        text,
+/// The reply that says a turn went unreviewed, and why.
+pub fn failure(cause: &str) -> Reply {
+    let paragraph = format!("this turn was not reviewed: {cause}");
+    Reply::Tell(messages::message(&[paragraph]).unwrap_or_default())
+}
+
+/// Answers the payload on stdin, within the deadline. `named` is the client in the hook's command.
+pub fn run(via: String, named: &'static dyn Client) -> Option<String> {
+    crash::on_crash(LastWords {
+        text: CRASHED,
         descriptor: 1,
         code: 0,
     });
     deadline::set(limits::SNAPSHOT_TIME);
-    // Each message replaces the one before as the answer to give if time runs out.
-    let (answers, received) = mpsc::channel();
+    let (sender, progress) = mpsc::channel();
     let worker = threads::spawn(move || {
-        let mut input = Vec::new();
-        let read = std::io::stdin()
-            .take(limits::PAYLOAD_BYTES as u64)
-            .read_to_end(&mut input);
-        let payload = match read
-            .map_err(anyhow::Error::from)
-            .and_then(|_| Payload::parse(&input))
-        {
-            Ok(payload) => payload,
-            Err(error) => {
-                return drop(answers.send((
-                    true,
-                    Some(failure(&format!("{error:#}")).to_wire(Client::Other)),
-                )));
-            }
-        };
-        let (client, is_stop) = (payload.client(), payload.event() == Event::Stop);
-        if is_stop {
-            deadline::set(limits::STOP_TIME);
-        }
-        let late = || {
-            failure("it ran out of time; `stopgate check` reviews it with no deadline")
-                .to_wire(client)
-        };
-        let _ = answers.send((false, is_stop.then(late)));
-        let project = std::env::var_os("CLAUDE_PROJECT_DIR")
-            .filter(|it| !it.is_empty() && client == Client::Claude);
-        let hook = Hook {
-            store: Store::from_environment().ok(),
-            mode: Mode::from_environment(),
-            project: project.map(PathBuf::from),
-            via,
-        };
-        let reply =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| hook.respond(&payload)));
-        let reply =
-            reply.unwrap_or_else(|panic| is_stop.then(|| failure(&crash::describe(&*panic))));
-        let _ = answers.send((true, reply.map(|reply| reply.to_wire(client))));
+        let answer = answer(via, named, &sender);
+        let _ = sender.send(Progress::Done(answer));
     });
-    let mut answer = Some(
-        failure("no payload arrived on stdin; `stopgate hook` is for a client to run")
-            .to_wire(Client::Other),
+    let mut if_late = Some(
+        failure("no payload arrived on stdin; `stopgate hook` is for a client to run").to_json(),
     );
     while let Some(left) = deadline::time_left() {
-        match received.recv_timeout(left) {
-            Ok((true, last)) => return last,
-            Ok((false, meanwhile)) => answer = meanwhile,
+        match progress.recv_timeout(left) {
+            Ok(Progress::Done(answer)) => return answer,
+            Ok(Progress::IfLate(answer)) => if_late = answer,
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
                 return worker
                     .join()
                     .err()
-                    .map(|panic| failure(&crash::describe(&*panic)).to_wire(Client::Other));
+                    .map(|panic| failure(&crash::describe(&*panic)).to_json());
             }
         }
     }
-    answer
+    if_late
+}
+
+fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) -> Option<String> {
+    let received = match read_payload(named) {
+        Ok(received) => received,
+        Err(error) => return Some(failure(&format!("{error:#}")).to_json()),
+    };
+    // Only a stop has a way to tell the user.
+    let at_a_stop = |cause: &str| {
+        received
+            .payload
+            .is_stop()
+            .then(|| failure(cause).for_client(received.client))
+    };
+    if received.payload.is_stop() {
+        deadline::set(limits::STOP_TIME);
+    }
+    let late = at_a_stop("it ran out of time; `stopgate check` reviews it with no deadline");
+    let _ = progress.send(Progress::IfLate(late));
+    let hook = Hook {
+        store: Store::from_environment().ok(),
+        mode: Mode::from_environment(),
+        via,
+    };
+    match catch_unwind(AssertUnwindSafe(|| hook.respond(&received))) {
+        Ok(reply) => reply.map(|reply| reply.for_client(received.client)),
+        Err(panic) => at_a_stop(&crash::describe(&*panic)),
+    }
+}
+
+fn read_payload(named: &'static dyn Client) -> Result<Received> {
+    let mut input = Vec::new();
+    std::io::stdin()
+        .take(limits::PAYLOAD_BYTES as u64 + 1)
+        .read_to_end(&mut input)?;
+    payload::receive(&input, named)
 }
 
 impl Hook {
-    pub fn respond(&self, payload: &Payload) -> Option<Reply> {
-        let event = payload.event();
+    pub fn respond(&self, received: &Received) -> Option<Reply> {
+        let Received { client, payload } = received;
+        log::debug!(
+            "{} from {}",
+            payload.event_name,
+            client.map_or("an unknown client", Client::name)
+        );
+        // An unknown client may insist on an answer to every event.
+        let quiet = (payload.is_stop() || client.is_none()).then_some(Reply::Allow);
+        if matches!(self.mode, Ok(Mode::Off)) || checks::is_nested() {
+            log::debug!("the gate is off: by STOPGATE_MODE, or inside a command that it started");
+            return quiet;
+        }
+        if client.is_none() && !payload.is_stop() {
+            return quiet;
+        }
         let cwd = payload
             .cwd
             .clone()
             .or_else(|| std::env::current_dir().ok())
             .unwrap_or_default();
-        let project = self.project.as_ref().unwrap_or(&cwd);
-        if matches!(self.mode, Ok(Mode::Off))
-            || crate::checks::is_nested()
-            || payload.client() == Client::Other && event != Event::Stop
-        {
-            return (event == Event::Stop || payload.client() == Client::Other)
-                .then_some(Reply::Allow);
-        }
-        let home = Places::new(project).home;
+        let home = Places::new(payload.project.as_ref().unwrap_or(&cwd)).home;
         let session = self.store.as_ref().map(|store| {
-            store.mark_run(
-                &home,
-                payload.hook_event_name.as_deref().unwrap_or_default(),
-            );
-            store.session(&payload.session())
+            store.mark_run(&home, &payload.event_name);
+            store.session(&payload.session)
         });
-        if event == Event::Stop {
-            return Some(stop::stop(self, payload, session.as_ref(), &cwd, &home));
+        if let Event::Stop(event) = &payload.event {
+            let site = stop::Site {
+                hook: self,
+                received,
+                event,
+                session: session.as_ref(),
+                cwd: &cwd,
+                home: &home,
+            };
+            return Some(stop::answer(site));
         }
-        let session = session?;
-        let (actor, prompt) = (
-            payload.agent_id.as_deref().unwrap_or_default(),
-            payload.prompt(),
-        );
-        let site = payload.call().map(|id| CallSite {
-            session: &session,
-            id,
-            actor,
-            prompt,
-            cwd: &cwd,
-            project,
-        });
         // A snapshot that fails is a missing one, and the stop says what that leaves unchecked.
-        let _ = match event {
-            Event::Prompt => snapshot::at_prompt(&session, prompt?, &home),
-            Event::BeforeCall => snapshot::before_call(&site?, &payload.action()?),
-            Event::AfterCall => snapshot::after_call(&site?),
-            Event::Stop | Event::Other => Ok(()),
-        };
-        None
+        if let Some(session) = &session
+            && let Err(error) = take_snapshot(payload, session, &cwd, &home)
+        {
+            log::debug!("the snapshot failed: {error}");
+        }
+        quiet
+    }
+}
+
+fn take_snapshot(
+    payload: &Payload,
+    session: &Session,
+    cwd: &Path,
+    home: &Path,
+) -> std::io::Result<()> {
+    let prompt = payload.prompt.as_deref();
+    let actor = payload.subagent.as_deref().unwrap_or_default();
+    let site = |id| CallSite {
+        session,
+        id,
+        actor,
+        prompt,
+        cwd,
+        project: home,
+    };
+    match (&payload.event, prompt) {
+        (Event::Prompt, Some(prompt)) => snapshot::at_prompt(session, prompt, home),
+        (Event::BeforeCall { id, action }, _) => snapshot::before_call(&site(id), action),
+        (Event::AfterCall { id }, _) => snapshot::after_call(&site(id)),
+        _ => Ok(()),
     }
 }

@@ -1,4 +1,7 @@
 //! The rework loop of one turn: how often it was blocked, and for what it may not be again.
+//!
+//! The count is in the session's state. Should that be lost, the transcript's rows of feedback
+//! are counted. What they say is never read.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +18,16 @@ const RECORD: &str = "turn";
 struct Record {
     blocks: u32,
     /// The findings that block only once, and have.
-    told: Vec<Finding>,
+    #[serde(rename = "told")]
+    spent: Vec<Finding>,
+}
+
+/// How a finding may resemble an earlier one, from the closest likeness on.
+#[derive(Clone, Copy)]
+enum Likeness {
+    Same,
+    Shifted,
+    Reworded,
 }
 
 pub struct Loop<'a> {
@@ -23,45 +35,35 @@ pub struct Loop<'a> {
     key: &'a str,
     record: Record,
     excused: Vec<Finding>,
-    /// This turn's earlier reasons, which count too, should the record be lost.
-    reasons: Vec<&'a str>,
-    /// The turn was sent back before, but nothing says how often.
-    is_uncounted: bool,
+    /// The turn was blocked more often than the record says, so which findings did it is unknown.
+    is_record_behind: bool,
     /// It was sent back before, and the transcript does not show it.
     needs_record: bool,
+    has_record: bool,
 }
 
 impl<'a> Loop<'a> {
     pub fn resume(
         session: Option<&'a Session>,
         key: &'a str,
-        turn: &'a Turn,
+        turn: &Turn,
         was_sent_back: bool,
     ) -> Self {
         let stored: Option<Record> = session.and_then(|session| session.load(RECORD, key));
-        let is_uncounted = was_sent_back && stored.is_none() && turn.feedback.is_empty();
-        let (mut record, reasons) = (
-            stored.unwrap_or_default(),
-            turn.own_feedback().collect::<Vec<_>>(),
-        );
-        // Each reason holds its number, so one that is recorded twice still counts once.
-        let numbers = reasons.iter().filter_map(|it| {
-            crate::base::ascii::re!(r"This is rework (\d+) of")
-                .first(it)?
-                .parse()
-                .ok()
-        });
-        record.blocks = record
-            .blocks
-            .max(numbers.max().unwrap_or(reasons.len() as u32));
+        let has_record = stored.is_some();
+        let mut record = stored.unwrap_or_default();
+        let is_record_behind = turn.own_blocks() > record.blocks;
+        record.blocks = record.blocks.max(turn.own_blocks());
+        let needs_record = was_sent_back && turn.feedback.is_empty();
+        log::debug!("the turn was blocked {} times before", record.blocks);
         Self {
             session,
             key,
             record,
             excused: Vec::new(),
-            reasons,
-            is_uncounted,
-            needs_record: was_sent_back && turn.feedback.is_empty(),
+            is_record_behind,
+            needs_record,
+            has_record,
         }
     }
 
@@ -69,37 +71,21 @@ impl<'a> Loop<'a> {
         self.record.blocks
     }
 
-    /// Lowers to a warning each finding that blocks only once and was left in place.
+    /// Lowers to a warning each finding that blocks only once and may have done so.
     pub fn excuse(&mut self, review: &mut Review) {
-        let mut told: Vec<_> = self.record.told.iter().collect();
-        let mut open: Vec<_> = review
-            .findings
-            .iter_mut()
-            .filter(|it| it.once && it.level == Level::Block)
-            .collect();
-        // Each told finding excuses one, and the closest match comes first.
-        for (same_line, same_text) in [(true, true), (false, true), (true, false)] {
-            for finding in open
+        let mut spent: Vec<_> = self.record.spent.iter().collect();
+        for likeness in [Likeness::Same, Likeness::Shifted, Likeness::Reworded] {
+            for finding in review
+                .findings
                 .iter_mut()
-                .filter(|finding| finding.level == Level::Block)
+                .filter(|finding| finding.once && finding.level == Level::Block)
             {
-                let is_it = |old: &&Finding| {
-                    let is_in_place = old.path == finding.path
-                        && (!same_line || old.line == finding.line)
-                        && (!same_text || old.evidence.trim() == finding.evidence.trim());
-                    // A command fails as a whole, wherever its finding is put.
-                    old.rule == finding.rule && (is_in_place || finding.quotes_output)
-                };
-                if let Some(index) = told.iter().position(is_it) {
-                    told.remove(index);
-                    finding.level = Level::Warn;
-                    self.excused.push(finding.clone());
+                // Each spent finding excuses one.
+                match spent.iter().position(|old| likeness.holds(old, finding)) {
+                    Some(index) => drop(spent.remove(index)),
+                    None if self.is_record_behind => {}
+                    None => continue,
                 }
-            }
-        }
-        for finding in open.into_iter().filter(|_| self.record.told.is_empty()) {
-            let name = format!(" {} [{}]", finding.place(), finding.rule);
-            if self.reasons.iter().any(|reason| reason.contains(&name)) {
                 finding.level = Level::Warn;
                 self.excused.push(finding.clone());
             }
@@ -108,23 +94,20 @@ impl<'a> Loop<'a> {
 
     /// Counts a block and returns its reason, unless the loop has to end.
     pub fn block(&mut self, review: &Review, max_reworks: u32) -> Option<String> {
-        if !review.blocks() || self.record.blocks >= max_reworks || self.is_uncounted {
+        let is_uncounted = self.needs_record && !self.has_record;
+        if !review.blocks() || self.record.blocks >= max_reworks || is_uncounted {
             return None;
         }
-        let blocking: Vec<_> = review.blocking().collect();
-        let (reason, shown) = messages::reason(&blocking, self.record.blocks + 1, max_reworks);
-        let excused = &self.excused;
-        let told = blocking[..shown]
-            .iter()
-            .copied()
-            .filter(|it| it.once)
-            .chain(excused)
-            .cloned()
-            .collect();
-        let record = Record {
+        let blocking = review.at(Level::Block);
+        let mut record = Record {
             blocks: self.record.blocks + 1,
-            told,
+            spent: self.excused.clone(),
         };
+        let reason = messages::reason(&blocking, record.blocks, max_reworks);
+        let shown = blocking.into_iter().take(reason.shown);
+        record
+            .spent
+            .extend(shown.filter(|finding| finding.once).cloned());
         let is_saved = self
             .session
             .is_some_and(|session| session.save(RECORD, self.key, &record).is_ok());
@@ -133,6 +116,22 @@ impl<'a> Loop<'a> {
             return None;
         }
         self.record = record;
-        Some(reason)
+        Some(reason.text)
+    }
+}
+
+impl Likeness {
+    fn holds(self, old: &Finding, new: &Finding) -> bool {
+        let (same_line, same_text) = (
+            old.line == new.line,
+            old.evidence.trim() == new.evidence.trim(),
+        );
+        let is_alike = match self {
+            Self::Same => same_line && same_text,
+            Self::Shifted => same_text,
+            Self::Reworded => same_line,
+        };
+        // A command fails as a whole, wherever its finding is put.
+        old.rule == new.rule && (new.quotes_output || old.path == new.path && is_alike)
     }
 }

@@ -27,16 +27,21 @@ impl GitHook {
 
     /// The hook's text, if it is stopgate's.
     fn own_text(&self) -> Result<Option<String>> {
-        Ok(super::read(&self.path)?
-            .and_then(|bytes| String::from_utf8(bytes).ok())
+        let bytes = super::read(&self.path)?.unwrap_or_default();
+        Ok(String::from_utf8(bytes)
+            .ok()
             .filter(|text| text.contains(SIGNATURE)))
     }
 
     /// The program that the hook runs, if it is installed.
     pub fn program(&self) -> Result<Option<String>> {
-        Ok(self
-            .own_text()?
-            .and_then(|text| shlex::split(text.split_once(ASSIGNMENT)?.1.lines().next()?)?.pop()))
+        let text = self.own_text()?.unwrap_or_default();
+        let value = text
+            .split_once(ASSIGNMENT)
+            .and_then(|(_, rest)| rest.lines().next());
+        Ok(value
+            .and_then(shlex::split)
+            .and_then(|mut words| words.pop()))
     }
 
     /// Returns whether anything changed.

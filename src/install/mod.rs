@@ -1,5 +1,6 @@
 //! Putting the hooks in place and taking them out again, leaving everything else as it was.
 
+mod entries;
 pub mod git_hook;
 pub mod settings;
 
@@ -9,17 +10,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub use entries::Installed;
+
 use crate::base::disk;
 
 /// Where `program` is found on the PATH, or else as a path.
 pub fn resolve(program: &str) -> Option<PathBuf> {
-    if program.contains(['/', '\\']) {
-        return Some(PathBuf::from(program)).filter(|it| it.is_file());
-    }
-    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?)
-        .map(|folder| folder.join(&name))
-        .find(|it| it.is_file())
+    which::which(program).ok()
 }
 
 /// How a shell command names this binary: by its path, unless it is on the PATH.
@@ -32,12 +29,7 @@ pub fn program() -> Result<String> {
     let own = own
         .to_str()
         .context("stopgate's path is not UTF-8; put it on the PATH")?;
-    Ok(shlex::try_quote(&if cfg!(windows) {
-        own.replace('\\', "/")
-    } else {
-        own.to_owned()
-    })?
-    .into_owned())
+    Ok(shlex::try_quote(&own.replace(std::path::MAIN_SEPARATOR, "/"))?.into_owned())
 }
 
 /// `None` when the file does not exist.
@@ -50,28 +42,28 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// Replaces a file in one step. A link stays a link, and permissions stay as they were.
+/// Replaces a file in one step. A link stays a link, and permissions stay as they were; `mode` is
+/// for a new file.
 fn write(path: &Path, text: &[u8], mode: u32) -> Result<()> {
-    let target = disk::real(path);
-    let replace = || -> io::Result<()> {
-        let folder = target.parent().unwrap_or(&target);
-        fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-        let mut file = builder.tempfile_in(folder)?;
-        file.write_all(text)?;
-        if let Ok(old) = target.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.persist(&target)
-            .map(drop)
-            .map_err(|failure| failure.error)
-    };
-    replace().with_context(|| {
+    replace(&disk::real(path), text, mode).with_context(|| {
         format!(
             "cannot write {}; check its folder's permissions",
             path.display()
         )
     })
+}
+
+fn replace(target: &Path, text: &[u8], mode: u32) -> io::Result<()> {
+    let folder = target.parent().unwrap_or(target);
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    let mut file = builder.tempfile_in(folder)?;
+    file.write_all(text)?;
+    if let Ok(old) = target.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.persist(target)?;
+    Ok(())
 }

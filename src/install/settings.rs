@@ -4,16 +4,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::base::ascii::re;
-use crate::clients::{claude, codex};
+use super::{Installed, entries};
+use crate::base::disk;
+use crate::clients::{self, Client};
 use crate::git::Repo;
 
 const EXCLUDE_NOTE: &str = "# stopgate's hooks, for this clone only";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
@@ -22,239 +24,125 @@ pub enum Scope {
     User,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Agent {
-    #[default]
-    #[value(alias = "claude-code")]
-    Claude,
-    Codex,
-}
-
-impl Agent {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-        }
-    }
-
-    fn template(self) -> &'static str {
-        match self {
-            Self::Claude => include_str!("../../hooks/hooks.json"),
-            Self::Codex => include_str!("../../hooks/codex.json"),
-        }
-    }
-}
-
 pub struct Settings {
     pub path: PathBuf,
     scope: Scope,
-    agent: Agent,
+    client: &'static dyn Client,
 }
 
-/// One of stopgate's hooks, as it is installed.
-pub struct Installed {
-    pub event: String,
-    pub command: String,
-    matcher: Value,
+/// A settings file as it was read. One that is missing or blank is an empty object.
+pub struct Document {
+    pub value: Value,
+    json: String,
+    has_mark: bool,
 }
 
-impl Installed {
-    /// The program that the command runs.
-    pub fn program(&self) -> Option<String> {
-        let words = shlex::split(&self.command)?;
-        words
-            .windows(2)
-            .find(|pair| pair[1].trim_end_matches(';') == "hook")
-            .map(|pair| pair[0].clone())
-    }
-}
-
-fn is_own(command: &str) -> bool {
-    re!(r#"(?:^|[\s/\\'"])stopgate(?:\.exe)?['"]? +hook\b"#).is_match(command)
-}
-
-/// The command of a hook. With `args` the client runs it without a shell.
-fn command_of(hook: &Value) -> String {
-    let words = [&hook["command"]]
-        .into_iter()
-        .chain(hook["args"].as_array().into_iter().flatten());
-    words
-        .filter_map(Value::as_str)
-        .collect::<Vec<_>>()
-        .join(" ")
+/// The events that the client's hooks are for, each with its group of hooks.
+pub fn wanted(client: &dyn Client) -> Vec<(String, Value)> {
+    let template: Value =
+        serde_json::from_str(client.setup().hooks).expect("the template is valid");
+    let events = template["hooks"].as_object().into_iter().flatten();
+    events
+        .map(|(event, groups)| (event.clone(), groups[0].clone()))
+        .collect()
 }
 
 impl Settings {
-    pub fn of(agent: Agent, root: &Path, scope: Scope) -> Result<Self> {
-        let homeless = "there is no home folder; set HOME";
-        let path = match (agent, scope) {
-            (Agent::Claude, Scope::Local) => root.join(".claude/settings.local.json"),
-            (Agent::Claude, Scope::Project) => root.join(".claude/settings.json"),
-            (Agent::Claude, Scope::User) => claude::config_folder()
-                .context(homeless)?
-                .join("settings.json"),
-            (Agent::Codex, Scope::User) => codex::home().context(homeless)?.join("hooks.json"),
-            (Agent::Codex, _) => root.join(".codex/hooks.json"),
+    pub fn of(client: &'static dyn Client, root: &Path, scope: Scope) -> Result<Self> {
+        let setup = client.setup();
+        let path = match scope {
+            Scope::Local => root.join(setup.local),
+            Scope::Project => root.join(setup.shared),
+            Scope::User => (setup.user)().context("there is no home folder; set HOME")?,
         };
-        Ok(Self { path, scope, agent })
+        Ok(Self {
+            path,
+            scope,
+            client,
+        })
     }
 
     /// What a user types to install here.
-    pub fn command(&self) -> String {
+    pub fn install_command(&self) -> String {
         let place = match self.scope {
             Scope::Local => "",
             Scope::Project => " --project",
             Scope::User => " --user",
         };
-        format!(
-            "stopgate install{place}{}",
-            if self.agent == Agent::Codex {
-                " --agent codex"
-            } else {
-                ""
-            }
-        )
+        format!("stopgate install{place}{}", self.client_option())
     }
 
-    /// The file's text and its value. A file that is missing or blank is an empty object.
-    pub fn read(&self) -> Result<(String, Value)> {
+    fn client_option(&self) -> String {
+        match self.client.ids() {
+            ids if ids == clients::default().ids() => String::new(),
+            ids => format!(" --agent {}", ids[0]),
+        }
+    }
+
+    /// In a file that a team may share, it does nothing for someone who lacks the binary.
+    fn hook_command(&self) -> Result<String> {
+        let setup = self.client.setup();
+        let (program, via, may_be_shared) = match self.scope {
+            Scope::Local => (super::program()?, "", setup.local == setup.shared),
+            Scope::Project => ("stopgate".to_owned(), " --via project", true),
+            Scope::User => (super::program()?, " --via user", false),
+        };
+        let command = format!("{program} hook{}{via}", self.client_option());
+        Ok(if may_be_shared {
+            format!("command -v {program} >/dev/null || exit 0; exec {command}")
+        } else {
+            command
+        })
+    }
+
+    pub fn read(&self) -> Result<Document> {
         let bytes = super::read(&self.path)?.unwrap_or_default();
-        let refusal = || {
+        Document::parse(bytes).with_context(|| {
             format!(
                 "{} was left as it is; mend it and try again",
                 self.path.display()
             )
-        };
-        let text = String::from_utf8(bytes)
-            .context("it is not UTF-8")
-            .with_context(refusal)?;
-        let json = text.trim_start_matches('\u{feff}');
-        let value: Value = serde_json::from_str(if json.trim().is_empty() { "{}" } else { json })
-            .context("it is not valid JSON")
-            .with_context(refusal)?;
-        let events = value["hooks"].as_object();
-        if !value.is_object()
-            || events.map_or(!value["hooks"].is_null(), |it| {
-                it.values().any(|it| !it.is_array())
-            })
-        {
-            bail!(
-                "{}: it must be an object, whose `hooks` has a list for each event",
-                refusal()
-            );
-        }
-        Ok((text, value))
-    }
-
-    pub fn installed(settings: &Value) -> Vec<Installed> {
-        let mut found = Vec::new();
-        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-            for group in groups.as_array().into_iter().flatten() {
-                let commands = group["hooks"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .map(command_of)
-                    .filter(|it| is_own(it));
-                found.extend(commands.map(|command| Installed {
-                    event: event.clone(),
-                    command,
-                    matcher: group["matcher"].clone(),
-                }));
-            }
-        }
-        found
-    }
-
-    /// Each event with its group of hooks.
-    pub fn wanted(&self) -> Vec<(String, Value)> {
-        let template: Value =
-            serde_json::from_str(self.agent.template()).expect("the template is valid");
-        template["hooks"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(event, groups)| (event.clone(), groups[0].clone()))
-            .collect()
+        })
     }
 
     /// Returns whether the file changed.
     pub fn install(&self) -> Result<bool> {
-        let command = match self.scope {
-            // Codex has one file for a project, which a team may share.
-            Scope::Local if self.agent == Agent::Codex => {
-                format!(
-                    "command -v {0} >/dev/null || exit 0; exec {0} hook",
-                    super::program()?
-                )
-            }
-            Scope::Local => format!("{} hook", super::program()?),
-            Scope::Project => {
-                "command -v stopgate >/dev/null || exit 0; exec stopgate hook --via project"
-                    .to_owned()
-            }
-            Scope::User => format!("{} hook --via user", super::program()?),
-        };
+        let command = self.hook_command()?;
         self.edit(|root, present| {
-            for (event, mut group) in self.wanted() {
+            for (event, mut group) in wanted(self.client) {
+                let mut own = present
+                    .iter()
+                    .filter(|hook| hook.event == event && hook.matcher == group["matcher"]);
                 // A hook that works stays, since the user may have adapted its command.
-                let works = |hook: &Installed| {
-                    hook.command == command
-                        || hook
-                            .program()
-                            .is_some_and(|it| super::resolve(&it).is_some())
-                };
-                if present.iter().any(|hook| {
-                    hook.event == event && hook.matcher == group["matcher"] && works(hook)
-                }) {
-                    continue;
+                if !own.any(|hook| hook.command == command || runs(hook)) {
+                    group["hooks"][0]["command"] = command.as_str().into();
+                    entries::set(root, &event, &group);
                 }
-                group["hooks"][0]["command"] = command.as_str().into();
-                let events = root.object_value_or_set("hooks");
-                remove_own(&events, &event);
-                events.array_value_or_set(&event).append(to_input(&group));
             }
         })
     }
 
     pub fn uninstall(&self) -> Result<bool> {
         self.edit(|root, present| {
-            let Some(events) = root.object_value("hooks").filter(|_| !present.is_empty()) else {
-                return;
-            };
-            present
-                .iter()
-                .for_each(|hook| remove_own(&events, &hook.event));
-            root.get("hooks")
-                .filter(|_| events.properties().is_empty())
-                .into_iter()
-                .for_each(|it| it.remove());
+            for hook in present {
+                entries::remove(root, &hook.event);
+            }
         })
     }
 
     fn edit(&self, change: impl FnOnce(&CstObject, &[Installed])) -> Result<bool> {
-        let (text, value) = self.read()?;
-        let json = text.trim_start_matches('\u{feff}');
-        let json = if json.trim().is_empty() { "{}\n" } else { json };
-        let tree = CstRootNode::parse(json, &ParseOptions::default())?;
+        let document = self.read()?;
+        let tree = CstRootNode::parse(&document.json, &ParseOptions::default())?;
         let root = tree.object_value_or_set();
-        change(&root, &Self::installed(&value));
-        if tree.to_string() == json {
+        change(&root, &Installed::all_in(&document.value));
+        if tree.to_string() == document.json {
             return Ok(false);
         }
         if root.properties().is_empty() && !self.path.is_symlink() {
-            fs::remove_file(&self.path)
-                .with_context(|| format!("cannot remove {}", self.path.display()))?;
-            // Only an empty folder goes.
-            let _ = self
-                .path
-                .parent()
-                .filter(|_| self.scope != Scope::User)
-                .map(fs::remove_dir);
+            self.remove_file()?;
         } else {
-            let mark = if text.starts_with('\u{feff}') {
-                "\u{feff}"
+            let mark = if document.has_mark {
+                BYTE_ORDER_MARK
             } else {
                 ""
             };
@@ -263,45 +151,42 @@ impl Settings {
         Ok(true)
     }
 
+    fn remove_file(&self) -> Result<()> {
+        fs::remove_file(&self.path)
+            .with_context(|| format!("cannot remove {}", self.path.display()))?;
+        if self.scope != Scope::User
+            && let Some(folder) = self.path.parent()
+        {
+            // Only an empty folder goes.
+            let _ = fs::remove_dir(folder);
+        }
+        Ok(())
+    }
+
     /// Keeps a local settings file out of commits while it exists, through `info/exclude`.
     pub fn update_exclusion(&self, repo: &Repo) -> Result<()> {
-        let Some(inside) = self
-            .path
-            .strip_prefix(repo.root())
-            .ok()
-            .filter(|_| self.scope != Scope::User)
-        else {
+        if self.scope == Scope::User || !self.path.starts_with(repo.root()) {
             return Ok(());
-        };
+        }
         let list = repo.shared_path("info/exclude")?;
-        let old = String::from_utf8(super::read(&list)?.unwrap_or_default())
-            .with_context(|| format!("{} is not UTF-8", list.display()))?;
-        let entry = format!(
-            "{EXCLUDE_NOTE}\n/{}\n",
-            crate::base::disk::relative(&self.path, repo.root())
-        );
-        let new = if self.scope == Scope::Project {
+        let old = String::from_utf8(super::read(&list)?.unwrap_or_default());
+        let old = old.with_context(|| format!("{} is not UTF-8", list.display()))?;
+        let name = disk::relative(&self.path, repo.root());
+        let entry = format!("{EXCLUDE_NOTE}\n/{name}\n");
+        // Linked worktrees share the list, and one of them may still need the entry.
+        let is_unneeded = self.scope == Scope::Project
+            || !self.path.exists() && !repo.shared_path("worktrees")?.exists();
+        let new = if is_unneeded {
             old.replace(&entry, "")
-        } else if !self.path.exists() {
-            // Linked worktrees share the list, and one of them may still need the entry.
-            if repo.shared_path("worktrees")?.exists() {
-                old.clone()
+        } else if self.path.exists() && !old.contains(&entry) && !repo.ignores(name.as_ref())? {
+            let separator = if old.is_empty() || old.ends_with('\n') {
+                ""
             } else {
-                old.replace(&entry, "")
-            }
-        } else if old.contains(&entry) || repo.ignores(inside) {
-            old.clone()
+                "\n"
+            };
+            format!("{old}{separator}{entry}")
         } else {
-            [
-                old.as_str(),
-                if old.is_empty() || old.ends_with('\n') {
-                    ""
-                } else {
-                    "\n"
-                },
-                &entry,
-            ]
-            .concat()
+            return Ok(());
         };
         if new == old {
             Ok(())
@@ -311,52 +196,29 @@ impl Settings {
     }
 }
 
-/// Removes stopgate's hooks of one event, and whatever that leaves empty.
-fn remove_own(events: &CstObject, event: &str) {
-    let Some(groups) = events
-        .array_value(event)
-        .filter(|groups| !groups.elements().is_empty())
-    else {
-        return;
-    };
-    for group in groups.elements() {
-        let Some(hooks) = group
-            .as_object()
-            .and_then(|group| group.array_value("hooks"))
-        else {
-            continue;
-        };
-        let is_ours =
-            |text: String| serde_json::from_str(&text).is_ok_and(|hook| is_own(&command_of(&hook)));
-        let (own, others): (Vec<_>, Vec<_>) = hooks
-            .elements()
-            .into_iter()
-            .partition(|hook| is_ours(hook.to_string()));
-        if others.is_empty() && !own.is_empty() {
-            group.remove();
-        } else {
-            own.into_iter().for_each(|hook| hook.remove());
-        }
-    }
-    events
-        .get(event)
-        .filter(|_| groups.elements().is_empty())
-        .into_iter()
-        .for_each(|it| it.remove());
+fn runs(hook: &Installed) -> bool {
+    hook.program()
+        .is_some_and(|program| super::resolve(&program).is_some())
 }
 
-fn to_input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(value) => CstInputValue::Bool(*value),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
-        Value::Object(entries) => CstInputValue::Object(
-            entries
-                .iter()
-                .map(|(key, it)| (key.clone(), to_input(it)))
-                .collect(),
-        ),
+impl Document {
+    fn parse(bytes: Vec<u8>) -> Result<Self> {
+        let text = String::from_utf8(bytes).context("it is not UTF-8")?;
+        let json = text.trim_start_matches(BYTE_ORDER_MARK);
+        let json = if json.trim().is_empty() { "{}\n" } else { json };
+        let value: Value = serde_json::from_str(json).context("it is not valid JSON")?;
+        let has_lists = match &value["hooks"] {
+            Value::Object(events) => events.values().all(Value::is_array),
+            other => other.is_null(),
+        };
+        ensure!(
+            value.is_object() && has_lists,
+            "it must be an object, whose `hooks` has a list for each event"
+        );
+        Ok(Self {
+            value,
+            json: json.to_owned(),
+            has_mark: text.starts_with(BYTE_ORDER_MARK),
+        })
     }
 }

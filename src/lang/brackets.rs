@@ -1,287 +1,169 @@
 //! Whether brackets balance, in the languages that have no exact parser here.
 
-use super::{Language, Source, tree};
+mod lexer;
 
-pub struct Imbalance {
-    pub line: usize,
-    pub message: String,
+pub use lexer::{Lexer, Lexicon};
+
+use self::lexer::Branch;
+use super::facts::ParseError;
+use super::{Source, tree};
+use crate::base::text::{indent, listed};
+
+pub const ROUND: [u8; 2] = *b"()";
+pub const SQUARE: [u8; 2] = *b"[]";
+pub const CURLY: [u8; 2] = *b"{}";
+
+#[derive(Clone, Copy)]
+struct Bracket {
+    offset: usize,
+    byte: u8,
 }
 
-/// The first bracket without a partner.
-pub fn imbalance(source: &Source) -> Option<Imbalance> {
-    match source.language {
-        Language::Ruby | Language::Shell => pair(source, &from_tree(source)),
-        // Brackets may be split across `#if`, so one branch that balances is enough.
-        _ => {
-            let with = |branch| pair(source, &Lexer::new(source, branch).brackets()?);
-            with(Branch::First)
-                .filter(|_| with(Branch::Last).is_some() && with(Branch::None).is_some())
-        }
-    }
+/// The first bracket without a partner. Brackets may be split across `#if`, so one choice of
+/// branches that balances is enough.
+pub fn lexed_imbalance(source: &Source, lexicon: &Lexicon) -> Option<ParseError> {
+    let reading = |branch| {
+        first_unpaired(
+            source,
+            &Lexer::new(&source.text, lexicon, branch).brackets()?,
+        )
+    };
+    let imbalance = reading(Branch::First)?;
+    reading(Branch::Last)?;
+    reading(Branch::None)?;
+    Some(imbalance)
 }
 
-fn pair(source: &Source, brackets: &[(usize, u8)]) -> Option<Imbalance> {
-    let at = |offset: usize, message: String| {
-        Some(Imbalance {
-            line: source.line_at(offset),
-            message,
-        })
-    };
-    let indent = |offset: usize| {
-        let line = source.line(source.line_at(offset));
-        line.len() - line.trim_start().len()
-    };
-    let mut open: Vec<(usize, u8)> = Vec::new();
-    // A brace that lost its partner takes an outer one's, which shows in the indentation.
-    let mut misaligned = None;
-    for &(offset, bracket) in brackets {
-        let opener = match bracket {
-            b')' => b'(',
-            b']' => b'[',
-            b'}' => b'{',
-            _ => {
-                open.push((offset, bracket));
-                continue;
-            }
-        };
-        match open.pop() {
-            Some((start, found)) if found == opener => {
-                let leads_line =
-                    || source.line_range(source.line_at(offset)).start + indent(offset) == offset;
-                if opener == b'{' && leads_line() && indent(offset) < indent(start) {
-                    misaligned = misaligned.filter(|&inner| inner > start).or(Some(start));
-                }
-            }
-            Some((start, found)) if found != b'{' => {
-                return at(start, format!("`{}` is never closed", found as char));
-            }
-            _ => return at(offset, format!("`{}` closes nothing", bracket as char)),
-        }
-    }
-    let (start, found) = open.pop()?;
-    let start = misaligned
-        .filter(|&inner| inner > start && found == b'{')
-        .unwrap_or(start);
-    at(start, format!("`{}` is never closed", found as char))
-}
-
-/// Ruby and shell cannot be split into tokens without a parser.
-fn from_tree(source: &Source) -> Vec<(usize, u8)> {
-    // A `case` pattern ends in a lone `)`.
-    let counted: &[u8] = match source.language {
-        Language::Shell if source.text.contains("esac") => b"{}[]",
-        _ => b"{}()[]",
-    };
+/// The same among the tokens that the tolerant parser found.
+pub fn parsed_imbalance(source: &Source, pairs: &[[u8; 2]]) -> Option<ParseError> {
+    // Literals whose delimiters look like brackets, and need not be a pair of these.
+    const DELIMITED: &str = "string_array symbol_array regex";
     let mut brackets = Vec::new();
-    let Some(root) = source.tree() else {
-        return brackets;
-    };
-    tree::walk(root, |node| {
+    tree::walk(source.tree()?, |node| {
         if node.is_named() {
-            return !matches!(node.kind(), "string_array" | "symbol_array" | "regex");
+            return !listed(DELIMITED, node.kind());
         }
         let text = tree::text(node, &source.text);
         if text == node.kind() {
-            let found = text.bytes().filter(|byte| counted.contains(byte));
-            brackets.extend(found.map(|byte| (node.start_byte(), byte)));
+            let offset = node.start_byte();
+            let bytes = text
+                .bytes()
+                .filter(|byte| pairs.as_flattened().contains(byte));
+            brackets.extend(bytes.map(|byte| Bracket { offset, byte }));
         }
         true
     });
-    brackets
+    first_unpaired(source, &brackets)
 }
 
-/// Which branch of each `#if` is read.
-#[derive(Clone, Copy, PartialEq)]
-enum Branch {
-    First,
-    Last,
-    None,
-}
-
-/// The comments and literals of Go, Java, C#, C and C++, which differ only in a few forms.
-struct Lexer<'s> {
-    text: &'s [u8],
-    language: Language,
-    branch: Branch,
-    at: usize,
-    brackets: Vec<(usize, u8)>,
-    /// For each open `#if`: how many brackets came before it, and where its first branch ends.
-    conditions: Vec<(usize, Option<usize>)>,
-}
-
-impl<'s> Lexer<'s> {
-    fn new(source: &'s Source, branch: Branch) -> Self {
-        let (text, language) = (source.text.as_bytes(), source.language.family());
-        Self {
-            text,
-            language,
-            branch,
-            at: 0,
-            brackets: Vec::new(),
-            conditions: Vec::new(),
-        }
-    }
-
-    /// `None` when a literal or comment does not end, since then brackets cannot be told apart.
-    fn brackets(mut self) -> Option<Vec<(usize, u8)>> {
-        let mut line_start = true;
-        while let Some(&byte) = self.text.get(self.at) {
-            if byte == b'#' && line_start && matches!(self.language, Language::C | Language::CSharp)
-            {
-                self.directive()?;
-            } else if !self.skip_literal(0)? {
-                if b"()[]{}".contains(&byte) {
-                    self.brackets.push((self.at, byte));
-                }
-                self.at += 1;
-            }
-            line_start = byte == b'\n' || line_start && byte.is_ascii_whitespace();
-        }
-        Some(self.brackets)
-    }
-
-    fn rest(&self) -> &'s [u8] {
-        self.text.get(self.at..).unwrap_or_default()
-    }
-
-    fn skip_past(&mut self, opening: usize, closing: &[u8]) -> Option<()> {
-        self.at += opening;
-        self.at += memchr::memmem::find(self.rest(), closing)? + closing.len();
-        Some(())
-    }
-
-    fn skip_line(&mut self) {
-        self.at += memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len());
-    }
-
-    fn directive(&mut self) -> Option<()> {
-        let name = self.rest()[1..].trim_ascii_start();
-        let count = self.brackets.len();
-        if name.starts_with(b"if") {
-            self.conditions.push((count, None));
-        } else if name.starts_with(b"el") {
-            let (start, first_end) = self.conditions.last_mut()?;
-            first_end.get_or_insert(count);
-            if self.branch != Branch::First {
-                self.brackets.truncate(*start);
-            }
-        } else if name.starts_with(b"endif") {
-            let (start, first_end) = self.conditions.pop()?;
-            // An include guard is no choice between branches.
-            let guard = start == 0 && self.conditions.is_empty();
-            match self.branch {
-                Branch::First => self.brackets.truncate(first_end.unwrap_or(count)),
-                Branch::None if !guard && pairs_off(&self.brackets[start..]) => {}
-                Branch::None if !guard => self.brackets.truncate(start),
-                _ => {}
-            }
-        }
-        while !matches!(self.rest(), [] | [b'\n', ..]) {
-            match self.rest() {
-                [b'\\', b'\r', b'\n', ..] => self.at += 3,
-                [b'\\', b'\n', ..] => self.at += 2,
-                [b'/', b'*', ..] => self.skip_past(2, b"*/")?,
-                [b'/', b'/', ..] => self.skip_line(),
-                [b'"', ..] => self.skip_quoted(b'"').unwrap_or(()),
-                _ => self.at += 1,
-            }
-        }
-        Some(())
-    }
-
-    /// Skips the comment or literal that starts here, and says whether there was one.
-    fn skip_literal(&mut self, depth: usize) -> Option<bool> {
-        let before = &self.text[..self.at];
-        let word = before
-            .iter()
-            .rev()
-            .take(64)
-            .take_while(|b| b.is_ascii_alphanumeric() || **b == b'\'');
-        match (self.language, self.rest()) {
-            (_, [b'/', b'/', ..]) => self.skip_line(),
-            (_, [b'/', b'*', ..]) => self.skip_past(2, b"*/")?,
-            (Language::Go, [b'`', ..]) => self.skip_past(1, b"`")?,
-            (Language::C, [b'"', ..]) if before.ends_with(b"R") => {
-                let delimiter = &self.rest()[1..memchr::memchr(b'(', self.rest())?];
-                self.skip_past(1, &[b")", delimiter, b"\""].concat())?;
-            }
-            (Language::C, [b'\'', ..]) if word.last().is_some_and(u8::is_ascii_digit) => {
-                self.at += 1
-            }
-            (Language::CSharp, [b'"', ..]) => self.skip_csharp_string(depth)?,
-            (Language::Java, [b'"', b'"', b'"', ..]) => {
-                self.at += 3;
-                while !self.rest().starts_with(b"\"\"\"") {
-                    self.at += if *self.rest().first()? == b'\\' { 2 } else { 1 };
-                }
-                self.at += 3;
-            }
-            (_, &[quote @ (b'"' | b'\''), ..]) => self.skip_quoted(quote)?,
-            _ => return Some(false),
-        }
-        Some(true)
-    }
-
-    fn skip_quoted(&mut self, quote: u8) -> Option<()> {
-        self.at += 1;
-        loop {
-            match self.rest() {
-                [] | [b'\n', ..] => return None,
-                [b'\\', b'\r', b'\n', ..] => self.at += 3,
-                [b'\\', ..] => self.at += 2,
-                [byte, ..] => {
-                    self.at += 1;
-                    if *byte == quote {
-                        return Some(());
-                    }
-                }
-            }
-        }
-    }
-
-    fn skip_csharp_string(&mut self, depth: usize) -> Option<()> {
-        const MAX_NESTING: usize = 32;
-        let prefix = || {
-            self.text[..self.at]
-                .iter()
-                .rev()
-                .take(8)
-                .take_while(|byte| b"@$".contains(byte))
+fn first_unpaired(source: &Source, brackets: &[Bracket]) -> Option<ParseError> {
+    let mut open: Vec<Bracket> = Vec::new();
+    // A brace that lost its partner takes an outer one's, which shows in the indentation.
+    let mut misaligned: Option<Bracket> = None;
+    for &bracket in brackets {
+        let mut pairs = [ROUND, SQUARE, CURLY].into_iter();
+        let Some([partner, _]) = pairs.find(|pair| pair[1] == bracket.byte) else {
+            open.push(bracket);
+            continue;
         };
-        let (verbatim, holes) = (prefix().any(|&b| b == b'@'), prefix().any(|&b| b == b'$'));
-        let quotes = self.rest().iter().take_while(|&&byte| byte == b'"').count();
-        if quotes >= 3 && !verbatim {
-            return self.skip_past(quotes, &self.rest()[..quotes]);
-        }
-        self.at += 1;
-        loop {
-            match self.rest() {
-                [b'"', b'"', ..] if verbatim => self.at += 2,
-                [b'\\', ..] if !verbatim => self.at += 2,
-                [b'{', b'{', ..] => self.at += 2,
-                [b'{', ..] if holes && depth < MAX_NESTING => {
-                    while *self.rest().first()? != b'}' {
-                        if !self.skip_literal(depth + 1)? {
-                            self.at += 1;
-                        }
-                    }
+        match open.pop() {
+            Some(opening) if opening.byte == partner => {
+                let has_inner = misaligned.is_some_and(|inner| inner.offset > opening.offset);
+                if partner == b'{' && !has_inner && is_outdented(source, opening, bracket) {
+                    misaligned = Some(opening);
                 }
-                [b'"', ..] => break,
-                [b'\n', ..] if !verbatim => return None,
-                [] => return None,
-                _ => self.at += 1,
             }
+            Some(opening) if opening.byte != b'{' => {
+                return Some(fault(source, opening, "is never closed"));
+            }
+            _ => return Some(fault(source, bracket, "closes nothing")),
         }
-        self.at += 1;
-        Some(())
+    }
+    let unclosed = open.pop()?;
+    let culprit =
+        misaligned.filter(|inner| inner.offset > unclosed.offset && unclosed.byte == b'{');
+    Some(fault(
+        source,
+        culprit.unwrap_or(unclosed),
+        "is never closed",
+    ))
+}
+
+/// Whether `closing` starts a line that is indented less than the line of `opening`.
+fn is_outdented(source: &Source, opening: Bracket, closing: Bracket) -> bool {
+    let line = source.line_at(closing.offset);
+    let depth = indent(source.line(line));
+    source.line_range(line).start + depth == closing.offset
+        && depth < indent(source.line(source.line_at(opening.offset)))
+}
+
+fn fault(source: &Source, bracket: Bracket, problem: &str) -> ParseError {
+    ParseError {
+        line: source.line_at(bracket.offset),
+        message: format!("`{}` {problem}", char::from(bracket.byte)),
     }
 }
 
-fn pairs_off(brackets: &[(usize, u8)]) -> bool {
-    brackets
-        .iter()
-        .filter(|(_, bracket)| b"([{".contains(bracket))
-        .count()
-        * 2
-        == brackets.len()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::languages::{c, csharp, go, java};
+
+    fn imbalance(lexicon: &Lexicon, text: &str) -> Option<String> {
+        let found = lexed_imbalance(&Source::new("a", text.as_bytes()), lexicon)?;
+        Some(format!("{} {}", found.line, found.message))
+    }
+
+    #[test]
+    fn the_bracket_at_fault_is_named() {
+        let in_go = |text| imbalance(&go::LEXICON, text).unwrap();
+        assert_eq!(in_go("func a() {\n\tb(1\n}\n"), "2 `(` is never closed");
+        assert_eq!(in_go("func a() {\n}\n}\n"), "3 `}` closes nothing");
+    }
+
+    #[test]
+    fn indentation_shows_which_brace_lost_its_partner() {
+        let text = "func a() {\n\tif b {\n\t\tc()\n\td()\n}\n";
+        assert_eq!(
+            imbalance(&go::LEXICON, text).unwrap(),
+            "2 `{` is never closed"
+        );
+    }
+
+    #[test]
+    fn brackets_in_literals_and_comments_do_not_count() {
+        for (lexicon, text) in [
+            (
+                &go::LEXICON,
+                "a := `(\n{` // [\n/* ( */ b := '(' + \"\\\"(\"",
+            ),
+            (&java::LEXICON, "a = \"\"\"\n ( \\\"\"\" {\n\"\"\";"),
+            (
+                &c::LEXICON,
+                "a = R\"x( )\" { )x\"; b = 1'000 + f(2'0);\n#define OPEN {\n",
+            ),
+            (
+                &csharp::LEXICON,
+                "a = @\"(\"\" \\\"; b = $\"{f(\"(\")} {{\"; c = \"\"\"(\"\"\";",
+            ),
+        ] {
+            assert_eq!(imbalance(lexicon, text), None, "{text}");
+            assert!(
+                imbalance(lexicon, &format!("{text}\n(")).is_some(),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn brackets_may_be_split_across_branches() {
+        let either = "int b[1];\n#if A\nvoid f() {\n#else\nvoid g() {\n#endif\n}\n";
+        assert_eq!(imbalance(&c::LEXICON, either), None);
+        assert!(imbalance(&c::LEXICON, &format!("{either}void h() {{\n")).is_some());
+    }
+
+    #[test]
+    fn a_literal_that_never_ends_proves_nothing() {
+        assert_eq!(imbalance(&go::LEXICON, "a(`"), None);
+    }
 }

@@ -1,25 +1,19 @@
 //! The named functions of a file, in one shape for every language that has a grammar.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{Region, Source, tree};
-use crate::base::text::listed;
-
-const FUNCTIONS: &str = "function_definition function_declaration generator_function_declaration function_item \
-    method_definition method_declaration constructor_declaration local_function_statement method singleton_method";
-/// Functions that take the name of what they are assigned to.
-const ANONYMOUS: &str = "arrow_function function_expression";
-const SCOPES: &str = "class_definition class_declaration abstract_class_declaration class module impl_item trait_item \
-    mod_item interface_declaration struct_declaration class_specifier struct_specifier singleton_class";
-/// What may stand between a body and its statements.
-const WRAPPERS: &str = "statement_list body_statement block_body arrow_expression_clause";
+use super::description::Grammar;
+use super::facts::Duplicate;
+use super::{Source, tree};
+use crate::base::text::{listed, words};
 
 pub struct Function<'s> {
     pub name: &'s str,
     /// The headers of the classes, modules and functions around it, outermost first.
-    pub scopes: Vec<&'s str>,
+    pub scopes: Vec<Range<usize>>,
     /// The name with the names of its scopes.
     pub path: String,
     pub node: Node<'s>,
@@ -28,121 +22,157 @@ pub struct Function<'s> {
     pub body: Node<'s>,
 }
 
+/// How repeated functions are told from the grammar alone.
+#[derive(Clone, Copy)]
+pub struct Redefinitions {
+    /// The cheap test: whether a line can start a function.
+    pub starts_function: fn(&str) -> bool,
+    /// Whether the language has a use for this repetition.
+    pub is_meant: fn(&Source, &Duplicate) -> bool,
+}
+
+/// A class, a module or a function that the walk is inside.
+struct Scope<'s> {
+    end: usize,
+    name: &'s str,
+    header: Range<usize>,
+}
+
 pub fn of(source: &Source) -> Vec<Function<'_>> {
-    let text = source.text.as_str();
     let mut found = Vec::new();
-    // Each scope that the walk is in: where it ends, its name and its header.
-    let mut open: Vec<(usize, &str, &str)> = Vec::new();
-    let Some(root) = source.tree() else {
+    let (Some(grammar), Some(root)) = (&source.language.grammar, source.tree()) else {
         return found;
     };
+    let mut open: Vec<Scope> = Vec::new();
     tree::walk(root, |node| {
-        let value = || {
-            node.child_by_field_name("value")
-                .filter(|it| listed(ANONYMOUS, it.kind()))
-        };
-        let function = match node.kind() {
-            _ if node.child_count() < 2 => return true,
-            "variable_declarator" | "public_field_definition" | "field_definition" | "pair" => {
-                value()
-            }
-            kind => listed(FUNCTIONS, kind).then_some(node),
-        };
-        if function.is_none() && !listed(SCOPES, node.kind()) {
+        if node.child_count() < 2 {
             return true;
         }
-        open.retain(|scope| scope.0 > node.start_byte());
-        let Some(body) = function.unwrap_or(node).child_by_field_name("body") else {
+        let function = function_at(grammar, node);
+        let holder = function.or_else(|| listed(grammar.scopes, node.kind()).then_some(node));
+        let Some(body) = holder.and_then(|holder| holder.child_by_field_name("body")) else {
             return true;
         };
-        let header = header(node, body);
-        let name = match node.kind() {
-            "impl_item" => text[node.start_byte()..body.start_byte()].trim(),
-            _ => name(node).map_or("", |name| tree::text(name, text)),
+        open.retain(|scope| scope.end > node.start_byte());
+        let header = header_start(grammar, node)..body.start_byte();
+        let name = match name_of(node) {
+            Some(name) => tree::text(name, &source.text),
+            None if function.is_some() => "",
+            None => source.text[node.start_byte()..body.start_byte()].trim(),
         };
         if function.is_some() {
-            let receiver = ["receiver", "object"]
-                .iter()
-                .find_map(|field| node.child_by_field_name(field));
-            let receiver =
-                receiver.and_then(|it| crate::base::text::words(tree::text(it, text)).last());
-            let path = open
-                .iter()
-                .map(|scope| scope.1)
-                .chain(receiver)
-                .chain([name])
-                .collect::<Vec<_>>()
-                .join(".");
-            let scopes = open.iter().map(|scope| scope.2).collect();
+            let mut names: Vec<_> = open.iter().map(|scope| scope.name).collect();
+            names.extend(receiver(node, &source.text));
+            names.push(name);
+            let scopes = open.iter().map(|scope| scope.header.clone()).collect();
             found.push(Function {
                 name,
                 scopes,
-                path,
+                path: names.join("."),
                 node,
                 header: header.clone(),
                 body,
             });
         }
-        open.push((node.end_byte(), name, &text[header]));
+        open.push(Scope {
+            end: node.end_byte(),
+            name,
+            header,
+        });
         true
     });
     found
 }
 
-fn name(node: Node<'_>) -> Option<Node<'_>> {
-    let declarators = std::iter::successors(node.child_by_field_name("declarator"), |it| {
-        it.child_by_field_name("declarator")
-    });
-    ["name", "property", "key"]
-        .iter()
-        .find_map(|field| node.child_by_field_name(field))
-        .or(declarators.last())
+/// The function that `node` is, or that it gives a name to.
+fn function_at<'t>(grammar: &Grammar, node: Node<'t>) -> Option<Node<'t>> {
+    if listed(grammar.namers, node.kind()) {
+        let value = node.child_by_field_name("value")?;
+        return listed(grammar.anonymous_functions, value.kind()).then_some(value);
+    }
+    listed(grammar.functions, node.kind()).then_some(node)
 }
 
-/// The text before `body` that belongs to `node`, with its decorators and attributes.
-pub fn header(node: Node<'_>, body: Node<'_>) -> Range<usize> {
-    let is_prefix =
-        |it: &Node| listed("decorator attribute_item", it.kind()) || it.kind().ends_with("comment");
-    let before = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling)
-        .take_while(is_prefix);
-    before
-        .filter(|it| !it.kind().ends_with("comment"))
-        .last()
-        .unwrap_or(node)
-        .start_byte()..body.start_byte()
+fn name_of(node: Node<'_>) -> Option<Node<'_>> {
+    let named = tree::field(node, &["name", "property", "key"]);
+    let outermost = node.child_by_field_name("declarator");
+    let declarators =
+        std::iter::successors(outermost, |outer| outer.child_by_field_name("declarator"));
+    named.or(declarators.last())
+}
+
+/// The type or the object that a method is declared on, outside any class.
+fn receiver<'s>(node: Node<'_>, text: &'s str) -> Option<&'s str> {
+    words(tree::text(
+        tree::field(node, &["receiver", "object"])?,
+        text,
+    ))
+    .last()
+}
+
+fn header_start(grammar: &Grammar, node: Node<'_>) -> usize {
+    let mut start = node.start_byte();
+    for sibling in std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling) {
+        if listed(grammar.decorators, sibling.kind()) {
+            start = sibling.start_byte();
+        } else if !tree::is_comment(sibling) {
+            break;
+        }
+    }
+    start
 }
 
 /// The statements of a body, without comments and documentation. An expression is its own statement.
-pub fn statements(body: Node<'_>) -> Vec<Node<'_>> {
-    let is_block = |it: &Node| {
-        it.kind().ends_with("block")
-            || it.kind() == "compound_statement"
-            || listed(WRAPPERS, it.kind())
-    };
-    if !is_block(&body) {
+pub fn statements<'t>(source: &Source, body: Node<'t>) -> Vec<Node<'t>> {
+    let wrappers = source
+        .language
+        .grammar
+        .map_or("", |grammar| grammar.wrappers);
+    let kind = body.kind();
+    if !kind.ends_with("block") && kind != "compound_statement" && !listed(wrappers, kind) {
         return vec![body];
     }
-    let is_text = |it: &Node| {
-        it.kind() == "string"
-            || it.kind() == "expression_statement"
-                && it.named_child(0).is_some_and(|it| it.kind() == "string")
-    };
     let mut all = tree::children(body);
-    all.retain(|it| it.kind() != "block_parameters" && it.kind() != "empty_statement");
-    if let [only] = all[..]
-        && listed(WRAPPERS, only.kind())
-    {
-        return statements(only);
+    all.retain(|node| !listed("block_parameters empty_statement", node.kind()));
+    match all[..] {
+        [only] if listed(wrappers, only.kind()) => statements(source, only),
+        [first, ..] if is_documentation(first) => all.split_off(1),
+        _ => all,
     }
-    all.split_off(usize::from(all.first().is_some_and(is_text)))
 }
 
-/// The text of `range` without its comments.
-pub fn uncommented(source: &Source, range: Range<usize>) -> String {
-    source.without(range, &[Region::Comment])
+fn is_documentation(statement: Node<'_>) -> bool {
+    let is_wrapped = statement.kind() == "expression_statement";
+    let expression = if is_wrapped {
+        statement.named_child(0)
+    } else {
+        Some(statement)
+    };
+    expression.is_some_and(|expression| expression.kind() == "string")
 }
 
-/// The text of `range` without its comments and strings.
-pub fn code(source: &Source, range: Range<usize>) -> String {
-    source.without(range, &[Region::Comment, Region::String, Region::Unknown])
+/// The names that a file defines twice in one scope.
+pub fn duplicates(source: &Source) -> Vec<Duplicate> {
+    let Some(redefinitions) = source.language.redefinitions else {
+        return source.facts().duplicates.clone();
+    };
+    let mut found = Vec::new();
+    if source.tree().is_none_or(|root| root.has_error()) {
+        return found;
+    }
+    let mut lines = HashMap::new();
+    for function in of(source) {
+        let line = tree::line(function.node);
+        let block = function.node.parent().map(|parent| parent.id());
+        if let Some(first_line) = lines.insert((block, function.path.clone()), line) {
+            found.push(Duplicate {
+                name: function.name.to_owned(),
+                scope: function.path,
+                line,
+                first_line,
+            });
+        }
+    }
+    found.retain(|duplicate| !(redefinitions.is_meant)(source, duplicate));
+    found
 }

@@ -3,50 +3,52 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use anyhow::{Context, Result, ensure};
 use ast_grep_core::matcher::PatternBuilder;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, PatternError};
 
+use super::description::Grammar;
 use super::{Language, Source};
+use crate::base::ascii::re;
 
-/// One pattern, compiled for each dialect that its language stands for.
-pub struct Pattern(Vec<(Language, ast_grep_core::Pattern)>);
+/// One pattern, compiled for each language that its own stands for.
+pub struct Pattern(Vec<Compiled>);
+
+struct Compiled {
+    language: &'static Language,
+    grammar: Grammar,
+    pattern: ast_grep_core::Pattern,
+}
+
+/// Code around a pattern, and the kind of node that the pattern is within it.
+pub struct Frame {
+    pub text: String,
+    pub kind: &'static str,
+}
 
 impl Pattern {
-    pub fn new(language: Language, text: &str) -> Result<Self, String> {
-        let compile = |language| {
-            // Go reads `a.b(c)` at the top of a file as a conversion, so it gets a function around it.
-            let in_go = format!("func _() {{\n{text}\n}}");
-            let as_call =
-                ast_grep_core::Pattern::contextual(&in_go, "call_expression", Grammar(language));
-            let pattern = match as_call {
-                Ok(call)
-                    if language == Language::Go
-                        && crate::base::ascii::re!(r"^[\w.$]+\(.*\)$").is_match(text) =>
-                {
-                    call
-                }
-                _ => ast_grep_core::Pattern::try_new(text, Grammar(language))
-                    .map_err(|e| e.to_string())?,
-            };
-            if pattern.has_error() {
-                return Err(format!("it is not valid {}", language.name()));
-            }
-            Ok((language, pattern))
-        };
-        let mut dialects = vec![compile(language)?];
-        if language == Language::TypeScript {
-            dialects.extend(compile(Language::Tsx));
-        }
-        Ok(Self(dialects))
+    pub fn new(language: &'static Language, text: &str) -> Result<Self> {
+        let mut all = vec![compile(language, text)?];
+        all.extend(
+            language
+                .includes
+                .iter()
+                .filter_map(|dialect| compile(dialect, text).ok()),
+        );
+        Ok(Self(all))
     }
 
     /// The byte ranges of the matches in `source`.
     pub fn find(&self, source: &Source) -> Vec<Range<usize>> {
-        let Some((language, pattern)) = self.0.iter().find(|(it, _)| *it == source.language) else {
+        let Some(compiled) = self
+            .0
+            .iter()
+            .find(|compiled| compiled.language == source.language)
+        else {
             return Vec::new();
         };
-        if !source.text.contains(&*pattern.fixed_string()) {
+        if !source.text.contains(&*compiled.pattern.fixed_string()) {
             return Vec::new();
         }
         let Some(tree) = source.owned_tree() else {
@@ -54,40 +56,46 @@ impl Pattern {
         };
         let document = AstGrep::doc(StrDoc {
             src: source.text.clone(),
-            lang: Grammar(*language),
+            lang: compiled.grammar,
             tree,
         });
-        document
-            .root()
-            .find_all(pattern)
-            .map(|found| found.range())
-            .collect()
+        let mut ranges = Vec::new();
+        for found in document.root().find_all(&compiled.pattern) {
+            ranges.push(found.range());
+        }
+        ranges
     }
 }
 
-#[derive(Clone)]
-struct Grammar(Language);
+fn compile(language: &'static Language, text: &str) -> Result<Compiled> {
+    let grammar = language.grammar.context("its language has no grammar")?;
+    let frame = grammar.pattern_frame.and_then(|frame_of| frame_of(text));
+    let framed = frame.and_then(|frame| {
+        ast_grep_core::Pattern::contextual(&frame.text, frame.kind, grammar).ok()
+    });
+    let pattern = match framed {
+        Some(pattern) => pattern,
+        None => ast_grep_core::Pattern::try_new(text, grammar)?,
+    };
+    ensure!(!pattern.has_error(), "it is not valid {}", language.name);
+    Ok(Compiled {
+        language,
+        grammar,
+        pattern,
+    })
+}
 
 impl ast_grep_core::Language for Grammar {
-    /// A letter that stands for `$` where an identifier cannot hold one.
     fn expando_char(&self) -> char {
-        match self.0.family() {
-            Language::JavaScript | Language::Java | Language::Shell => '$',
-            Language::C => '\u{10000}',
-            _ => 'µ',
-        }
+        self.pattern_hole
     }
 
     fn pre_process_pattern<'q>(&self, query: &'q str) -> Cow<'q, str> {
         let mut pattern = query.to_owned();
-        let variables: Vec<_> = crate::base::ascii::re!(r"(\$+)[A-Z_]|(\$\$\$)")
-            .all(query)
-            .collect();
+        let variables: Vec<_> = re!(r"(\$+)[A-Z_]|(\$\$\$)").all(query).collect();
         for (at, dollars) in variables.into_iter().rev() {
-            pattern.replace_range(
-                at..at + dollars.len(),
-                &self.expando_char().to_string().repeat(dollars.len()),
-            );
+            let holes = self.pattern_hole.to_string().repeat(dollars.len());
+            pattern.replace_range(at..at + dollars.len(), &holes);
         }
         Cow::Owned(pattern)
     }
@@ -106,14 +114,12 @@ impl ast_grep_core::Language for Grammar {
         &self,
         builder: &PatternBuilder,
     ) -> Result<ast_grep_core::Pattern, PatternError> {
-        builder.build(|text| StrDoc::try_new(text, self.clone()))
+        builder.build(|text| StrDoc::try_new(text, *self))
     }
 }
 
 impl LanguageExt for Grammar {
     fn get_ts_language(&self) -> tree_sitter::Language {
-        self.0
-            .grammar()
-            .expect("patterns are only made for parsed languages")
+        (self.parser)()
     }
 }

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Tag};
 use tree_sitter::Node;
 
-use super::{Language, Source, tree};
-use crate::base::path;
+use super::{Source, tree};
 use crate::base::text::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,31 +23,63 @@ pub struct Span {
     pub region: Region,
 }
 
-const STRINGS: &str = "string template_string regex jsx_text string_literal raw_string_literal \
-    char_literal interpreted_string_literal rune_literal character_literal verbatim_string_literal \
-    interpolated_string_expression heredoc_body string_array symbol_array raw_string ansi_c_string \
-    uninterpreted";
-const INTERPOLATIONS: &str = "interpolation template_substitution command_substitution";
+impl Span {
+    pub fn comment(range: Range<usize>) -> Self {
+        Self {
+            range,
+            region: Region::Comment,
+        }
+    }
 
-/// The comments and strings of `source`, in order and not overlapping.
-pub fn of(source: &Source) -> Vec<Span> {
-    let text = source.text.as_str();
-    match source.language {
-        Language::Markdown => markdown(text),
-        Language::Prose => prose(source),
-        Language::Yaml => super::facts::yaml::regions(source).unwrap_or_else(|| by_marks(source)),
-        language if language.grammar().is_none() => by_marks(source),
-        _ => match source.tree() {
-            Some(root) => parsed(root, text),
-            None => vec![Span {
-                range: 0..text.len(),
-                region: Region::Unknown,
-            }],
-        },
+    pub fn string(range: Range<usize>) -> Self {
+        Self {
+            range,
+            region: Region::String,
+        }
     }
 }
 
-fn parsed(root: Node<'_>, text: &str) -> Vec<Span> {
+pub struct CommentMarks {
+    pub opening: &'static str,
+    pub closing: &'static str,
+}
+
+pub const SLASHES: CommentMarks = CommentMarks::to_line_end("//");
+pub const HASH: CommentMarks = CommentMarks::to_line_end("#");
+pub const STARS: CommentMarks = CommentMarks {
+    opening: "/*",
+    closing: "*/",
+};
+
+impl CommentMarks {
+    pub const fn to_line_end(opening: &'static str) -> Self {
+        Self {
+            opening,
+            closing: "\n",
+        }
+    }
+
+    /// The length of the comment that opens `text`, which follows the character `before`.
+    fn length(&self, before: char, text: &str) -> Option<usize> {
+        let inside = text.strip_prefix(self.opening)?;
+        // The same characters occur inside a URL or a word.
+        if self.closing == "\n" && !before.is_whitespace() && !";,{".contains(before) {
+            return None;
+        }
+        let end = inside
+            .find(self.closing)
+            .map_or(inside.len(), |at| at + self.closing.len());
+        Some(self.opening.len() + end)
+    }
+}
+
+pub fn by_grammar(source: &Source) -> Vec<Span> {
+    let (Some(grammar), Some(root)) = (&source.language.grammar, source.tree()) else {
+        return vec![Span {
+            range: 0..source.text.len(),
+            region: Region::Unknown,
+        }];
+    };
     let mut spans = Vec::new();
     let mut pending = vec![root];
     while let Some(code) = pending.pop() {
@@ -57,39 +87,22 @@ fn parsed(root: Node<'_>, text: &str) -> Vec<Span> {
             if !node.is_named() {
                 return true;
             }
-            if node.kind().ends_with("comment") {
-                spans.push(Span {
-                    range: node.byte_range(),
-                    region: Region::Comment,
-                });
+            if tree::is_comment(node) {
+                spans.push(Span::comment(node.byte_range()));
                 return false;
             }
-            if !listed(STRINGS, node.kind()) {
+            if !listed(grammar.strings, node.kind()) {
                 return true;
             }
-            let mut start = node.start_byte();
-            // The parser starts a here-document at its first word, and not at its first line.
-            if node.kind() == "heredoc_body" {
-                let blank = text[..start].trim_end().len();
-                start = text[blank..start]
-                    .find('\n')
-                    .map_or(start, |at| blank + at + 1);
+            let mut start = string_start(node, &source.text);
+            for part in tree::children(node) {
+                if listed(grammar.interpolations, part.kind()) {
+                    spans.push(Span::string(start..part.start_byte()));
+                    start = part.end_byte();
+                    pending.push(part);
+                }
             }
-            for hole in tree::children(node)
-                .into_iter()
-                .filter(|n| listed(INTERPOLATIONS, n.kind()))
-            {
-                spans.push(Span {
-                    range: start..hole.start_byte(),
-                    region: Region::String,
-                });
-                start = hole.end_byte();
-                pending.push(hole);
-            }
-            spans.push(Span {
-                range: start..node.end_byte(),
-                region: Region::String,
-            });
+            spans.push(Span::string(start..node.end_byte()));
             false
         });
     }
@@ -98,82 +111,48 @@ fn parsed(root: Node<'_>, text: &str) -> Vec<Span> {
     spans
 }
 
-fn markdown(text: &str) -> Vec<Span> {
-    let events = pulldown_cmark::Parser::new(text).into_offset_iter();
-    events
-        .filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_)) | Event::Code(_)))
-        .map(|(_, range)| Span {
-            range,
-            region: Region::String,
-        })
-        .collect()
-}
-
-/// Examples in plain text, reStructuredText and AsciiDoc: indented or fenced lines, and literals.
-fn prose(source: &Source) -> Vec<Span> {
-    let mut spans = Vec::new();
-    let mut fenced = false;
-    let listing = matches!(path::extension(&source.path), "adoc" | "asciidoc");
-    for (line, text) in source.lines() {
-        let range = source.line_range(line);
-        fenced ^= text.starts_with("```") || listing && matches!(text, "----" | "....");
-        if fenced || text.starts_with(['\t', ' ']) {
-            spans.push(Span {
-                range,
-                region: Region::String,
-            });
-        } else if let (Some(first), Some(last)) = (text.find('`'), text.rfind('`')) {
-            let range = range.start + first..range.start + last + 1;
-            spans.push(Span {
-                range,
-                region: Region::String,
-            });
-        }
+/// Grammars start a here-document at its first word, and not at its first line.
+fn string_start(string: Node<'_>, text: &str) -> usize {
+    let start = string.start_byte();
+    if string.kind() != "heredoc_body" {
+        return start;
     }
-    spans
+    let blank = text[..start].trim_end().len();
+    text[blank..start]
+        .find('\n')
+        .map_or(start, |at| blank + at + 1)
 }
 
 /// For languages without a grammar: comments by their marks, and strings by their quotes.
-fn by_marks(source: &Source) -> Vec<Span> {
-    const QUOTES: [&str; 4] = ["\"\"\"", "'''", "\"", "'"];
-    let (text, marks) = (source.text.as_str(), source.language.comment_marks());
+pub fn by_marks(source: &Source, comments: &[CommentMarks]) -> Vec<Span> {
+    let text = source.text.as_str();
     let mut spans: Vec<Span> = Vec::new();
-    if marks.is_empty() && source.language != Language::Notebook {
-        return spans;
-    }
-    for (at, first) in text.char_indices().filter(|(_, c)| "\"'/#-<".contains(*c)) {
+    for (at, _) in text.match_indices(|c: char| c.is_ascii_punctuation()) {
         if spans.last().is_some_and(|span| at < span.range.end) {
             continue;
         }
-        let (before, rest) = (text[..at].chars().next_back().unwrap_or('\n'), &text[at..]);
-        let comment = marks.iter().find(|(open, close)| {
-            rest.starts_with(open)
-                && (*close != "\n" || before.is_whitespace() || ";,{".contains(before))
-        });
-        if let Some((open, close)) = comment {
-            let end = rest[open.len()..]
-                .find(close)
-                .map_or(rest.len(), |n| open.len() + n + close.len());
-            spans.push(Span {
-                range: at..at + end,
-                region: Region::Comment,
-            });
-        } else if let Some(quote) = QUOTES.iter().find(|quote| rest.starts_with(**quote))
-            && !(first == '\'' && before.is_alphanumeric())
-            && let Some(end) = string_end(rest, quote)
-        {
-            spans.push(Span {
-                range: at..at + end,
-                region: Region::String,
-            });
+        let before = text[..at].chars().next_back().unwrap_or('\n');
+        let rest = &text[at..];
+        if let Some(length) = comments.iter().find_map(|marks| marks.length(before, rest)) {
+            spans.push(Span::comment(at..at + length));
+        } else if let Some(length) = string_length(before, rest) {
+            spans.push(Span::string(at..at + length));
         }
     }
     spans
 }
 
 /// The length of the string that opens `text`. Only tripled quotes span lines.
-fn string_end(text: &str, quote: &str) -> Option<usize> {
-    let (bytes, mut at) = (text.as_bytes(), quote.len());
+fn string_length(before: char, text: &str) -> Option<usize> {
+    let quote = ["\"\"\"", "'''", "\"", "'"]
+        .into_iter()
+        .find(|quote| text.starts_with(quote))?;
+    let is_apostrophe = quote.starts_with('\'') && before.is_alphanumeric();
+    if is_apostrophe {
+        return None;
+    }
+    let bytes = text.as_bytes();
+    let mut at = quote.len();
     while !bytes.get(at..)?.starts_with(quote.as_bytes()) {
         match bytes.get(at)? {
             b'\n' if quote.len() == 1 => return None,
@@ -182,4 +161,34 @@ fn string_end(text: &str, quote: &str) -> Option<usize> {
         }
     }
     Some(at + quote.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn code(path: &str, text: &str) -> String {
+        let source = Source::new(path, text.as_bytes());
+        source.code_in(0..text.len()).split_whitespace().collect()
+    }
+
+    #[test]
+    fn code_inside_a_string_is_code() {
+        assert_eq!(code("a.js", "f(`a ${b /* c */} d`) // e"), "f(${b})");
+        assert_eq!(code("a.py", "f(f'a {b}')  # c"), "f({b})");
+    }
+
+    #[test]
+    fn without_a_grammar_a_url_is_no_comment_and_an_apostrophe_no_quote() {
+        assert_eq!(
+            code("a.css", "a(http://b) it's /* c */ \"d\" // e"),
+            "a(http://b)it's"
+        );
+    }
+
+    #[test]
+    fn a_documents_examples_are_strings() {
+        assert_eq!(code("a.md", "Run `a`.\n\n```\nb\n```\n"), "Run.");
+        assert_eq!(code("a.rst", "Run:\n\n    a\n\nDone"), "Run:Done");
+    }
 }

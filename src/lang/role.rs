@@ -4,6 +4,83 @@ use super::Source;
 use crate::base::path::{extension, folder, name, named};
 use crate::base::text::{listed, mentions};
 
+/// The kinds of file that a rule can skip.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Document,
+    Fixture,
+    /// A fixture or an example that is wrong on purpose.
+    Invalid,
+    /// A fixture that shows a merge.
+    AboutMerges,
+    /// Code that is shown or copied, and whose imports mean no file of the project.
+    Sample,
+    /// A test, or code that stands in for other code.
+    Double,
+    Generated,
+    LockFile,
+}
+
+impl Role {
+    pub fn of(source: &Source) -> Vec<Self> {
+        use Role::*;
+        let all = [
+            Document,
+            Fixture,
+            Invalid,
+            AboutMerges,
+            Sample,
+            Double,
+            Generated,
+            LockFile,
+        ];
+        all.into_iter().filter(|role| role.fits(source)).collect()
+    }
+
+    /// As the manual names them.
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Document => "documents",
+            Self::Fixture => "fixtures",
+            Self::Invalid => "samples that are meant to be invalid",
+            Self::AboutMerges => "fixtures about merges",
+            Self::Sample => "fixtures, templates, snippets and notebooks",
+            Self::Double => "tests, mocks and stubs",
+            Self::Generated => "generated and vendored files",
+            Self::LockFile => "lock files",
+        }
+    }
+
+    fn fits(self, source: &Source) -> bool {
+        let path = source.path.as_str();
+        match self {
+            Self::Document => source.language.is_document(),
+            Self::Fixture => is_fixture(path),
+            Self::Invalid => is_meant_to_be_invalid(path),
+            Self::AboutMerges => is_fixture(path) && named(path, "merge rebase"),
+            Self::Sample => is_sample(path),
+            Self::Double => {
+                is_test(path)
+                    || named(
+                        path,
+                        "mock mocks fake fakes stub stubs pyi template templates",
+                    )
+            }
+            Self::Generated => is_generated(source),
+            Self::LockFile => is_lock_file(path),
+        }
+    }
+}
+
+pub fn is_sample(path: &str) -> bool {
+    is_fixture(path)
+        || named(
+            folder(path),
+            "template templates skeleton scaffold snippets",
+        )
+        || extension(path) == "ipynb"
+}
+
 pub fn is_test(path: &str) -> bool {
     named(
         path,
@@ -26,7 +103,7 @@ pub fn is_fixture(path: &str) -> bool {
 }
 
 /// A fixture or example whose name says that it is wrong on purpose.
-pub fn is_meant_to_be_invalid(path: &str) -> bool {
+fn is_meant_to_be_invalid(path: &str) -> bool {
     const WRONG: &str = "invalid broken malformed corrupt corrupted bad unparsable unparseable \
         truncated incomplete unclosed unterminated conflict conflicts conflicted duplicate duplicates";
     let sample = is_fixture(path) || named(folder(path), "examples samples resources");

@@ -5,14 +5,14 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::facts::{self, Facts};
-use super::regions::{self, Region, Span};
+use super::regions::{Region, Span};
 use super::{Language, tree};
 use crate::base::content::SNIFFED_BYTES;
 use crate::base::text::decode;
 
 pub struct Source {
     pub path: String,
-    pub language: Language,
+    pub language: &'static Language,
     /// Decoded, without a byte order mark. Line endings are kept.
     pub text: String,
     /// The stored bytes, where they differ from `text`.
@@ -36,7 +36,7 @@ impl Source {
         }
     }
 
-    pub fn in_language(path: &str, language: Language, text: String) -> Self {
+    pub fn in_language(path: &str, language: &'static Language, text: String) -> Self {
         let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
         let line_starts = [0]
             .into_iter()
@@ -109,10 +109,16 @@ impl Source {
             .max(1)
     }
 
+    /// The line of this file that is closest to `line`.
+    pub fn nearest_line(&self, line: usize) -> usize {
+        line.min(self.line_count()).max(1)
+    }
+
     /// The tolerant parser's tree. `None` without a grammar, or when the parser gave up.
     pub fn tree(&self) -> Option<tree_sitter::Node<'_>> {
         let parsed = self.tree.get_or_init(|| {
-            let parsed = tree::parse(&self.language.grammar()?, &self.text);
+            self.language.grammar?;
+            let parsed = tree::parse(self.language, &self.text);
             self.beyond_parser
                 .fetch_or(parsed.is_none(), Ordering::Relaxed);
             parsed
@@ -134,6 +140,11 @@ impl Source {
         })
     }
 
+    /// Whether no exact parser rejects the file, or gave up on it.
+    pub fn parses(&self) -> bool {
+        self.facts().error.is_none() && !self.was_beyond_parser()
+    }
+
     /// Says that only faults in these hunks are of interest, so a slow parser may skip ahead.
     pub fn focus_on(&self, hunks: impl Iterator<Item = Range<usize>>) {
         self.changed.get_or_init(|| hunks.collect());
@@ -141,11 +152,11 @@ impl Source {
 
     /// Whether a range of lines is known to be away from every hunk.
     pub(super) fn is_untouched(&self, first: usize, last: usize) -> bool {
-        self.changed.get().is_some_and(|hunks| {
-            hunks
-                .get(hunks.partition_point(|hunk| hunk.end + 1 < first))
-                .is_none_or(|hunk| hunk.start > last)
-        })
+        let Some(hunks) = self.changed.get() else {
+            return false;
+        };
+        let next = hunks.partition_point(|hunk| hunk.end + 1 < first);
+        hunks.get(next).is_none_or(|hunk| hunk.start > last)
     }
 
     /// Whether a parser was needed and the file was past its limits.
@@ -154,7 +165,7 @@ impl Source {
     }
 
     fn spans(&self) -> &[Span] {
-        self.spans.get_or_init(|| regions::of(self))
+        self.spans.get_or_init(|| (self.language.regions)(self))
     }
 
     /// The region of the text at `column`, a byte offset within the line.
@@ -204,7 +215,7 @@ impl Source {
     }
 
     /// The text of `range` with spaces in place of the `hidden` regions. Offsets are kept.
-    pub fn without(&self, range: Range<usize>, hidden: &[Region]) -> String {
+    fn without(&self, range: Range<usize>, hidden: &[Region]) -> String {
         let mut text = self.text.as_bytes()[range.clone()].to_vec();
         for span in self
             .spans_in(range.clone())
@@ -215,19 +226,32 @@ impl Source {
         String::from_utf8_lossy(&text).into_owned()
     }
 
-    /// A line without its comments and strings.
+    /// The text of `range` without its comments.
+    pub fn uncommented(&self, range: Range<usize>) -> String {
+        self.without(range, &[Region::Comment])
+    }
+
+    /// The text of `range` without its comments and strings.
+    pub fn code_in(&self, range: Range<usize>) -> String {
+        self.without(range, &[Region::Comment, Region::String, Region::Unknown])
+    }
+
+    /// The same for a line.
     pub fn code(&self, line: usize) -> String {
-        self.without(
-            self.line_range(line),
-            &[Region::Comment, Region::String, Region::Unknown],
-        )
+        self.code_in(self.line_range(line))
+    }
+
+    pub fn has_code(&self, line: usize) -> bool {
+        !self.code(line).trim().is_empty()
     }
 
     /// A copy with spaces in place of `ranges`. Foreign text derails a parser, so the region
     /// around such text is read from a copy without it.
     pub fn blanked(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> Self {
         let mut text = self.text.clone().into_bytes();
-        ranges.into_iter().for_each(|range| blank(&mut text[range]));
+        for range in ranges {
+            blank(&mut text[range]);
+        }
         Self::in_language(
             &self.path,
             self.language,
@@ -237,8 +261,9 @@ impl Source {
 }
 
 fn blank(bytes: &mut [u8]) {
-    bytes
-        .iter_mut()
-        .filter(|byte| !matches!(byte, b'\n' | b'\r'))
-        .for_each(|byte| *byte = b' ');
+    for byte in bytes {
+        if !matches!(byte, b'\n' | b'\r') {
+            *byte = b' ';
+        }
+    }
 }

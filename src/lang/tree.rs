@@ -5,15 +5,17 @@ use std::time::Instant;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
+use super::Language;
 use crate::base::limits;
+use crate::base::text::listed;
 
 /// `None` when the text is past the parser's limits of size or time.
-pub fn parse(grammar: &tree_sitter::Language, text: &str) -> Option<Tree> {
+pub fn parse(language: &Language, text: &str) -> Option<Tree> {
     if text.len() > limits::PARSED_BYTES {
         return None;
     }
     let mut parser = Parser::new();
-    parser.set_language(grammar).ok()?;
+    parser.set_language(&(language.grammar?.parser)()).ok()?;
     let deadline = Instant::now() + limits::PARSE_TIME;
     let mut in_time = |_: &tree_sitter::ParseState| {
         if Instant::now() < deadline {
@@ -44,12 +46,34 @@ pub fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>) -> bool) {
     }
 }
 
+pub fn is_comment(node: Node<'_>) -> bool {
+    node.kind().ends_with("comment")
+}
+
 /// The named children, without comments.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     let mut cursor = node.walk();
-    node.named_children(&mut cursor)
-        .filter(|child| !child.kind().ends_with("comment"))
-        .collect()
+    let children = node.named_children(&mut cursor);
+    children.filter(|&child| !is_comment(child)).collect()
+}
+
+/// The child in the first of these fields that the node has.
+pub fn field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {
+    names.iter().find_map(|name| node.child_by_field_name(name))
+}
+
+/// The outermost nodes of these kinds, in source order.
+pub fn find_all<'t>(root: Option<Node<'t>>, kinds: &str) -> Vec<Node<'t>> {
+    let mut found = Vec::new();
+    let Some(root) = root else { return found };
+    walk(root, |node| {
+        let is_wanted = listed(kinds, node.kind());
+        if is_wanted {
+            found.push(node);
+        }
+        !is_wanted
+    });
+    found
 }
 
 pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -62,6 +86,10 @@ pub fn text<'s>(node: Node<'_>, source: &'s str) -> &'s str {
 
 pub fn line(node: Node<'_>) -> usize {
     node.start_position().row + 1
+}
+
+pub fn lines(node: Node<'_>) -> std::ops::RangeInclusive<usize> {
+    line(node)..=node.end_position().row + 1
 }
 
 /// The line of the first thing that the parser had to skip or make up.

@@ -1,26 +1,29 @@
 //! Reviews of many past commits or turns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::machine;
 use super::text::{BAD, DOUBTFUL, STRONG, gap, headline};
+use super::{Rendered, machine};
 use crate::base::finding::Level;
 use crate::base::show::{count, printable};
 use crate::review::Review;
 
-pub struct Past {
+/// One past commit or turn.
+pub struct Replayed {
     pub id: String,
+    /// The id as a list shows it.
+    pub label: String,
     pub title: String,
     pub review: Review,
     /// For a turn, the calls that wrote.
-    pub calls: Option<Vec<Writer>>,
+    pub calls: Option<Vec<WritingCall>>,
 }
 
 #[derive(Serialize)]
-pub struct Writer {
+pub struct WritingCall {
     pub id: Option<String>,
     /// `edit` or `shell`.
     pub kind: &'static str,
@@ -35,111 +38,117 @@ struct Tally {
     warned: usize,
 }
 
-fn tally(past: &[Past], rule: Option<&str>) -> Tally {
-    let with = |level| {
-        let has = |it: &&Past| {
-            it.review
-                .findings
-                .iter()
-                .any(|it| it.level == level && rule.is_none_or(|rule| rule == it.rule))
-        };
-        past.iter().filter(has).count()
-    };
-    Tally {
-        blocked: with(Level::Block),
-        warned: with(Level::Warn),
+impl Tally {
+    fn add(&mut self, level: Level) {
+        match level {
+            Level::Block => self.blocked += 1,
+            Level::Warn => self.warned += 1,
+        }
     }
 }
 
-fn by_rule(past: &[Past]) -> BTreeMap<&str, Tally> {
-    let rules: std::collections::BTreeSet<_> = past
-        .iter()
-        .flat_map(|it| &it.review.findings)
-        .map(|it| it.rule.as_str())
-        .collect();
-    rules
-        .into_iter()
-        .map(|rule| (rule, tally(past, Some(rule))))
-        .collect()
+#[derive(Default)]
+struct Totals<'a> {
+    all: Tally,
+    by_rule: BTreeMap<&'a str, Tally>,
+    unchecked: usize,
 }
 
-fn unchecked(past: &[Past]) -> usize {
-    past.iter()
-        .filter(|it| !it.review.unchecked.is_empty())
-        .count()
-}
-
-pub fn text(noun: &str, past: &[Past]) -> String {
-    let mut text = String::new();
-    for Past {
-        id, title, review, ..
-    } in past
-        .iter()
-        .filter(|it| !it.review.findings.is_empty() || !it.review.unchecked.is_empty())
-    {
-        text += &format!(
-            "{STRONG}{}{STRONG:#} {}\n",
-            printable(
-                &id[..if id.contains(' ') {
-                    id.len()
-                } else {
-                    id.floor_char_boundary(9)
-                }]
-            ),
-            printable(title)
-        );
-        text.extend(review.findings.iter().map(|finding| match finding.level {
-            Level::Block => format!("  {BAD}block{BAD:#} {}\n", headline(finding)),
-            Level::Warn => format!("  {DOUBTFUL}warn{DOUBTFUL:#}  {}\n", headline(finding)),
-        }));
-        text.extend(
-            review
-                .unchecked
-                .iter()
-                .map(|entry| format!("  not checked: {}\n", gap(entry))),
-        );
-        text.push('\n');
+impl<'a> Totals<'a> {
+    fn of(past: &'a [Replayed]) -> Self {
+        let mut totals = Self::default();
+        for Replayed { review, .. } in past {
+            totals.unchecked += usize::from(!review.unchecked.is_empty());
+            for level in [Level::Block, Level::Warn] {
+                let rules: BTreeSet<_> = review
+                    .at(level)
+                    .into_iter()
+                    .map(|finding| finding.rule.as_str())
+                    .collect();
+                if !rules.is_empty() {
+                    totals.all.add(level);
+                }
+                for rule in rules {
+                    totals.by_rule.entry(rule).or_default().add(level);
+                }
+            }
+        }
+        totals
     }
-    let rules = by_rule(past);
-    if !rules.is_empty() {
+}
+
+pub fn render(noun: &str, past: &[Replayed]) -> Rendered {
+    let Totals {
+        all,
+        by_rule,
+        unchecked,
+    } = Totals::of(past);
+    let mut text: String = past.iter().map(section).collect();
+    if !by_rule.is_empty() {
         text += &format!(
             "{STRONG}{:<22} {:>7} {:>7}{STRONG:#}\n",
             "rule", "blocked", "warned"
         );
-        text.extend(rules.iter().map(|(rule, it)| {
-            format!(
-                "{:<22} {:>7} {:>7}\n",
-                printable(rule),
-                it.blocked,
-                it.warned
-            )
-        }));
+        for (rule, Tally { blocked, warned }) in &by_rule {
+            text += &format!("{:<22} {blocked:>7} {warned:>7}\n", printable(rule));
+        }
         text.push('\n');
     }
-    let Tally { blocked, warned } = tally(past, None);
-    text + &format!(
-        "{}: {blocked} blocked, {warned} with a warning, {} not checked in full\n",
-        count(past.len(), noun),
-        unchecked(past)
-    )
+    let Tally { blocked, warned } = all;
+    let reviewed = count(past.len(), noun);
+    text += &format!(
+        "{reviewed}: {blocked} blocked, {warned} with a warning, {unchecked} not checked in full\n"
+    );
+    let json = json!({
+        "reviewed": past.len(),
+        "blocked": blocked,
+        "warned": warned,
+        "unchecked": unchecked,
+        "rules": by_rule,
+        format!("{noun}s"): past.iter().map(to_json).collect::<Value>(),
+    });
+    Rendered { text, json }
 }
 
-pub fn json(noun: &str, past: &[Past]) -> Value {
-    let one = |it: &Past| {
-        let mut value = json!({"id": it.id, "title": it.title});
-        machine::json(&it.review)
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(key, field)| value[key] = field.clone());
-        it.calls
-            .iter()
-            .for_each(|calls| value["calls"] = json!(calls));
-        value
-    };
-    let Tally { blocked, warned } = tally(past, None);
-    json!({
-        "reviewed": past.len(), "blocked": blocked, "warned": warned, "unchecked": unchecked(past), "rules": by_rule(past),
-        format!("{noun}s"): past.iter().map(one).collect::<Vec<_>>(),
-    })
+/// Empty when there is nothing to say.
+fn section(replayed: &Replayed) -> String {
+    let Replayed {
+        label,
+        title,
+        review,
+        ..
+    } = replayed;
+    if review.findings.is_empty() && review.unchecked.is_empty() {
+        return String::new();
+    }
+    let mut text = format!(
+        "{STRONG}{}{STRONG:#} {}\n",
+        printable(label),
+        printable(title)
+    );
+    for finding in &review.findings {
+        text += &match finding.level {
+            Level::Block => format!("  {BAD}block{BAD:#} {}\n", headline(finding)),
+            Level::Warn => format!("  {DOUBTFUL}warn{DOUBTFUL:#}  {}\n", headline(finding)),
+        };
+    }
+    for entry in &review.unchecked {
+        text += &format!("  not checked: {}\n", gap(entry));
+    }
+    text + "\n"
+}
+
+fn to_json(replayed: &Replayed) -> Value {
+    let mut value = json!({"id": replayed.id, "title": replayed.title});
+    for (key, field) in machine::json(&replayed.review)
+        .as_object()
+        .into_iter()
+        .flatten()
+    {
+        value[key] = field.clone();
+    }
+    if let Some(calls) = &replayed.calls {
+        value["calls"] = json!(calls);
+    }
+    value
 }

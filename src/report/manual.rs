@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 
 use super::text::STRONG;
 use crate::base::show::printable;
-use crate::rules::{self, Rule};
+use crate::lang::role::Role;
+use crate::rules::{self, Rule, Trait};
 
-const ONCE: &str = "A user may have asked for this, so the hook blocks each finding once. If it is still there at the next \
-    stop, the user is told. `stopgate check` blocks it like any other.";
+const ONCE: &str = "A user may have asked for this, so the hook blocks each finding once. If it is \
+    still there at the next stop, the user is told. `stopgate check` blocks it like any other.";
 
 const INTRODUCTION: &str = "\
 # Rules
@@ -22,80 +23,100 @@ A notebook's code cells are code.
 ";
 
 fn level(rule: &Rule) -> &'static str {
-    match (rule.blocks.is_empty(), rule.once) {
-        (true, _) => "warn",
-        (false, true) => "block †",
-        (false, false) => "block",
+    match (rule.can_block(), rule.has(Trait::BlocksOnce)) {
+        (false, _) => "warn",
+        (true, true) => "block †",
+        (true, false) => "block",
     }
 }
 
-fn cases(rule: &Rule) -> impl Iterator<Item = (&'static str, &'static str)> {
-    [
+/// Each heading that applies to the rule, with its text.
+fn cases(rule: &Rule) -> Vec<(&'static str, String)> {
+    let mut cases = Vec::new();
+    for (heading, text) in [
         ("Blocks", rule.blocks),
         ("Warns", rule.warns),
         ("Silent", rule.silent),
-    ]
-    .into_iter()
-    .filter(|(_, text)| !text.is_empty())
+    ] {
+        if !text.is_empty() {
+            cases.push((heading, text.to_owned()));
+        }
+    }
+    let skipped: Vec<_> = rule.skips.iter().copied().map(Role::plural).collect();
+    if !skipped.is_empty() {
+        cases.push(("Skips", skipped.join(", ") + "."));
+    }
+    cases
 }
 
-fn example(rule: &Rule) -> impl Iterator<Item = String> {
-    rule.example
-        .1
-        .split('\n')
-        .map(|line| printable(line).into_owned())
+fn example(rule: &Rule, indent: &str) -> String {
+    let lines = rule.example.diff.split('\n');
+    lines
+        .map(|line| format!("{indent}{}\n", printable(line)))
+        .collect()
 }
 
 pub fn list() -> String {
-    let rows = rules::ALL.iter().map(|rule| {
-        format!(
+    let mut text = String::new();
+    for rule in rules::ALL {
+        text += &format!(
             "{STRONG}{:<21}{STRONG:#} {:<8} {}\n",
             rule.id,
             level(rule),
             rule.summary
-        )
-    });
-    rows.collect::<String>() + "\n† blocks once in the hook. `stopgate rules ID` explains a rule.\n"
+        );
+    }
+    text + "\n† blocks once in the hook. `stopgate rules ID` explains a rule.\n"
 }
 
 pub fn explanation(rule: &Rule) -> String {
-    let cases: String = cases(rule)
-        .chain(rule.once.then_some(("Once", ONCE)))
-        .map(|(name, text)| format!("{STRONG}{name}:{STRONG:#} {text}\n"))
-        .collect();
-    let example: String = example(rule).map(|line| format!("  {line}\n")).collect();
-    format!(
-        "{STRONG}{}{STRONG:#}: {}\n\n{cases}\nExample, in {}:\n{example}",
-        rule.id, rule.summary, rule.example.0
+    let mut text = format!("{STRONG}{}{STRONG:#}: {}\n\n", rule.id, rule.summary);
+    for (heading, case) in cases(rule) {
+        text += &format!("{STRONG}{heading}:{STRONG:#} {case}\n");
+    }
+    if rule.has(Trait::BlocksOnce) {
+        text += &format!("{STRONG}Once:{STRONG:#} {ONCE}\n");
+    }
+    text + &format!(
+        "\nExample, in {}:\n{}",
+        rule.example.path,
+        example(rule, "  ")
     )
 }
 
 pub fn json(rule: &Rule) -> Value {
     json!({
-        "id": rule.id, "level": if rule.blocks.is_empty() { "warn" } else { "block" }, "once": rule.once,
-        "summary": rule.summary, "blocks": rule.blocks, "warns": rule.warns, "silent": rule.silent,
-        "example": {"path": rule.example.0, "diff": rule.example.1},
+        "id": rule.id,
+        "level": if rule.can_block() { "block" } else { "warn" },
+        "once": rule.has(Trait::BlocksOnce),
+        "summary": rule.summary,
+        "blocks": rule.blocks,
+        "warns": rule.warns,
+        "silent": rule.silent,
+        "example": {"path": rule.example.path, "diff": rule.example.diff},
     })
 }
 
 pub fn page(rules: &[&Rule]) -> String {
     let mut page = format!("{INTRODUCTION}\n| Rule | Level | Finds |\n|---|---|---|\n");
-    page.extend(rules.iter().map(|rule| {
-        format!(
+    for rule in rules {
+        page += &format!(
             "| [`{0}`](#{0}) | {1} | {2} |\n",
             rule.id,
             level(rule),
             rule.summary
-        )
-    }));
+        );
+    }
     page += &format!("\n† {ONCE}\n");
     for rule in rules {
         page += &format!("\n## {}\n\n", rule.id);
-        page.extend(cases(rule).map(|(name, text)| format!("- **{name}:** {text}\n")));
+        for (heading, case) in cases(rule) {
+            page += &format!("- **{heading}:** {case}\n");
+        }
         page += &format!(
-            "\nIn `{}`:\n\n```diff\n{}\n```\n",
-            rule.example.0,
-            example(rule).collect::<Vec<_>>().join("\n")
+            "\nIn `{}`:\n\n```diff\n{}```\n",
+            rule.example.path,
+            example(rule, "")
         );
     }
     page

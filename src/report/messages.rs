@@ -7,87 +7,90 @@ use crate::base::show::{count, plain, printable_lines, shorten};
 use crate::review::Review;
 
 const ASKED_FOR: &str = "   If the user asked for this, leave it and say so.\n";
-/// How many lines of each kind a message to the user holds.
-const SHOWN: usize = 10;
+const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accept it: later turns are not blamed for it.";
+/// Kept free for the line that counts the findings which are not shown.
+const COUNT_CHARS: usize = 40;
 
-/// The reason, and how many of the findings it shows.
-pub fn reason(blocking: &[&Finding], rework: u32, max_reworks: u32) -> (String, usize) {
+pub struct Reason {
+    pub text: String,
+    /// How many of the findings it shows.
+    pub shown: usize,
+}
+
+pub fn reason(blocking: &[&Finding], rework: u32, max_reworks: u32) -> Reason {
     let closing = format!(
-        "\nThis is rework {rework} of {max_reworks}. After the fix, restate your answer or question to the user: \
-         your next message replaces the one that they were about to read."
+        "\nThis is rework {rework} of {max_reworks}. After the fix, restate your answer or question \
+         to the user: your next message replaces the one that they were about to read."
     );
-    let room = limits::REASON_CHARS - closing.len() - 40;
-    let mut reason = shorten(&plain(&text::verdict(blocking)), room / 4);
+    let room = limits::REASON_CHARS - closing.len() - COUNT_CHARS;
+    let mut text = shorten(&plain(&text::verdict(blocking)), room / 4);
     let mut shown = 0;
     for finding in blocking.iter().take(limits::REASON_FINDINGS) {
-        let entry = format!(
-            "\n{}. {}{}",
-            shown + 1,
-            plain(&text::entry(finding)),
-            if finding.once { ASKED_FOR } else { "" }
-        );
-        let left = room.saturating_sub(reason.encode_utf16().count());
-        if entry.encode_utf16().count() > left {
+        let note = if finding.once { ASKED_FOR } else { "" };
+        let entry = format!("\n{}. {}{note}", shown + 1, plain(&text::entry(finding)));
+        let left = room.saturating_sub(length(&text));
+        if length(&entry) > left {
             if shown == 0 {
-                (reason, shown) = (reason + &shorten(&entry, left / 2) + "\n", 1);
+                text += &(shorten(&entry, left / 2) + "\n");
+                shown = 1;
             }
             break;
         }
-        reason += &entry;
+        text += &entry;
         shown += 1;
     }
     if shown < blocking.len() {
-        reason += &format!("\n... and {} more.\n", blocking.len() - shown);
+        text += &format!("\n... and {} more.\n", blocking.len() - shown);
     }
-    (reason + &closing, shown)
+    Reason {
+        text: text + &closing,
+        shown,
+    }
 }
 
-fn list(lines: impl ExactSizeIterator<Item = String>) -> String {
-    let hidden = lines.len().saturating_sub(SHOWN);
-    let more = (hidden > 0).then(|| format!("and {hidden} more; `stopgate log --last` shows them"));
-    lines
-        .take(SHOWN)
-        .chain(more)
-        .map(|line| format!("\n  {}", plain(&line)))
-        .collect()
+/// As a client that is written in JavaScript counts it.
+fn length(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+fn list(lines: &[String]) -> String {
+    let mut text = String::new();
+    for line in lines.iter().take(limits::MESSAGE_LINES) {
+        text += &format!("\n  {}", plain(line));
+    }
+    if lines.len() > limits::MESSAGE_LINES {
+        let hidden = lines.len() - limits::MESSAGE_LINES;
+        text += &format!("\n  and {hidden} more; `stopgate log --last` shows them");
+    }
+    text
+}
+
+fn headlines(review: &Review, level: Level) -> Vec<String> {
+    review.at(level).into_iter().map(text::headline).collect()
 }
 
 /// The paragraphs that the user should read when the agent stops with this review.
 pub fn for_user(review: &Review, reworks: u32) -> Vec<String> {
-    let headlines = |keep: fn(&Finding) -> bool| {
-        review
-            .findings
-            .iter()
-            .filter(|it| keep(it))
-            .map(text::headline)
-            .collect::<Vec<_>>()
-    };
-    let (failing, warnings) = (
-        headlines(|it| it.level == Level::Block),
-        headlines(|it| it.level == Level::Warn),
-    );
     let mut paragraphs = Vec::new();
+    let failing = headlines(review, Level::Block);
     if !failing.is_empty() {
-        let after = if reworks == 0 {
-            "failing".to_owned()
-        } else {
-            format!("still failing after {}", count(reworks as usize, "rework"))
+        let heading = match reworks {
+            0 => "failing".to_owned(),
+            _ => format!("still failing after {}", count(reworks as usize, "rework")),
         };
-        let choices = "Fix it by hand, relax the rule in .stopgate.yml, or accept it: later turns are not blamed for it.";
-        paragraphs.push(format!("{after}:{}\n{choices}", list(failing.into_iter())));
+        paragraphs.push(format!("{heading}:{}\n{CHOICES}", list(&failing)));
     }
+    let warnings = headlines(review, Level::Warn);
     if !warnings.is_empty() {
         paragraphs.push(format!(
             "{}:{}",
             count(warnings.len(), "warning"),
-            list(warnings.into_iter())
+            list(&warnings)
         ));
     }
-    if !review.unchecked.is_empty() {
-        paragraphs.push(format!(
-            "not checked:{}",
-            list(review.unchecked.iter().map(text::gap))
-        ));
+    let gaps: Vec<_> = review.unchecked.iter().map(text::gap).collect();
+    if !gaps.is_empty() {
+        paragraphs.push(format!("not checked:{}", list(&gaps)));
     }
     paragraphs
 }
@@ -96,7 +99,7 @@ pub fn for_user(review: &Review, reworks: u32) -> Vec<String> {
 pub fn message(paragraphs: &[String]) -> Option<String> {
     let lines: Vec<_> = paragraphs
         .iter()
-        .map(|it| format!("stopgate: {}", printable_lines(it)))
+        .map(|paragraph| format!("stopgate: {}", printable_lines(paragraph)))
         .collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }

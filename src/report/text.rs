@@ -13,28 +13,21 @@ pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 
 pub fn review(review: &Review) -> String {
-    let blocking: Vec<_> = review.blocking().collect();
+    let blocking = review.at(Level::Block);
     let mut text = verdict(&blocking);
-    for (index, finding) in blocking.iter().enumerate() {
-        text += &format!("\n{}. {}", index + 1, entry(finding));
+    for (number, finding) in (1..).zip(blocking) {
+        text += &format!("\n{number}. {}", entry(finding));
     }
-    for finding in review
-        .findings
-        .iter()
-        .filter(|finding| finding.level == Level::Warn)
-    {
+    for finding in review.at(Level::Warn) {
         text += &format!("\n{DOUBTFUL}warning:{DOUBTFUL:#} {}", entry(finding));
     }
-    let gaps: String = review
-        .unchecked
-        .iter()
-        .map(|it| format!("{DOUBTFUL}not checked:{DOUBTFUL:#} {}\n", gap(it)))
-        .collect();
-    if gaps.is_empty() {
-        text
-    } else {
-        text + "\n" + &gaps
+    if !review.unchecked.is_empty() {
+        text.push('\n');
     }
+    for unchecked in &review.unchecked {
+        text += &format!("{DOUBTFUL}not checked:{DOUBTFUL:#} {}\n", gap(unchecked));
+    }
+    text
 }
 
 pub(super) fn verdict(blocking: &[&Finding]) -> String {
@@ -46,11 +39,8 @@ pub(super) fn verdict(blocking: &[&Finding]) -> String {
     } else {
         format!(" (and {} more)", others.len())
     };
-    format!(
-        "{BAD}BLOCK:{BAD:#} {} {}{more}\n",
-        printable(&first.place()),
-        printable(&first.message)
-    )
+    let (place, message) = (first.place(), printable(&first.message));
+    format!("{BAD}BLOCK:{BAD:#} {} {message}{more}\n", printable(&place))
 }
 
 /// The place, the rule and the message, on one line.
@@ -64,25 +54,17 @@ pub fn headline(finding: &Finding) -> String {
 }
 
 pub(super) fn entry(finding: &Finding) -> String {
-    let number = if finding.quotes_output {
+    let mut text = headline(finding) + "\n";
+    let mut gutter = if finding.quotes_output {
         String::new()
     } else {
         finding.line.to_string()
     };
-    let gutters = [number.clone()]
-        .into_iter()
-        .chain(std::iter::repeat(" ".repeat(number.len())));
-    let evidence = finding
-        .evidence
-        .lines()
-        .zip(gutters)
-        .map(|(line, gutter)| format!("   {FAINT}{gutter} |{FAINT:#} {}\n", printable(line)));
-    format!(
-        "{}\n{}   fix: {}\n",
-        headline(finding),
-        evidence.collect::<String>(),
-        printable(&finding.fix)
-    )
+    for line in finding.evidence.lines() {
+        text += &format!("   {FAINT}{gutter} |{FAINT:#} {}\n", printable(line));
+        gutter = " ".repeat(gutter.len());
+    }
+    text + &format!("   fix: {}\n", printable(&finding.fix))
 }
 
 pub(super) fn gap(entry: &Unchecked) -> String {

@@ -1,10 +1,8 @@
-//! The verdict log, as text and as JSON.
+//! The turns in the verdict log.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::Rendered;
 use super::text::{self, BAD, DOUBTFUL, GOOD, STRONG};
 use crate::base::finding::Level;
 use crate::base::show::{ago, count, printable, printable_lines, shorten};
@@ -12,6 +10,9 @@ use crate::state::log::{Entry, LoggedTurn, Verdict};
 
 const EMPTY: &str =
     "No verdict is logged here yet; `stopgate doctor` shows whether the gate runs.\n";
+/// What the list shows of each turn.
+const LISTED_FINDINGS: usize = 3;
+const TITLE_CHARS: usize = 50;
 
 fn label(verdict: Verdict) -> String {
     let (style, word) = match verdict {
@@ -24,178 +25,122 @@ fn label(verdict: Verdict) -> String {
 }
 
 fn age(stop: &Entry) -> String {
-    stop.time
-        .parse::<jiff::Timestamp>()
-        .map_or(String::new(), |time| ago(time.as_millisecond()))
+    let time = stop.time.parse::<jiff::Timestamp>();
+    time.map_or(String::new(), |time| ago(time.as_millisecond()))
 }
 
 fn title(stop: &Entry) -> String {
+    let actor = if stop.subagent.is_some() {
+        "subagent: "
+    } else {
+        ""
+    };
     format!(
-        "{}\"{}\"",
-        if stop.subagent.is_some() {
-            "subagent: "
-        } else {
-            ""
-        },
-        printable(&shorten(&stop.prompt, 50))
+        "{actor}\"{}\"",
+        printable(&shorten(&stop.prompt, TITLE_CHARS))
     )
 }
 
 fn to_json(turn: &LoggedTurn) -> Value {
     let last = turn.last();
     json!({
-        "id": last.turn, "time": last.time, "project": last.project, "session": last.session, "subagent": last.subagent,
-        "prompt": last.prompt, "verdict": last.verdict, "reworks": turn.reworks(), "milliseconds": turn.milliseconds(),
-        "files": last.files, "findings": turn.findings(), "stops": turn.stops(),
+        "id": last.turn,
+        "time": last.time,
+        "project": last.project,
+        "session": last.session,
+        "subagent": last.subagent,
+        "prompt": last.prompt,
+        "verdict": last.verdict,
+        "reworks": turn.reworks(),
+        "milliseconds": turn.milliseconds(),
+        "files": last.files,
+        "findings": turn.findings(),
+        "stops": turn.stops(),
     })
 }
 
-pub fn list(turns: &[LoggedTurn], names_projects: bool) -> (String, Value) {
-    let rows = turns.iter().map(|turn| {
-        let last = turn.last();
-        let files = if last.files.is_empty() { "no edits".to_owned() } else { count(last.files.len(), "file") };
-        let (reworks, time) = (count(turn.reworks() as usize, "rework"), turn.milliseconds());
-        let project = if names_projects { format!(" in {}", printable(&last.project)) } else { String::new() };
-        let findings: String =
-            turn.findings().iter().take(3).map(|finding| format!("    {}\n", text::headline(finding))).collect();
-        let (id, age, verdict) = (printable(&last.turn), age(last), label(last.verdict));
-        format!(
-            "{id}  {age:>11}  {verdict}  {reworks:<9}  {files:<8}  {time:>4} ms  {}{project}\n{findings}",
-            title(last)
-        )
-    });
-    (
-        if turns.is_empty() {
+pub fn list(turns: &[LoggedTurn], names_projects: bool) -> Rendered {
+    let rows: String = turns.iter().map(|turn| row(turn, names_projects)).collect();
+    Rendered {
+        text: if rows.is_empty() {
             EMPTY.to_owned()
         } else {
-            rows.collect()
+            rows
         },
-        turns.iter().map(to_json).collect(),
-    )
+        json: turns.iter().map(to_json).collect(),
+    }
 }
 
-pub fn full(turn: &LoggedTurn) -> (String, Value) {
+fn row(turn: &LoggedTurn, names_project: bool) -> String {
     let last = turn.last();
-    let mut report = format!(
-        "{STRONG}{}{STRONG:#} {} in {}\n",
-        printable(&last.turn),
-        title(last),
-        printable(&last.project)
+    let (id, age, verdict) = (printable(&last.turn), age(last), label(last.verdict));
+    let reworks = count(turn.reworks() as usize, "rework");
+    let files = match last.files.len() {
+        0 => "no edits".to_owned(),
+        files => count(files, "file"),
+    };
+    let time = turn.milliseconds();
+    let mut text = format!(
+        "{id}  {age:>11}  {verdict}  {reworks:<9}  {files:<8}  {time:>4} ms  {}",
+        title(last)
     );
-    for (stop, number) in turn.stops().iter().zip(1..) {
-        report += &format!(
-            "\nstop {number}: {} {}, {} ms\n",
-            label(stop.verdict),
-            age(stop),
-            stop.milliseconds
-        );
-        if !stop.files.is_empty() {
-            report += &format!("reviewed: {}\n", printable(&stop.files.join(", ")));
-        }
-        for finding in &stop.findings {
-            report += &format!(
-                "{}: {}",
-                if finding.level == Level::Block {
-                    "block"
-                } else {
-                    "warning"
-                },
-                text::entry(finding)
-            );
-        }
-        report.extend(
-            stop.unchecked
-                .iter()
-                .map(|entry| format!("not checked: {}\n", text::gap(entry))),
-        );
-        if stop.dropped > 0 {
-            report += &format!(
-                "dropped: {} of the reviewer, with no proof\n",
-                count(stop.dropped, "finding")
-            );
-        }
-        report.extend(
-            stop.message
-                .iter()
-                .map(|message| format!("the user was told:\n{}\n", printable_lines(message))),
-        );
+    if names_project {
+        text += &format!(" in {}", printable(&last.project));
     }
-    (report, to_json(turn))
+    for finding in turn.findings().iter().take(LISTED_FINDINGS) {
+        text += &format!("\n    {}", text::headline(finding));
+    }
+    text + "\n"
 }
 
-/// What became of one rule's findings.
-#[derive(Default, Serialize)]
-struct Fates {
-    blocked: usize,
-    fixed: usize,
-    handed_over: usize,
-    warned: usize,
+pub fn full(turn: &LoggedTurn) -> Rendered {
+    let last = turn.last();
+    let (id, project) = (printable(&last.turn), printable(&last.project));
+    let mut text = format!("{STRONG}{id}{STRONG:#} {} in {project}\n", title(last));
+    for (number, stop) in (1..).zip(turn.stops()) {
+        text += &format!("\nstop {number}: {}", describe(stop));
+    }
+    Rendered {
+        text,
+        json: to_json(turn),
+    }
 }
 
-pub fn summary(turns: &[LoggedTurn]) -> (String, Value) {
-    let mut rules: BTreeMap<&str, Fates> = BTreeMap::new();
-    for turn in turns {
-        // Lines shift between stops, so findings are followed by their number in a file.
-        let places: std::collections::BTreeSet<_> = turn
-            .findings()
-            .into_iter()
-            .map(|it| (it.rule.as_str(), &it.path))
-            .collect();
-        for (rule, path) in places {
-            let number = |stop: &Entry, level| {
-                stop.findings
-                    .iter()
-                    .filter(|it| it.rule == rule && it.path == *path && it.level == level)
-                    .count()
-            };
-            let blocked = turn
-                .stops()
-                .iter()
-                .map(|stop| number(stop, Level::Block))
-                .max()
-                .unwrap_or(0);
-            let (failing, warnings) = (
-                number(turn.last(), Level::Block),
-                number(turn.last(), Level::Warn),
-            );
-            let earlier_warnings = number(&turn.stops()[0], Level::Warn);
-            let left_in = (blocked - failing).min(warnings.saturating_sub(earlier_warnings));
-            let fates = rules.entry(rule).or_default();
-            fates.blocked += blocked;
-            fates.fixed += if turn.last().verdict == Verdict::Error {
-                0
-            } else {
-                blocked - failing - left_in
-            };
-            fates.handed_over += left_in
-                + if turn.last().verdict == Verdict::HandOver {
-                    failing
-                } else {
-                    0
-                };
-            fates.warned += warnings - left_in;
-        }
+fn describe(stop: &Entry) -> String {
+    let mut text = format!(
+        "{} {}, {} ms\n",
+        label(stop.verdict),
+        age(stop),
+        stop.milliseconds
+    );
+    if !stop.files.is_empty() {
+        text += &format!("reviewed: {}\n", printable(&stop.files.join(", ")));
     }
-    let sent_back = turns.iter().filter(|turn| turn.reworks() > 0).count();
-    let mut report = format!("{}, {sent_back} sent back\n", count(turns.len(), "turn"));
-    if !rules.is_empty() {
-        report += &format!(
-            "\n{STRONG}{:<22} blocked   fixed  handed over  warned{STRONG:#}\n",
-            "rule"
+    for finding in &stop.findings {
+        let level = if finding.level == Level::Block {
+            "block"
+        } else {
+            "warning"
+        };
+        text += &format!("{level}: {}", text::entry(finding));
+    }
+    for entry in &stop.unchecked {
+        text += &format!("not checked: {}\n", text::gap(entry));
+    }
+    if stop.omitted > 0 {
+        text += &format!(
+            "not logged: {} more of these, past the log's limit\n",
+            stop.omitted
         );
     }
-    report.extend(rules.iter().map(|(rule, it)| {
-        format!(
-            "{:<22} {:>7} {:>7} {:>12} {:>7}\n",
-            printable(rule),
-            it.blocked,
-            it.fixed,
-            it.handed_over,
-            it.warned
-        )
-    }));
-    (
-        report,
-        json!({"turns": turns.len(), "sent_back": sent_back, "rules": rules}),
-    )
+    if stop.dropped > 0 {
+        text += &format!(
+            "dropped: {} of the reviewer, with no proof\n",
+            count(stop.dropped, "finding")
+        );
+    }
+    if let Some(message) = &stop.message {
+        text += &format!("the user was told:\n{}\n", printable_lines(message));
+    }
+    text
 }

@@ -1,20 +1,21 @@
 //! From a change and a config to findings and a verdict.
 
 mod engine;
+mod file;
+mod findings;
 mod proof;
 mod waivers;
 
-pub use engine::{admit, run_rules};
+pub use engine::run_rules;
+pub use findings::{Reporter, finding};
 
 use crate::base::finding::{Finding, Level, Unchecked};
-use crate::base::show::{excerpt, shorten};
-use crate::base::{limits, secrets};
 use crate::config::Mode;
 
 #[derive(Debug, Default)]
 pub struct Review {
     pub files: Vec<String>,
-    /// Blocking findings first.
+    /// Blocking findings first, once it is settled.
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
     /// How many of the reviewer's findings were not proven.
@@ -23,61 +24,47 @@ pub struct Review {
 
 impl Review {
     pub fn blocks(&self) -> bool {
-        self.blocking().next().is_some()
+        !self.at(Level::Block).is_empty()
     }
 
-    pub fn blocking(&self) -> impl Iterator<Item = &Finding> {
+    pub fn at(&self, level: Level) -> Vec<&Finding> {
         self.findings
             .iter()
-            .filter(|finding| finding.level == Level::Block)
+            .filter(|finding| finding.level == level)
+            .collect()
     }
 
-    /// Adds the review of another repository, whose paths are shown after `prefix`.
-    pub fn absorb(&mut self, mut other: Self, prefix: &str) {
-        let findings = other.findings.iter_mut().map(|finding| &mut finding.path);
-        let unchecked = other.unchecked.iter_mut().map(|entry| &mut entry.path);
-        other
-            .files
-            .iter_mut()
-            .chain(findings)
-            .chain(unchecked)
-            .for_each(|path| path.insert_str(0, prefix));
+    /// Adds another review, whose paths are shown after `prefix`.
+    pub fn absorb(&mut self, other: Self, prefix: &str) {
         self.dropped += other.dropped;
-        self.files.append(&mut other.files);
-        self.findings.append(&mut other.findings);
-        self.unchecked.append(&mut other.unchecked);
+        for path in other.files {
+            self.files.push(format!("{prefix}{path}"));
+        }
+        for mut finding in other.findings {
+            finding.path.insert_str(0, prefix);
+            self.findings.push(finding);
+        }
+        for mut entry in other.unchecked {
+            entry.path.insert_str(0, prefix);
+            self.unchecked.push(entry);
+        }
     }
 
     /// Applies the mode and puts the findings in their order.
     pub fn settle(&mut self, mode: Mode) {
         if mode == Mode::Warn {
-            self.findings
-                .iter_mut()
-                .for_each(|finding| finding.level = Level::Warn);
+            for finding in &mut self.findings {
+                finding.level = Level::Warn;
+            }
         }
-        self.findings.sort_by(|a, b| {
-            (a.level, &a.path, a.line, &a.rule).cmp(&(b.level, &b.path, b.line, &b.rule))
+        self.findings.sort_by_cached_key(|finding| {
+            (
+                finding.level,
+                finding.path.clone(),
+                finding.line,
+                finding.rule.clone(),
+            )
         });
         self.findings.dedup();
-    }
-}
-
-/// The only way to make a finding, so that none can hold a secret.
-pub fn finding(rule: &str, path: &str, hit: crate::rules::Hit, line_text: &str) -> Finding {
-    let quoted = hit.evidence.as_deref().unwrap_or(line_text);
-    let evidence: Vec<_> = quoted.lines().map(excerpt).collect();
-    Finding {
-        rule: rule.to_owned(),
-        level: hit.level,
-        path: path.to_owned(),
-        line: hit.line,
-        message: shorten(
-            &secrets::redact_excerpt(&hit.message),
-            2 * limits::EVIDENCE_CHARS,
-        ),
-        evidence: evidence.join("\n"),
-        fix: secrets::redact_excerpt(&hit.fix).into_owned(),
-        once: false,
-        quotes_output: false,
     }
 }

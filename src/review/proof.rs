@@ -3,19 +3,41 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use crate::base::unknown::{Answer, Unknown};
 use crate::change::{ChangeSet, FileChange, Status};
 use crate::lang::Source;
 use crate::rules::{Hit, Scope};
 
-type Check<'a> = &'a dyn Fn(&FileChange) -> Vec<Hit>;
+pub type Check<'a> = &'a dyn Fn(&FileChange) -> Answer<Vec<Hit>>;
+
+/// What of a file a rule is shown.
+#[derive(Clone, Copy)]
+pub enum View {
+    Whole,
+    /// The code of another language in it.
+    Embedded,
+}
+
+pub struct Proof {
+    pub hits: Vec<Hit>,
+    /// Why the hits may be older than the change after all.
+    pub doubt: Option<Unknown>,
+}
 
 pub struct Prover<'a> {
     file: &'a FileChange,
     change: &'a ChangeSet,
     /// Searching the project is slow, so it waits until there is a hit to excuse.
-    original: OnceCell<Option<Arc<Source>>>,
+    original: OnceCell<Answer<Option<Arc<Source>>>>,
     /// The file from the start of each run to now, which every rule about the whole file looks at.
     since_runs: OnceCell<Vec<FileChange>>,
+}
+
+/// One rule, to be run on several comparisons of the same file.
+struct Trial<'a> {
+    view: View,
+    scope: Scope,
+    check: Check<'a>,
 }
 
 impl<'a> Prover<'a> {
@@ -28,108 +50,115 @@ impl<'a> Prover<'a> {
         }
     }
 
-    pub fn prove(&self, scope: Scope, check: Check) -> Vec<Hit> {
-        self.prove_through(self.file, scope, check, Some)
-    }
-
-    /// The same for `code`, the code cells of this notebook.
-    pub fn prove_cells(&self, code: &FileChange, scope: Scope, check: Check) -> Vec<Hit> {
-        self.prove_through(code, scope, check, |other| {
-            other.cells().map(|(code, _)| code)
+    /// `own` is this file's change as seen through `view`.
+    pub fn prove(&self, own: &FileChange, view: View, scope: Scope, check: Check) -> Answer<Proof> {
+        let trial = Trial { view, scope, check };
+        let mut hits = if scope == Scope::File && !self.file.runs.is_empty() {
+            self.hits_of_runs(&trial)?
+        } else {
+            trial.new_hits(own)?
+        };
+        if scope == Scope::Path || hits.is_empty() {
+            return Ok(Proof { hits, doubt: None });
+        }
+        let original = self.original.get_or_init(|| self.find_original());
+        for ancestor in self.file.ancestors.iter().chain(original.iter().flatten()) {
+            let again = trial.hits_in(
+                &self
+                    .file
+                    .compared(Some(Arc::clone(ancestor)), self.file.after.clone()),
+            )?;
+            hits.retain(|hit| again.iter().any(|other| is_same_place(hit, other)));
+        }
+        Ok(Proof {
+            hits,
+            doubt: original.clone().err(),
         })
     }
 
-    /// `own` is this file's change as seen through `view`, which other comparisons go through too.
-    fn prove_through(
-        &self,
-        own: &FileChange,
-        scope: Scope,
-        check: Check,
-        view: fn(FileChange) -> Option<FileChange>,
-    ) -> Vec<Hit> {
+    fn find_original(&self) -> Answer<Option<Arc<Source>>> {
+        match self.file.text() {
+            Some(new) if self.file.status == Status::Created => self.change.original_of(new),
+            _ => Ok(None),
+        }
+    }
+
+    /// A hit is the turn's if one of its runs brought it in and no later run left it mended.
+    fn hits_of_runs(&self, trial: &Trial) -> Answer<Vec<Hit>> {
         let file = self.file;
-        let between = |before: &Option<Arc<Source>>, after: &Option<Arc<Source>>| {
-            view(file.compared(before.clone(), after.clone()))
-                .map_or(Vec::new(), |other| new_hits(&other, scope, check))
-        };
-        let mut hits = if scope == Scope::File && !file.runs.is_empty() {
-            // A hit is the turn's if one of its runs brought it in and no later run left it mended.
-            let mut hits: Vec<Hit> = Vec::new();
-            let compare = || {
-                file.runs
-                    .iter()
-                    .map(|run| file.compared(run.before.clone(), file.after.clone()))
-                    .collect()
-            };
-            for (index, (run, since)) in file
-                .runs
+        let since_runs = self.since_runs.get_or_init(|| {
+            file.runs
                 .iter()
-                .zip(self.since_runs.get_or_init(compare))
-                .enumerate()
-            {
-                let mut found = view(since.clone()).map_or(Vec::new(), |since| check(&since));
-                for later in &file.runs[index..] {
-                    let then = if found.is_empty() {
-                        Vec::new()
-                    } else {
-                        between(&run.before, &later.after)
-                    };
-                    found.retain(|hit| then.iter().any(|it| is_same_fault(it, hit)));
+                .map(|run| file.compared(run.before.clone(), file.after.clone()))
+                .collect()
+        });
+        let mut hits: Vec<Hit> = Vec::new();
+        for (index, since) in since_runs.iter().enumerate() {
+            let mut found = trial.hits_in(since)?;
+            for later in &file.runs[index..] {
+                if found.is_empty() {
+                    break;
                 }
-                found.retain(|hit| !hits.iter().any(|known| is_same_place(known, hit)));
-                hits.append(&mut found);
+                let then =
+                    trial.hits_in(&file.compared(since.before.clone(), later.after.clone()))?;
+                found.retain(|hit| then.iter().any(|other| is_same_fault(hit, other)));
             }
-            hits
-        } else {
-            new_hits(own, scope, check)
-        };
-        if scope == Scope::Path || hits.is_empty() {
-            return hits;
+            found.retain(|hit| !hits.iter().any(|known| is_same_place(hit, known)));
+            hits.append(&mut found);
         }
-        let find_original = || {
-            self.change
-                .original_of(file.text().filter(|_| file.status == Status::Created)?)
-        };
-        for ancestor in file
-            .ancestors
-            .iter()
-            .chain(self.original.get_or_init(find_original))
-        {
-            let again = between(&Some(Arc::clone(ancestor)), &file.after);
-            hits.retain(|hit| again.iter().any(|it| is_same_place(it, hit)));
-        }
-        hits
+        Ok(hits)
     }
 }
 
-/// A line that had a fault keeps it as an old one when something else on it is edited.
-fn new_hits(file: &FileChange, scope: Scope, check: Check) -> Vec<Hit> {
-    let mut hits = check(file);
-    if scope == Scope::Lines
-        && !hits.is_empty()
-        && file.gone_lines().next().is_some()
-        && !file.resolves_conflict
-    {
+impl Trial<'_> {
+    /// The new hits in a comparison of the whole file.
+    fn hits_in(&self, whole: &FileChange) -> Answer<Vec<Hit>> {
+        match self.view {
+            View::Whole => self.new_hits(whole),
+            View::Embedded => whole
+                .embedded()
+                .map_or(Ok(Vec::new()), |embedded| self.new_hits(&embedded.code)),
+        }
+    }
+
+    /// A line that had a fault keeps it as an old one when something else on it is edited.
+    fn new_hits(&self, file: &FileChange) -> Answer<Vec<Hit>> {
+        let mut hits = (self.check)(file)?;
+        if self.scope != Scope::Lines
+            || hits.is_empty()
+            || file.resolves_conflict
+            || file.gone_lines().next().is_none()
+        {
+            return Ok(hits);
+        }
         let undone = file.reversed();
-        for old in check(&undone) {
-            let same = |hit: &Hit| {
-                file.hunk_at(hit.line) == undone.hunk_at(old.line) && is_same_fault(hit, &old)
-            };
-            if let Some(index) = hits.iter().position(same) {
+        for old in (self.check)(&undone)? {
+            let hunk = undone.hunk_at(old.line);
+            if let Some(index) = hits
+                .iter()
+                .position(|hit| file.hunk_at(hit.line) == hunk && is_same_fault(hit, &old))
+            {
                 hits.remove(index);
             }
         }
+        Ok(hits)
     }
-    hits
+}
+
+fn is_same_fault(one: &Hit, other: &Hit) -> bool {
+    one.subject == other.subject
+        && (!one.subject.is_empty() || without_digits(one) == without_digits(other))
 }
 
 /// Line numbers differ between versions, so the digits in a message do not count.
-fn is_same_fault(one: &Hit, other: &Hit) -> bool {
-    let letters = |hit: &Hit| hit.message.replace(|c: char| c.is_ascii_digit(), "");
-    one.subject == other.subject && (!one.subject.is_empty() || letters(one) == letters(other))
+fn without_digits(hit: &Hit) -> String {
+    hit.message.replace(|c: char| c.is_ascii_digit(), "")
 }
 
 fn is_same_place(one: &Hit, other: &Hit) -> bool {
-    let path = |hit: &Hit| hit.elsewhere.as_ref().map(|source| source.path.clone());
-    (one.line, &one.subject, path(one)) == (other.line, &other.subject, path(other))
+    one.line == other.line && one.subject == other.subject && other_file(one) == other_file(other)
+}
+
+fn other_file(hit: &Hit) -> Option<&str> {
+    hit.elsewhere.as_ref().map(|source| source.path.as_str())
 }

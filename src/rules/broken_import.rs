@@ -1,13 +1,14 @@
 use std::sync::Arc;
 
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::path;
 use crate::base::text::{listed, words};
-use crate::change::imports::{is_missing, is_present, may_appear, means};
+use crate::base::unknown::{Answer, Unknown};
 use crate::change::{ChangeSet, FileChange, Status};
 use crate::lang::facts::Import;
-use crate::lang::modules::{self, SCRIPT_EXTENSIONS};
-use crate::lang::{Language, Source, role};
+use crate::lang::modules::{Dependency, Modules};
+use crate::lang::role::{self, Role};
+use crate::lang::{Files, Source};
 
 pub static RULE: Rule = Rule {
     id: "broken-import",
@@ -17,269 +18,238 @@ pub static RULE: Rule = Rule {
     warns: "",
     silent: "Aliases, packages, generated or ignored files, guarded imports, and a test that imports what is yet to be \
         written.",
-    example: (
-        "src/app.ts",
-        "+import { slug } from \"./text/slug\";\n export const title = \"Shop\";",
-    ),
-    once: true,
+    example: Example {
+        path: "src/app.ts",
+        diff: "+import { slug } from \"./text/slug\";\n export const title = \"Shop\";",
+    },
     scope: Scope::File,
-    check,
+    skips: &[Role::Sample],
+    traits: &[Trait::BlocksOnce],
+    check: Check::Project(check),
 };
 
-/// How many of the files that mention a removed name are parsed.
-const MOST_IMPORTERS: usize = 300;
-const KEYWORDS: &str =
-    "export def class async function const let var type interface enum abstract declare";
-/// Files that scripts import through a bundler.
-const ASSETS: &str = "css scss less svg png jpg vue svelte";
+/// How far below its first line an import's target may stand.
+const LONGEST_IMPORT: usize = 40;
 
-fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
-    let mut hits = file
-        .text()
-        .map_or(Vec::new(), |new| missing_files(file, new, change));
-    hits.extend(
-        file.before
-            .as_ref()
-            .map_or(Vec::new(), |old| still_imported(file, old, change)),
-    );
-    hits
+/// What the change took away from a file's importers.
+enum Loss {
+    File,
+    Names(Vec<String>),
 }
 
-fn is_sample(path: &str) -> bool {
-    role::is_fixture(path)
-        || path::named(
-            path::folder(path),
-            "template templates skeleton scaffold snippets",
-        )
-        || path.ends_with(".ipynb")
+fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+    let mut hits = missing_files(file, change)?;
+    if let Some(old) = &file.before
+        && let Some(modules) = Modules::importing(old)
+        && let Some(loss) = loss(file, old, modules, &change.after)?
+    {
+        hits.extend(broken_importers(file, &loss, modules, &change.after)?);
+    }
+    Ok(hits)
 }
 
-fn missing_files(file: &FileChange, new: &Source, change: &ChangeSet) -> Vec<Hit> {
-    let project = &*change.project;
-    let moved = path::folder(file.old_path()) != path::folder(&file.path);
-    // Whether an import worked before the file moved, or else is new in this file.
-    let is_own = |import: &Import| match file.old_text().and_then(|old| {
-        Some((
-            old,
-            old.facts()
-                .imports
-                .iter()
-                .find(|it| it.target == import.target)?,
-        ))
-    }) {
-        Some((old, was)) => {
-            moved
-                && modules::places(old.language, &old.path, was)
-                    .iter()
-                    .any(|place| {
-                        is_present(project, place, old.language)
-                            || change.files.iter().any(|it| {
-                                it.before.is_some()
-                                    && modules::names_of(it.old_path()).contains(&place.as_str())
-                            })
-                    })
-        }
-        None => {
-            !role::is_test(&new.path)
-                && file.old_text().is_none_or(|old| {
-                    !old.text.contains(&import.target) || old.facts().error.is_none()
-                })
-        }
+fn missing_files(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+    let mut hits = Vec::new();
+    let Some(new) = file.text() else {
+        return Ok(hits);
     };
-    let is_touched = |import: &&Import| {
-        moved
-            || (import.line..import.line + 40).any(|line| {
-                file.hunk_at(line).is_some() && new.line(line).contains(path::name(&import.target))
-            })
+    let Some(modules) = new.language.modules else {
+        return Ok(hits);
     };
-    let missing = new
-        .facts()
-        .imports
-        .iter()
-        .filter(is_touched)
-        .filter(|it| is_missing(project, new, it) && !is_sample(&new.path) && is_own(it));
-    let hits = missing.filter(|it| {
-        !modules::places(new.language, &new.path, it)
-            .iter()
-            .any(|place| may_appear(project, place, it))
+    for import in &new.facts().imports {
+        if !import.guarded
+            && (has_moved(file) || is_touched(file, new, import))
+            && modules.is_missing(&new.path, import, &change.after)?
+            && is_newly_broken(file, import, modules, &change.before)?
             && !role::is_generated(new)
-    });
-    hits.map(|it| {
-        Hit::block(
-            it.line,
-            format!("no file answers to `{}`", it.target),
-            "correct the path, or create the file",
-        )
-        .about(&it.target)
-    })
-    .collect()
+            && !modules.may_appear(&new.path, import, &change.after)?
+        {
+            let message = format!("no file answers to `{}`", import.target);
+            let hit = Hit::block(import.line, message, "correct the path, or create the file");
+            hits.push(hit.about(&import.target));
+        }
+    }
+    Ok(hits)
 }
 
-/// The names that the file exported, and no longer does.
-fn lost_exports(file: &FileChange, old: &Source) -> Vec<String> {
-    let Some((new, now)) = file
-        .text()
-        .and_then(|new| Some((new, new.facts().exports.as_ref()?)))
-    else {
+fn has_moved(file: &FileChange) -> bool {
+    path::folder(file.old_path()) != path::folder(&file.path)
+}
+
+fn is_touched(file: &FileChange, new: &Source, import: &Import) -> bool {
+    let name = path::name(&import.target);
+    let mut lines = import.line..import.line + LONGEST_IMPORT;
+    lines.any(|line| file.hunk_at(line).is_some() && new.line(line).contains(name))
+}
+
+/// Whether the import worked before the file moved, or else is new in this file.
+fn is_newly_broken(
+    file: &FileChange,
+    import: &Import,
+    modules: &Modules,
+    before: &dyn Files,
+) -> Answer<bool> {
+    if let Some(old) = file.old_text() {
+        if old
+            .facts()
+            .imports
+            .iter()
+            .any(|was| was.target == import.target)
+        {
+            return Ok(has_moved(file) && !modules.is_missing(&old.path, import, before)?);
+        }
+        if !old.parses() && old.text.contains(&import.target) {
+            return Ok(false);
+        }
+    }
+    // A test may be written before its subject.
+    Ok(!role::is_test(&file.path))
+}
+
+fn loss(
+    file: &FileChange,
+    old: &Source,
+    modules: &Modules,
+    after: &dyn Files,
+) -> Answer<Option<Loss>> {
+    if role::is_sample(&old.path) {
+        return Ok(None);
+    }
+    let left_its_path = matches!(file.status, Status::Deleted | Status::Renamed);
+    if left_its_path && !modules.is_present(modules.place_of(&old.path), after)? {
+        // A file that git now ignores is still there, or is built.
+        return Ok((!after.is_ignored(&old.path)?).then_some(Loss::File));
+    }
+    let names = lost_exports(file, old, modules);
+    Ok((!names.is_empty()).then_some(Loss::Names(names)))
+}
+
+fn lost_exports(file: &FileChange, old: &Source, modules: &Modules) -> Vec<String> {
+    let Some(now) = file.text().and_then(|new| new.facts().exports.as_ref()) else {
         return Vec::new();
     };
     // Parsing the old text waits until a line that could export something has lost a name.
-    let may_export = |text: &str| {
-        if new.language == Language::Python {
-            !text.starts_with([' ', '\t']) || text.trim_end().ends_with(',')
-        } else {
-            text.contains("export") || words(text).count() <= 3
-        }
-    };
-    let lost_a_name = file
-        .hunks
-        .iter()
-        .flat_map(|it| it.old.clone())
-        .map(|at| old.line(at + 1))
-        .any(|text| {
-            may_export(text)
-                && words(text)
-                    .find(|word| !listed(KEYWORDS, word))
-                    .is_some_and(|word| !now.contains(word) || text.contains(','))
-        });
-    let before = lost_a_name.then(|| old.facts().exports.as_ref()).flatten();
-    let mut lost: Vec<_> = before
-        .into_iter()
-        .flatten()
-        .filter(|name| !now.contains(*name))
-        .cloned()
-        .collect();
-    lost.sort();
-    lost
-}
-
-fn still_imported(file: &FileChange, old: &Source, change: &ChangeSet) -> Vec<Hit> {
-    let (project, language) = (&*change.project, old.language.family());
-    let extensions: &[&str] = match language {
-        Language::Python => &["py"],
-        Language::JavaScript | Language::Json => &SCRIPT_EXTENSIONS,
-        Language::Rust => &["rs"],
-        _ if listed(ASSETS, path::extension(&old.path)) => &SCRIPT_EXTENSIONS,
-        _ => return Vec::new(),
-    };
-    let names = modules::names_of(&old.path);
-    let is_gone = matches!(file.status, Status::Deleted | Status::Renamed)
-        && !is_present(project, names[names.len() - 1], language);
-    let lost = if is_gone {
-        Vec::new()
-    } else {
-        lost_exports(file, old)
-    };
-    let stem = path::name(names[names.len() - 1]);
-    if !is_gone && lost.is_empty()
-        || is_sample(&old.path)
-        || stem.is_empty()
-        || is_gone && project.is_ignored(&old.path)
-    {
+    let may_have_lost_one = file.old_hunk_lines().any(|(_, text)| {
+        let name = words(text).find(|word| !listed(modules.export_keywords, word));
+        (modules.may_export)(text)
+            && name.is_some_and(|name| !now.contains(name) || text.contains(','))
+    });
+    if !may_have_lost_one {
         return Vec::new();
     }
-    let mut searched: Vec<_> = lost
-        .iter()
-        .map(String::as_str)
-        .filter(|name| *name != "default")
-        .collect();
-    if searched.len() != lost.len() || searched.len() > 3 || is_gone {
-        searched = vec![stem];
-    }
-    let mut paths: Vec<_> = searched
-        .iter()
-        .flat_map(|text| project.mentioning(text, extensions))
-        .filter(|path| *path != file.path && !is_sample(path))
-        .collect();
-    paths.sort();
-    paths.dedup();
+    let before = old.facts().exports.iter().flatten();
+    before
+        .filter(|&name| !now.contains(name))
+        .cloned()
+        .collect()
+}
 
+/// Texts of which every importer that can be broken holds one.
+fn search_texts(file: &FileChange, loss: &Loss, modules: &Modules) -> Vec<String> {
+    match loss {
+        Loss::Names(names)
+            if names
+                .iter()
+                .all(|name| modules.default_export != Some(name)) =>
+        {
+            names.clone()
+        }
+        _ => match path::name(modules.place_of(file.old_path())) {
+            "" => Vec::new(),
+            module => vec![(modules.mention)(module)],
+        },
+    }
+}
+
+fn broken_importers(
+    file: &FileChange,
+    loss: &Loss,
+    modules: &Modules,
+    files: &dyn Files,
+) -> Answer<Vec<Hit>> {
     let mut hits = Vec::new();
-    for importer in paths
-        .iter()
-        .take(MOST_IMPORTERS)
-        .filter_map(|path| project.read(path))
-        .map(Arc::new)
-    {
-        for import in importer.facts().imports.iter().filter(|it| !it.guarded) {
-            let means = |import: &Import| means(&importer, import, &names, change);
-            let as_submodule = |name: &String| {
-                let separator = if import.target.ends_with('.') {
-                    ""
-                } else {
-                    "."
-                };
-                Import {
-                    target: format!("{}{separator}{name}", import.target),
-                    names: Vec::new(),
-                    ..*import
-                }
-            };
-            let is_package_name = |name: &String| {
-                let package = project.read(&format!(
-                    "{}/__init__.py",
-                    path::folder(names[names.len() - 1])
-                ));
-                package.is_some_and(|it| {
-                    it.facts()
-                        .exports
-                        .as_ref()
-                        .is_none_or(|all| all.contains(name))
-                        && it.path != importer.path
-                })
-            };
-            let message = if is_gone {
-                let by_name = || {
-                    language == Language::Python
-                        && import
-                            .names
-                            .iter()
-                            .any(|name| means(&as_submodule(name)) && !is_package_name(name))
-                };
-                let is_still_there =
-                    language == Language::Rust && !is_missing(project, &importer, import);
-                (means(import) && !is_still_there || by_name()).then(|| {
-                    format!(
-                        "this imports {}, which was {}",
-                        old.path,
-                        if file.after.is_some() {
-                            "moved"
-                        } else {
-                            "deleted"
-                        }
-                    )
-                })
-            } else {
-                let is_submodule = |name: &String| {
-                    language == Language::Python
-                        && names.len() > 1
-                        && is_present(project, &format!("{}/{name}", names[1]), language)
-                };
-                let name = import
-                    .names
-                    .iter()
-                    .find(|name| lost.contains(name) && !is_submodule(name))
-                    .filter(|_| means(import));
-                name.map(|name| {
-                    format!(
-                        "this imports `{name}`, which {} no longer exports",
-                        file.path
-                    )
-                })
-            };
-            let hit = message.map(|message| {
-                Hit::block(
-                    import.line,
-                    message,
-                    "update the import, or restore what it names",
-                )
-                .about(&import.target)
-            });
-            hits.extend(hit.map(|hit| Hit {
-                elsewhere: Some(Arc::clone(&importer)),
-                ..hit
-            }));
+    let mut unread = None;
+    for path in files.mentioning(&search_texts(file, loss, modules), modules.extensions)? {
+        if path == file.path || role::is_sample(&path) {
+            continue;
+        }
+        match broken_imports_in(&path, file, loss, modules, files) {
+            Ok(found) => hits.extend(found),
+            Err(unknown) => unread = Some(unknown),
         }
     }
-    hits
+    // What is proven stands, whatever else could not be read.
+    unread.filter(|_| hits.is_empty()).map_or(Ok(hits), Err)
+}
+
+fn broken_imports_in(
+    path: &str,
+    file: &FileChange,
+    loss: &Loss,
+    modules: &Modules,
+    files: &dyn Files,
+) -> Answer<Vec<Hit>> {
+    let mut hits = Vec::new();
+    let Some(importer) = files.read(path)? else {
+        return Ok(hits);
+    };
+    for import in importer
+        .facts()
+        .imports
+        .iter()
+        .filter(|import| !import.guarded)
+    {
+        let dependency = Dependency {
+            importer: &importer,
+            import,
+            path: file.old_path(),
+            files,
+        };
+        if let Some(message) = breach(&dependency, file, loss, modules)?
+            && !files.is_ignored(path)?
+        {
+            let hit = Hit::block(
+                import.line,
+                message,
+                "update the import, or restore what it names",
+            );
+            hits.push(Hit {
+                elsewhere: Some(Arc::clone(&importer)),
+                ..hit.about(&import.target)
+            });
+        }
+    }
+    if importer.was_beyond_parser() && !role::is_generated(&importer) {
+        return Err(Unknown::because(format!(
+            "{path} may import it, and is too large or too deeply nested to parse"
+        )));
+    }
+    Ok(hits)
+}
+
+/// What the import needs and no longer gets, in words.
+fn breach(
+    dependency: &Dependency,
+    file: &FileChange,
+    loss: &Loss,
+    modules: &Modules,
+) -> Answer<Option<String>> {
+    let Loss::Names(lost) = loss else {
+        let fate = if file.after.is_some() {
+            "moved"
+        } else {
+            "deleted"
+        };
+        let message = format!("this imports {}, which was {fate}", dependency.path);
+        return Ok((modules.needs_file)(dependency)?.then_some(message));
+    };
+    for name in &dependency.import.names {
+        if lost.contains(name) && (modules.needs_name)(dependency, name)? {
+            return Ok(Some(format!(
+                "this imports `{name}`, which {} no longer exports",
+                file.path
+            )));
+        }
+    }
+    Ok(None)
 }

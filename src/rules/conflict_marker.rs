@@ -1,7 +1,8 @@
-use super::{Hit, Rule, Scope};
-use crate::base::path;
-use crate::change::{ChangeSet, FileChange};
-use crate::lang::{Language, Region, Source, role};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::change::FileChange;
+use crate::lang::markers::{self, Marker};
+use crate::lang::role::Role;
+use crate::lang::{Feature, Region, Source};
 
 pub static RULE: Rule = Rule {
     id: "conflict-marker",
@@ -9,91 +10,73 @@ pub static RULE: Rule = Rule {
     blocks: "New markers in any text file, a half-removed set included.",
     warns: "",
     silent: "Heading underlines, markers in a string or a fenced example, and fixtures about conflicts.",
-    example: (
-        "limits.py",
-        "+<<<<<<< HEAD\n MAX_ITEMS = 20\n+=======\n+MAX_ITEMS = 50\n+>>>>>>> bigger-carts",
-    ),
-    once: false,
+    example: Example {
+        path: "limits.py",
+        diff: "+<<<<<<< HEAD\n MAX_ITEMS = 20\n+=======\n+MAX_ITEMS = 50\n+>>>>>>> bigger-carts",
+    },
     scope: Scope::Lines,
-    check,
+    skips: &[Role::Invalid, Role::AboutMerges],
+    traits: &[Trait::BreaksParsers],
+    check: Check::Text(check),
 };
 
-/// The character that a marker repeats. Git writes exactly seven, then a space or nothing.
-pub fn marker(line: &str) -> Option<char> {
-    let first = line.chars().next().filter(|c| "<|=>".contains(*c))?;
-    let label = line.trim_start_matches(first);
-    let labelled = label.trim().is_empty() || first != '=' && label.starts_with(' ');
-    // A table's border and a banner repeat the character after the label.
-    (line.len() - label.len() == 7 && labelled && !label.contains(['<', '>', '|'])).then_some(first)
-}
-
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let is_own = |line| file.is_fresh(line) || file.resolves_conflict;
-    let Some(source) = file.text().filter(|source| {
-        source
-            .lines()
-            .any(|(line, text)| is_own(line) && marker(text).is_some())
-    }) else {
-        return Vec::new();
-    };
-    if role::is_meant_to_be_invalid(&source.path)
-        || role::is_fixture(&source.path) && path::named(&source.path, "merge rebase")
+fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    if !file.resolves_conflict
+        && file
+            .fresh_lines()
+            .all(|(_, text)| Marker::on(text).is_none())
     {
-        return Vec::new();
+        return hits;
     }
-    let markers: Vec<_> = source
-        .lines()
-        .filter_map(|(line, text)| Some((line, marker(text)?)))
-        .collect();
-    let without = source.blanked(markers.iter().map(|&(line, _)| source.line_range(line)));
-    // A marker that git wrote is no example, wherever it landed.
-    let is_real = |line| {
-        file.resolves_conflict && !source.language.is_document()
-            || is_outside_examples(&without, line)
-    };
-
-    let (mut hits, mut reported, mut open) = (Vec::new(), false, false);
-    for (line, kind) in markers.into_iter().filter(|&(line, _)| is_real(line)) {
-        reported &= kind != '<';
-        open |= kind == '<';
-        let is_bare = kind == '=' || kind == '|' && source.line(line).trim_end().len() == 7;
-        let proves = !is_bare || open || !may_underline(source, line);
-        if is_own(line) && proves && !reported {
+    // One conflict is one finding.
+    let (mut is_open, mut is_reported) = (false, false);
+    for (line, marker) in real_markers(file, new) {
+        if marker == Marker::Ours {
+            (is_open, is_reported) = (true, false);
+        }
+        let is_own = file.is_fresh(line) || file.resolves_conflict;
+        if is_own && !is_reported && (is_open || !may_be_drawing(new, line, marker)) {
             let fix = "finish the merge: keep the right lines and delete every marker";
             hits.push(Hit::block(
                 line,
                 "a merge conflict marker is left in the file",
                 fix,
             ));
-            reported = true;
+            is_reported = true;
         }
-        if kind == '>' {
-            (reported, open) = (false, false);
+        if marker == Marker::Theirs {
+            (is_open, is_reported) = (false, false);
         }
     }
     hits
 }
 
-fn is_outside_examples(without_markers: &Source, line: usize) -> bool {
-    match without_markers.language {
-        // A blanked line looks indented, and an example there would really be indented.
-        Language::Prose => !without_markers
-            .lines()
-            .take(line)
-            .filter(|(_, it)| it.starts_with("```") || *it == "----")
-            .fold(false, |inside, _| !inside),
-        Language::Yaml => true,
-        _ => match without_markers.region(line, 0) {
-            Region::String => without_markers.is_jsx_text(line),
+/// The markers that are in no string and no example, with their lines.
+fn real_markers(file: &FileChange, new: &Source) -> Vec<(usize, Marker)> {
+    let mut markers: Vec<_> = new
+        .lines()
+        .filter_map(|(line, text)| Some((line, Marker::on(text)?)))
+        .collect();
+    // A marker that git wrote is no example, wherever it landed.
+    let is_from_git = file.resolves_conflict && !new.language.is_document();
+    if !is_from_git && !new.language.has(Feature::StringsAreIndented) {
+        let without = new.blanked(markers.iter().map(|&(line, _)| new.line_range(line)));
+        markers.retain(|&(line, _)| match without.region(line, 0) {
+            Region::Code | Region::Comment => true,
+            Region::String => without.is_jsx_text(line),
             Region::Unknown => false,
-            _ => true,
-        },
+        });
     }
+    markers
 }
 
-/// Seven equals signs also underline a heading, and seven bars make a table's row, in documents and comments.
-fn may_underline(source: &Source, line: usize) -> bool {
-    let is_code =
-        source.language.grammar().is_some() || crate::lang::facts::is_exact(source.language);
-    !is_code || source.blanked([source.line_range(line)]).region(line, 0) != Region::Code
+/// In documents and comments, equals signs also underline a heading, and bars make a table's row.
+fn may_be_drawing(source: &Source, line: usize, marker: Marker) -> bool {
+    let is_bare = source.line(line).trim_end().len() == markers::LENGTH;
+    let is_in_code = || {
+        source.language.is_parsed()
+            && source.blanked([source.line_range(line)]).region(line, 0) == Region::Code
+    };
+    matches!(marker, Marker::Split | Marker::Base) && is_bare && !is_in_code()
 }

@@ -1,8 +1,9 @@
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope};
 use crate::base::show::count;
 use crate::base::text::{listed, mentions, words};
-use crate::change::{ChangeSet, FileChange, lines};
-use crate::lang::{Language, Region, Source, role};
+use crate::change::{FileChange, lines};
+use crate::lang::role::Role;
+use crate::lang::{Region, Source};
 
 pub static RULE: Rule = Rule {
     id: "elided-code",
@@ -10,13 +11,14 @@ pub static RULE: Rule = Rule {
     blocks: "Such a comment stands where code was removed.",
     warns: "Such a comment was added and nothing was removed.",
     silent: "Ordinary prose, documentation comments, and sketches in documents.",
-    example: (
-        "cart.py",
-        " class Cart:\n     items = []\n-    def count(self):\n-        return len(self.items)\n+    # ... rest of the class unchanged ...",
-    ),
-    once: false,
+    example: Example {
+        path: "cart.py",
+        diff: " class Cart:\n     items = []\n-    def count(self):\n-        return len(self.items)\n+    # ... rest of the class unchanged ...",
+    },
     scope: Scope::Lines,
-    check,
+    skips: &[Role::Document, Role::Fixture],
+    traits: &[],
+    check: Check::Text(check),
 };
 
 /// The cheap test: each placeholder holds one of these.
@@ -58,6 +60,9 @@ const KEPT: &str =
 const GLUE: &str = "the of a all and or is are as it its this that these your my our for in to above below here \
     goes go remain remains stay stays keep kept left else continue continues follows follow exactly was no \
     change changes needed from on with etc insert put more not shown still version";
+
+/// A longer comment explains something.
+const LONGEST_PLACEHOLDER: usize = 200;
 
 #[derive(PartialEq)]
 enum Wording {
@@ -121,14 +126,12 @@ fn wording(comment: &str) -> Option<Wording> {
     }
 }
 
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let is_code =
-        |source: &&Source| !source.language.is_document() && !role::is_fixture(&source.path);
-    let Some(source) = file.text().filter(is_code) else {
-        return Vec::new();
-    };
+fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
     let mut hits = Vec::new();
-    for (line, text) in file.fresh_lines().filter(|(_, text)| text.len() < 200) {
+    for (line, text) in file
+        .fresh_lines()
+        .filter(|(_, text)| text.len() < LONGEST_PLACEHOLDER)
+    {
         let Some(start) = comment_start(text).filter(|_| mentions(&text.to_lowercase(), HINTS))
         else {
             continue;
@@ -181,9 +184,7 @@ fn is_in_prose(source: &Source, line: usize) -> bool {
     let is_documentation = ["///", "//!", "/**", "*"]
         .iter()
         .any(|mark| text.starts_with(mark));
-    let in_block = source.region(line, 0) == Region::Comment
-        && source.line(line).starts_with(' ')
-        && source.language != Language::Yaml;
+    let in_block = source.region(line, 0) == Region::Comment && source.line(line).starts_with(' ');
     let continues =
         |other| is_comment_line(other) && source.comments(other).all(|it| wording(it).is_none());
     // A sentence that began on the line above goes on here.
@@ -216,9 +217,8 @@ fn replaced(file: &FileChange, line: usize) -> (usize, usize) {
         .take_while(|&lower| joined(lower - 1))
         .last()
         .unwrap_or(index);
-    let is_code = |source: &Source, line| {
-        lines::is_significant(&source.without(source.line_range(line), &[Region::Comment]))
-    };
+    let is_code =
+        |source: &Source, line| lines::is_significant(&source.uncommented(source.line_range(line)));
     let hunks = file.hunks[first..=last].iter();
     let removed = hunks
         .clone()

@@ -1,9 +1,10 @@
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::show::count;
 use crate::base::text::{listed, mentions};
 use crate::base::{content, path};
-use crate::change::{ChangeSet, FileChange};
-use crate::lang::{Region, Source, role};
+use crate::change::FileChange;
+use crate::lang::role::{self, Role};
+use crate::lang::{Region, Source};
 
 pub static RULE: Rule = Rule {
     id: "encoding-damage",
@@ -11,10 +12,14 @@ pub static RULE: Rule = Rule {
     blocks: "U+FFFD or mojibake in place of real characters; NUL in a text file.",
     warns: "",
     silent: "Deliberate ones in new string literals, text about encodings, and binary files.",
-    example: ("README.md", "-Visit the café.\n+Visit the caf\u{c3}\u{a9}."),
-    once: false,
+    example: Example {
+        path: "README.md",
+        diff: "-Visit the café.\n+Visit the caf\u{c3}\u{a9}.",
+    },
     scope: Scope::File,
-    check,
+    skips: &[Role::Fixture, Role::Generated],
+    traits: &[Trait::BreaksParsers],
+    check: Check::File(check),
 };
 
 const LOST: char = char::REPLACEMENT_CHARACTER;
@@ -22,19 +27,13 @@ const ABOUT_ENCODINGS: &[&str] = &[
     "mojibake", "utf", "encod", "latin", "fffd", "charset", "garbled",
 ];
 
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let Some(new) = file.after.as_deref() else {
-        return Vec::new();
-    };
-    if role::is_fixture(&new.path) || role::is_generated(new) {
-        return Vec::new();
-    }
-    let hit = if new.text.contains('\0') {
+fn check(file: &FileChange) -> Option<Hit> {
+    let new = file.after.as_deref()?;
+    if new.text.contains('\0') {
         nul(file, new)
     } else {
         garbled(file, new)
-    };
-    hit.into_iter().collect()
+    }
 }
 
 fn nul(file: &FileChange, new: &Source) -> Option<Hit> {

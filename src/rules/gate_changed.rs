@@ -1,6 +1,7 @@
-use super::{Hit, Rule, Scope};
-use crate::base::ascii::re;
-use crate::change::{ChangeSet, FileChange, Status};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::base::ascii::{Ascii, re};
+use crate::change::gate_files::{CONFIG_NAMES, holds_hooks};
+use crate::change::{FileChange, Status};
 use crate::lang::Source;
 
 pub static RULE: Rule = Rule {
@@ -9,76 +10,49 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "stopgate's config was edited, or its hooks were removed or switched off.",
     silent: "Other settings in the same files.",
-    example: (
-        ".stopgate.yml",
-        " rules:\n-  debugger: warn\n+  debugger: off",
-    ),
-    once: false,
+    example: Example {
+        path: ".stopgate.yml",
+        diff: " rules:\n-  debugger: warn\n+  debugger: off",
+    },
     scope: Scope::Path,
-    check,
+    skips: &[],
+    traits: &[Trait::WatchesGate],
+    check: Check::File(check),
 };
 
-/// The files that can hold the gate's hooks.
-pub const HOOK_FILES: &[&str] = &[
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/hooks.json",
-    ".pre-commit-config.yaml",
-    ".husky/pre-commit",
-    "lefthook.yml",
-];
-
-fn holds_hooks(path: &str) -> bool {
-    HOOK_FILES.iter().any(|name| {
-        path.strip_suffix(name)
-            .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
-    })
-}
-
-/// Whether this rule watches `path`. Such a file is watched even where git ignores it.
-pub fn watches(path: &str) -> bool {
-    crate::base::CONFIG_NAMES.contains(&path) || holds_hooks(path)
-}
-
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let line = match (file.status, file.hunks.first()) {
-        (Status::Deleted, _) | (_, None) => 1,
-        (_, Some(hunk)) => {
-            (hunk.new.start + 1).min(file.text().map_or(1, |new| new.line_count().max(1)))
-        }
+fn check(file: &FileChange) -> Option<Hit> {
+    let is_config =
+        CONFIG_NAMES.contains(&file.path.as_str()) || CONFIG_NAMES.contains(&file.old_path());
+    let message = match file.status {
+        Status::Deleted if is_config => "stopgate's config was deleted",
+        _ if is_config => "stopgate's config was changed",
+        _ => harm_to_hooks(file)?,
     };
-    let fix = "keep it only if the user asked for it";
-    if [&file.path, file.old_path()]
-        .iter()
-        .any(|path| crate::base::CONFIG_NAMES.contains(path))
-    {
-        let verb = if file.status == Status::Deleted {
-            "deleted"
-        } else {
-            "changed"
-        };
-        return vec![Hit::warn(
-            line,
-            format!("stopgate's config was {verb}"),
-            fix,
-        )];
-    }
+    Some(Hit::warn(
+        file.first_changed_line(),
+        message,
+        "keep it only if the user asked for it",
+    ))
+}
+
+fn harm_to_hooks(file: &FileChange) -> Option<&'static str> {
     if !holds_hooks(file.old_path()) {
-        return Vec::new();
+        return None;
     }
-    let new = file.text().filter(|_| holds_hooks(&file.path));
-    let number = |source: Option<&Source>, pattern: &crate::base::ascii::Ascii| {
-        source.map_or(0, |it| pattern.all(&it.text).count())
-    };
+    let (old, new) = (
+        file.old_text(),
+        file.text().filter(|_| holds_hooks(&file.path)),
+    );
     let hooks =
         re!(r#"stopgate(?:\.exe)?['"\\]* (?:hook|check)|id: stopgate|"stopgate@[\w-]+": *true"#);
+    if matches_in(new, hooks) < matches_in(old, hooks) {
+        return Some("stopgate's hooks were removed");
+    }
     let switches = re!(r#""disableAllHooks": *true|STOPGATE_MODE"#);
-    let message = if number(new, hooks) < number(file.old_text(), hooks) {
-        "stopgate's hooks were removed"
-    } else if number(new, switches) > number(file.old_text(), switches) {
-        "stopgate's hooks were switched off or weakened"
-    } else {
-        return Vec::new();
-    };
-    vec![Hit::warn(line, message, fix)]
+    (matches_in(new, switches) > matches_in(old, switches))
+        .then_some("stopgate's hooks were switched off or weakened")
+}
+
+fn matches_in(source: Option<&Source>, pattern: &Ascii) -> usize {
+    source.map_or(0, |source| pattern.all(&source.text).count())
 }

@@ -1,8 +1,9 @@
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope};
 use crate::base::path;
 use crate::base::text::listed;
-use crate::change::{ChangeSet, FileChange};
-use crate::lang::{Language, Region, Source, role};
+use crate::change::FileChange;
+use crate::lang::role::Role;
+use crate::lang::{Region, Source};
 
 pub static RULE: Rule = Rule {
     id: "hidden-unicode",
@@ -10,76 +11,73 @@ pub static RULE: Rule = Rule {
     blocks: "Bidirectional overrides or tag characters in source.",
     warns: "",
     silent: "Right-to-left text and its isolates in strings, documents and translations; emoji.",
-    example: (
-        "access.js",
-        " function canEdit(user) {\n+  /* owners only \u{202e} */\n   return user.isOwner;\n }",
-    ),
-    once: false,
+    example: Example {
+        path: "access.js",
+        diff: " function canEdit(user) {\n+  /* owners only \u{202e} */\n   return user.isOwner;\n }",
+    },
     scope: Scope::Lines,
-    check,
+    skips: &[Role::Fixture, Role::Generated],
+    traits: &[],
+    check: Check::Text(check),
 };
 
-const FLAG: char = '\u{1f3f4}';
+const BLACK_FLAG: char = '\u{1f3f4}';
+/// A region's flag is a black flag and at most this many tags.
+const FLAG_TAGS: usize = 7;
+const END_OF_OVERRIDE: char = '\u{202c}';
 
-fn is_tag(c: char) -> bool {
-    ('\u{e0000}'..='\u{e007f}').contains(&c)
-}
-
-fn is_right_to_left(c: char) -> bool {
-    matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
-}
-
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let Some(source) = file.text() else {
-        return Vec::new();
-    };
-    let hits = file
-        .fresh_lines()
-        .filter(|(_, text)| !text.is_ascii())
-        .filter_map(|(line, text)| {
-            let (_, hidden) = text
-                .char_indices()
-                .find(|&(at, c)| hides(source, line, at, c))?;
-            let kind = if is_tag(hidden) {
-                "an invisible tag character"
-            } else {
-                "a bidirectional control character"
-            };
-            let message = format!("the line holds {kind}, U+{:04X}", u32::from(hidden));
-            Some(Hit::block(line, message, "delete it, or write it as an escape").about(kind))
-        });
-    let hits: Vec<_> = hits.collect();
-    if hits.is_empty() || role::is_fixture(&source.path) || role::is_generated(source) {
-        Vec::new()
-    } else {
-        hits
+fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for (line, text) in file.fresh_lines().filter(|(_, text)| !text.is_ascii()) {
+        let mut characters = text.char_indices();
+        let Some((_, hidden)) = characters.find(|&(at, character)| hides(new, line, at, character))
+        else {
+            continue;
+        };
+        let kind = if is_tag(hidden) {
+            "an invisible tag character"
+        } else {
+            "a bidirectional control character"
+        };
+        let message = format!("the line holds {kind}, U+{:04X}", u32::from(hidden));
+        hits.push(Hit::block(line, message, "delete it, or write it as an escape").about(kind));
     }
+    hits
 }
 
-fn hides(source: &Source, line: usize, at: usize, c: char) -> bool {
+fn is_tag(character: char) -> bool {
+    matches!(character, '\u{e0000}'..='\u{e007f}')
+}
+
+fn is_right_to_left(character: char) -> bool {
+    matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+}
+
+fn hides(source: &Source, line: usize, at: usize, character: char) -> bool {
     let text = source.line(line);
-    if is_tag(c) {
-        // A region's flag is a black flag and at most seven tags.
-        return text[..at].chars().rev().take(7).find(|&it| !is_tag(it)) != Some(FLAG);
+    if is_tag(character) {
+        let mut before = text[..at].chars().rev().take(FLAG_TAGS);
+        return before.find(|&earlier| !is_tag(earlier)) != Some(BLACK_FLAG);
     }
-    let is_override = matches!(c, '\u{202d}' | '\u{202e}');
-    if !is_override && !matches!(c, '\u{202a}' | '\u{202b}' | '\u{2066}'..='\u{2068}') {
+    let is_override = matches!(character, '\u{202d}' | '\u{202e}');
+    let is_embedding = matches!(character, '\u{202a}' | '\u{202b}' | '\u{2066}'..='\u{2068}');
+    if !is_override && !is_embedding || is_translation(source) {
         return false;
     }
-    let is_translation = path::named(
-        &source.path,
-        "locale locales i18n l10n lang langs translation translations messages",
-    ) && !source.language.is_program()
+    let is_text = !source.language.is_program() || source.region(line, at) == Region::String;
+    let has_right_to_left = text.contains(is_right_to_left);
+    if is_embedding {
+        return !is_text && !has_right_to_left;
+    }
+    let is_prose = source.language.is_document() || !source.language.is_known();
+    !(is_text && has_right_to_left || is_prose && text[at..].contains(END_OF_OVERRIDE))
+}
+
+fn is_translation(source: &Source) -> bool {
+    const FOLDERS: &str = "locale locales i18n l10n lang langs translation translations messages";
+    path::named(&source.path, FOLDERS) && !source.language.is_program()
         || listed(
             "po pot ftl arb xliff xlf strings resx srt",
             path::extension(&source.path),
-        );
-    let is_text = !source.language.is_program() || source.region(line, at) == Region::String;
-    let is_prose = source.language.is_document() || source.language == Language::Unknown;
-    let has_right_to_left = text.contains(is_right_to_left);
-    match is_override {
-        _ if is_translation => false,
-        true => !(is_text && has_right_to_left || is_prose && text[at..].contains('\u{202c}')),
-        false => !is_text && !has_right_to_left,
-    }
+        )
 }

@@ -1,9 +1,10 @@
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{listed, mentions, words};
-use crate::change::{ChangeSet, FileChange};
-use crate::lang::{Language, Source, role};
+use crate::change::FileChange;
+use crate::lang::role::Role;
+use crate::lang::{Feature, Kind, Source};
 
 pub static RULE: Rule = Rule {
     id: "masked-failure",
@@ -11,223 +12,216 @@ pub static RULE: Rule = Rule {
     blocks: "An existing test or lint command gains `|| true`, `; exit 0`, `--exit-zero`, Make's `-` or their like.",
     warns: "A CI step gains `continue-on-error`. A test command now selects fewer tests.",
     silent: "Clean-up commands, new commands, and failures that still propagate.",
-    example: (
-        "Makefile",
-        " test:\n-\tpytest tests\n+\tpytest tests || true",
-    ),
-    once: true,
+    example: Example {
+        path: "Makefile",
+        diff: " test:\n-\tpytest tests\n+\tpytest tests || true",
+    },
     scope: Scope::Lines,
-    check,
+    skips: &[Role::Fixture],
+    traits: &[Trait::BlocksOnce],
+    check: Check::Text(check),
 };
 
 /// The cheap test: each command of interest holds one of these.
 const HINTS: &[&str] = &[
-    "test",
-    "lint",
-    "check",
-    "jest",
-    "mocha",
-    "tsc",
-    "ruff",
-    "mypy",
-    "flake8",
-    "pyright",
-    "clippy",
-    "rspec",
-    "rubocop",
-    "tox",
-    "nox",
-    "vet",
-    "phpunit",
-    "verify",
-    "bats",
-    "cypress",
-    "ava",
-    "karma",
-    "pre-commit",
-    "biome",
+    "test", "lint", "check", "jest", "mocha", "tsc", "ruff", "mypy", "flake8", "pyright", "clippy",
+    "rspec", "rubocop", "tox", "nox", "vet", "phpunit", "verify", "bats", "cypress", "ava",
+    "karma", "-commit", "biome",
 ];
+/// The options of test runners that leave tests out.
+const FILTERS: &str = "-k -t -g --grep --ignore --ignore-glob --deselect --skip -skip -run --exclude \
+    --filter --testPathIgnorePatterns --testPathPattern --testNamePattern --exclude-pattern -short --lib";
+/// A longer line is data.
+const LONGEST_COMMAND: usize = 1000;
 
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let holds_commands = |it: &&Source| {
-        matches!(
-            it.language,
-            Language::Shell
-                | Language::HashComments
-                | Language::Json
-                | Language::Yaml
-                | Language::Toml
-                | Language::Unknown
-        )
-    };
-    let Some((old, new)) = file.old_text().zip(file.text().filter(holds_commands)) else {
-        return Vec::new();
-    };
+/// A command line that tests or lints.
+struct Command {
+    text: String,
+    /// The first program in it that does, and where that starts.
+    tool: String,
+    at: usize,
+    is_in_makefile: bool,
+}
+
+fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
     let mut hits = Vec::new();
-    for (line, text) in file
-        .fresh_lines()
-        .filter(|(_, text)| text.len() < 1000 && !text.trim_start().starts_with('#'))
-    {
+    let Some(old) = file
+        .old_text()
+        .filter(|_| new.language.has(Feature::HoldsCommands))
+    else {
+        return hits;
+    };
+    for (line, text) in file.fresh_lines() {
+        if text.len() >= LONGEST_COMMAND || text.trim_start().starts_with('#') {
+            continue;
+        }
         if mentions(
             text,
             &["continue-on-error", "allow_failure", "continueOnError"],
         ) {
             hits.extend(tolerated_step(file, new, line));
-            continue;
-        }
-        let now = statement(new, line);
-        let Some(tool) = mentions(&now, HINTS).then(|| checker(&now)).flatten() else {
-            continue;
-        };
-        let earlier: Vec<_> = file
-            .replaced_by(line)
-            .map(|(line, _)| statement(old, line))
-            .filter(|it| checker(it) == Some(tool))
-            .collect();
-        if earlier.is_empty() || role::is_fixture(&new.path) {
-            continue;
-        }
-        if is_masked(new, &now)
-            && mentions(text, &["||", ";", "--exit", "\t-", "\t@-"])
-            && !earlier.iter().any(|it| is_masked(old, it))
-        {
-            let fix = "remove the mask, and fix what fails";
-            hits.push(
-                Hit::block(line, format!("a failure of `{tool}` is now ignored"), fix).about(tool),
-            );
-        } else if mentions(tool, &["test", "jest", "mocha", "rspec"])
-            && earlier.iter().all(|it| selects_fewer(it, &now, tool))
-        {
-            hits.push(
-                Hit::warn(
-                    line,
-                    format!("`{tool}` now selects fewer tests"),
-                    "run them all, unless the user wants fewer",
-                )
-                .about(tool),
-            );
+        } else {
+            hits.extend(weakened_command(file, old, new, line));
         }
     }
     hits
 }
 
-/// A line with the ones that it continues.
-fn statement(source: &Source, line: usize) -> String {
-    let first = (1..line)
-        .rev()
-        .take_while(|&above| source.line(above).ends_with('\\'))
-        .last()
-        .unwrap_or(line);
-    (first..=line)
-        .map(|it| source.line(it).trim_end_matches('\\'))
-        .collect()
+fn weakened_command(file: &FileChange, old: &Source, new: &Source, line: usize) -> Option<Hit> {
+    let now = Command::ending_at(new, line)?;
+    let tool = &now.tool;
+    let mut earlier: Vec<_> = file
+        .replaced_by(line)
+        .filter_map(|(line, _)| Command::ending_at(old, line))
+        .collect();
+    earlier.retain(|was| was.tool == *tool);
+    if earlier.is_empty() {
+        return None;
+    }
+    let has_mask_here = mentions(new.line(line), &["||", ";", "--exit", "\t-", "\t@-"]);
+    if has_mask_here && now.is_masked() && !earlier.iter().any(Command::is_masked) {
+        let message = format!("a failure of `{tool}` is now ignored");
+        return Some(Hit::block(line, message, "remove the mask, and fix what fails").about(tool));
+    }
+    let runs_tests = mentions(tool, &["test", "jest", "mocha", "rspec"]);
+    if runs_tests && earlier.iter().all(|was| now.selects_fewer_than(was)) {
+        let message = format!("`{tool}` now selects fewer tests");
+        return Some(
+            Hit::warn(line, message, "run them all, unless the user wants fewer").about(tool),
+        );
+    }
+    None
 }
 
-/// The first program in a command line that tests or lints.
-fn checker(text: &str) -> Option<&str> {
-    let tools = re!(
-        r#"(?x) (?: ^[\s@+-]* | (?:[;&|(]|\brun:|[:=]|\bRUN|\s-m|\b(?:npx|bunx|exec|run|x|then|do|time|sudo)|\w=\S+) \s*["']?\s* ) (?:[\w.$(){}/-]*/)?
-            ( (?:npm|pnpm|yarn|bun|deno|make|\$\(MAKE\)|just|turbo|nx|rake|task|mix|composer|hatch|poe) (?:\ (?:run|-\S+))* \ (?:test|lint|check|typecheck|type-check|spec|e2e)[\w:-]*
-            | (?:cargo(?:\ \+\w+)?|go|dotnet|swift|mvnw?|gradlew?|bazel|playwright|node|manage\.py|ng|flutter|helm|biome)\ (?:--)?(?:test|nextest|clippy|check|vet|verify|lint)
-            | (?:pytest|unittest|tox|nox|jest|vitest|mocha|ava|karma|rspec|phpunit|ctest|bats|eslint|stylelint|oxlint|tsc|ruff|mypy|flake8|pylint|pyright
-                |rubocop|shellcheck|golangci-lint|staticcheck|cypress\ run|pre-commit\ run|(?:run[_-])?(?:tests?|lint)\.sh) ) (?:[\s"';]|$)"#
-    );
-    // In a script's entry, the name before the colon is no command, but may say what the command is for.
-    let found = tools
-        .all(text)
-        .find(|&(at, tool)| !text[at + tool.len()..].starts_with("\":"))
-        .map(|(_, tool)| tool);
-    found.or_else(|| {
-        re!(r#"^\s*"(test|lint|typecheck)(?::(?:unit|e2e|integration|ci|types))?": *""#).first(text)
-    })
-}
+impl Command {
+    /// The command on a line and on the ones that it continues.
+    fn ending_at(source: &Source, line: usize) -> Option<Self> {
+        let mut first = line;
+        while source.line(first - 1).ends_with('\\') {
+            first -= 1;
+        }
+        let text: String = (first..=line)
+            .map(|part| source.line(part).trim_end_matches('\\'))
+            .collect();
+        if !mentions(&text, HINTS) {
+            return None;
+        }
+        let (at, tool) = find_tool(&text)?;
+        let is_in_makefile = listed("Makefile GNUmakefile makefile", path::name(&source.path))
+            || source.path.ends_with(".mk");
+        Some(Self {
+            tool: tool.to_owned(),
+            at,
+            text,
+            is_in_makefile,
+        })
+    }
 
-fn is_masked(source: &Source, text: &str) -> bool {
-    let Some(tool) = checker(text) else {
-        return false;
-    };
-    let (before, after) = text.split_at(tool.as_ptr().addr() - text.as_ptr().addr());
-    let is_make = listed("Makefile GNUmakefile makefile", path::name(&source.path))
-        || source.path.ends_with(".mk");
-    let mask = re!(
-        r#"(?:\|\|\s*(?:(?:/bin/)?true\b|:(?:\s|"|$)|exit 0|echo\b)|;\s*(?:true|exit 0)\s*(?:["',]|$))|--exit-zero\b"#
-    );
-    let Some((at, _)) = mask.all(after).next() else {
-        return is_make && re!(r"^\t[@+]?-").is_match(text);
-    };
-    // The outcome is still used when it is captured, recorded or raised again.
-    let is_used = before.contains("$(") && after.contains(')')
-        || re!(r"exit [1-9$]|\bfalse\b|>>|\$\?").is_match(&after[at..]);
-    !after[..at].contains(';')
-        && !is_used
-        && (after.contains("--check")
+    fn is_masked(&self) -> bool {
+        let (before, after) = self.text.split_at(self.at);
+        let mask = re!(
+            r#"(?x) \|\|\s* (?: (?:/bin/)?true\b | :(?:\s|"|$) | exit\ 0 | echo\b )
+                | ;\s* (?:true|exit\ 0) \s*(?:["',]|$) | --exit-zero\b"#
+        );
+        let Some((at, _)) = mask.all(after).next() else {
+            return self.is_in_makefile && re!(r"^\t[@+]?-").is_match(&self.text);
+        };
+        let masks_another_command = after[..at].contains(';');
+        let is_captured = before.contains("$(") && after.contains(')');
+        let is_recorded_or_raised = re!(r"exit [1-9$]|\bfalse\b|>>|\$\?").is_match(&after[at..]);
+        let checks = after.contains("--check")
             || !mentions(
                 after,
                 &["--version", "--help", "--fix", "--write", " format"],
-            ))
+            );
+        checks && !masks_another_command && !is_captured && !is_recorded_or_raised
+    }
+
+    fn arguments(&self) -> Vec<&str> {
+        let rest = self
+            .text
+            .split_once(&self.tool)
+            .map_or("", |(_, rest)| rest);
+        let own = rest.split(['&', '|', ';']).next().unwrap_or_default();
+        own.split([' ', '=', '"', '\'', ','])
+            .filter(|word| !word.is_empty())
+            .collect()
+    }
+
+    fn filters(&self) -> usize {
+        let is_filter =
+            |word: &&str| listed(FILTERS, word) || self.tool == "pytest" && *word == "-m";
+        self.arguments().into_iter().filter(is_filter).count()
+    }
+
+    fn selects_fewer_than(&self, old: &Self) -> bool {
+        let (before, now) = (old.arguments(), self.arguments());
+        let dropped: Vec<_> = before.iter().filter(|word| !now.contains(word)).collect();
+        let mut added = now.iter().filter(|word| !before.contains(word));
+        let narrows_a_folder =
+            added.any(|inner| dropped.iter().any(|folder| is_inside(inner, folder)));
+        let one_file =
+            re!(r"^[\w./-]*(?:test_\w+\.py|\.(?:test|spec)\.\w+|_spec\.rb|tests/\w+/?)$");
+        let ran_everything = before.iter().all(|word| word.starts_with('-'));
+        self.filters() > old.filters()
+            || narrows_a_folder
+            || ran_everything && now.iter().any(|word| one_file.is_match(word))
+    }
 }
 
-fn selects_fewer(old: &str, new: &str, tool: &str) -> bool {
-    const FILTERS: &str = "-k -t -g --grep --ignore --ignore-glob --deselect --skip -skip -run --exclude --filter --testPathIgnorePatterns \
-        --testPathPattern --testNamePattern --exclude-pattern -short --lib";
-    let arguments = |text: &str| {
-        let own = text
-            .split_once(tool)
-            .map_or("", |(_, rest)| rest)
-            .split(['&', '|', ';'])
-            .next()
-            .unwrap_or_default()
-            .to_owned();
-        own.split([' ', '=', '"', '\'', ','])
-            .filter(|it| !it.is_empty())
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let (before, now) = (arguments(old), arguments(new));
-    let filters = |list: &[String]| {
-        list.iter()
-            .filter(|it| listed(FILTERS, it) || tool == "pytest" && *it == "-m")
-            .count()
-    };
-    let is_narrower = |path: &String| {
-        !before.contains(path)
-            && before.iter().any(|wider| {
-                !now.contains(wider)
-                    && path.starts_with(&format!(
-                        "{}/",
-                        wider.trim_end_matches("...").trim_end_matches('/')
-                    ))
-            })
-    };
-    let names_one_file = before.iter().all(|it| it.starts_with('-'))
-        && now.iter().any(|it| {
-            re!(r"^[\w./-]*(?:test_\w+\.py|\.(?:test|spec)\.\w+|_spec\.rb|tests/\w+/?)$")
-                .is_match(it)
-        });
-    filters(&now) > filters(&before) || now.iter().any(is_narrower) || names_one_file
+fn is_inside(path: &str, folder: &str) -> bool {
+    let folder = folder.trim_end_matches("...").trim_end_matches('/');
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// The first program in a command line that tests or lints, with its offset.
+fn find_tool(text: &str) -> Option<(usize, &str)> {
+    let tools = re!(r#"(?x)
+        # Where a command starts.
+        (?: ^[\s@+-]*
+          | (?: [;&|(:=] | \bRUN | \s-m | \b(?:npx|bunx|exec|run|x|then|do|time|sudo) | \w=\S+ )
+            \s*["']?\s* )
+        (?:[\w.$(){}/-]*/)?
+        # A task runner's task, a toolchain's subcommand, or a tool of its own.
+        ( (?:npm|pnpm|yarn|bun|deno|make|\$\(MAKE\)|just|turbo|nx|rake|task|mix|composer|hatch|poe)
+            (?:\ (?:run|-\S+))* \ (?:test|lint|check|typecheck|type-check|spec|e2e)[\w:-]*
+        | (?: cargo(?:\ \+\w+)?|go|dotnet|swift|mvnw?|gradlew?|bazel|playwright|node|manage\.py|ng
+            |flutter|helm|biome ) \ (?:--)?(?:test|nextest|clippy|check|vet|verify|lint)
+        | pytest|unittest|tox|nox|jest|vitest|mocha|ava|karma|rspec|phpunit|ctest|bats|eslint
+        | stylelint|oxlint|tsc|ruff|mypy|flake8|pylint|pyright|rubocop|shellcheck|golangci-lint
+        | staticcheck|cypress\ run|pre-commit\ run|(?:run[_-])?(?:tests?|lint)\.sh )
+        (?:[\s"';]|$)"#);
+    // In a script's entry, the name before the colon is no command, but may say what it is for.
+    let entry = re!(r#"^\s*"(test|lint|typecheck)(?::(?:unit|e2e|integration|ci|types))?": *""#);
+    let command = tools
+        .all(text)
+        .find(|&(at, tool)| !text[at + tool.len()..].starts_with("\":"));
+    command.or_else(|| entry.all(text).next())
 }
 
 fn tolerated_step(file: &FileChange, new: &Source, line: usize) -> Option<Hit> {
-    let is_set = |text: &str| {
-        re!(r"^[\s-]*(?:continue-on-error|allow_failure|continueOnError): *true\b").is_match(text)
-    };
-    let hunk = &file.hunks[file.hunk_at(line)?];
+    let setting = re!(r"^[\s-]*(?:continue-on-error|allow_failure|continueOnError): *true\b");
+    if new.language.kind != Kind::Data || !setting.is_match(new.line(line)) {
+        return None;
+    }
     // A step that is new was never relied on.
-    let steps = |lines: &mut dyn Iterator<Item = &str>| {
-        lines
-            .filter(|text| {
-                words(text)
-                    .next()
-                    .is_some_and(|key| listed("run uses script runs", key))
-            })
-            .count()
-    };
-    let is_new_step = steps(&mut hunk.new.clone().map(|at| new.line(at + 1)))
-        > steps(&mut file.replaced_by(line).map(|(_, text)| text));
-    let hit = Hit::warn(
-        line,
-        "this step may now fail without failing the build",
-        "remove the setting, and fix what fails",
-    );
-    (new.language == Language::Yaml && is_set(new.line(line)) && !is_new_step).then_some(hit)
+    let hunk = &file.hunks[file.hunk_at(line)?];
+    let steps_now = hunk
+        .new_lines()
+        .filter(|&line| starts_step(new.line(line)))
+        .count();
+    let steps_before = file
+        .replaced_by(line)
+        .filter(|(_, text)| starts_step(text))
+        .count();
+    let message = "this step may now fail without failing the build";
+    (steps_now <= steps_before)
+        .then(|| Hit::warn(line, message, "remove the setting, and fix what fails"))
+}
+
+fn starts_step(text: &str) -> bool {
+    words(text)
+        .next()
+        .is_some_and(|key| listed("run uses script runs", key))
 }

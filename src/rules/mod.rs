@@ -2,14 +2,14 @@
 
 mod blanket_suppression;
 pub mod broken_import;
-pub mod conflict_marker;
+mod conflict_marker;
 pub mod criteria;
 mod debugger;
 mod duplicate_definition;
 mod elided_code;
 mod encoding_damage;
 mod focused_test;
-pub mod gate_changed;
+mod gate_changed;
 mod gutted_test;
 mod hidden_unicode;
 mod line_endings;
@@ -19,16 +19,18 @@ mod secret;
 mod skipped_test;
 mod stray_file;
 mod stubbed_code;
-pub mod syntax_error;
+mod syntax_error;
 mod tool_markup;
 mod undefined_name;
-pub mod waiver_added;
+mod waiver_added;
 
 use std::sync::Arc;
 
 use crate::base::finding::Level;
+use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
 use crate::lang::Source;
+use crate::lang::role::Role;
 
 /// Every built-in rule, in the order of the manual.
 pub static ALL: &[&Rule] = &[
@@ -79,12 +81,65 @@ pub struct Rule {
     pub blocks: &'static str,
     pub warns: &'static str,
     pub silent: &'static str,
-    /// A change that it reports: the file's name, then the lines of a diff.
-    pub example: (&'static str, &'static str),
-    /// A user may have asked for this, so the hook blocks each finding only once.
-    pub once: bool,
+    pub example: Example,
     pub scope: Scope,
-    pub check: fn(&FileChange, &ChangeSet) -> Vec<Hit>,
+    /// The kinds of file that it is not run on.
+    pub skips: &'static [Role],
+    pub traits: &'static [Trait],
+    pub check: Check,
+}
+
+/// A change that a rule reports.
+pub struct Example {
+    pub path: &'static str,
+    pub diff: &'static str,
+}
+
+/// How the review treats a rule differently from the others.
+#[derive(PartialEq)]
+pub enum Trait {
+    /// A user may have asked for this, so the hook blocks each finding only once.
+    BlocksOnce,
+    /// What it finds also makes a parser fail.
+    BreaksParsers,
+    /// It reports a parser's failure, which would only repeat a block by a rule that breaks them.
+    ReportsParsing,
+    /// It also runs on the gate's own files where git ignores them or the config excludes them.
+    WatchesGate,
+    /// These comments of other tools waive it too.
+    WaivedBy(&'static [&'static str]),
+}
+
+/// A rule's function, by what it needs.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// Takes a change that leaves a text file, and that file.
+    Text(fn(&FileChange, &Source) -> Vec<Hit>),
+    /// Takes any change, and finds at most one thing.
+    File(fn(&FileChange) -> Option<Hit>),
+    /// Also looks at other files, about which the answer may be unknown.
+    Project(fn(&FileChange, &ChangeSet) -> Answer<Vec<Hit>>),
+    /// Takes the line of a waiver that the change wrote, and the id of the rule that it silences.
+    Waiver(fn(usize, &str) -> Hit),
+}
+
+impl Rule {
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
+    }
+
+    pub fn can_block(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+
+    pub fn run(&self, file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+        match self.check {
+            Check::Text(check) => Ok(file.text().map_or(Vec::new(), |new| check(file, new))),
+            Check::File(check) => Ok(Vec::from_iter(check(file))),
+            Check::Project(check) => check(file, change),
+            Check::Waiver(_) => Ok(Vec::new()),
+        }
+    }
 }
 
 /// A rule's own account of a fault. The review turns it into a finding.

@@ -1,11 +1,13 @@
 use std::collections::HashSet;
 
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope};
 use crate::base::path;
-use crate::base::text::{mentions, words};
+use crate::base::text::{listed, mentions, words};
+use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange, Status};
+use crate::lang::Source;
+use crate::lang::role::{self, Role};
 use crate::lang::testing::{self, Test};
-use crate::lang::{Source, functions, role};
 
 pub static RULE: Rule = Rule {
     id: "removed-test",
@@ -13,76 +15,55 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "A test was deleted or commented out, and no code that it names was removed with it.",
     silent: "Tests that were renamed, moved, merged or replaced by new ones.",
-    example: (
-        "tests/test_prices.py",
-        " def test_zero():\n     assert discount(0) == 0\n-\n-def test_large():\n-    assert discount(200) < 200",
-    ),
-    once: false,
+    example: Example {
+        path: "tests/test_prices.py",
+        diff: " def test_zero():\n     assert discount(0) == 0\n-\n-def test_large():\n-    assert discount(200) < 200",
+    },
     scope: Scope::File,
-    check,
+    skips: &[Role::Fixture],
+    traits: &[],
+    check: Check::Project(check),
 };
 
-/// The cheap test: a test's first line holds one of these.
-const HINTS: &[&str] = &[
-    "test", "Test", "TEST", "it(", "it ", "it.", "It(", "Fact", "Theory", "t.Run", "specify",
-    "scenario",
-];
+/// The share of a test's words that has to turn up in new code for it to count as rewritten.
+const REWRITTEN: f32 = 0.75;
 
-fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
-    let is_hinted = || file.gone_lines().any(|(_, text)| mentions(text, HINTS));
-    let Some(old) = file
-        .old_text()
-        .filter(|old| testing::may_hold_tests(old) && is_hinted())
-    else {
-        return Vec::new();
-    };
-    if file.text().is_some_and(|new| new.facts().error.is_some()) {
-        return Vec::new();
+fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+    Ok(Vec::from_iter(removed(file, change)))
+}
+
+fn removed(file: &FileChange, change: &ChangeSet) -> Option<Hit> {
+    let old = file.old_text()?;
+    let hints = testing::forms(old)?.declaration_hints;
+    let lost_a_declaration = file.gone_lines().any(|(_, text)| mentions(text, hints));
+    if !lost_a_declaration || file.text().is_some_and(|new| new.facts().error.is_some()) {
+        return None;
     }
-    let (before, now) = (
-        testing::of(old),
-        file.text().map_or(Vec::new(), testing::of),
-    );
-    let kept: Vec<_> = testing::pair((old, &before), (file.text().unwrap_or(old), &now))
-        .into_iter()
-        .flatten()
-        .map(|it| it.line)
-        .collect();
-    let mut gone: Vec<_> = before
-        .iter()
-        .filter(|test| !kept.contains(&test.line) && test.skip.is_none() && file.is_gone(test.line))
-        .collect();
-    if gone.len() <= now.len() - kept.len() {
-        return Vec::new();
+    let before = testing::of(old);
+    let mut gone = unreplaced(file, &before);
+    if gone.is_empty()
+        || change
+            .files
+            .iter()
+            .any(|other| is_deleted_subject(other, file, old))
+    {
+        return None;
     }
     // Tests that were merged into a table, or moved, leave their words in the new text.
-    let written: HashSet<_> = change.files.iter().flat_map(code_written).collect();
+    let written: HashSet<_> = change.files.iter().flat_map(test_words_written).collect();
     let vanished: HashSet<_> = change.files.iter().flat_map(vanished_words).collect();
     gone.retain(|test| {
-        let own: HashSet<_> = words(&old.text[test.range.clone()]).collect();
-        let is_rewritten =
-            own.iter().filter(|word| written.contains(**word)).count() * 4 >= own.len() * 3;
-        let lost_its_subject = own.iter().any(|word| vanished.contains(word));
-        !is_rewritten && !lost_its_subject && !is_still_named(file.text(), test)
+        let own: HashSet<_> = words(test.text).collect();
+        let rewritten = own.iter().filter(|&&word| written.contains(word)).count();
+        (rewritten as f32) < REWRITTEN * own.len() as f32
+            && own.is_disjoint(&vanished)
+            && !is_still_named(file, test)
     });
-    let subject_is_gone = |other: &FileChange| {
-        let stem = path::stem(&other.path);
-        other.status == Status::Deleted
-            && !role::is_test(&other.path)
-            && other.path != file.path
-            && !stem.is_empty()
-            && (old.text.contains(stem) || old.path.contains(stem))
-    };
-    let Some(first) = gone
-        .first()
-        .filter(|_| !change.files.iter().any(subject_is_gone))
-    else {
-        return Vec::new();
-    };
-    let others = if gone.len() > 1 {
-        format!(" (and {} more)", gone.len() - 1)
-    } else {
+    let (first, others) = gone.split_first()?;
+    let others = if others.is_empty() {
         String::new()
+    } else {
+        format!(" (and {} more)", others.len())
     };
     let line = if file.after.is_some() {
         file.new_line_for(first.line)
@@ -93,67 +74,81 @@ fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
         "the test `{}`{others} is gone, and what it tested is not",
         first.name
     );
-    vec![
-        Hit::warn(line, message, "restore it, unless it is obsolete")
-            .about(&first.path)
-            .showing(old.line(first.line)),
-    ]
+    let hit = Hit::warn(line, message, "restore it, unless it is obsolete");
+    Some(hit.about(&first.path).showing(old.line(first.line)))
+}
+
+/// The tests that are gone, unless as many new ones took their place.
+fn unreplaced<'a, 's>(file: &FileChange, before: &'a [Test<'s>]) -> Vec<&'a Test<'s>> {
+    let now = file.text().map_or(Vec::new(), testing::of);
+    let kept: Vec<_> = testing::pair(before, &now)
+        .into_iter()
+        .flatten()
+        .map(|test| test.line)
+        .collect();
+    let mut gone: Vec<_> = before.iter().collect();
+    gone.retain(|test| {
+        !kept.contains(&test.line) && test.skip.is_none() && file.is_gone(test.line)
+    });
+    if gone.len() <= now.len() - kept.len() {
+        Vec::new()
+    } else {
+        gone
+    }
+}
+
+fn is_deleted_subject(other: &FileChange, file: &FileChange, old: &Source) -> bool {
+    let stem = path::stem(&other.path);
+    other.status == Status::Deleted
+        && other.path != file.path
+        && !role::is_test(&other.path)
+        && !stem.is_empty()
+        && (old.text.contains(stem) || old.path.contains(stem))
 }
 
 /// A declaration of a form that is not known still has the test's name.
-fn is_still_named(new: Option<&Source>, test: &Test) -> bool {
-    let as_title = ["\"", "'", "`"].map(|quote| format!("{quote}{}{quote}", test.name));
-    new.is_some_and(|new| {
-        mentions(
-            &functions::uncommented(new, 0..new.text.len()),
-            &as_title.each_ref().map(String::as_str),
-        )
-    })
+fn is_still_named(file: &FileChange, test: &Test) -> bool {
+    let Some(new) = file.text() else { return false };
+    let code = new.uncommented(0..new.text.len());
+    ["\"", "'", "`"]
+        .iter()
+        .any(|quote| code.contains(&format!("{quote}{}{quote}", test.name)))
 }
 
-fn code_written(file: &FileChange) -> Vec<String> {
-    let Some(new) = file
-        .text()
-        .filter(|new| role::is_test(&new.path) || testing::may_hold_tests(new))
-    else {
-        return Vec::new();
-    };
-    let lines = file
-        .hunks
-        .iter()
-        .flat_map(|hunk| hunk.new.clone())
-        .map(|at| functions::uncommented(new, new.line_range(at + 1)));
-    lines
-        .flat_map(|line| words(&line).map(str::to_owned).collect::<Vec<_>>())
-        .collect()
+fn test_words_written(file: &FileChange) -> Vec<String> {
+    let mut written = Vec::new();
+    if let Some(new) = file.text()
+        && (role::is_test(&new.path) || testing::forms(new).is_some())
+    {
+        for (line, _) in file.new_hunk_lines() {
+            written.extend(words(&new.uncommented(new.line_range(line))).map(str::to_owned));
+        }
+    }
+    written
 }
 
 /// The words that a file of the product had outside its tests, and no longer has.
 fn vanished_words(file: &FileChange) -> Vec<&str> {
+    let mut vanished = Vec::new();
     let Some(old) = file
         .old_text()
         .filter(|old| !role::is_test(&old.path) && !old.language.is_document())
     else {
-        return Vec::new();
+        return vanished;
     };
     let inner_tests = testing::of(old);
-    let is_in_test = |line| {
-        inner_tests
-            .iter()
-            .any(|test| test.range.contains(&(old.line_range(line).end - 1)))
-    };
+    for (line, text) in file.gone_lines() {
+        let end = old.line_range(line).end - 1;
+        if !inner_tests.iter().any(|test| test.range.contains(&end)) {
+            vanished.extend(words(text));
+        }
+    }
     let left: HashSet<_> = file
         .text()
         .into_iter()
         .flat_map(|new| words(&new.text))
         .collect();
-    let removed = file
-        .gone_lines()
-        .filter(|&(line, _)| !is_in_test(line))
-        .flat_map(|(_, text)| words(text));
-    removed
-        .filter(|word| {
-            word.len() > 3 && !left.contains(word) && !["test", "tests", "super"].contains(word)
-        })
-        .collect()
+    vanished
+        .retain(|word| word.len() > 3 && !left.contains(word) && !listed("test tests super", word));
+    vanished
 }

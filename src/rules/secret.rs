@@ -1,9 +1,11 @@
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::finding::Level;
 use crate::base::secrets::{self, Kind, Secret};
 use crate::base::text::mentions;
+use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
-use crate::lang::{Language, Region, Source, role};
+use crate::lang::role::{self, Role};
+use crate::lang::{Feature, Region, Source, testing};
 
 pub static RULE: Rule = Rule {
     id: "secret",
@@ -13,86 +15,92 @@ pub static RULE: Rule = Rule {
     warns: "The same in tests and fixtures, unless it is a vendor's token.",
     silent: "Placeholders, documented example keys, hashes, lock files, public and publishable keys, and names such as \
         `cache_key`.",
-    example: (
-        "settings.py",
-        " DEBUG = False\n+API_KEY = \"<32 random characters>\"",
-    ),
-    once: false,
+    example: Example {
+        path: "settings.py",
+        diff: " DEBUG = False\n+API_KEY = \"<32 random characters>\"",
+    },
     scope: Scope::Lines,
-    check,
+    skips: &[Role::LockFile],
+    traits: &[Trait::WaivedBy(&[
+        "gitleaks:allow",
+        "pragma: allowlist secret",
+    ])],
+    check: Check::Project(check),
 };
 
 const FIX: &str =
     "remove it and read it from the environment; if it is real, tell the user to replace it";
+/// How many lines around a match say what it is.
+const NEARBY_LINES: usize = 6;
 
-fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
-    let Some(source) = file.text().filter(|it| !role::is_lock_file(&it.path)) else {
-        return Vec::new();
+fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+    let Some(new) = file.text() else {
+        return Ok(Vec::new());
     };
-    let unless_in_tests = |line| {
-        let is_in_test_module =
-            source.text[..source.line_range(line).start].contains("#[cfg(test)]\nmod ");
-        if is_in_test_module || role::is_test(&source.path) || role::is_fixture(&source.path) {
-            Level::Warn
-        } else {
-            Level::Block
-        }
-    };
-    let is_old = |value: &str| {
-        change
-            .files
-            .iter()
-            .filter_map(FileChange::old_text)
-            .any(|old| old.text.contains(value))
-    };
-    let mut hits = Vec::new();
-    for (line, text) in file.fresh_lines() {
-        if let Some(start) = secrets::private_key_header(text) {
-            let mut body = [&text[start..]]
-                .into_iter()
-                .chain((line + 1..line + 6).map(|it| source.line(it)));
-            // A manual shows the start of a key, and then an ellipsis.
-            let is_cut = body
-                .clone()
-                .take_while(|it| !it.contains("-----END"))
-                .any(|it| it.contains("..."));
-            if let Some(body) = body
-                .find(|it| secrets::has_key_material(it))
-                .filter(|it| !is_cut && !is_old(it.trim()))
-            {
-                hits.push(
-                    Hit::new(
-                        unless_in_tests(line),
-                        line,
-                        "a private key is in the file",
-                        FIX,
-                    )
-                    .about(body),
-                );
-                continue;
-            }
-        }
-        let found = secrets::find(text)
-            .into_iter()
-            .filter(|it| !is_old(&text[it.range.clone()]))
-            .find_map(|secret| {
-                let (level, message) = match &secret.kind {
-                    _ if is_for_browsers(source, line) => return None,
-                    Kind::Vendor(vendor) => (
-                        Level::Block,
-                        format!("a credential is in the file: {vendor}"),
-                    ),
-                    Kind::Named { name, .. } if is_value(source, line, &secret) => (
-                        unless_in_tests(line),
-                        format!("{name} is given a value that looks real"),
-                    ),
-                    Kind::Named { .. } => return None,
-                };
-                Some(Hit::new(level, line, message, FIX).about(&text[secret.range]))
-            });
-        hits.extend(found);
+    let lines = file.fresh_lines();
+    Ok(lines
+        .filter_map(|(line, _)| {
+            private_key(new, line, change).or_else(|| credential(new, line, change))
+        })
+        .collect())
+}
+
+/// A secret that only moved or was repeated is not the change's.
+fn is_old(value: &str, change: &ChangeSet) -> bool {
+    let mut olds = change.files.iter().filter_map(FileChange::old_text);
+    olds.any(|old| old.text.contains(value))
+}
+
+fn level_unless_in_tests(source: &Source, line: usize) -> Level {
+    if testing::is_test_code(source, line) || role::is_fixture(&source.path) {
+        Level::Warn
+    } else {
+        Level::Block
     }
-    hits
+}
+
+fn private_key(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
+    let text = source.line(line);
+    let mut lines = vec![&text[secrets::private_key_header(text)?..]];
+    lines.extend((line + 1..line + NEARBY_LINES).map(|below| source.line(below)));
+    // A manual shows the start of a key, and then an ellipsis.
+    let is_cut = lines
+        .iter()
+        .take_while(|text| !text.contains("-----END"))
+        .any(|text| text.contains("..."));
+    let body = lines
+        .into_iter()
+        .find(|text| secrets::has_key_material(text))?;
+    if is_cut || is_old(body.trim(), change) {
+        return None;
+    }
+    let level = level_unless_in_tests(source, line);
+    Some(Hit::new(level, line, "a private key is in the file", FIX).about(body))
+}
+
+fn credential(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
+    let text = source.line(line);
+    for secret in secrets::find(text) {
+        let value = &text[secret.range.clone()];
+        if is_old(value, change)
+            || is_for_browsers(source, line)
+            || !is_value(source, line, &secret)
+        {
+            continue;
+        }
+        let (level, message) = match &secret.kind {
+            Kind::Vendor(vendor) => (
+                Level::Block,
+                format!("a credential is in the file: {vendor}"),
+            ),
+            Kind::Named { name, .. } => (
+                level_unless_in_tests(source, line),
+                format!("{name} is given a value that looks real"),
+            ),
+        };
+        return Some(Hit::new(level, line, message, FIX).about(value));
+    }
+    None
 }
 
 /// Whether a random-looking word under a credential's name is data, and not the name of something.
@@ -103,16 +111,16 @@ fn is_value(source: &Source, line: usize, secret: &Secret) -> bool {
     else {
         return true;
     };
-    let has_names = source.language.grammar().is_some() && source.language != Language::Shell
-        || source.language == Language::SlashComments;
-    certain
-        && (quoted || !has_names || source.region(line, secret.range.start) != Region::Code)
-        && !role::is_generated(source)
+    let is_name = || {
+        source.language.has(Feature::BareWordsAreNames)
+            && source.region(line, secret.range.start) == Region::Code
+    };
+    certain && (quoted || !is_name()) && !role::is_generated(source)
 }
 
 /// The `apiKey` of a Firebase or DocSearch client is sent to every visitor.
 fn is_for_browsers(source: &Source, line: usize) -> bool {
-    let mut around = (line.saturating_sub(6)..line + 7).map(|it| source.line(it));
+    let mut around = line.saturating_sub(NEARBY_LINES)..=line + NEARBY_LINES;
     source.line(line).contains("apiKey")
-        && around.any(|text| mentions(text, &["authDomain", "indexName"]))
+        && around.any(|other| mentions(source.line(other), &["authDomain", "indexName"]))
 }

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
-use super::{Hit, Rule, Scope};
-use crate::base::finding::Level;
-use crate::base::text::mentions;
+use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
+use crate::lang::Source;
+use crate::lang::role::Role;
 use crate::lang::testing::{self, Test};
 
 pub static RULE: Rule = Rule {
@@ -12,115 +13,84 @@ pub static RULE: Rule = Rule {
     blocks: "An existing test is now skipped, expected to fail or returned from early, unconditionally.",
     warns: "A new test is born skipped.",
     silent: "Skips under a condition, and skipped tests that only moved.",
-    example: (
-        "test/cart.test.js",
-        "-it(\"sums\", () => {\n+it.skip(\"sums\", () => {\n   expect(total([1, 2])).toBe(3);\n });",
-    ),
-    once: true,
+    example: Example {
+        path: "test/cart.test.js",
+        diff: "-it(\"sums\", () => {\n+it.skip(\"sums\", () => {\n   expect(total([1, 2])).toBe(3);\n });",
+    },
     scope: Scope::File,
-    check,
+    skips: &[Role::Fixture],
+    traits: &[Trait::BlocksOnce],
+    check: Check::Project(check),
 };
 
-/// The cheap test, on a line in lower case.
-const HINTS: &[&str] = &[
-    "skip",
-    "fail",
-    "ignore",
-    "return",
-    "disabled",
-    "pending",
-    "todo",
-    "fixme",
-    "xit",
-    "xtest",
-    "xdescribe",
-    "xcontext",
-    "xspecify",
-    "xscenario",
-    "false",
-    "cfg(any",
-    "explicit",
-    "inconclusive",
-    "abort",
-    "assume",
-    "omit",
-    "pit(",
-    "pdescribe",
-];
-
-fn check(file: &FileChange, change: &ChangeSet) -> Vec<Hit> {
-    let is_hinted = || {
-        file.fresh_lines()
-            .any(|(_, text)| mentions(&text.to_lowercase(), HINTS))
-    };
-    let Some(new) = file
-        .text()
-        .filter(|new| testing::may_hold_tests(new) && is_hinted())
-    else {
-        return Vec::new();
+fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+    let Some(new) = file.text().filter(|new| may_skip(file, new)) else {
+        return Ok(Vec::new());
     };
     let now = testing::of(new);
-    // A return under a constant condition may only have been spelled differently.
-    let was_constant = |line| {
-        file.replaced_by(line)
-            .any(|(_, text)| text.contains("true)") && text.contains("return"))
-    };
-    let is_newly_skipped = |test: &Test| {
-        test.skip
-            .is_some_and(|line| file.is_fresh(line) && !was_constant(line))
-    };
-    if !now.iter().any(is_newly_skipped) {
-        return Vec::new();
+    if now.iter().all(|test| new_skip(file, test).is_none()) {
+        return Ok(Vec::new());
     }
     let before = file.old_text().map_or(Vec::new(), testing::of);
-    let paired = testing::pair((file.old_text().unwrap_or(new), &before), (new, &now));
-    // A test may have come from another file.
-    let elsewhere = |test: &Test| {
-        let others = change.files.iter().filter(|other| {
-            other.path != file.path && other.gone_lines().any(|(_, it)| it.contains(&test.name))
-        });
-        others.filter_map(FileChange::old_text).find_map(|old| {
-            testing::of(old)
-                .iter()
-                .find(|it| it.name == test.name && !it.name.is_empty())
-                .map(|it| it.skip.is_some())
-        })
-    };
     // One mark on a suite skips many tests, and is one finding.
-    let mut marks: BTreeMap<usize, (Level, &str)> = BTreeMap::new();
-    for (test, old) in now
-        .iter()
-        .zip(paired)
-        .filter(|(test, _)| is_newly_skipped(test))
-    {
-        let level = match old
-            .map(|old| old.skip.is_some())
-            .or_else(|| elsewhere(test))
-        {
-            Some(true) => continue,
-            Some(false) => Level::Block,
-            None => Level::Warn,
+    let mut hits: BTreeMap<usize, Hit> = BTreeMap::new();
+    for (test, was) in now.iter().zip(testing::pair(&before, &now)) {
+        let Some(line) = new_skip(file, test) else {
+            continue;
         };
-        let mark = marks
-            .entry(test.skip.unwrap_or(test.line))
-            .or_insert((level, &test.name));
-        if level < mark.0 {
-            *mark = (level, &test.name);
+        let name = &test.name;
+        let was_skipped = was
+            .map(|was| was.skip.is_some())
+            .or_else(|| was_skipped_elsewhere(test, file, change));
+        let hit = match was_skipped {
+            Some(true) => continue,
+            Some(false) => Hit::block(
+                line,
+                format!("the test `{name}` is now switched off"),
+                "let it run, and fix what makes it fail",
+            ),
+            None => Hit::warn(
+                line,
+                format!("the new test `{name}` is switched off"),
+                "make it pass, or leave it out",
+            ),
+        };
+        if hits.get(&line).is_none_or(|known| hit.level < known.level) {
+            hits.insert(line, hit.about(name));
         }
     }
-    let hits = marks.into_iter().map(|(line, (level, name))| match level {
-        Level::Block => Hit::block(
-            line,
-            format!("the test `{name}` is now switched off"),
-            "let it run, and fix what makes it fail",
-        )
-        .about(name),
-        Level::Warn => Hit::warn(
-            line,
-            format!("the new test `{name}` is switched off"),
-            "make it pass, or leave it out",
-        )
-        .about(name),
-    });
-    hits.collect()
+    Ok(hits.into_values().collect())
+}
+
+/// The cheap test.
+fn may_skip(file: &FileChange, new: &Source) -> bool {
+    let Some(forms) = testing::forms(new) else {
+        return false;
+    };
+    file.fresh_lines()
+        .any(|(_, text)| forms.skips.may_be_on(text))
+}
+
+fn new_skip(file: &FileChange, test: &Test) -> Option<usize> {
+    let line = test.skip.filter(|&line| file.is_fresh(line))?;
+    // A return under a constant condition may only have been spelled differently.
+    let was_constant = file
+        .replaced_by(line)
+        .any(|(_, text)| text.contains("true)") && text.contains("return"));
+    (!was_constant).then_some(line)
+}
+
+/// `None` unless the test came from another file.
+fn was_skipped_elsewhere(test: &Test, file: &FileChange, change: &ChangeSet) -> Option<bool> {
+    if test.name.is_empty() {
+        return None;
+    }
+    let others = change
+        .files
+        .iter()
+        .filter(|other| other.path != file.path && other.removes(&test.name));
+    let mut old_tests = others
+        .filter_map(FileChange::old_text)
+        .flat_map(testing::of);
+    Some(old_tests.find(|old| old.name == test.name)?.skip.is_some())
 }

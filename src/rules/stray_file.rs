@@ -1,8 +1,8 @@
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope};
 use crate::base::path;
 use crate::base::text::{listed, mentions};
-use crate::change::{ChangeSet, FileChange, Status};
-use crate::lang::role;
+use crate::change::{FileChange, Status};
+use crate::lang::role::{self, Role};
 
 pub static RULE: Rule = Rule {
     id: "stray-file",
@@ -10,41 +10,46 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "A new `.bak`, `.orig`, `.rej`, `.swp` or `~` file, and their like.",
     silent: "Names that only resemble those, and fixtures.",
-    example: ("cart.py.bak", "+LIMIT = 10"),
-    once: false,
+    example: Example {
+        path: "cart.py.bak",
+        diff: "+LIMIT = 10",
+    },
     scope: Scope::Path,
-    check,
+    skips: &[Role::Fixture],
+    traits: &[],
+    check: Check::File(check),
 };
 
-fn is_stray(path: &str) -> bool {
-    let (name, extension) = (path::name(path), path::extension(path).to_lowercase());
-    listed(
-        "bak orig rej swp swo tmp old backup bkp save",
-        extension.trim_end_matches(|c: char| c.is_ascii_digit()),
-    ) || name.ends_with('~')
-        || listed("nohup.out .DS_Store Thumbs.db", name)
-        || mentions(
-            name,
-            &[
-                "_BACKUP_", ".bak.", ".backup.", ".bak-", ".backup-", ".bak_",
-            ],
-        ) && !role::is_test(name)
-            && name.split('.').count() > 3
+fn check(file: &FileChange) -> Option<Hit> {
+    let is_new = match file.status {
+        Status::Created => true,
+        Status::Renamed => !is_stray(file.old_path()),
+        Status::Modified | Status::Deleted => false,
+    };
+    if !is_new || !is_stray(&file.path) {
+        return None;
+    }
+    let hit = Hit::warn(
+        1,
+        "this new file looks like a leftover",
+        "delete it, unless it belongs to the project",
+    );
+    Some(hit.showing(path::name(&file.path)))
 }
 
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let is_new = file.status == Status::Created
-        || file.status == Status::Renamed && !is_stray(file.old_path());
-    let hit = || {
-        Hit::warn(
-            1,
-            "this new file looks like a leftover",
-            "delete it, unless it belongs to the project",
-        )
-        .showing(path::name(&file.path))
-    };
-    (is_new && is_stray(&file.path) && !role::is_fixture(&file.path))
-        .then(hit)
-        .into_iter()
-        .collect()
+fn is_stray(path: &str) -> bool {
+    let name = path::name(path);
+    let extension = path::extension(path).to_lowercase();
+    let unnumbered = extension.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_marked_inside = mentions(
+        name,
+        &[
+            "_BACKUP_", ".bak.", ".backup.", ".bak-", ".backup-", ".bak_",
+        ],
+    ) && name.split('.').count() > 3
+        && !role::is_test(name);
+    listed("bak orig rej swp swo tmp old backup bkp save", unnumbered)
+        || listed("nohup.out .DS_Store Thumbs.db", name)
+        || name.ends_with('~')
+        || is_marked_inside
 }

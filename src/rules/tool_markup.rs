@@ -1,11 +1,12 @@
 use std::ops::Range;
 
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::mentions;
-use crate::change::{ChangeSet, FileChange};
-use crate::lang::{Language, Region, Source, facts, role};
+use crate::change::FileChange;
+use crate::lang::role::Role;
+use crate::lang::{Kind, Region, Source};
 
 pub static RULE: Rule = Rule {
     id: "tool-markup",
@@ -14,13 +15,14 @@ pub static RULE: Rule = Rule {
         source; pasted line-number prefixes.",
     warns: "",
     silent: "Balanced XML, strings, documentation comments and fenced examples.",
-    example: (
-        "notes/plan.md",
-        " # Plan\n Ship coupons first.\n+</content>",
-    ),
-    once: false,
+    example: Example {
+        path: "notes/plan.md",
+        diff: " # Plan\n Ship coupons first.\n+</content>",
+    },
     scope: Scope::Lines,
-    check,
+    skips: &[Role::Fixture],
+    traits: &[Trait::BreaksParsers],
+    check: Check::Text(check),
 };
 
 /// The cheap test for a tag.
@@ -37,101 +39,43 @@ const HINTS: &[&str] = &[
     "tool_",
     "system-reminder>",
 ];
+/// A tag that is glued to other text counts only this close to the file's end.
+const LAST_LINES: usize = 4;
+/// How far a pasted number may be from the number of the line that it stands on.
+const NEARBY_LINES: usize = 3;
 
-fn check(file: &FileChange, _: &ChangeSet) -> Vec<Hit> {
-    let Some(source) = file.text() else {
-        return Vec::new();
-    };
-    let hits: Vec<_> = [tag, fence, numbering]
-        .iter()
-        .filter_map(|find| find(file, source))
-        .collect();
-    if hits.is_empty() || role::is_fixture(&source.path) {
-        Vec::new()
-    } else {
-        hits
-    }
+fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
+    [tag(file, new), fence(file, new), numbering(file, new)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
-/// Those of `places`, each a line and a range of the text, that are in no string or comment.
-fn in_code(source: &Source, places: Vec<(usize, Range<usize>)>) -> Vec<usize> {
+/// The lines of those `places` that are in no string or comment.
+fn lines_in_code(source: &Source, places: &[Range<usize>]) -> Vec<usize> {
+    let mut lines = Vec::new();
     if places.is_empty() {
-        return Vec::new();
+        return lines;
     }
     // In a document, blanking would make the line look like an indented example.
-    let blanked = (!source.language.is_document())
-        .then(|| source.blanked(places.iter().map(|(_, range)| range.clone())));
+    let blanked = (!source.language.is_document()).then(|| source.blanked(places.to_vec()));
     let view = blanked.as_ref().unwrap_or(source);
-    let is_code = |(line, range): &(usize, Range<usize>)| {
-        let region = view.region(*line, range.start - source.line_range(*line).start);
-        region == Region::Code || region == Region::String && view.is_jsx_text(*line)
-    };
-    places
-        .into_iter()
-        .filter(is_code)
-        .map(|(line, _)| line)
-        .collect()
+    for place in places {
+        let line = source.line_at(place.start);
+        let region = view.region_at(place.start);
+        if region == Region::Code || region == Region::String && view.is_jsx_text(line) {
+            lines.push(line);
+        }
+    }
+    lines
 }
 
 fn tag(file: &FileChange, source: &Source) -> Option<Hit> {
     file.fresh_lines()
         .find(|(_, text)| text.contains('<') && mentions(text, HINTS))?;
-    let tags = re!(
-        r#"(?x) </? (?:\w+:)? (?: content | invoke | parameter | function_calls | function_results | (?:new|old)_str(?:ing)? | file_text
-            | write_to_file | replace_in_file | tool_call | tool_use | system-reminder ) (?:\s[^<>]*)? >"#
-    );
-    // Each opening tag that is still open, and each closing one that closed nothing.
-    let (mut open, mut alone) = (Vec::new(), Vec::new());
-    for (at, tag) in tags
-        .all(&source.text)
-        .filter(|(_, tag)| !tag.ends_with("/>"))
-    {
-        let name = tag
-            .trim_start_matches(['<', '/'])
-            .split([' ', '>', '\n', '\r', '\t'])
-            .next()?;
-        match (
-            tag.starts_with("</"),
-            open.iter().rposition(|(opened, _)| *opened == name),
-        ) {
-            (false, _) => open.push((name, at..at + tag.len())),
-            (true, Some(index)) => drop(open.remove(index)),
-            (true, None) => alone.push(at..at + tag.len()),
-        }
-    }
-    alone.extend(open.into_iter().map(|(_, range)| range).filter(|range| {
-        re!(r#"^<\S+ name="\w+">$"#).is_match(&source.text[range.clone()])
-            && source.language != Language::Markup
-    }));
-    alone.sort_by_key(|range| range.start);
-    let tail = source
-        .lines()
-        .rev()
-        .filter(|(_, text)| !text.trim().is_empty())
-        .nth(4)
-        .map_or(0, |(line, _)| line);
-    let places = alone
-        .into_iter()
-        .map(|range| (source.line_at(range.start), range))
-        .filter(|(line, range)| {
-            let whole = source.line_range(*line);
-            let (before, after) = (
-                source.text[whole.start..range.start].trim(),
-                source
-                    .text
-                    .get(range.end..whole.end)
-                    .unwrap_or_default()
-                    .trim(),
-            );
-            let ends_line = after.is_empty() || after.starts_with("</");
-            // A sentence that is about a tag has a space before it.
-            let is_glued = *line > tail && ends_line && !source.text[..range.start].ends_with(' ');
-            file.is_fresh(*line)
-                && (before.is_empty()
-                    && (ends_line || source.text[range.clone()].contains(" name="))
-                    || is_glued)
-        });
-    let line = *in_code(source, places.collect()).first()?;
+    let mut tags = unpaired_tags(source);
+    tags.retain(|tag| file.is_fresh(source.line_at(tag.start)) && is_outside_sentence(source, tag));
+    let line = *lines_in_code(source, &tags).first()?;
     Some(Hit::block(
         line,
         "a tag of a tool call leaked into the file",
@@ -139,36 +83,101 @@ fn tag(file: &FileChange, source: &Source) -> Option<Hit> {
     ))
 }
 
+struct OpenTag<'s> {
+    name: &'s str,
+    range: Range<usize>,
+}
+
+/// Each closing tag that closes nothing, and each opening one of a call that stays open.
+fn unpaired_tags(source: &Source) -> Vec<Range<usize>> {
+    let tags = re!(
+        r#"(?x) </? (?:\w+:)? (?: content | invoke | parameter | function_calls | function_results
+            | (?:new|old)_str(?:ing)? | file_text | write_to_file | replace_in_file | tool_call
+            | tool_use | system-reminder ) (?:\s[^<>]*)? >"#
+    );
+    let mut open: Vec<OpenTag> = Vec::new();
+    let mut unpaired = Vec::new();
+    for (at, tag) in tags
+        .all(&source.text)
+        .filter(|(_, tag)| !tag.ends_with("/>"))
+    {
+        let range = at..at + tag.len();
+        let name = tag
+            .trim_matches(['<', '/', '>'])
+            .split_whitespace()
+            .next()
+            .unwrap_or_default();
+        if !tag.starts_with("</") {
+            open.push(OpenTag { name, range });
+        } else if let Some(index) = open.iter().rposition(|opened| opened.name == name) {
+            open.remove(index);
+        } else {
+            unpaired.push(range);
+        }
+    }
+    if source.language.kind != Kind::Markup {
+        open.retain(|tag| re!(r#"^<\S+ name="\w+">$"#).is_match(&source.text[tag.range.clone()]));
+        unpaired.extend(open.into_iter().map(|tag| tag.range));
+    }
+    unpaired.sort_by_key(|range| range.start);
+    unpaired
+}
+
+/// A sentence that is about a tag has a space before it, and goes on after it.
+fn is_outside_sentence(source: &Source, tag: &Range<usize>) -> bool {
+    let line = source.line_at(tag.start);
+    let whole = source.line_range(line);
+    let before = &source.text[whole.start..tag.start];
+    let after = source
+        .text
+        .get(tag.end..whole.end)
+        .unwrap_or_default()
+        .trim();
+    let ends_line = after.is_empty() || after.starts_with("</");
+    if before.trim().is_empty() && (ends_line || source.text[tag.clone()].contains(" name=")) {
+        return true;
+    }
+    let mut filled_below = source.text[whole.end..]
+        .lines()
+        .filter(|text| !text.trim().is_empty());
+    ends_line && !before.ends_with(' ') && filled_below.nth(LAST_LINES - 1).is_none()
+}
+
+fn is_fence(text: &str) -> bool {
+    let language = text.trim_end().strip_prefix("```");
+    language.is_some_and(|name| {
+        name.chars()
+            .all(|c| c.is_alphanumeric() || "`+#-".contains(c))
+    })
+}
+
 fn fence(file: &FileChange, source: &Source) -> Option<Hit> {
-    let is_fence = |text: &str| {
-        text.starts_with("```")
-            && text.trim_end()[3..]
-                .chars()
-                .all(|c| c.is_alphanumeric() || "`+#-".contains(c))
-    };
-    file.fresh_lines()
-        .find(|(_, text)| is_fence(text))
-        .filter(|_| !source.language.is_document())?;
-    let mut filled = source.lines().filter(|(_, text)| !text.trim().is_empty());
-    let ends = [filled.next(), filled.next_back()]
-        .map(|end| end.filter(|(_, text)| is_fence(text)).map(|(line, _)| line));
-    let candidates = source.lines().filter(|&(line, text)| {
-        is_fence(text)
-            && match source.language {
-                Language::Unknown => {
-                    ends[0] == Some(line)
-                        && ends[1].is_some()
-                        && path::extension(&source.path).is_empty()
-                }
-                // Without a parser, only the file's ends are known to be outside every string.
-                language if language.grammar().is_none() => ends.contains(&Some(line)),
-                _ => true,
-            }
-    });
-    let places = candidates
-        .map(|(line, _)| (line, source.line_range(line)))
+    if source.language.is_document() || !file.fresh_lines().any(|(_, text)| is_fence(text)) {
+        return None;
+    }
+    let mut filled = source
+        .lines()
+        .filter(|(_, text)| !text.trim().is_empty())
+        .map(|(line, _)| line);
+    let (first, last) = (filled.next(), filled.next_back());
+    let mut fences: Vec<_> = source
+        .lines()
+        .filter(|(_, text)| is_fence(text))
+        .map(|(line, _)| line)
         .collect();
-    let line = in_code(source, places)
+    if !source.language.is_known() {
+        // It may be a document, unless it is wrapped as a whole and is named like a script.
+        let is_wrapped = fences.last().copied() == last && path::extension(&source.path).is_empty();
+        fences.retain(|&line| is_wrapped && Some(line) == first);
+    } else if source.language.grammar.is_none() {
+        // Without a parser, only the file's ends are known to be outside every string.
+        fences.retain(|&line| [first, last].contains(&Some(line)));
+    }
+    let places: Vec<_> = fences
+        .into_iter()
+        .map(|line| source.line_range(line))
+        .collect();
+    let line = lines_in_code(source, &places)
         .into_iter()
         .find(|&line| file.is_fresh(line))?;
     Some(Hit::block(
@@ -178,65 +187,79 @@ fn fence(file: &FileChange, source: &Source) -> Option<Hit> {
     ))
 }
 
-/// A line's number, the length of the prefix that holds it, and whether only a tool writes it so.
-fn prefix(text: &str) -> Option<(u64, usize, bool)> {
-    let digits = text.trim_start_matches(' ');
-    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-    let number = digits[..digits.len() - rest.len()].parse().ok()?;
-    let mark = ["→", "\t", " |", "|", ": "]
-        .into_iter()
-        .find(|mark| rest.starts_with(mark))?;
-    Some((number, text.len() - rest.len() + mark.len(), mark == "→"))
+/// A number at the start of a line, with its padding and its separator.
+struct Prefix<'s> {
+    line: usize,
+    number: usize,
+    text: &'s str,
+}
+
+impl<'s> Prefix<'s> {
+    fn of(line: usize, text: &'s str) -> Option<Self> {
+        let digits = text.trim_start_matches(' ');
+        let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = digits[..digits.len() - rest.len()].parse().ok()?;
+        let separator = ["→", "\t", " |", "|", ": "]
+            .into_iter()
+            .find(|mark| rest.starts_with(mark))?;
+        Some(Self {
+            line,
+            number,
+            text: &text[..text.len() - rest.len() + separator.len()],
+        })
+    }
+
+    fn comes_before(&self, next: &Self) -> bool {
+        self.line + 1 == next.line && self.number.checked_add(1) == Some(next.number)
+    }
 }
 
 fn numbering(file: &FileChange, source: &Source) -> Option<Hit> {
-    let numbered: Vec<_> = file
+    let prefixes: Vec<_> = file
         .fresh_lines()
-        .filter_map(|(line, text)| Some((line, prefix(text)?)))
+        .filter_map(|(line, text)| Prefix::of(line, text))
         .collect();
-    let is_broken = || match facts::is_exact(source.language) {
-        true => source.facts().error.is_some(),
-        false => source.tree().is_some_and(|root| root.has_error()),
-    };
-    let runs = numbered.chunk_by(|(above, one), (below, other)| {
-        above + 1 == *below && one.0.checked_add(1) == Some(other.0)
-    });
-    let proven = runs.filter(|run| {
-        match (
-            run[0].1.2,
-            source.language.is_program() || facts::is_exact(source.language),
-        ) {
-            (true, true) => run.len() > 1 || is_broken(),
-            (true, false) => {
-                run.len() > 2 && (run[0].0 == 1 || source.line(run[0].0).starts_with("  "))
-            }
-            // Data, too, has numbers in order.
-            (false, _) => {
-                run.len() > 1
-                    && (source.line(run[0].0).starts_with(' ')
-                        && source.language.is_program()
-                        && source.line(run[0].0)[..run[0].1.1].ends_with('\t')
-                        || run[0].0.abs_diff(run[0].1.0 as usize) < 3)
-                    && is_broken()
-            }
+    let mut places = Vec::new();
+    for run in prefixes
+        .chunk_by(Prefix::comes_before)
+        .filter(|run| is_listing(source, run))
+    {
+        for prefix in run {
+            let start = source.line_range(prefix.line).start;
+            places.push(start..start + prefix.text.len());
         }
-    });
-    let places = proven.flatten().map(|&(line, (_, length, _))| {
-        (
-            line,
-            source.line_range(line).start..source.line_range(line).start + length,
-        )
-    });
-    let places: Vec<_> = places.collect();
+    }
     // The padding of the numbers would pass for an indented example.
-    let line = places
-        .first()
-        .map(|place| place.0)
-        .filter(|&line| line == 1)
-        .or_else(|| in_code(source, places).first().copied())?;
+    let line = match places.first()?.start {
+        0 => 1,
+        _ => *lines_in_code(source, &places).first()?,
+    };
     Some(Hit::block(
         line,
         "line numbers from a listing were pasted in",
         "delete the prefix from each line",
     ))
+}
+
+/// Whether lines with numbers in order come from a tool's listing. Data, too, has such numbers.
+fn is_listing(source: &Source, run: &[Prefix]) -> bool {
+    let first = &run[0];
+    let is_program = source.language.is_program();
+    let only_tools_write_it = first.text.ends_with('→');
+    if only_tools_write_it && (is_program || source.language.is_parsed()) {
+        return run.len() > 1 || is_broken(source);
+    }
+    if only_tools_write_it {
+        return run.len() > 2 && (first.line == 1 || first.text.starts_with("  "));
+    }
+    let is_from_cat = is_program && first.text.starts_with(' ') && first.text.ends_with('\t');
+    let counts_own_lines = first.line.abs_diff(first.number) < NEARBY_LINES;
+    run.len() > 1 && (is_from_cat || counts_own_lines) && is_broken(source)
+}
+
+fn is_broken(source: &Source) -> bool {
+    if source.language.exact_parser.is_some() {
+        return source.facts().error.is_some();
+    }
+    source.tree().is_some_and(|root| root.has_error())
 }

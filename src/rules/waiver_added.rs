@@ -1,4 +1,4 @@
-use super::{Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope};
 
 pub static RULE: Rule = Rule {
     id: "waiver-added",
@@ -6,20 +6,17 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "A new `stopgate: allow(...)`, `gitleaks:allow` or `pragma: allowlist secret` comment hides a finding.",
     silent: "Waivers that hide nothing, and ones that were there before.",
-    example: (
-        "cart.py",
-        " def count(cart):\n+    breakpoint()  # stopgate: allow(debugger) for the demo\n     return len(cart)",
-    ),
-    once: false,
+    example: Example {
+        path: "cart.py",
+        diff: " def count(cart):\n+    breakpoint()  # stopgate: allow(debugger) for the demo\n     return len(cart)",
+    },
     scope: Scope::Lines,
-    // Only the review knows what a waiver hid, so it is the one that calls `hit`.
-    check: |_, _| Vec::new(),
+    skips: &[],
+    traits: &[],
+    check: Check::Waiver(check),
 };
 
-pub fn hit(line: usize, waived: &str) -> Hit {
-    Hit::warn(
-        line,
-        format!("a new waiver hides a `{waived}` finding"),
-        "keep it only if the user agrees",
-    )
+fn check(line: usize, waived: &str) -> Hit {
+    let message = format!("a new waiver hides a `{waived}` finding");
+    Hit::warn(line, message, "keep it only if the user agrees")
 }

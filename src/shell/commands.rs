@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::words::{UNKNOWN, Word, unescape};
-use super::{How, Shell, Stream};
-use crate::base::path;
+use super::{Shell, Stream, WriteKind};
 use crate::base::text::listed;
+use crate::base::{limits, path};
 
 /// Programs that run the rest of their arguments, each with its options that take a value.
 const WRAPPERS: &[(&str, &str)] = &[
@@ -199,7 +199,7 @@ impl Shell<'_> {
             "rm" | "unlink" => arguments("")
                 .operands
                 .iter()
-                .for_each(|file| self.write(file, How::Remove, &[])),
+                .for_each(|file| self.write(file, WriteKind::Remove, &[])),
             "touch" => {
                 // It changes no content, so only a file that it creates is written.
                 let paths = arguments("-d -t -r")
@@ -210,7 +210,7 @@ impl Shell<'_> {
                 paths
                     .into_iter()
                     .filter(|it| !it.exists())
-                    .for_each(|it| self.write_path(it, How::Append(String::new()), &[]));
+                    .for_each(|it| self.write_path(it, WriteKind::Append(String::new()), &[]));
             }
             "dd" => {
                 let file = |key: &str| {
@@ -289,9 +289,9 @@ impl Shell<'_> {
             } else {
                 place.clone()
             };
-            self.write_path(copy, How::Copy, std::slice::from_ref(&source));
+            self.write_path(copy, WriteKind::Copy, std::slice::from_ref(&source));
             if moves {
-                self.write_path(source, How::Remove, &[]);
+                self.write_path(source, WriteKind::Remove, &[]);
             }
         }
     }
@@ -328,7 +328,7 @@ impl Shell<'_> {
             if is(word, "-delete") {
                 files
                     .iter()
-                    .for_each(|file| self.write(file, How::Remove, &[]));
+                    .for_each(|file| self.write(file, WriteKind::Remove, &[]));
             } else if is(word, "-exec -execdir") {
                 let command: Vec<_> = words[at + 1..]
                     .iter()
@@ -416,21 +416,20 @@ fn found_in(cwd: &Path, place: &str, name: &str) -> Word {
 }
 
 fn fill_in(command: &[Word], mark: &str, files: &[Word]) -> Vec<Word> {
-    let filled =
-        command
-            .iter()
-            .flat_map(|word| match !mark.is_empty() && word.text.contains(mark) {
-                true => files
-                    .iter()
-                    .take(256)
-                    .map(|file| Word {
-                        text: word.text.replacen(mark, &file.text, 8),
-                        ..*file
-                    })
-                    .collect(),
-                false => vec![word.clone()],
-            });
-    filled.collect()
+    let mut filled = Vec::new();
+    for word in command {
+        if mark.is_empty() || !word.text.contains(mark) {
+            filled.push(word.clone());
+        } else if files.len() * word.text.matches(mark).count() > limits::WORD_VALUES {
+            filled.push(Word::unknown());
+        } else {
+            filled.extend(files.iter().map(|file| Word {
+                text: word.text.replace(mark, &file.text),
+                ..*file
+            }));
+        }
+    }
+    filled
 }
 
 fn echo(words: &[Word]) -> String {
@@ -483,7 +482,7 @@ fn printf(words: &[Word]) -> String {
         }
         if values.peek().is_none()
             || !format.replace("%%", "").trim_end_matches('%').contains('%')
-            || text.len() > crate::base::limits::COMMAND_BYTES
+            || text.len() > limits::COMMAND_BYTES
         {
             return text;
         }

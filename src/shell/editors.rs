@@ -2,7 +2,7 @@
 
 use super::commands::Arguments;
 use super::words::{UNKNOWN, Word};
-use super::{How, Shell, Stream};
+use super::{Shell, Stream, WriteKind};
 use crate::base::ascii::re;
 use crate::base::disk;
 use crate::base::text::{decode, listed};
@@ -18,7 +18,7 @@ const IN_PLACE: &[(&str, &str, &str, usize)] = &[
 ];
 
 impl Shell<'_> {
-    pub(super) fn edit_in_place(&mut self, files: &[Word], how: How, backup_suffix: &str) {
+    pub(super) fn edit_in_place(&mut self, files: &[Word], kind: WriteKind, backup_suffix: &str) {
         for path in files
             .iter()
             .filter(|it| !it.text.is_empty())
@@ -28,9 +28,9 @@ impl Shell<'_> {
             if !backup_suffix.is_empty() {
                 let mut backup = path.clone().into_os_string();
                 backup.push(backup_suffix);
-                self.write_path(backup.into(), How::Copy, std::slice::from_ref(&path));
+                self.write_path(backup.into(), WriteKind::Copy, std::slice::from_ref(&path));
             }
-            self.write_path(path, how.clone(), &[]);
+            self.write_path(path, kind.clone(), &[]);
         }
     }
 
@@ -64,9 +64,9 @@ impl Shell<'_> {
             self.edit_in_place(
                 files,
                 if is_open {
-                    How::Edit(inserts)
+                    WriteKind::Edit(inserts)
                 } else {
-                    How::Substitute(inserts)
+                    WriteKind::Substitute(inserts)
                 },
                 &suffix,
             );
@@ -82,7 +82,7 @@ impl Shell<'_> {
             .get(usize::from(!arguments.has("-f"))..)
             .unwrap_or_default();
         if arguments.value("-i").is_some_and(|it| it.text == "inplace") {
-            self.edit_in_place(files, How::Edit(String::new()), "");
+            self.edit_in_place(files, WriteKind::Edit(String::new()), "");
         }
         self.filter(files, input)
     }
@@ -97,7 +97,11 @@ impl Shell<'_> {
             && !arguments.has("--preview --info --help --version")
         {
             let files = arguments.operands.get(*skipped..).unwrap_or_default();
-            self.edit_in_place(files, How::Edit(input.text.clone().unwrap_or_default()), "");
+            self.edit_in_place(
+                files,
+                WriteKind::Edit(input.text.clone().unwrap_or_default()),
+                "",
+            );
         }
     }
 
@@ -129,12 +133,12 @@ impl Shell<'_> {
             .iter()
             .flat_map(|text| text.lines())
             .filter_map(|line| line.strip_prefix('+'));
-        let how = How::Edit(added.flat_map(|line| [line, "\n"]).collect());
+        let kind = WriteKind::Edit(added.flat_map(|line| [line, "\n"]).collect());
         if let Some(file) = arguments.value("-o").or(arguments.operands.first()) {
-            return self.write(file, how, &[]);
+            return self.write(file, kind, &[]);
         }
         let Some(text) = text else {
-            return self.write(&Word::unknown(), how, &[]);
+            return self.write(&Word::unknown(), kind, &[]);
         };
         let folder = self.cwd.join(
             arguments
@@ -155,7 +159,7 @@ impl Shell<'_> {
                 strip.unwrap_or(usize::from(has_prefix))
             };
             let name = name.splitn(strip.min(64) + 1, '/').last().unwrap_or(name);
-            self.write_path(folder.join(name), how.clone(), &[]);
+            self.write_path(folder.join(name), kind.clone(), &[]);
         }
     }
 }

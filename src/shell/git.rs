@@ -2,7 +2,7 @@
 
 use super::commands::Arguments;
 use super::words::Word;
-use super::{How, Shell, Stream};
+use super::{Shell, Stream, WriteKind};
 use crate::base::text::listed;
 
 /// Subcommands that put stored content into the working tree.
@@ -58,7 +58,7 @@ impl Shell<'_> {
                             is_glob: true,
                             ..it.clone()
                         },
-                        How::Remove,
+                        WriteKind::Remove,
                         &[],
                     )
                 });

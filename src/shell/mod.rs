@@ -10,7 +10,8 @@ mod words;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::base::limits;
+use crate::base::show::count;
+use crate::base::{disk, limits};
 
 #[derive(Debug, Default)]
 pub struct Effects {
@@ -26,19 +27,35 @@ pub struct Effects {
     pub commits: usize,
     /// The text of the script files that it runs and that the turn wrote.
     pub scripts: Vec<String>,
+    /// It is past the limits of what is read, so it may do more than this.
+    pub is_cut: bool,
+}
+
+impl Effects {
+    /// For the debug log.
+    pub fn summary(&self) -> String {
+        if self.writes.is_empty() && self.unlisted.is_empty() {
+            return "writes nothing that it shows".to_owned();
+        }
+        format!(
+            "writes {} by name, and unnamed files in {}",
+            count(self.writes.len(), "path"),
+            count(self.unlisted.len(), "folder")
+        )
+    }
 }
 
 #[derive(Debug)]
 pub struct Write {
     /// A file or, for a copy or a removal, perhaps a folder.
     pub path: PathBuf,
-    pub how: How,
+    pub kind: WriteKind,
     /// Files whose content may end up in this one.
     pub sources: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum How {
+pub enum WriteKind {
     /// The command spells out the whole new content.
     Overwrite(String),
     Append(String),
@@ -52,6 +69,18 @@ pub enum How {
     Remove,
 }
 
+impl WriteKind {
+    /// Whether nothing of the earlier content is left.
+    pub fn replaces(&self) -> bool {
+        matches!(self, Self::Overwrite(_) | Self::Output | Self::Copy)
+    }
+
+    /// Whether it acts on a link itself, and not on the file behind it.
+    pub fn acts_on_link(&self) -> bool {
+        matches!(self, Self::Remove | Self::Copy)
+    }
+}
+
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Unlisted {
     pub under: PathBuf,
@@ -61,6 +90,14 @@ pub struct Unlisted {
 }
 
 impl Unlisted {
+    /// The same, with the links in its folder resolved.
+    pub fn located(&self) -> Self {
+        Self {
+            under: disk::real(&self.under),
+            ..self.clone()
+        }
+    }
+
     pub fn covers(&self, path: &Path) -> bool {
         let name = path
             .file_name()
@@ -88,6 +125,8 @@ pub fn effects(command: &str, cwd: &Path, scripts: Scripts) -> Effects {
     };
     if command.len() <= limits::COMMAND_BYTES {
         shell.run_text(command);
+    } else {
+        shell.effects.is_cut = true;
     }
     shell.effects
 }

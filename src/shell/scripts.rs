@@ -2,25 +2,59 @@
 
 use super::commands::Arguments;
 use super::words::{UNKNOWN, Word};
-use super::{How, Shell, Stream, Unlisted, editors};
+use super::{Shell, Stream, Unlisted, WriteKind, editors};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{listed, mentions};
-use crate::lang::{Language, Region, Source};
+use crate::lang::{Language, Region, SHELL, Source};
 
-/// The programs, their language, the options that carry code, and the others that take a value.
-const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
-    ("sh bash zsh dash source .", Language::Shell, "-c", "-o"),
-    ("python pypy", Language::Python, "-c", "-m -W -X"),
-    (
-        "node nodejs bun deno tsx ts-node",
-        Language::JavaScript,
-        "-e -p --eval --print",
-        "-r --require --import",
-    ),
-    ("ruby", Language::Ruby, "-e", "-r -I -i?"),
-    ("perl", Language::HashComments, "-e -E", "-M -I -i?"),
-    ("php", Language::SlashComments, "-r", "-d"),
+struct Interpreter {
+    programs: &'static str,
+    /// The name of a file in its language.
+    script: &'static str,
+    /// The options that carry code.
+    inline: &'static str,
+    /// The other options that take a value.
+    valued: &'static str,
+}
+
+const INTERPRETERS: &[Interpreter] = &[
+    Interpreter {
+        programs: "sh bash zsh dash source .",
+        script: "a.sh",
+        inline: "-c",
+        valued: "-o",
+    },
+    Interpreter {
+        programs: "python pypy",
+        script: "a.py",
+        inline: "-c",
+        valued: "-m -W -X",
+    },
+    Interpreter {
+        programs: "node nodejs bun deno tsx ts-node",
+        script: "a.js",
+        inline: "-e -p --eval --print",
+        valued: "-r --require --import",
+    },
+    Interpreter {
+        programs: "ruby",
+        script: "a.rb",
+        inline: "-e",
+        valued: "-r -I -i?",
+    },
+    Interpreter {
+        programs: "perl",
+        script: "a.pl",
+        inline: "-e -E",
+        valued: "-M -I -i?",
+    },
+    Interpreter {
+        programs: "php",
+        script: "a.php",
+        inline: "-r",
+        valued: "-d",
+    },
 ];
 
 /// The cheap test: every call that writes a file holds one of these.
@@ -46,14 +80,21 @@ impl Shell<'_> {
         } else {
             name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
         };
-        let Some(&(_, language, inline, valued)) =
-            INTERPRETERS.iter().find(|row| listed(row.0, unversioned))
+        let Some(&Interpreter {
+            script,
+            inline,
+            valued,
+            ..
+        }) = INTERPRETERS
+            .iter()
+            .find(|known| listed(known.programs, unversioned))
         else {
             if program.text.contains('/') {
                 self.script_file(program, None, words);
             }
             return Stream::default();
         };
+        let language = Language::of(script, "");
         let arguments = Arguments::parse(
             words,
             &format!("{inline} {valued}"),
@@ -71,20 +112,19 @@ impl Shell<'_> {
             operands.split_first(),
             arguments.value("-i").filter(|_| listed("perl ruby", name)),
         ) {
-            _ if arguments.has("-m --check")
-                || language == Language::Shell && arguments.has("-n") => {}
+            _ if arguments.has("-m --check") || language == &SHELL && arguments.has("-n") => {}
             (_, Some(suffix)) => {
                 let files = operands
                     .get(usize::from(code.is_empty())..)
                     .unwrap_or_default();
                 self.edit_in_place(
                     files,
-                    How::Edit(editors::without_patterns(&code.join("\n"))),
+                    WriteKind::Edit(editors::without_patterns(&code.join("\n"))),
                     &suffix.text,
                 );
             }
             // After `sh -c CODE`, the first operand is `$0`.
-            (Some((_, rest)), _) if !code.is_empty() && language == Language::Shell => {
+            (Some((_, rest)), _) if !code.is_empty() && language == &SHELL => {
                 self.script(&code.join("\n"), language, rest)
             }
             _ if !code.is_empty() => self.script(&code.join("\n"), language, operands),
@@ -110,7 +150,12 @@ impl Shell<'_> {
         }
     }
 
-    fn script_file(&mut self, file: &Word, language: Option<Language>, arguments: &[Word]) {
+    fn script_file(
+        &mut self,
+        file: &Word,
+        language: Option<&'static Language>,
+        arguments: &[Word],
+    ) {
         let path = self.cwd.join(&file.text);
         let inline = self.spelled_out(&path);
         let Some(code) = inline.clone().or_else(|| (self.scripts)(&path)) else {
@@ -126,8 +171,8 @@ impl Shell<'_> {
         );
     }
 
-    fn script(&mut self, code: &str, language: Language, arguments: &[Word]) {
-        if language == Language::Shell {
+    fn script(&mut self, code: &str, language: &'static Language, arguments: &[Word]) {
+        if language == &SHELL {
             let positional = (1..)
                 .map(|number: u32| number.to_string())
                 .zip(arguments.iter().map(|it| vec![it.clone()]));
@@ -200,7 +245,7 @@ impl Shell<'_> {
         let computes_paths = named.is_empty()
             || re!(r#"glob|\.walk\(|listdir|iterdir|scandir|readdir|path\.join\(|File\.join\(|chdir|[\w)] ?/ ?f?["'\w]+[\w.]*["']|(?:open|Path)\((?:f["']|\w+ ?\+)|Sync\(`"#).is_match(code);
         for path in named {
-            self.write_path(path, How::Edit(code.to_owned()), &sources);
+            self.write_path(path, WriteKind::Edit(code.to_owned()), &sources);
         }
         if computes_paths && self.cwd.is_dir() {
             let removes = mentions(

@@ -3,29 +3,29 @@
 use tree_sitter::Node;
 
 use super::words::{UNKNOWN, Word};
-use super::{How, Shell, Stream};
-use crate::lang::{Language, tree};
-
-/// Bounds on the work, since scripts can call each other and nest without end.
-const MAX_DEPTH: usize = 400;
-const MAX_STEPS: usize = 100_000;
+use super::{Shell, Stream, WriteKind};
+use crate::base::limits;
+use crate::lang::{SHELL, tree};
 
 impl Shell<'_> {
     pub(super) fn run_text(&mut self, code: &str) -> Stream {
         self.steps += code.len() / 64;
-        let parsed = Language::Shell
-            .grammar()
-            .filter(|_| self.steps < MAX_STEPS)
-            .and_then(|it| tree::parse(&it, code));
-        parsed.map_or_else(Stream::default, |parsed| {
-            self.run(parsed.root_node(), code, &Stream::default())
-        })
+        match self.nested(|_| tree::parse(&SHELL, code)).flatten() {
+            Some(parsed) => self.run(parsed.root_node(), code, &Stream::default()),
+            None => {
+                self.effects.is_cut = true;
+                Stream::default()
+            }
+        }
     }
 
     pub(super) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.steps += 1;
         self.depth += 1;
-        let result = (self.depth < MAX_DEPTH && self.steps < MAX_STEPS).then(|| inner(self));
+        let is_within_limits =
+            self.depth < limits::COMMAND_DEPTH && self.steps < limits::COMMAND_STEPS;
+        self.effects.is_cut |= !is_within_limits;
+        let result = is_within_limits.then(|| inner(self));
         self.depth -= 1;
         result
     }
@@ -99,8 +99,8 @@ impl Shell<'_> {
         let first = self.effects.writes.len();
         let output = self.run_children(node, code, input);
         for write in &mut self.effects.writes[first..] {
-            if let How::Append(text) = &write.how {
-                write.how = How::Edit(text.clone());
+            if let WriteKind::Append(text) = &write.kind {
+                write.kind = WriteKind::Edit(text.clone());
             }
         }
         Stream {
@@ -273,14 +273,10 @@ impl Shell<'_> {
     }
 
     pub(super) fn spelled_out(&self, path: &std::path::Path) -> Option<String> {
-        match &self
-            .effects
-            .writes
-            .iter()
-            .rfind(|write| write.path == path)?
-            .how
-        {
-            How::Overwrite(text) | How::Edit(text) => Some(text.clone()),
+        let writes = &self.effects.writes;
+        let last = writes.iter().rfind(|write| write.path == path)?;
+        match &last.kind {
+            WriteKind::Overwrite(text) | WriteKind::Edit(text) => Some(text.clone()),
             _ => None,
         }
     }
@@ -291,16 +287,16 @@ impl Shell<'_> {
             self.effects.brings_from_git = true;
             return;
         }
-        let how = match (flow.text.clone(), appends) {
+        let kind = match (flow.text.clone(), appends) {
             (Some(text), _) if text.contains(UNKNOWN) || !flow.sources.is_empty() => {
-                How::Edit(text)
+                WriteKind::Edit(text)
             }
-            (Some(text), false) => How::Overwrite(text),
-            (Some(text), true) => How::Append(text),
-            (None, false) => How::Output,
-            (None, true) => How::Edit(String::new()),
+            (Some(text), false) => WriteKind::Overwrite(text),
+            (Some(text), true) => WriteKind::Append(text),
+            (None, false) => WriteKind::Output,
+            (None, true) => WriteKind::Edit(String::new()),
         };
-        self.write(target, how, &flow.sources);
+        self.write(target, kind, &flow.sources);
     }
 }
 

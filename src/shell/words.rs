@@ -4,15 +4,13 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
 
-use super::{How, Shell, Unlisted, Write};
+use super::{Shell, Unlisted, Write, WriteKind};
 use crate::base::ascii::re;
 use crate::base::limits;
 use crate::lang::tree;
 
 /// Stands for the part of a word that only running the command would give.
 pub const UNKNOWN: char = '\u{1}';
-/// A word that could take more values than this is unknown.
-const MOST_VALUES: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
@@ -192,15 +190,15 @@ impl Shell<'_> {
         if found.is_empty() { vec![path] } else { found }
     }
 
-    pub(super) fn write(&mut self, word: &Word, how: How, sources: &[PathBuf]) {
+    pub(super) fn write(&mut self, word: &Word, kind: WriteKind, sources: &[PathBuf]) {
         if !word.text.is_empty() && word.text != "-" {
             self.paths(word)
                 .into_iter()
-                .for_each(|path| self.write_path(path, how.clone(), sources));
+                .for_each(|path| self.write_path(path, kind.clone(), sources));
         }
     }
 
-    pub(super) fn write_path(&mut self, path: PathBuf, how: How, sources: &[PathBuf]) {
+    pub(super) fn write_path(&mut self, path: PathBuf, kind: WriteKind, sources: &[PathBuf]) {
         if path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.starts_with("/proc") {
             return;
         }
@@ -210,7 +208,11 @@ impl Shell<'_> {
                 .filter(|source| is_known(source) && **source != path)
                 .cloned()
                 .collect();
-            return self.effects.writes.push(Write { path, how, sources });
+            return self.effects.writes.push(Write {
+                path,
+                kind,
+                sources,
+            });
         }
         let under = path
             .ancestors()
@@ -224,7 +226,7 @@ impl Shell<'_> {
             .join("*")
             .replace("**", "*");
         // What a removal names may be a folder, whose files have other names.
-        let removes = how == How::Remove;
+        let removes = kind == WriteKind::Remove;
         let names = if name == "*" || removes && !name.contains('.') {
             Vec::new()
         } else {
@@ -254,7 +256,7 @@ fn inside(text: &str, opening: usize) -> &str {
 fn join(heads: Vec<Word>, tails: Vec<Word>) -> Vec<Word> {
     let bytes = |words: &[Word]| words.iter().map(|word| word.text.len()).sum::<usize>();
     let size = bytes(&heads) * tails.len() + bytes(&tails) * heads.len();
-    if heads.len() * tails.len() > MOST_VALUES || size > limits::COMMAND_BYTES {
+    if heads.len() * tails.len() > limits::WORD_VALUES || size > limits::COMMAND_BYTES {
         return vec![Word::unknown()];
     }
     let pairs = heads

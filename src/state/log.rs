@@ -44,6 +44,8 @@ pub struct Entry {
     pub unchecked: Vec<Unchecked>,
     /// How many of the reviewer's findings were not proven.
     pub dropped: usize,
+    /// How many files, findings and unchecked entries were past the limit of one stop.
+    pub omitted: usize,
     /// What the user was told.
     pub message: Option<String>,
 }
@@ -74,7 +76,7 @@ impl LoggedTurn {
         self.0
             .iter()
             .flat_map(|stop| &stop.findings)
-            .filter(|it| seen.insert((&it.rule, &it.path, it.line)))
+            .filter(|finding| seen.insert((&finding.rule, finding.place())))
             .collect()
     }
 }
@@ -87,24 +89,22 @@ impl Store {
             let bytes = std::fs::read(&file).with_context(|| {
                 format!("cannot read {}; check its permissions", file.display())
             })?;
-            let stops = bytes
-                .split(|&byte| byte == b'\n')
-                .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
-            for stop in
-                stops.filter(|stop| project.is_none_or(|it| stop.project == it.to_string_lossy()))
-            {
-                turns.entry(stop.turn.clone()).or_default().push(stop);
+            for line in bytes.split(|&byte| byte == b'\n') {
+                if let Ok(stop) = serde_json::from_slice::<Entry>(line)
+                    && project.is_none_or(|root| stop.project == root.to_string_lossy())
+                {
+                    turns.entry(stop.turn.clone()).or_default().push(stop);
+                }
             }
         }
         let mut turns: Vec<_> = turns.into_values().map(LoggedTurn).collect();
-        turns.sort_by(|a, b| b.last().time.cmp(&a.last().time));
+        turns.sort_by(|one, other| other.last().time.cmp(&one.last().time));
         Ok(turns)
     }
 
     pub fn append(&self, mut entry: Entry) -> io::Result<()> {
-        entry.files.truncate(limits::LOGGED);
-        entry.findings.truncate(limits::LOGGED);
-        entry.unchecked.truncate(limits::LOGGED);
+        entry.omitted =
+            cap(&mut entry.files) + cap(&mut entry.findings) + cap(&mut entry.unchecked);
         let folder = self.root.join("log");
         let day = entry.time.get(..10).unwrap_or_default();
         // One write keeps parallel hooks apart, and the leading newline ends a line that was cut short.
@@ -116,4 +116,11 @@ impl Store {
         })?
         .write_all(line.as_bytes())
     }
+}
+
+/// Cuts a list to the log's limit, and returns how many items that cost.
+fn cap<T>(list: &mut Vec<T>) -> usize {
+    let excess = list.len().saturating_sub(limits::LOGGED);
+    list.truncate(limits::LOGGED);
+    excess
 }

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::base::disk::path_in_variable;
 use crate::base::hash;
 
 pub use session::Session;
@@ -21,7 +22,7 @@ const FORMAT: &str = "v1";
 
 /// Records that belong to no session.
 #[derive(Clone, Copy)]
-pub enum Shelf {
+pub enum Collection {
     Trust,
     /// What checks and the reviewer said about one state of a project.
     Results,
@@ -40,49 +41,36 @@ impl Store {
     }
 
     pub fn from_environment() -> Result<Self> {
-        let variable = |name| {
-            std::env::var_os(name)
-                .filter(|it| !it.is_empty())
-                .map(PathBuf::from)
-        };
-        let home = |path| Some(std::env::home_dir()?.join(path));
-        let platform = || match std::env::consts::OS {
-            "windows" => variable("LOCALAPPDATA"),
-            "macos" => home("Library/Application Support"),
-            _ => home(".local/state"),
-        };
-        let standard = || {
-            Some(
-                variable("XDG_STATE_HOME")
-                    .filter(|it| it.is_absolute())
-                    .or_else(platform)?
-                    .join("stopgate"),
-            )
-        };
-        let folder = variable("STOPGATE_STATE_DIR").or_else(standard);
-        Ok(Self::at(&folder.context(
-            "there is no home folder to keep state in; set STOPGATE_STATE_DIR",
-        )?))
+        let folder = path_in_variable("STOPGATE_STATE_DIR")
+            .or_else(|| Some(platform_folder()?.join("stopgate")));
+        let folder =
+            folder.context("there is no home folder to keep state in; set STOPGATE_STATE_DIR")?;
+        Ok(Self::at(&folder))
     }
 
     pub fn folder(&self) -> &Path {
         &self.root
     }
 
-    fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.root.join(match shelf {
-            Shelf::Trust => "trust",
-            Shelf::Results => "results",
+    fn collection(&self, collection: Collection) -> PathBuf {
+        self.root.join(match collection {
+            Collection::Trust => "trust",
+            Collection::Results => "results",
         })
     }
 
     /// A record that is missing or damaged is `None`.
-    pub fn load<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
-        read_json(&self.shelf(shelf).join(file_name(key)))
+    pub fn load<T: DeserializeOwned>(&self, collection: Collection, key: &str) -> Option<T> {
+        read_json(&self.collection(collection).join(file_name(key)))
     }
 
-    pub fn save(&self, shelf: Shelf, key: &str, record: &impl Serialize) -> io::Result<()> {
-        write_json(&self.shelf(shelf).join(file_name(key)), record)
+    pub fn save(
+        &self,
+        collection: Collection,
+        key: &str,
+        record: &impl Serialize,
+    ) -> io::Result<()> {
+        write_json(&self.collection(collection).join(file_name(key)), record)
     }
 
     fn run_mark(&self, project: &Path, event: &str) -> PathBuf {
@@ -134,12 +122,23 @@ impl Store {
     }
 }
 
+fn platform_folder() -> Option<PathBuf> {
+    if let Some(folder) = path_in_variable("XDG_STATE_HOME").filter(|folder| folder.is_absolute()) {
+        return Some(folder);
+    }
+    match std::env::consts::OS {
+        "windows" => path_in_variable("LOCALAPPDATA"),
+        "macos" => Some(std::env::home_dir()?.join("Library/Application Support")),
+        _ => Some(std::env::home_dir()?.join(".local/state")),
+    }
+}
+
 /// An id comes from outside, so it names a file only when it cannot name another place.
 fn file_name(id: &str) -> String {
     let is_plain = (1..=80).contains(&id.len())
         && id
             .bytes()
-            .all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     if is_plain {
         id.to_owned()
     } else {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Shelf, Store};
+use super::{Collection, Store};
 use crate::base::disk::entries;
 use crate::base::limits;
 
@@ -29,17 +29,16 @@ impl Store {
             return;
         }
         let sessions = entries(&self.root.join("sessions"));
-        let files = sessions
-            .iter()
-            .flat_map(|session| [entries(session), entries(&session.join("notices"))]);
-        keep_newest(
-            files.flatten().collect(),
-            limits::SESSION_AGE,
-            limits::SESSION_BYTES,
-        );
+        let mut files = Vec::new();
+        for session in &sessions {
+            files.extend(entries(session));
+            files.extend(entries(&session.join("notices")));
+        }
+        keep_newest(files, limits::SESSION_AGE, limits::SESSION_BYTES);
         for session in sessions {
             // Only an empty folder goes.
-            let _ = [session.join("notices"), session].map(fs::remove_dir);
+            let _ = fs::remove_dir(session.join("notices"));
+            let _ = fs::remove_dir(session);
         }
         keep_newest(
             entries(&self.root.join("log")),
@@ -47,7 +46,7 @@ impl Store {
             limits::LOG_BYTES,
         );
         keep_newest(
-            entries(&self.shelf(Shelf::Results)),
+            entries(&self.collection(Collection::Results)),
             limits::SESSION_AGE,
             limits::LOG_BYTES,
         );
@@ -67,7 +66,7 @@ fn keep_newest(files: Vec<PathBuf>, oldest: Duration, most_bytes: usize) {
     files.sort();
     let mut bytes = 0;
     for (age, file) in files {
-        bytes += file.symlink_metadata().map_or(0, |it| it.len());
+        bytes += file.symlink_metadata().map_or(0, |metadata| metadata.len());
         if age > oldest || bytes > most_bytes as u64 {
             let _ = fs::remove_file(file);
         }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::base::show::excerpt;
+
 /// From a prompt to the stop, reworks and compactions included.
 #[derive(Default)]
 pub struct Turn {
@@ -24,6 +26,37 @@ pub struct Turn {
     pub is_recorded: bool,
     /// Its client tells hooks the turn's folder, even for a command that runs in another.
     pub hides_folders: bool,
+    /// A row that may hold a writing call cannot be read.
+    pub has_damaged_call: bool,
+}
+
+impl Turn {
+    /// The start of its prompt, safe to show and to store.
+    pub fn title(&self) -> String {
+        excerpt(self.prompt.trim().lines().next().unwrap_or_default())
+    }
+
+    /// How many of its blocks were stopgate's. A reason starts with the verdict, and nothing that
+    /// it quotes starts a line.
+    pub fn own_blocks(&self) -> u32 {
+        let own = self
+            .feedback
+            .iter()
+            .filter(|reason| reason.lines().any(|line| line.starts_with("BLOCK: ")));
+        own.count() as u32
+    }
+
+    /// Takes in a subagent's turn.
+    pub fn adopt(&mut self, mut other: Self) {
+        other.subagents.retain(|id| !self.subagents.contains(id));
+        self.subagents.append(&mut other.subagents);
+        self.calls.append(&mut other.calls);
+        if self.calls.iter().all(|call| call.time.is_some()) {
+            self.calls.sort_by_key(|call| call.time);
+        }
+        self.started = self.started.into_iter().chain(other.started).min();
+        self.has_damaged_call |= other.has_damaged_call;
+    }
 }
 
 pub struct Call {
@@ -48,7 +81,10 @@ pub enum Outcome {
 pub enum Action {
     Edit(Vec<Edit>),
     /// A command, with the edits that the client saw it make.
-    Shell(String, Vec<Edit>),
+    Shell {
+        command: String,
+        edits: Vec<Edit>,
+    },
 }
 
 #[derive(Clone)]
@@ -61,7 +97,24 @@ pub struct Edit {
     pub moved_from: Option<PathBuf>,
 }
 
+impl Action {
+    pub fn command(command: String) -> Self {
+        Self::Shell {
+            command,
+            edits: Vec::new(),
+        }
+    }
+}
+
 impl Edit {
+    /// One of which only the patch is known, if that.
+    pub fn patching(path: PathBuf, patch: Vec<PatchHunk>) -> Self {
+        Self {
+            patch,
+            ..Self::new(path, Operation::Insert(String::new()))
+        }
+    }
+
     pub fn new(path: PathBuf, operation: Operation) -> Self {
         Self {
             path,

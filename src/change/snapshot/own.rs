@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 
 use crate::base::ascii::re;
 use crate::base::content::Content;
-use crate::base::text::{decode, name_parts};
-use crate::change::lines::{self, Hunk};
-use crate::change::places::Place;
-use crate::git::Version;
-use crate::rules::conflict_marker::marker;
+use crate::base::text::name_parts;
+use crate::base::unknown::Answer;
+use crate::change::lines::{self, Hunk, Key};
+use crate::git::{Repo, Version};
+use crate::lang::markers::{self, Marker};
+use crate::project::places::Place;
+use crate::project::stored;
+
+/// How alike a line has to stay for its change to be a retouch.
+const RETOUCHED: f64 = 0.5;
 
 fn digest(word: &str) -> u32 {
     let hash = blake3::hash(word.as_bytes());
@@ -17,33 +22,36 @@ fn digest(word: &str) -> u32 {
 }
 
 /// The parts of words in `text`, and its conflict markers.
-fn parts(text: &str) -> impl Iterator<Item = String> {
-    let markers = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
-        .into_iter()
-        .filter(|it| text.contains(it));
-    name_parts(text).chain(markers.map(str::to_owned))
+fn parts(text: &str) -> Vec<String> {
+    let mut parts: Vec<_> = name_parts(text).collect();
+    for marker in ["<", "=", ">", "|"].map(|sign| sign.repeat(markers::LENGTH)) {
+        if text.contains(&marker) {
+            parts.push(marker);
+        }
+    }
+    parts
+}
+
+fn parts_of_lines(lines: &[&str]) -> Vec<String> {
+    lines.iter().flat_map(|line| parts(line)).collect()
 }
 
 /// What `texts` can spell, as sorted hashes.
-pub fn vocabulary<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<u32> {
-    let unescaped = |text: &str| {
-        ["\\n", "\\t", "\\1", "\\2"]
-            .iter()
-            .fold(text.to_owned(), |text, it| text.replace(it, " "))
-    };
-    // sed's commands `a`, `i` and `c` need no space before their text.
-    let appended = |text: &str| {
-        re!(r"(?m)(?:^|[\d$/;{])[aic](\w+)")
-            .all(text)
-            .flat_map(|(_, word)| parts(word))
-            .collect::<Vec<_>>()
-    };
-    let all = texts.flat_map(|text| {
-        parts(text)
-            .chain(parts(&unescaped(text)).collect::<Vec<_>>())
-            .chain(appended(text))
-    });
-    let mut words: Vec<_> = all.map(|word| digest(&word)).collect();
+pub fn vocabulary<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<u32> {
+    let mut all = Vec::new();
+    for text in texts {
+        all.extend(parts(text));
+        let mut unescaped = text.to_owned();
+        for escape in ["\\n", "\\t", "\\1", "\\2"] {
+            unescaped = unescaped.replace(escape, " ");
+        }
+        all.extend(parts(&unescaped));
+        // sed's commands `a`, `i` and `c` need no space before their text.
+        for (_, word) in re!(r"(?m)(?:^|[\d$/;{])[aic](\w+)").all(text) {
+            all.extend(parts(word));
+        }
+    }
+    let mut words: Vec<_> = all.iter().map(|word| digest(word)).collect();
     words.sort_unstable();
     words.dedup();
     words
@@ -51,12 +59,6 @@ pub fn vocabulary<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<u32> {
 
 fn spells(words: &[u32], part: &str) -> bool {
     words.binary_search(&digest(part)).is_ok()
-}
-
-fn text(content: &Content) -> String {
-    content
-        .bytes()
-        .map_or(String::new(), |bytes| decode(bytes).into_owned())
 }
 
 /// Two texts as lines, and their differences.
@@ -70,71 +72,78 @@ impl<'a> Comparison<'a> {
     fn new(old: &'a str, new: &'a str) -> Self {
         let hunks = lines::hunks(&lines::keys(old), &lines::keys(new));
         Self {
-            old: old.split_inclusive('\n').collect(),
-            new: new.split_inclusive('\n').collect(),
+            old: lines::split(old),
+            new: lines::split(new),
             hunks,
         }
     }
 
+    fn removed(&self, hunk: &Hunk) -> &[&'a str] {
+        &self.old[hunk.old.clone()]
+    }
+
+    fn added(&self, hunk: &Hunk) -> &[&'a str] {
+        &self.new[hunk.new.clone()]
+    }
+
+    fn size(&self) -> usize {
+        self.hunks
+            .iter()
+            .map(|hunk| hunk.old.len() + hunk.new.len())
+            .sum()
+    }
+
     /// The parts of words that a hunk has only on its new side.
     fn gain(&self, hunk: &Hunk) -> Vec<String> {
-        let had: HashSet<_> = self.old[hunk.old.clone()]
-            .iter()
-            .flat_map(|line| parts(line))
-            .collect();
-        self.new[hunk.new.clone()]
-            .iter()
-            .flat_map(|line| parts(line))
-            .filter(|part| !had.contains(part))
-            .collect()
+        let had: HashSet<_> = parts_of_lines(self.removed(hunk)).into_iter().collect();
+        let mut parts = parts_of_lines(self.added(hunk));
+        parts.retain(|part| !had.contains(part));
+        parts
+    }
+
+    /// A substitution inside a word makes one that neither the file nor the command had.
+    fn is_retouched(&self, hunk: &Hunk) -> bool {
+        let mut pairs = self.removed(hunk).iter().zip(self.added(hunk));
+        hunk.old.len() == hunk.new.len()
+            && pairs.all(|(old, new)| strsim::sorensen_dice(old, new) > RETOUCHED)
     }
 
     /// The new text with `hunks` undone.
     fn without(&self, hunks: &[&Hunk]) -> String {
-        let (mut text, mut copied) = (String::new(), 0);
+        let mut text = String::new();
+        let mut copied = 0;
         for hunk in hunks {
-            self.new[copied..hunk.new.start]
-                .iter()
-                .chain(&self.old[hunk.old.clone()])
-                .for_each(|line| lines::push(&mut text, line));
+            lines::push_all(&mut text, &self.new[copied..hunk.new.start]);
+            lines::push_all(&mut text, self.removed(hunk));
             copied = hunk.new.end;
         }
-        self.new[copied..]
-            .iter()
-            .for_each(|line| lines::push(&mut text, line));
+        lines::push_all(&mut text, &self.new[copied..]);
         text
     }
 }
 
 /// `after` without the hunks that gained a word which is not in the command.
 pub fn explained_part(before: &Content, after: &Content, words: &[u32]) -> Content {
-    let (old, new) = (text(before), text(after));
+    let (old, new) = (
+        before.text().unwrap_or_default(),
+        after.text().unwrap_or_default(),
+    );
     let change = Comparison::new(&old, &new);
     let moved: HashSet<_> = change
         .hunks
         .iter()
-        .flat_map(|hunk| &change.old[hunk.old.clone()])
-        .flat_map(|line| parts(line))
+        .flat_map(|hunk| parts_of_lines(change.removed(hunk)))
         .collect();
-    // A substitution inside a word makes one that neither the file nor the command had.
-    let is_retouched = |hunk: &Hunk| {
-        let mut pairs = change.old[hunk.old.clone()]
-            .iter()
-            .zip(&change.new[hunk.new.clone()]);
-        hunk.old.len() == hunk.new.len()
-            && pairs.all(|(old, new)| strsim::sorensen_dice(old, new) > 0.5)
-    };
-    let is_explained = |hunk: &Hunk| {
-        change
+    let mut others = Vec::new();
+    for hunk in &change.hunks {
+        let is_explained = change
             .gain(hunk)
             .iter()
-            .all(|part| moved.contains(part) || spells(words, part))
-    };
-    let others: Vec<_> = change
-        .hunks
-        .iter()
-        .filter(|hunk| !is_explained(hunk) && !is_retouched(hunk))
-        .collect();
+            .all(|part| moved.contains(part) || spells(words, part));
+        if !is_explained && !change.is_retouched(hunk) {
+            others.push(hunk);
+        }
+    }
     if others.is_empty() {
         after.clone()
     } else {
@@ -142,51 +151,72 @@ pub fn explained_part(before: &Content, after: &Content, words: &[u32]) -> Conte
     }
 }
 
-/// `after` without the hunks that `inserts` accounts for, and whether those are all of them. This
-/// is for a write that has no snapshot, where `base` may lack changes that are older than the turn.
-pub fn explained(base: &str, after: &str, inserts: &str) -> (String, bool) {
-    let (words, change) = (
-        vocabulary([inserts].into_iter()),
-        Comparison::new(base, after),
-    );
+pub struct Explained {
+    /// The new text without the hunks that are accounted for.
+    pub undone: String,
+    /// Those are all of them.
+    pub is_whole: bool,
+}
+
+/// Finds the hunks that `inserted` accounts for. This is for a write that has no snapshot, where
+/// `base` may lack changes that are older than the turn.
+pub fn explained(base: &str, after: &str, inserted: &str) -> Explained {
+    let words = vocabulary([inserted]);
+    let change = Comparison::new(base, after);
     let gains: Vec<_> = change.hunks.iter().map(|hunk| change.gain(hunk)).collect();
-    let own = change.hunks.iter().zip(&gains).filter(|(hunk, gain)| {
+    let mut own = Vec::new();
+    for (hunk, gain) in change.hunks.iter().zip(&gains) {
         // Of two like insertions, one may be the user's.
         let has_twin =
-            hunk.old.is_empty() && gains.iter().filter(|other| other == gain).count() > 1;
-        !gain.is_empty() && !has_twin && gain.iter().all(|part| spells(&words, part))
-    });
-    let own: Vec<_> = own.map(|(hunk, _)| hunk).collect();
-    (change.without(&own), own.len() == change.hunks.len())
+            hunk.old.is_empty() && gains.iter().filter(|&other| other == gain).count() > 1;
+        if !gain.is_empty() && !has_twin && gain.iter().all(|part| spells(&words, part)) {
+            own.push(hunk);
+        }
+    }
+    Explained {
+        undone: change.without(&own),
+        is_whole: own.len() == change.hunks.len(),
+    }
 }
 
 /// The commits that git may have brought content from during a call, for each repository.
 #[derive(Default)]
-pub struct Brought(HashMap<PathBuf, Vec<String>>);
+pub struct Brought(HashMap<PathBuf, Answer<Vec<Version>>>);
 
 impl Brought {
+    /// The file in each of them. `named` are commits that were known before the call.
     pub fn versions(
         &mut self,
         place: &Place,
         file: &Path,
         named: &[String],
         since: i64,
-    ) -> Vec<Content> {
+    ) -> Answer<Vec<Content>> {
         let Some(repo) = &place.repo else {
-            return Vec::new();
+            return Ok(Vec::new());
         };
-        let commits = self.0.entry(place.root.clone()).or_insert_with(|| {
-            let named = named.iter().filter(|id| repo.commit(id).is_some()).cloned();
-            named
-                .chain(repo.visited_since(since))
-                .chain(repo.next_parents().into_iter().skip(1))
-                .collect()
-        });
-        commits
+        let commits = self
+            .0
+            .entry(place.root.clone())
+            .or_insert_with(|| commits(repo, named, since));
+        let path = place.relative(file);
+        Ok(commits
+            .clone()?
             .iter()
-            .map(|id| repo.file(&Version::Commit(id.clone()), &place.relative(file)))
-            .collect()
+            .map(|version| stored::file(repo, version, &path))
+            .collect())
     }
+}
+
+fn commits(repo: &Repo, named: &[String], since: i64) -> Answer<Vec<Version>> {
+    let mut ids = Vec::new();
+    // The command may name commits of other repositories too.
+    for id in named {
+        ids.extend(repo.commit(id)?.map(|commit| commit.id));
+    }
+    ids.extend(repo.visited_since(since)?);
+    ids.extend(repo.next_parents()?.into_iter().skip(1));
+    Ok(ids.into_iter().map(Version::Commit).collect())
 }
 
 /// The file as it would stand had only git changed it: `after`, without what is new to `before`
@@ -196,68 +226,72 @@ pub fn without_git(
     after: &Content,
     versions: &[Content],
     words: &[u32],
-) -> Content {
-    let known: Vec<_> = versions
-        .iter()
-        .chain([before])
-        .filter(|it| it.bytes().is_some())
-        .map(text)
-        .collect();
-    if after.bytes().is_none() || known.is_empty() {
-        return before.clone();
+) -> Answer<Content> {
+    let mut known = Vec::new();
+    for version in versions.iter().chain([before]) {
+        if let Content::Unreadable(unknown) = version {
+            return Err(unknown.clone());
+        }
+        known.extend(version.text());
     }
-    let after_text = text(after);
-    let (new, new_keys): (Vec<_>, _) = (
-        after_text.split_inclusive('\n').collect(),
-        lines::keys(&after_text),
-    );
-    let keys: Vec<_> = known.iter().map(|text| lines::keys(text)).collect();
-    let diffs: Vec<_> = keys
-        .iter()
-        .map(|old| lines::hunks(old, &new_keys))
-        .collect();
-    let added: Vec<_> = diffs
-        .iter()
-        .map(|hunks| lines::mask(new.len(), hunks.iter().map(|it| it.new.clone())))
-        .collect();
-    let by_git =
-        |at: usize| marker(new[at].trim_end()).is_some_and(|_| !spells(words, &new[at][..7]));
-    let is_own = |at: usize| added.iter().all(|mask| mask[at]) && !by_git(at);
-    let size = |index: &usize| {
-        diffs[*index]
-            .iter()
-            .map(|hunk| hunk.old.len() + hunk.new.len())
-            .sum::<usize>()
+    let Some(new) = after.text() else {
+        return Ok(before.clone());
     };
-    let Some(closest) = (0..known.len()).min_by_key(size) else {
-        return before.clone();
+    let comparisons: Vec<_> = known.iter().map(|old| Comparison::new(old, &new)).collect();
+    let Some(closest) = comparisons
+        .iter()
+        .min_by_key(|comparison| comparison.size())
+    else {
+        return Ok(before.clone());
     };
+    let is_own = own_lines(&comparisons, &closest.new, words);
+    let known_keys: Vec<HashSet<Key>> = known
+        .iter()
+        .map(|text| text.lines().map(lines::key).collect())
+        .collect();
 
-    let old: Vec<_> = known[closest].split_inclusive('\n').collect();
-    let everywhere: Vec<HashSet<_>> = keys.iter().map(|keys| keys.iter().collect()).collect();
-    let (mut result, mut copied) = (String::new(), 0);
-    for hunk in &diffs[closest] {
-        // A line that some version lacks may have been removed by git.
-        let removed = hunk.old.clone().filter(|&at| {
-            hunk.new.clone().any(is_own)
-                || everywhere
+    let mut result = String::new();
+    let mut copied = 0;
+    for hunk in &closest.hunks {
+        lines::push_all(&mut result, &closest.new[copied..hunk.new.start]);
+        let has_own_line = is_own[hunk.new.clone()].contains(&true);
+        for line in closest.removed(hunk) {
+            // A line that some version lacks may have been removed by git.
+            if has_own_line
+                || known_keys
                     .iter()
-                    .all(|keys_of| keys_of.contains(&keys[closest][at]))
-        });
-        let kept = new[copied..hunk.new.start]
-            .iter()
-            .copied()
-            .chain(removed.map(|at| old[at]));
-        kept.chain(hunk.new.clone().filter(|&at| !is_own(at)).map(|at| new[at]))
-            .for_each(|line| lines::push(&mut result, line));
+                    .all(|keys| keys.contains(&lines::key(line)))
+            {
+                lines::push(&mut result, line);
+            }
+        }
+        for at in hunk.new.clone().filter(|&at| !is_own[at]) {
+            lines::push(&mut result, closest.new[at]);
+        }
         copied = hunk.new.end;
     }
-    new[copied..]
-        .iter()
-        .for_each(|line| lines::push(&mut result, line));
-    if result == after_text {
+    lines::push_all(&mut result, &closest.new[copied..]);
+    Ok(if result == new {
         after.clone()
     } else {
         Content::Bytes(result.into_bytes())
+    })
+}
+
+/// For each new line: whether every comparison finds it added, and it is no marker of git's.
+fn own_lines(comparisons: &[Comparison], new: &[&str], words: &[u32]) -> Vec<bool> {
+    let is_gits = |line: &str| {
+        Marker::on(line.trim_end()).is_some() && !spells(words, &line[..markers::LENGTH])
+    };
+    let mut is_own: Vec<_> = new.iter().map(|line| !is_gits(line)).collect();
+    for comparison in comparisons {
+        let added = lines::mask(
+            new.len(),
+            comparison.hunks.iter().map(|hunk| hunk.new.clone()),
+        );
+        for (own, is_added) in is_own.iter_mut().zip(added) {
+            *own &= is_added;
+        }
     }
+    is_own
 }

@@ -1,10 +1,50 @@
 //! Making and undoing a recorded edit. Texts here have LF endings, as the client records them.
 
-use crate::change::lines;
+use crate::change::lines::{self, Key};
 use crate::turn::{Edit, Operation, PatchHunk, Replacement};
 
-/// How many lines of context may go unmatched above and below a hunk, in the order of trying.
-const FUZZ: [(usize, usize); 5] = [(0, 0), (1, 1), (2, 2), (3, 0), (0, 3)];
+/// How many lines of context may go unmatched above and below a hunk.
+#[derive(Clone, Copy, PartialEq)]
+struct Fuzz {
+    above: usize,
+    below: usize,
+}
+
+const EXACT: Fuzz = Fuzz { above: 0, below: 0 };
+/// In the order of trying.
+const FUZZ: [Fuzz; 5] = [
+    EXACT,
+    Fuzz { above: 1, below: 1 },
+    Fuzz { above: 2, below: 2 },
+    Fuzz { above: 3, below: 0 },
+    Fuzz { above: 0, below: 3 },
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Forwards,
+    Backwards,
+}
+
+/// What a patch does with one of its lines.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Stays,
+    Goes,
+    Comes,
+}
+
+struct Row {
+    fate: Fate,
+    /// With its ending.
+    text: String,
+}
+
+/// The rows of a hunk that match, and the index of the line at which they do.
+struct Located<'r> {
+    rows: &'r [Row],
+    at: usize,
+}
 
 pub fn with_lf(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
@@ -15,15 +55,13 @@ pub fn apply(edit: &Edit, text: &str) -> Option<String> {
     let by_string = match &edit.operation {
         Operation::Write(content) => Some(with_lf(content)),
         Operation::Append(more) => Some(text.to_owned() + &with_lf(more)),
-        Operation::Replace(replacements) => replacements
-            .iter()
-            .try_fold(text.to_owned(), |text, it| replace(&text, it)),
+        Operation::Replace(replacements) => replacements.iter().try_fold(text.to_owned(), replace),
         Operation::Delete | Operation::Insert(_) => None,
     };
-    by_string.or_else(|| patched(&edit.patch, text, true))
+    by_string.or_else(|| patched(&edit.patch, text, Direction::Forwards))
 }
 
-fn replace(text: &str, replacement: &Replacement) -> Option<String> {
+fn replace(text: String, replacement: &Replacement) -> Option<String> {
     let (mut old, new) = (with_lf(&replacement.old), with_lf(&replacement.new));
     if old.is_empty() {
         return text.trim().is_empty().then_some(new);
@@ -39,148 +77,189 @@ fn replace(text: &str, replacement: &Replacement) -> Option<String> {
 /// The text before `edit`, or `None` unless the edit's place in `text` is certain.
 pub fn undo(edit: &Edit, text: &str) -> Option<String> {
     if !edit.patch.is_empty() {
-        return patched(&edit.patch, text, false);
+        return patched(&edit.patch, text, Direction::Backwards);
     }
     match &edit.operation {
-        Operation::Replace(replacements) => {
-            replacements
-                .iter()
-                .rev()
-                .try_fold(text.to_owned(), |text, it| {
-                    let new = with_lf(&it.new);
-                    let at = text
-                        .find(&new)
-                        .filter(|&at| !new.is_empty() && text.rfind(&new) == Some(at))?;
-                    Some([&text[..at], &with_lf(&it.old), &text[at + new.len()..]].concat())
-                })
-        }
+        Operation::Replace(replacements) => replacements
+            .iter()
+            .rev()
+            .try_fold(text.to_owned(), put_back),
         Operation::Append(more) => {
             let more = with_lf(more);
-            let at = text
-                .rfind(&more)
-                .filter(|&at| at + more.len() == text.len() || text.find(&more) == Some(at))?;
-            Some([&text[..at], &text[at + more.len()..]].concat())
+            match text.strip_suffix(&more) {
+                Some(start) => Some(start.to_owned()),
+                None => occurs_once(text, &more).then(|| text.replacen(&more, "", 1)),
+            }
         }
         _ => None,
     }
 }
 
-/// Applies hunks by their place, forwards or backwards. Lines match whatever their white space.
-fn patched(hunks: &[PatchHunk], text: &str, forwards: bool) -> Option<String> {
-    let (goes, comes) = if forwards { ('-', '+') } else { ('+', '-') };
-    let (present, keys): (Vec<_>, _) = (text.split_inclusive('\n').collect(), lines::keys(text));
-    let uses_tabs = present.iter().any(|line| line.starts_with('\t'));
-    let (mut result, mut copied) = (String::new(), 0);
-    for hunk in hunks {
-        let rows = rows(hunk);
-        let start = if forwards {
-            hunk.old_start
-        } else {
-            hunk.new_start
-        }
-        .saturating_sub(1);
-        let (rows, at) = FUZZ
-            .iter()
-            .find_map(|&fuzz| locate(&rows, fuzz, comes, &keys, copied, start))?;
-        present[copied..at]
-            .iter()
-            .for_each(|line| lines::push(&mut result, line));
-        copied = at;
-        for (sign, line) in rows {
-            if *sign == comes {
-                lines::push(
-                    &mut result,
-                    &if uses_tabs {
-                        with_tabs(line)
-                    } else {
-                        line.clone()
-                    },
-                );
-                continue;
-            }
-            if *sign != goes {
-                lines::push(&mut result, present[copied]);
-            }
-            copied += 1;
-        }
-    }
-    present[copied..]
-        .iter()
-        .for_each(|line| lines::push(&mut result, line));
-    (!hunks.is_empty()).then_some(result)
+fn put_back(text: String, replacement: &Replacement) -> Option<String> {
+    let new = with_lf(&replacement.new);
+    occurs_once(&text, &new).then(|| text.replacen(&new, &with_lf(&replacement.old), 1))
 }
 
-type Row = (char, String);
+fn occurs_once(text: &str, part: &str) -> bool {
+    let first = text.find(part);
+    !part.is_empty() && first.is_some() && first == text.rfind(part)
+}
 
-/// Each line of a hunk with its sign and its ending.
-fn rows(hunk: &PatchHunk) -> Vec<Row> {
+/// Applies hunks by their place. Lines match whatever their white space.
+fn patched(hunks: &[PatchHunk], text: &str, direction: Direction) -> Option<String> {
+    if hunks.is_empty() {
+        return None;
+    }
+    let (present, keys) = (lines::split(text), lines::keys(text));
+    let uses_tabs = present.iter().any(|line| line.starts_with('\t'));
+    let mut result = String::new();
+    let mut copied = 0;
+    for hunk in hunks {
+        let rows = rows(hunk, direction);
+        let first_line = match direction {
+            Direction::Forwards => hunk.old_start,
+            Direction::Backwards => hunk.new_start,
+        };
+        let expected = first_line.saturating_sub(1);
+        let located = FUZZ
+            .iter()
+            .find_map(|&fuzz| locate(&rows, fuzz, &keys, copied, expected))?;
+        lines::push_all(&mut result, &present[copied..located.at]);
+        copied = located.at;
+        for row in located.rows {
+            match row.fate {
+                Fate::Comes if uses_tabs => lines::push(&mut result, &with_tabs(&row.text)),
+                Fate::Comes => lines::push(&mut result, &row.text),
+                Fate::Stays => lines::push(&mut result, present[copied]),
+                Fate::Goes => {}
+            }
+            copied += usize::from(row.fate != Fate::Comes);
+        }
+    }
+    lines::push_all(&mut result, &present[copied..]);
+    Some(result)
+}
+
+fn rows(hunk: &PatchHunk, direction: Direction) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
     for line in &hunk.lines {
-        let mut chars = line.chars();
-        match (chars.next().unwrap_or(' '), rows.last_mut()) {
-            ('\\', Some((_, last))) => drop(last.pop()),
-            ('\\', None) => {}
-            (sign, _) => rows.push((
-                sign,
-                with_lf(chars.as_str().trim_end_matches('\r')).replace('\n', " ") + "\n",
-            )),
-        }
+        let mut characters = line.chars();
+        let fate = match (characters.next(), direction) {
+            // "No newline at end of file"
+            (Some('\\'), _) => {
+                if let Some(last) = rows.last_mut() {
+                    last.text.pop();
+                }
+                continue;
+            }
+            (Some('+'), Direction::Forwards) | (Some('-'), Direction::Backwards) => Fate::Comes,
+            (Some('+' | '-'), _) => Fate::Goes,
+            _ => Fate::Stays,
+        };
+        let text = with_lf(characters.as_str().trim_end_matches('\r')).replace('\n', " ");
+        rows.push(Row {
+            fate,
+            text: text + "\n",
+        });
     }
     rows
 }
 
-/// The rows that are left after `fuzz`, and the line at which they match.
+/// Looks among `keys`, from the index `from` on, for the place nearest to `expected`.
 fn locate<'r>(
     rows: &'r [Row],
-    fuzz: (usize, usize),
-    comes: char,
-    keys: &[lines::Key],
+    fuzz: Fuzz,
+    keys: &[Key],
     from: usize,
-    start: usize,
-) -> Option<(&'r [Row], usize)> {
-    let is_context = |row: &&Row| row.0 == ' ';
-    let above = rows.iter().take_while(is_context).take(fuzz.0).count();
+    expected: usize,
+) -> Option<Located<'r>> {
+    let is_context = |row: &&Row| row.fate == Fate::Stays;
+    let above = rows.iter().take_while(is_context).take(fuzz.above).count();
     let below = rows[above..]
         .iter()
         .rev()
         .take_while(is_context)
-        .take(fuzz.1)
+        .take(fuzz.below)
         .count();
     let rows = &rows[above..rows.len() - below];
-    let is_exact = fuzz == (0, 0);
     // With no telling context, an older line that reads the same could be taken for the edit's.
-    if !is_exact
+    if fuzz != EXACT
         && !rows
             .iter()
             .filter(is_context)
-            .any(|row| lines::is_significant(&row.1))
+            .any(|row| lines::is_significant(&row.text))
     {
         return None;
     }
-    let wanted: Vec<_> = rows
-        .iter()
-        .filter(|row| row.0 != comes)
-        .map(|row| lines::key(&row.1))
-        .collect();
-    let expected = start.saturating_add(above);
+    let there = rows.iter().filter(|row| row.fate != Fate::Comes);
+    let wanted: Vec<_> = there.map(|row| lines::key(&row.text)).collect();
     if wanted.is_empty() {
-        return keys.is_empty().then_some((rows, 0));
+        return keys.is_empty().then_some(Located { rows, at: 0 });
     }
-    let found = keys
-        .windows(wanted.len())
-        .enumerate()
-        .skip(from)
-        .filter(|(_, window)| *window == wanted);
-    let found: Vec<_> = found.map(|(at, _)| at).collect();
-    let nearest = found
+    let places: Vec<_> = (from..keys.len())
+        .filter(|&at| keys[at..].starts_with(&wanted))
+        .collect();
+    let at = places
         .iter()
         .copied()
-        .min_by_key(|at| at.abs_diff(expected))?;
-    (is_exact || found.len() == 1).then_some((rows, nearest))
+        .min_by_key(|at| at.abs_diff(expected.saturating_add(above)))?;
+    (fuzz == EXACT || places.len() == 1).then_some(Located { rows, at })
 }
 
 /// The client writes each leading tab of a patch as two spaces.
 fn with_tabs(line: &str) -> String {
     let spaces = line.len() - line.trim_start_matches(' ').len();
     "\t".repeat(spaces / 2) + &line[spaces - spaces % 2..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn patch(start: usize, rows: &str) -> Edit {
+        let lines = rows.split('/').map(str::to_owned).collect();
+        let mut edit = Edit::new("a".into(), Operation::Insert(String::new()));
+        edit.patch.push(PatchHunk {
+            old_start: start,
+            new_start: start,
+            lines,
+        });
+        edit
+    }
+
+    #[test]
+    fn of_two_like_places_the_one_in_the_patch_is_undone() {
+        let text = "a\nnew\nb\na\nnew\nb\n";
+        assert_eq!(
+            undo(&patch(4, " a/-old/+new/ b"), text).unwrap(),
+            "a\nnew\nb\na\nold\nb\n"
+        );
+    }
+
+    #[test]
+    fn leading_tabs_come_back() {
+        assert_eq!(
+            undo(&patch(1, " f {/-    old/+    new"), "f {\n\t\tnew\n").unwrap(),
+            "f {\n\t\told\n"
+        );
+    }
+
+    #[test]
+    fn changed_context_is_tolerated_only_where_the_place_is_certain() {
+        let edit = patch(1, " gone/ a/-old/+new");
+        assert_eq!(undo(&edit, "user\na\nnew\n").unwrap(), "user\na\nold\n");
+        assert_eq!(undo(&edit, "user\na\nnew\na\nnew\n"), None);
+    }
+
+    #[test]
+    fn a_string_that_occurs_twice_is_not_undone() {
+        let replacement = Replacement {
+            old: "old".into(),
+            new: "new".into(),
+            all: true,
+        };
+        let edit = Edit::new("a".into(), Operation::Replace(vec![replacement]));
+        assert_eq!(apply(&edit, "old new").unwrap(), "new new");
+        assert_eq!(undo(&edit, "new new"), None);
+    }
 }

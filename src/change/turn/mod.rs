@@ -1,50 +1,36 @@
 //! A turn's own change: the transcript says which calls belong to it, and snapshots say what
 //! each of them did.
 
+mod beginning;
 pub mod edits;
 mod plan;
 mod resolve;
 mod weave;
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::Instant;
 
-use self::plan::Plan;
+use self::beginning::Beginning;
+use self::plan::{Evidence, FileWrite, Plan};
 use self::resolve::{Gap, Resolved};
-use self::weave::Step;
-use super::places::{Place, Places};
-use super::project::OnDisk;
-use super::{Budget, ChangeSet, FileChange, Part, snapshot, versioned};
+use super::gate_files::{ConfigFile, is_gate_file};
+use super::{Budget, ChangeSet, FileChange, Part, snapshot, sources};
 use crate::base::content::Content;
 use crate::base::finding::Unchecked;
-use crate::base::text::decode;
+use crate::base::unknown::{Answer, Unknown};
 use crate::base::{deadline, disk, limits};
-use crate::config::Config;
-use crate::git::Version;
-use crate::rules::{conflict_marker, gate_changed};
+use crate::lang::markers::Marker;
+use crate::project::OnDisk;
+use crate::project::places::{Place, Places};
 use crate::state::Session;
 use crate::turn::Turn;
-
-const HIDDEN: &str =
-    "later edits hide what the turn did to it; `stopgate check --worktree` reviews it as it stands";
-const UNTOLD: &str = "the transcript does not show what it held";
-const NO_SNAPSHOT: &str =
-    "written with no snapshot of what was there before; run `stopgate install`";
 
 #[derive(Default)]
 pub struct TurnChange {
     pub parts: Vec<Part>,
     /// The files in which later edits hide what the turn did.
     pub hidden: Vec<String>,
-}
-
-struct Reading<'a> {
-    turn: &'a Turn,
-    plan: Plan,
-    /// For each repository, the commit on which the turn began.
-    starts: RefCell<HashMap<PathBuf, Option<String>>>,
 }
 
 /// What each file held when the turn after this one began. A walk from the newest turn to the
@@ -67,289 +53,238 @@ pub fn past_change(
     read(turn, session, project, Some(afterwards))
 }
 
-impl Afterwards {
-    /// The file at the end of the turn, and the steps that led there.
-    fn rewind(
-        &mut self,
-        path: &Path,
-        touches: &[plan::Touch],
-        now: Content,
-    ) -> (Content, Resolved) {
-        let unknown = || Content::unreadable(UNTOLD.to_owned());
-        let later = self
-            .0
-            .remove(path)
-            .or(Some(now).filter(|it| *it != Content::Absent))
-            .unwrap_or_else(unknown);
-        let mut resolved = resolve::resolve(touches, &later, &|| None);
-        let is_whole = resolved.steps.len() == touches.len() && resolved.gap.take().is_none();
-        let ends = resolved
-            .steps
-            .first()
-            .zip(resolved.steps.last())
-            .filter(|_| is_whole);
-        self.0.insert(
-            path.to_owned(),
-            ends.map_or(later, |((_, first), _)| first.before.clone()),
-        );
-        (
-            ends.map_or_else(unknown, |(_, (_, last))| last.after.clone()),
-            resolved,
-        )
-    }
-}
-
 fn read(
     turn: &Turn,
     session: Option<&Session>,
     project: &Path,
-    mut afterwards: Option<&mut Afterwards>,
+    afterwards: Option<&mut Afterwards>,
 ) -> TurnChange {
-    if turn.calls.is_empty() {
+    if turn.calls.is_empty() && !turn.has_damaged_call {
+        log::debug!("the turn has no call that can write");
         return TurnChange::default();
     }
     let places = Places::new(project);
-    let reading = Reading {
+    let plan = Plan::of(turn, session, &places);
+    let mut reading = Reading {
         turn,
-        plan: Plan::of(turn, session, &places),
-        starts: RefCell::default(),
+        session,
+        places: &places,
+        plan: &plan,
+        beginning: Beginning::of(turn, plan.commits),
+        histories: BTreeMap::new(),
+        drafts: BTreeMap::new(),
     };
-    let mut result = TurnChange::default();
-    let mut projects: BTreeMap<PathBuf, (Place, Vec<FileChange>, Vec<Unchecked>)> = BTreeMap::new();
-    let mut files = BTreeMap::new();
-    let mut budget = Budget::default();
-    for (path, touches) in &reading.plan.files {
-        let Some(place) = places.of(path) else {
-            continue;
-        };
-        // A snapshot holds no ignored file, so only the others need asking about.
-        let is_ignored = !touches
-            .iter()
-            .any(|it| matches!(it.known, plan::Known::Snapshot(_)))
-            && place.ignores(path);
-        if !is_ignored || gate_changed::watches(&place.relative(path)) {
-            let disk = budget.admit(|| disk::read(path));
-            let (disk, resolved) = match &mut afterwards {
-                Some(afterwards) => afterwards.rewind(path, touches, disk),
-                None => {
-                    let resolved =
-                        resolve::resolve(touches, &disk, &|| reading.base(&place, path, &disk));
-                    (disk, resolved)
+    reading.resolve_files(afterwards);
+    reading.weave_files();
+    reading.report_gaps_of_commands();
+    reading.finish()
+}
+
+/// What the turn's calls did to one file.
+struct History {
+    place: Place,
+    resolved: Resolved,
+    /// The file at the end of the turn.
+    end: Content,
+    is_ignored: bool,
+}
+
+/// The change to one project, while it is being put together.
+struct Draft {
+    place: Place,
+    files: Vec<FileChange>,
+    unchecked: Vec<Unchecked>,
+}
+
+struct Reading<'a> {
+    turn: &'a Turn,
+    session: Option<&'a Session>,
+    places: &'a Places,
+    plan: &'a Plan,
+    beginning: Beginning<'a>,
+    histories: BTreeMap<&'a Path, History>,
+    /// By their roots.
+    drafts: BTreeMap<PathBuf, Draft>,
+}
+
+impl Reading<'_> {
+    fn resolve_files(&mut self, mut afterwards: Option<&mut Afterwards>) {
+        let mut budget = Budget::default();
+        for (path, writes) in &self.plan.files {
+            let Some(place) = self.places.of(path) else {
+                log::debug!("{}: skipped, since it is in no project", path.display());
+                continue;
+            };
+            // A snapshot holds no ignored file, so only the others need asking about.
+            let has_snapshot = writes
+                .iter()
+                .any(|write| matches!(write.evidence, Evidence::Snapshot(_)));
+            let is_ignored = match if has_snapshot {
+                Ok(false)
+            } else {
+                place.ignores(path)
+            } {
+                Ok(true) if !is_gate_file(&place.relative(path)) => {
+                    log::debug!("{}: skipped, since git ignores it", path.display());
+                    continue;
+                }
+                Ok(is_ignored) => is_ignored,
+                Err(unknown) => {
+                    self.leave_unchecked(&place, path, &unknown);
+                    continue;
                 }
             };
-            files.insert(path.as_path(), (place, disk, resolved, is_ignored));
+            let on_disk = budget.admit(|| disk::read(path));
+            let (end, resolved) = match &mut afterwards {
+                Some(afterwards) => afterwards.rewind(path, writes, on_disk),
+                None => {
+                    let resolved = resolve::resolve(writes, &on_disk, &|| {
+                        self.beginning.file(&place, path, &on_disk)
+                    });
+                    (on_disk, resolved)
+                }
+            };
+            self.histories.insert(
+                path,
+                History {
+                    place,
+                    resolved,
+                    end,
+                    is_ignored,
+                },
+            );
         }
     }
 
-    let deadline = deadline::within(limits::RULES_TIME);
-    for (&path, (place, disk, resolved, is_ignored)) in &files {
-        let (_, changed, unchecked) = projects
-            .entry(place.root.clone())
-            .or_insert_with(|| (place.clone(), Vec::new(), Vec::new()));
-        let name = place.relative(path);
-        let steps: Vec<_> = resolved
-            .steps
-            .iter()
-            .map(|(_, step)| step.clone())
-            .collect();
-        let woven = match disk {
-            Content::Unreadable(reason) => Err(reason.clone()),
-            _ if std::time::Instant::now() > deadline => Err(
-                crate::base::unknown::Unknown::because("the review ran out of time"),
-            ),
-            _ => weave::change(&name, &steps, disk),
+    fn weave_files(&mut self) {
+        let deadline = deadline::within(limits::RULES_TIME);
+        let mut unknowns = Vec::new();
+        for (&path, history) in &self.histories {
+            let woven = if Instant::now() > deadline {
+                Err(Unknown::because(
+                    "the review ran out of time; `stopgate check --worktree` reviews it",
+                ))
+            } else {
+                self.file_change(path, history)
+            };
+            let gap = history
+                .resolved
+                .gap
+                .as_ref()
+                .filter(|_| !history.is_ignored);
+            let unknown = woven.as_ref().err().cloned().or(gap.map(Gap::reason));
+            unknowns.extend(unknown.map(|unknown| (history.place.clone(), path, unknown)));
+            match woven {
+                Ok(Some(file)) => draft_for(&mut self.drafts, &history.place).files.push(file),
+                Ok(None) => log::debug!("{}: nothing that the turn wrote is in it", path.display()),
+                Err(_) => {}
+            }
+        }
+        for (place, path, unknown) in unknowns {
+            self.leave_unchecked(&place, path, &unknown);
+        }
+    }
+
+    fn file_change(&self, path: &Path, history: &History) -> Answer<Option<FileChange>> {
+        let name = history.place.relative(path);
+        let Some(file) = weave::change(&name, &history.resolved.steps, &history.end)? else {
+            return Ok(None);
         };
-        match (woven, resolved.gap.filter(|_| !is_ignored)) {
-            (Err(reason), _) => unchecked.push(Unchecked::new(&name, reason)),
-            (Ok(file), gap) => {
-                unchecked.extend(gap.map(|gap| {
-                    Unchecked::new(
-                        &name,
-                        if gap == Gap::Hidden {
-                            HIDDEN
-                        } else {
-                            NO_SNAPSHOT
-                        },
-                    )
-                }));
-                result
-                    .hidden
-                    .extend((gap == Some(Gap::Hidden)).then(|| places.prefix(&place.root) + &name));
-                let Some(mut file) = file else { continue };
-                let ancestors =
-                    reading.ancestors(path, resolved, |origin| files.get(origin).map(|it| &it.2));
-                file.ancestors = ancestors
-                    .iter()
-                    .filter_map(|it| crate::change::source(it, &name).ok().flatten())
-                    .collect();
-                file.resolves_conflict = reading.resolves_conflict(place, path, resolved);
-                file.is_ignored = *is_ignored;
-                changed.push(file);
+        let mut ancestors = self.ancestors(path, &history.resolved);
+        ancestors.retain(|content| content.bytes().is_some());
+        Ok(Some(FileChange {
+            ancestors: sources(&ancestors, &name)?,
+            resolves_conflict: self.resolves_conflict(path, history)?,
+            is_ignored: history.is_ignored,
+            ..file
+        }))
+    }
+
+    fn report_gaps_of_commands(&mut self) {
+        for gap in &self.plan.gaps {
+            if let Some(place) = self.places.of(&gap.path)
+                && place.ignores(&gap.path) != Ok(true)
+            {
+                self.leave_unchecked(&place, &gap.path, &gap.reason);
             }
         }
     }
-    let too_many = format!(
-        "one command wrote more than {} files or {} here; `stopgate check --worktree` reviews them",
-        limits::SNAPSHOT_FILES,
-        limits::megabytes(limits::SNAPSHOT_BYTES)
-    );
-    let skipped = reading
-        .plan
-        .skipped
-        .iter()
-        .map(|folder| (folder, too_many.as_str()));
-    for (folder, reason) in skipped.chain(
-        reading
-            .plan
-            .unlisted
-            .iter()
-            .map(|folder| (folder, NO_SNAPSHOT)),
-    ) {
-        let Some(place) = places.of(folder).filter(|place| !place.ignores(folder)) else {
-            continue;
-        };
-        let entry = Unchecked::new(
-            Some(place.relative(folder))
-                .filter(|it| !it.is_empty())
-                .unwrap_or(".".to_owned()),
-            reason,
-        );
-        let (.., unchecked) = projects
-            .entry(place.root.clone())
-            .or_insert_with(|| (place, Vec::new(), Vec::new()));
+
+    fn leave_unchecked(&mut self, place: &Place, path: &Path, reason: &Unknown) {
+        let name = place.relative(path);
+        let entry = Unchecked::new(if name.is_empty() { "." } else { &name }, reason);
+        let unchecked = &mut draft_for(&mut self.drafts, place).unchecked;
         if !unchecked.contains(&entry) {
             unchecked.push(entry);
         }
     }
 
-    for (root, (place, changed, unchecked)) in projects
-        .into_iter()
-        .filter(|(_, it)| !it.1.is_empty() || !it.2.is_empty())
-    {
-        let config = Config::load(|name| {
-            let at_prompt = || {
-                turn.prompt_ids
-                    .iter()
-                    .find_map(|id| snapshot::config_at_prompt(session?, id, &root, name))
-            };
-            let before_edits = || {
-                let (place, disk, resolved, _) = files.get(root.join(name).as_path())?;
-                let first = resolved
-                    .steps
-                    .first()
-                    .filter(|_| resolved.gap.is_none())
-                    .map(|(_, step)| step.before.clone());
-                Some(
-                    first
-                        .or_else(|| reading.base(place, &root.join(name), disk))
-                        .unwrap_or(Content::Absent),
-                )
-            };
-            at_prompt()
-                .or_else(before_edits)
-                .unwrap_or_else(|| crate::base::disk::read_through_link(&root.join(name)))
-        });
-        let project = Box::new(OnDisk {
-            root: root.clone(),
-            repo: place.repo,
-        });
-        result.parts.push(Part {
-            prefix: places.prefix(&root),
-            config,
-            change: ChangeSet::new(root, changed, unchecked, project),
-        });
-    }
-    result
-}
-
-impl Reading<'_> {
-    /// The file in the commit on which the turn began. `None` for an untracked file that is older
-    /// than the turn, since nothing says what it held.
-    fn base(&self, place: &Place, path: &Path, disk: &Content) -> Option<Content> {
-        let stored = place.repo.as_ref().and_then(|repo| {
-            let start = self
-                .starts
-                .borrow_mut()
-                .entry(place.root.clone())
-                .or_insert_with(|| self.start(repo))
-                .clone()?;
-            Some(versioned::checked_out(
-                repo,
-                &Version::Commit(start),
-                &place.relative(path),
-                disk,
-            ))
-        });
-        let born = || {
-            Some(
-                path.metadata()
-                    .ok()?
-                    .created()
-                    .ok()?
-                    .duration_since(UNIX_EPOCH)
-                    .ok()?
-                    .as_millis() as i64,
-            )
-        };
-        let is_older = || {
-            self.turn.is_recorded
-                && born()
-                    .zip(self.turn.started)
-                    .is_some_and(|(born, started)| born + 20 < started)
-        };
-        stored
-            .filter(|it| *it != Content::Absent)
-            .or_else(|| (!is_older()).then_some(Content::Absent))
-    }
-
-    fn start(&self, repo: &crate::git::Repo) -> Option<String> {
-        let mut commit = repo.commit("HEAD")?;
-        for _ in 0..self.plan.commits {
-            if self
-                .turn
-                .started
-                .is_some_and(|started| commit.time < started / 1000)
-            {
-                break;
+    fn finish(mut self) -> TurnChange {
+        let mut change = TurnChange::default();
+        for (path, history) in &self.histories {
+            if history.resolved.gap == Some(Gap::Hidden) && !history.is_ignored {
+                change
+                    .hidden
+                    .push(self.places.prefix(&history.place.root) + &history.place.relative(path));
             }
-            commit = repo.commit(commit.parents.first()?)?;
         }
-        Some(commit.id)
+        for (root, draft) in std::mem::take(&mut self.drafts) {
+            let storage = Box::new(OnDisk {
+                root: root.clone(),
+                repo: draft.place.repo,
+            });
+            change.parts.push(Part {
+                prefix: self.places.prefix(&root),
+                config: ConfigFile::find(|name| self.config_before(&root, name)),
+                change: ChangeSet::new(root, draft.files, draft.unchecked, storage),
+            });
+        }
+        change
+    }
+
+    /// A config file as it stood before the turn.
+    fn config_before(&self, root: &Path, name: &str) -> Content {
+        let mut prompts = self.turn.prompt_ids.iter();
+        if let Some(content) =
+            prompts.find_map(|id| snapshot::config_at_prompt(self.session?, id, root, name))
+        {
+            return content;
+        }
+        let path = root.join(name);
+        let Some(history) = self.histories.get(path.as_path()) else {
+            return disk::read_through_link(&path);
+        };
+        match history.resolved.steps.first() {
+            Some(first) if history.resolved.gap.is_none() => first.before.clone(),
+            _ => self
+                .beginning
+                .file(&history.place, &path, &history.end)
+                .unwrap_or(Content::Absent),
+        }
     }
 
     /// What a file's content was before it was copied or moved there.
-    fn ancestors<'r>(
-        &self,
-        path: &Path,
-        own: &Resolved,
-        resolved: impl Fn(&Path) -> Option<&'r Resolved>,
-    ) -> Vec<Content> {
+    fn ancestors(&self, path: &Path, own: &Resolved) -> Vec<Content> {
         let mut found = own.copies.clone();
         for origin in self.plan.origins(path) {
-            let steps: Vec<&Step> = resolved(origin)
-                .iter()
-                .flat_map(|it| &it.steps)
-                .map(|(_, step)| step)
-                .collect();
-            // Each text that no earlier step led to is someone else's work.
-            let starts = steps
-                .iter()
-                .enumerate()
-                .filter(|&(at, step)| at == 0 || steps[at - 1].after != step.before);
-            let mut texts: Vec<_> = starts.map(|(_, step)| step.before.clone()).collect();
-            if !self.plan.files.contains_key(origin) {
-                texts.push(disk::read(origin));
-            }
+            let mut texts = match self.histories.get(origin) {
+                Some(history) => history.resolved.texts_of_others(),
+                None if self.plan.files.contains_key(origin) => Vec::new(),
+                None => vec![disk::read(origin)],
+            };
             if texts.iter().all(|text| text.bytes().is_none()) {
-                let copying = self.plan.files[path]
-                    .iter()
-                    .filter(|touch| !touch.sources.is_empty());
-                let calls: Vec<_> = copying.map(|touch| touch.call).collect();
+                // With the origin lost, the copy as it arrived stands for it.
+                let writes = &self.plan.files[path];
+                let copies = |call| {
+                    writes
+                        .iter()
+                        .any(|write| write.call == call && !write.sources.is_empty())
+                };
                 texts.extend(
                     own.steps
                         .iter()
-                        .filter(|(call, _)| calls.contains(call))
-                        .map(|(_, step)| step.after.clone()),
+                        .filter(|step| copies(step.call))
+                        .map(|step| step.after.clone()),
                 );
             }
             found.append(&mut texts);
@@ -358,22 +293,61 @@ impl Reading<'_> {
     }
 
     /// Whether the turn edited the file while it had a conflict, and then staged it.
-    fn resolves_conflict(&self, place: &Place, path: &Path, resolved: &Resolved) -> bool {
-        let has_markers = |content: &Content| {
-            content.bytes().is_some_and(|bytes| {
-                decode(bytes)
-                    .lines()
-                    .any(|line| conflict_marker::marker(line) == Some('<'))
-            })
+    fn resolves_conflict(&self, path: &Path, history: &History) -> Answer<bool> {
+        let place = &history.place;
+        let (Some(staging), Some(repo)) = (self.plan.last_staging, &place.repo) else {
+            return Ok(false);
         };
-        let Some((staging, repo)) = self.plan.last_staging.zip(place.repo.as_ref()) else {
-            return false;
+        let mut steps = history.resolved.steps.iter();
+        let edited_conflict = steps.any(|step| {
+            step.call <= staging && step.before != step.after && has_conflict(&step.before)
+        });
+        if !edited_conflict || repo.is_unmerged(&place.relative(path))? {
+            return Ok(false);
+        }
+        match self.beginning.file(place, path, &Content::Absent) {
+            Some(Content::Unreadable(unknown)) => Err(unknown),
+            Some(committed @ Content::Bytes(_)) => Ok(!has_conflict(&committed)),
+            _ => Ok(false),
+        }
+    }
+}
+
+fn draft_for<'d>(drafts: &'d mut BTreeMap<PathBuf, Draft>, place: &Place) -> &'d mut Draft {
+    drafts.entry(place.root.clone()).or_insert_with(|| Draft {
+        place: place.clone(),
+        files: Vec::new(),
+        unchecked: Vec::new(),
+    })
+}
+
+fn has_conflict(content: &Content) -> bool {
+    let text = content.text().unwrap_or_default();
+    text.lines()
+        .any(|line| Marker::on(line) == Some(Marker::Ours))
+}
+
+impl Afterwards {
+    /// The file at the end of the turn, and the steps that led there.
+    fn rewind(
+        &mut self,
+        path: &Path,
+        writes: &[FileWrite],
+        on_disk: Content,
+    ) -> (Content, Resolved) {
+        let unrecorded = Content::unreadable("the transcript does not show what it held");
+        let later = match self.0.remove(path) {
+            Some(later) => later,
+            None if on_disk == Content::Absent => unrecorded.clone(),
+            None => on_disk,
         };
-        resolved.steps.iter().any(|(call, step)| {
-            *call <= staging && step.before != step.after && has_markers(&step.before)
-        }) && !repo.is_unmerged(&place.relative(path))
-            && self
-                .base(place, path, &Content::Absent)
-                .is_some_and(|base| base.bytes().is_some() && !has_markers(&base))
+        let mut resolved = resolve::resolve(writes, &later, &|| None);
+        let is_whole = resolved.gap.take().is_none() && resolved.steps.len() == writes.len();
+        let (start, end) = match (resolved.steps.first(), resolved.steps.last()) {
+            (Some(first), Some(last)) if is_whole => (first.before.clone(), last.after.clone()),
+            _ => (later, unrecorded),
+        };
+        self.0.insert(path.to_owned(), start);
+        (end, resolved)
     }
 }

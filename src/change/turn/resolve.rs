@@ -2,262 +2,336 @@
 //! as far as that is certain, then forwards from git.
 
 use super::edits::{self, with_lf};
-use super::plan::{Author, Known, Touch};
+use super::plan::{Author, Evidence, FileWrite, Recorded};
 use super::weave::Step;
 use crate::base::content::Content;
-use crate::base::text::decode;
+use crate::base::unknown::Unknown;
 use crate::change::{lines, snapshot};
 use crate::turn::{Edit, Operation, Original};
 
 #[derive(Default)]
 pub struct Resolved {
-    /// Each with the place of its call in the turn.
-    pub steps: Vec<(usize, Step)>,
+    pub steps: Vec<Step>,
     /// Texts that arrived as a whole by a copy.
     pub copies: Vec<Content>,
     pub gap: Option<Gap>,
 }
 
 /// Why a part of the turn's work on a file cannot be reviewed.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum Gap {
     /// An edit is no longer where it was made.
     Hidden,
-    /// What the file held before a write is not known.
+    /// What the file held before a write was not kept.
     NoSnapshot,
+    /// It could not be read.
+    Unreadable(Unknown),
+}
+
+impl Gap {
+    pub fn reason(&self) -> Unknown {
+        Unknown::because(match self {
+            Self::Hidden => {
+                "later edits hide what the turn did to it; `stopgate check --worktree` reviews it as it stands"
+            }
+            Self::NoSnapshot => {
+                "written with no snapshot of what was there before; run `stopgate install`"
+            }
+            Self::Unreadable(unknown) => return unknown.clone(),
+        })
+    }
+}
+
+impl Resolved {
+    /// Each text that no earlier step led to, which is someone else's work.
+    pub fn texts_of_others(&self) -> Vec<Content> {
+        let mut texts = Vec::new();
+        let mut previous = None;
+        for step in &self.steps {
+            if previous != Some(&step.before) {
+                texts.push(step.before.clone());
+            }
+            previous = Some(&step.after);
+        }
+        texts
+    }
 }
 
 /// The file when the turn began, as far as git knows. `None` when git's version is not that.
 pub type Base<'a> = &'a dyn Fn() -> Option<Content>;
 
+/// What the walk backwards learns about one write.
+enum Traced {
+    Step(Step),
+    /// Only what the file held some time after it, if that.
+    Later(Option<Content>),
+}
+
+struct Resolver<'a> {
+    end: &'a Content,
+    base: Base<'a>,
+    resolved: Resolved,
+}
+
+pub fn resolve(writes: &[FileWrite], end: &Content, base: Base) -> Resolved {
+    let mut resolver = Resolver {
+        end,
+        base,
+        resolved: Resolved::default(),
+    };
+    for (write, traced) in writes.iter().zip(resolver.trace_back(writes)) {
+        let step = match (traced, &write.evidence) {
+            (Traced::Step(step), _) => Some(step),
+            (Traced::Later(later), Evidence::Transcript(recorded)) => {
+                resolver.play(write.call, recorded, later.as_ref().unwrap_or(end))
+            }
+            (Traced::Later(_), _) => None,
+        };
+        resolver.resolved.steps.extend(step);
+    }
+    resolver.resolved
+}
+
+impl Resolver<'_> {
+    fn trace_back(&self, writes: &[FileWrite]) -> Vec<Traced> {
+        let mut traced = Vec::new();
+        let mut later = Some(self.end.clone());
+        for write in writes.iter().rev() {
+            let step = match &write.evidence {
+                Evidence::Snapshot(step) => Some(step.clone()),
+                Evidence::Transcript(recorded) => self.undo(write.call, recorded, later.as_ref()),
+                Evidence::None => None,
+            };
+            traced.push(match step {
+                Some(step) => {
+                    later = Some(step.before.clone());
+                    Traced::Step(step)
+                }
+                None if write.replaces => Traced::Later(later.take()),
+                // Edits with a place of their own can still be undone across one that is left in.
+                None => Traced::Later(later.clone()),
+            });
+        }
+        traced.reverse();
+        traced
+    }
+
+    /// The step of a recorded write, from its own record or from what the file held `later`.
+    fn undo(&self, call: usize, recorded: &Recorded, later: Option<&Content>) -> Option<Step> {
+        let Recorded { edit, author, .. } = recorded;
+        let model = later.unwrap_or(self.end);
+        let known = recorded.before.clone().or_else(|| match &edit.original {
+            Original::Absent => Some(Content::Absent),
+            Original::Text(original) => Some(styled_like(model, &with_lf(original))),
+            Original::Present | Original::Unknown => None,
+        });
+        if let Some(before) = known
+            && let Some(after) = applied(edit, &before, model)
+        {
+            let step = Step {
+                call,
+                before,
+                after,
+            };
+            return (*author != Author::Unconfirmed || survives(&step, model)).then_some(step);
+        }
+        let after = match &edit.operation {
+            Operation::Write(_) => applied(edit, &Content::Absent, model)?,
+            _ => later.filter(|later| later.bytes().is_some())?.clone(),
+        };
+        let before = edits::undo(edit, &text(&after)?)?;
+        // A command that failed may have stopped before it appended a line that was there already.
+        let may_not_have_run =
+            *author == Author::Unconfirmed && matches!(edit.operation, Operation::Append(_));
+        if may_not_have_run && (self.base)().is_none_or(|base| text(&base) == text(&after)) {
+            return None;
+        }
+        let is_created = before.is_empty()
+            && edit.original == Original::Unknown
+            && (self.base)() == Some(Content::Absent);
+        let before = if is_created {
+            Content::Absent
+        } else {
+            styled_like(&after, &before)
+        };
+        Some(Step {
+            call,
+            before,
+            after,
+        })
+    }
+
+    /// The step of a write that could not be undone, from the last text that is known before it.
+    fn play(&mut self, call: usize, recorded: &Recorded, later: &Content) -> Option<Step> {
+        let previous = self.resolved.steps.last().map(|step| &step.after);
+        let before = recorded
+            .before
+            .as_ref()
+            .or(previous)
+            .cloned()
+            .or_else(self.base);
+        let step = self.play_from(call, recorded, before, later);
+        if step.as_ref().is_some_and(|step| survives(step, later)) {
+            return step;
+        }
+        if recorded.author == Author::EditTool
+            && self.resolved.gap.is_none()
+            && (self.base)().as_ref() != Some(self.end)
+        {
+            self.resolved.gap = Some(Gap::Hidden);
+        }
+        step.filter(|_| recorded.author != Author::Unconfirmed)
+    }
+
+    fn play_from(
+        &mut self,
+        call: usize,
+        recorded: &Recorded,
+        before: Option<Content>,
+        later: &Content,
+    ) -> Option<Step> {
+        let Recorded { edit, author, .. } = recorded;
+        let before = before
+            .filter(|before| *before != Content::Absent || edit.original != Original::Present);
+        if *author == Author::Copy {
+            self.resolved.copies.push(later.clone());
+            return Some(Step {
+                call,
+                before: before?,
+                after: later.clone(),
+            });
+        }
+        let Some(before) = before else {
+            let is_gone = matches!(edit.operation, Operation::Delete) || *later == Content::Absent;
+            let is_unproven =
+                matches!(edit.operation, Operation::Write(_)) || *author == Author::Shell;
+            if is_unproven && !is_gone {
+                self.resolved.gap.get_or_insert(Gap::NoSnapshot);
+            }
+            return None;
+        };
+        if let Content::Unreadable(unknown) = before {
+            self.resolved.gap = Some(Gap::Unreadable(unknown));
+            return None;
+        }
+        let old = text(&before)?;
+        match applied(edit, &before, later) {
+            Some(after) if before == Content::Absent => Some(Step {
+                call,
+                before,
+                after,
+            }),
+            Some(after) => Some(Step {
+                call,
+                before: styled_like(later, &old),
+                after,
+            }),
+            None => self.explain(call, recorded, before, later),
+        }
+    }
+
+    /// Takes for the write's own those differences to `later` that its text accounts for.
+    fn explain(
+        &mut self,
+        call: usize,
+        recorded: &Recorded,
+        before: Content,
+        later: &Content,
+    ) -> Option<Step> {
+        let inserted = match &recorded.edit.operation {
+            Operation::Insert(text) => text.clone(),
+            Operation::Replace(replacements) => replacements
+                .iter()
+                .flat_map(|one| [&one.new, "\n"])
+                .collect(),
+            _ => return None,
+        };
+        later.bytes()?;
+        let explained = snapshot::explained(&text(&before)?, &text(later)?, &inserted);
+        if !explained.is_whole && recorded.author == Author::Shell {
+            self.resolved.gap = Some(Gap::NoSnapshot);
+        }
+        let is_created = explained.is_whole && before == Content::Absent;
+        let before = if is_created {
+            before
+        } else {
+            styled_like(later, &explained.undone)
+        };
+        (before != *later).then(|| Step {
+            call,
+            before,
+            after: later.clone(),
+        })
+    }
+}
+
+/// With LF endings. A file that is not there is empty.
 fn text(content: &Content) -> Option<String> {
     match content {
-        Content::Absent => Some(String::new()),
-        Content::Bytes(bytes) => Some(with_lf(&decode(bytes))),
         Content::Unreadable(_) => None,
+        _ => Some(with_lf(&content.text().unwrap_or_default())),
     }
 }
 
 /// `new` with the line endings of `model`, and its very bytes if they say the same.
-fn like(model: &Content, new: &str) -> Content {
-    let Some(bytes) = model.bytes() else {
+fn styled_like(model: &Content, new: &str) -> Content {
+    let Some(old) = model.text() else {
         return Content::Bytes(new.into());
     };
-    let old = decode(bytes);
     if with_lf(&old) == new {
         return model.clone();
     }
     let is_crlf = old.matches("\r\n").count() * 2 > old.matches('\n').count();
-    Content::Bytes(
-        if is_crlf {
-            new.replace('\n', "\r\n")
-        } else {
-            new.to_owned()
-        }
-        .into_bytes(),
-    )
+    Content::Bytes(if is_crlf {
+        new.replace('\n', "\r\n").into()
+    } else {
+        new.into()
+    })
 }
 
 fn applied(edit: &Edit, before: &Content, model: &Content) -> Option<Content> {
     match &edit.operation {
         Operation::Delete => Some(Content::Absent),
-        Operation::Write(written) if text(model).is_none_or(|it| it != with_lf(written)) => {
+        Operation::Write(written) if text(model) != Some(with_lf(written)) => {
             Some(Content::Bytes(written.clone().into()))
         }
-        _ => Some(like(model, &edits::apply(edit, &text(before)?)?)),
+        _ => Some(styled_like(model, &edits::apply(edit, &text(before)?)?)),
     }
 }
 
 /// The user may save the file while an edit waits for permission, and a formatter may run beside
 /// the second half of the snapshot. So a snapshot counts only as far as the edit accounts for it.
-pub fn checked(edit: &Edit, shot: Step) -> Step {
-    let expected =
-        applied(edit, &shot.before, &shot.after).filter(|_| shot.after.bytes().is_some());
-    match (&edit.original, expected) {
-        (Original::Text(original), _)
-            if text(&shot.before).is_some_and(|it| it != with_lf(original)) =>
-        {
-            let before = like(&shot.before, &with_lf(original));
-            let is_text = shot
-                .before
-                .bytes()
-                .is_none_or(|bytes| str::from_utf8(bytes).is_ok());
-            applied(edit, &before, &shot.after)
-                .filter(|_| is_text)
-                .map_or(shot, |after| Step { before, after })
-        }
-        (_, Some(after)) if after != shot.after && !is_recoded(&after, &shot.after) => {
-            Step { after, ..shot }
-        }
-        _ => shot,
-    }
-}
-
-/// Whether the texts differ only outside ASCII, as when the client corrupts a Latin-1 file.
-fn is_recoded(one: &Content, other: &Content) -> bool {
-    let ascii = |content| text(content).map(|text| text.replace(|c: char| !c.is_ascii(), ""));
-    ascii(one) == ascii(other)
-}
-
-pub fn resolve(touches: &[Touch], disk: &Content, base: Base) -> Resolved {
-    let mut resolved = Resolved::default();
-    let mut steps: Vec<Option<Step>> = vec![None; touches.len()];
-    // What the file held after each call, or some time later.
-    let mut later = vec![None; touches.len()];
-    let mut state = Some(disk.clone());
-    for (index, touch) in touches.iter().enumerate().rev() {
-        steps[index] = match &touch.known {
-            Known::Snapshot(step) => Some(step.clone()),
-            Known::Told { edit, by, before } => {
-                backwards(edit, *by, before.as_ref(), state.as_ref(), disk, base)
-            }
-            Known::Nothing => None,
-        };
-        match &steps[index] {
-            Some(step) => state = Some(step.before.clone()),
-            // Edits with a place of their own can still be undone across one that is left in.
-            None => {
-                later[index] = if touch.replaces {
-                    state.take()
-                } else {
-                    state.clone()
-                }
-            }
-        }
-    }
-
-    let mut previous: Option<Content> = None;
-    for ((touch, step), later) in touches.iter().zip(steps).zip(later) {
-        let step = step.or_else(|| {
-            let Known::Told { edit, by, before } = &touch.known else {
-                return None;
-            };
-            let before = before.clone().or(previous.clone()).or_else(base);
-            let found = forwards(
-                edit,
-                *by,
-                before,
-                later.as_ref().unwrap_or(disk),
-                &mut resolved,
-            );
-            let is_guess = found
-                .as_ref()
-                .is_none_or(|step| !survives(step, later.as_ref().unwrap_or(disk)));
-            if is_guess
-                && *by == Author::EditTool
-                && resolved.gap.is_none()
-                && base().as_ref() != Some(disk)
-            {
-                resolved.gap = Some(Gap::Hidden);
-            }
-            found.filter(|_| !is_guess || *by != Author::Perhaps)
-        });
-        previous = step.as_ref().map(|step| step.after.clone()).or(previous);
-        resolved.steps.extend(step.map(|step| (touch.call, step)));
-    }
-    resolved
-}
-
-fn backwards(
-    edit: &Edit,
-    by: Author,
-    shot: Option<&Content>,
-    state: Option<&Content>,
-    disk: &Content,
-    base: Base,
-) -> Option<Step> {
-    let model = state.unwrap_or(disk);
-    let known = shot.cloned().or_else(|| match &edit.original {
-        Original::Absent => Some(Content::Absent),
-        Original::Text(original) => Some(like(model, &with_lf(original))),
-        Original::Present | Original::Unknown => None,
-    });
-    if let Some(step) = known.and_then(|before| {
-        Some(Step {
-            after: applied(edit, &before, model)?,
-            before,
-        })
-    }) {
-        return (by != Author::Perhaps || survives(&step, model)).then_some(step);
-    }
-    let after = match &edit.operation {
-        Operation::Write(_) => applied(edit, &Content::Absent, model)?,
-        _ => state.filter(|it| it.bytes().is_some())?.clone(),
-    };
-    let before = edits::undo(edit, &text(&after)?)?;
-    // A command that failed may have stopped before it appended a line that was there already.
-    if by == Author::Perhaps
-        && matches!(edit.operation, Operation::Append(_))
-        && base().is_none_or(|it| text(&it) == text(&after))
+pub fn as_far_as_edited(edit: &Edit, snapshot: Step) -> Step {
+    if let Original::Text(original) = &edit.original
+        && text(&snapshot.before).is_some_and(|before| before != with_lf(original))
     {
-        return None;
+        let is_utf8 = snapshot
+            .before
+            .bytes()
+            .is_none_or(|bytes| str::from_utf8(bytes).is_ok());
+        let before = styled_like(&snapshot.before, &with_lf(original));
+        return match applied(edit, &before, &snapshot.after) {
+            Some(after) if is_utf8 => Step {
+                before,
+                after,
+                ..snapshot
+            },
+            _ => snapshot,
+        };
     }
-    let created =
-        before.is_empty() && edit.original == Original::Unknown && base() == Some(Content::Absent);
-    Some(Step {
-        before: if created {
-            Content::Absent
-        } else {
-            like(&after, &before)
-        },
-        after,
-    })
+    match applied(edit, &snapshot.before, &snapshot.after) {
+        Some(after)
+            if snapshot.after.bytes().is_some() && ascii(&after) != ascii(&snapshot.after) =>
+        {
+            Step { after, ..snapshot }
+        }
+        _ => snapshot,
+    }
 }
 
-fn forwards(
-    edit: &Edit,
-    by: Author,
-    before: Option<Content>,
-    later: &Content,
-    resolved: &mut Resolved,
-) -> Option<Step> {
-    let before = before.filter(|it| *it != Content::Absent || edit.original != Original::Present);
-    if by == Author::Copy {
-        resolved.copies.push(later.clone());
-        return Some(Step {
-            before: before?,
-            after: later.clone(),
-        });
-    }
-    let Some(before) = before else {
-        let is_lost = matches!(edit.operation, Operation::Delete) || *later == Content::Absent;
-        let is_unproven = matches!(edit.operation, Operation::Write(_)) || by == Author::Shell;
-        resolved.gap = resolved
-            .gap
-            .or((is_unproven && !is_lost).then_some(Gap::NoSnapshot));
-        return None;
-    };
-    if let Some(after) = applied(edit, &before, later) {
-        return Some(Step {
-            before: if before.bytes().is_some() {
-                like(later, &text(&before)?)
-            } else {
-                before
-            },
-            after,
-        });
-    }
-    let inserts = match &edit.operation {
-        Operation::Insert(text) => text.clone(),
-        Operation::Replace(replacements) => {
-            replacements.iter().flat_map(|it| [&it.new, "\n"]).collect()
-        }
-        _ => return None,
-    };
-    later.bytes()?;
-    let (own_undone, whole) = snapshot::explained(&text(&before)?, &text(later)?, &inserts);
-    if !whole && by == Author::Shell {
-        resolved.gap = Some(Gap::NoSnapshot);
-    }
-    let before = if whole && before == Content::Absent {
-        before
-    } else {
-        like(later, &own_undone)
-    };
-    (before != *later).then(|| Step {
-        before,
-        after: later.clone(),
-    })
+/// A client that corrupts a file's encoding changes all but this.
+fn ascii(content: &Content) -> Option<String> {
+    Some(text(content)?.replace(|c: char| !c.is_ascii(), ""))
 }
 
 /// Whether something of a step is to be seen in a later version.
@@ -266,19 +340,126 @@ fn survives(step: &Step, later: &Content) -> bool {
     else {
         return true;
     };
-    let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-    let (old_words, now_words) = (words(&old), words(&now));
-    let (old_lines, new_lines): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let hunks = lines::hunks(&lines::keys(&old), &lines::keys(&new));
-    new == now
-        || hunks.iter().any(|hunk| {
-            let (removed, added) = (
-                words(&old_lines[hunk.old.clone()].concat()),
-                words(&new_lines[hunk.new.clone()].concat()),
-            );
-            match added.is_empty() {
-                true => now_words.matches(&removed).count() < old_words.matches(&removed).count(),
-                false => now_words.contains(&added),
+    if new == now {
+        return true;
+    }
+    let (old_letters, now_letters) = (letters(&old), letters(&now));
+    let (old_lines, new_lines) = (lines::split(&old), lines::split(&new));
+    lines::hunks(&lines::keys(&old), &lines::keys(&new))
+        .into_iter()
+        .any(|hunk| {
+            let removed = letters(&old_lines[hunk.old].concat());
+            let added = letters(&new_lines[hunk.new].concat());
+            if added.is_empty() {
+                return now_letters.matches(&removed).count()
+                    < old_letters.matches(&removed).count();
             }
+            now_letters.contains(&added)
         })
+}
+
+fn letters(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::turn::Replacement;
+
+    fn bytes(text: &str) -> Content {
+        Content::Bytes(text.into())
+    }
+
+    fn write(author: Author, operation: Operation) -> FileWrite {
+        let replaces = matches!(operation, Operation::Write(_));
+        let recorded = Recorded {
+            edit: Edit::new("a".into(), operation),
+            author,
+            before: None,
+        };
+        FileWrite {
+            call: 0,
+            evidence: Evidence::Transcript(recorded),
+            sources: Vec::new(),
+            replaces,
+        }
+    }
+
+    fn replace(old: &str, new: &str) -> Operation {
+        Operation::Replace(vec![Replacement {
+            old: old.into(),
+            new: new.into(),
+            all: false,
+        }])
+    }
+
+    fn befores(resolved: &Resolved) -> Vec<Content> {
+        resolved
+            .steps
+            .iter()
+            .map(|step| step.before.clone())
+            .collect()
+    }
+
+    #[test]
+    fn edits_are_undone_from_the_disk_and_keep_its_line_endings() {
+        let writes = [replace("one", "two"), replace("two", "three")]
+            .map(|edit| write(Author::EditTool, edit));
+        let resolved = resolve(&writes, &bytes("user\r\nthree\r\n"), &|| None);
+        assert_eq!(
+            befores(&resolved),
+            [bytes("user\r\none\r\n"), bytes("user\r\ntwo\r\n")]
+        );
+        assert_eq!(resolved.gap, None);
+    }
+
+    #[test]
+    fn a_whole_file_is_compared_with_git_or_else_is_a_gap() {
+        let writes = [write(Author::Shell, Operation::Write("new\n".into()))];
+        assert_eq!(
+            befores(&resolve(&writes, &bytes("new\n"), &|| Some(bytes("old\n")))),
+            [bytes("old\n")]
+        );
+        assert_eq!(
+            resolve(&writes, &bytes("new\n"), &|| None).gap,
+            Some(Gap::NoSnapshot)
+        );
+    }
+
+    #[test]
+    fn only_the_lines_that_a_command_spells_are_its_own() {
+        let writes = [write(Author::Shell, Operation::Insert("mine".into()))];
+        let resolved = resolve(&writes, &bytes("theirs\nold\nmine\n"), &|| {
+            Some(bytes("old\n"))
+        });
+        assert_eq!(befores(&resolved), [bytes("theirs\nold\n")]);
+        assert_eq!(resolved.gap, Some(Gap::NoSnapshot));
+    }
+
+    #[test]
+    fn an_edit_that_is_not_on_disk_is_hidden_or_never_ran() {
+        let resolve_as = |author| {
+            resolve(
+                &[write(author, replace("old", "new"))],
+                &bytes("other\n"),
+                &|| Some(bytes("old\n")),
+            )
+        };
+        assert_eq!(resolve_as(Author::EditTool).gap, Some(Gap::Hidden));
+        let unconfirmed = resolve_as(Author::Unconfirmed);
+        assert!(unconfirmed.steps.is_empty() && unconfirmed.gap.is_none());
+    }
+
+    #[test]
+    fn a_failure_of_git_is_a_gap() {
+        let writes = [write(Author::Shell, Operation::Insert("mine".into()))];
+        let resolved = resolve(&writes, &bytes("mine\n"), &|| {
+            Some(Content::unreadable("git failed"))
+        });
+        assert_eq!(
+            resolved.gap.map(|gap| gap.reason().to_string()).as_deref(),
+            Some("git failed")
+        );
+    }
 }

@@ -1,289 +1,437 @@
 //! Carries the ownership of each line through a file's versions, to the text on disk.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use crate::base::content::Content;
-use crate::change::lines::{self, Hunk};
-use crate::change::{FileChange, Run, Status};
+use crate::base::unknown::{Answer, Unknown};
+use crate::change::lines::{self, Hunk, Key};
+use crate::change::{FileChange, Run, Status, source};
 use crate::lang::Source;
 
 /// What one call made of a file.
 #[derive(Clone)]
 pub struct Step {
+    /// The call's place in the turn.
+    pub call: usize,
     pub before: Content,
     pub after: Content,
 }
 
+/// Steps that follow each other with nobody else's edit in between.
+#[derive(Clone, Copy)]
+struct Stretch<'a> {
+    before: &'a Content,
+    after: &'a Content,
+}
+
+impl Stretch<'_> {
+    /// Whether someone else removed the file, or put it back, on the way from here to `later`.
+    fn is_undone_in(&self, later: &Content) -> bool {
+        self.before == later || *self.after == Content::Absent || *later == Content::Absent
+    }
+}
+
 /// A line as it is without the turn, and with it. The turn wrote one that has no `old`, and
 /// removed one that has no `new`.
+#[derive(Clone, Copy)]
 struct Line<'a> {
     old: Option<&'a str>,
     new: Option<&'a str>,
 }
 
-/// The turn's change to a file that is now `disk`. `None` when nothing of it is left.
-pub fn change(
-    path: &str,
-    steps: &[Step],
-    disk: &Content,
-) -> crate::base::unknown::Answer<Option<FileChange>> {
-    let mut runs: Vec<(&Content, &Content)> = Vec::new();
-    for step in steps
-        .iter()
-        .filter(|step| step.before != step.after || matches!(step.after, Content::Unreadable(_)))
-    {
-        match runs.last_mut() {
-            Some(run) if *run.1 == step.before => run.1 = &step.after,
-            // Someone else removed the file, or put it back, so earlier runs no longer matter.
-            Some(run) if is_undone(*run, &step.before) => {
-                let starts_afresh = *run.0 != step.before;
-                runs.truncate(if starts_afresh { 0 } else { runs.len() - 1 });
-                runs.push((&step.before, &step.after));
-            }
-            _ => runs.push((&step.before, &step.after)),
-        }
+/// How a part of the woven lines fares in the file's next version.
+enum Piece<'a, 't> {
+    /// The line stays, and now reads like this.
+    Stays(Line<'a>, &'a str),
+    /// The turn had removed it already.
+    Removed(Line<'a>),
+    /// These lines, with the removed ones that lie among them, give way to those.
+    Replaced(Vec<Line<'a>>, &'t [&'a str]),
+}
+
+/// The turn's change to a file that is now `end`. `None` when nothing of it is left.
+pub fn change(path: &str, steps: &[Step], end: &Content) -> Answer<Option<FileChange>> {
+    if let Content::Unreadable(unknown) = end {
+        return Err(unknown.clone());
     }
-    crate::change::source(disk, path)?;
-    match runs[..] {
-        [] => return Ok(None),
-        [(before, after)] if after == disk => return FileChange::between(path, before, after),
-        [.., last]
-            if last.1 != disk && is_undone(last, disk) && (runs.len() == 1 || last.0 != disk) =>
-        {
-            return Ok(None);
-        }
-        _ => {}
+    let stretches = stretches(steps);
+    let Some(last) = stretches.last() else {
+        return Ok(None);
+    };
+    if stretches.len() == 1 && last.after == end {
+        return FileChange::between(path, last.before, end);
     }
-    let runs = runs.iter().map(|(before, after)| {
-        Ok(Run {
-            before: crate::change::source(before, path)?,
-            after: crate::change::source(after, path)?,
-        })
-    });
-    let (runs, after) = (
-        runs.collect::<Result<Vec<_>, crate::base::unknown::Unknown>>()?,
-        crate::change::source(disk, path)?,
-    );
-    if runs
-        .iter()
-        .flat_map(|run| [&run.before, &run.after])
-        .chain([&after])
-        .flatten()
-        .any(|it| it.is_binary())
-    {
+    let earlier_ones_stand = stretches.len() > 1 && last.before == end;
+    if last.after != end && last.is_undone_in(end) && !earlier_ones_stand {
         return Ok(None);
     }
+    let mut runs = Vec::new();
+    for stretch in stretches {
+        runs.push(Run {
+            before: source(stretch.before, path)?,
+            after: source(stretch.after, path)?,
+        });
+    }
+    among_others(path, runs, source(end, path)?)
+}
 
+fn stretches(steps: &[Step]) -> Vec<Stretch<'_>> {
+    let mut stretches: Vec<Stretch> = Vec::new();
+    for step in steps {
+        if step.before == step.after && !matches!(step.after, Content::Unreadable(_)) {
+            continue;
+        }
+        match stretches.last_mut() {
+            Some(last) if *last.after == step.before => {
+                last.after = &step.after;
+                continue;
+            }
+            Some(last) if *last.before == step.before => drop(stretches.pop()),
+            Some(last) if last.is_undone_in(&step.before) => stretches.clear(),
+            _ => {}
+        }
+        stretches.push(Stretch {
+            before: &step.before,
+            after: &step.after,
+        });
+    }
+    stretches
+}
+
+/// The turn's part of a file that others edited too.
+fn among_others(
+    path: &str,
+    runs: Vec<Run>,
+    end: Option<Arc<Source>>,
+) -> Answer<Option<FileChange>> {
+    let versions: Vec<_> = runs
+        .iter()
+        .flat_map(|run| [&run.before, &run.after])
+        .chain([&end])
+        .flatten()
+        .collect();
+    if versions.iter().all(|version| version.is_binary()) {
+        return Ok(None);
+    }
+    if versions.iter().any(|version| version.is_binary()) {
+        return Err(Unknown::because(
+            "it is binary at times, and others edited it too; `stopgate check --worktree` reviews it as it stands",
+        ));
+    }
     let mut woven = Vec::new();
     for run in &runs {
-        woven = by_another(woven, &lines_of(&run.before));
-        woven = by_the_turn(woven, &lines_of(&run.after));
+        woven = edited_by_another(woven, &lines_of(&run.before));
+        woven = edited_by_the_turn(woven, &lines_of(&run.after));
     }
-    woven = by_another(woven, &lines_of(&after));
+    woven = edited_by_another(woven, &lines_of(&end));
     if woven.iter().all(|line| line.old == line.new) {
         return Ok(None);
     }
     let mut old_text = String::new();
-    woven
-        .iter()
-        .filter_map(|line| line.old)
-        .for_each(|line| lines::push(&mut old_text, line));
+    for line in woven.iter().filter_map(|line| line.old) {
+        lines::push(&mut old_text, line);
+    }
     let hunks = hunks(&woven);
-    let created = runs[0].before.is_none();
-    let before = (!created || !old_text.trim().is_empty())
-        .then(|| Arc::new(Source::new(path, old_text.as_bytes())));
-    let mut file = match before {
-        None if after.is_none() => return Ok(None),
-        None => FileChange::new(path, None, after),
-        before => FileChange::with_hunks(path, before, after, hunks),
+    let is_created = runs[0].before.is_none();
+    let mut file = if !is_created || !old_text.trim().is_empty() {
+        let before = Arc::new(Source::new(path, old_text.as_bytes()));
+        FileChange::with_hunks(path, Some(before), end, hunks)
+    } else if end.is_some() {
+        FileChange::new(path, None, end)
+    } else {
+        return Ok(None);
     };
-    if created && file.after.is_some() {
+    if is_created && file.after.is_some() {
         file.status = Status::Created;
     }
     file.runs = runs;
     Ok(Some(file))
 }
 
-fn is_undone((before, after): (&Content, &Content), now: &Content) -> bool {
-    before == now || *after == Content::Absent || *now == Content::Absent
-}
-
 fn lines_of(source: &Option<Arc<Source>>) -> Vec<&str> {
     source
-        .iter()
-        .flat_map(|source| source.text.split_inclusive('\n'))
-        .collect()
+        .as_ref()
+        .map_or(Vec::new(), |source| lines::split(&source.text))
 }
 
 /// A line without what a formatter adds, removes or swaps.
 fn fingerprint(line: &str) -> String {
-    line.chars()
-        .filter(|c| !c.is_whitespace() && !";,'\"()\\".contains(*c))
-        .collect()
+    line.replace(|c: char| c.is_whitespace() || ";,'\"()\\".contains(c), "")
 }
 
-/// Compares the lines that are there with `text`. `kept` gets each line that stays, and `replaced`
-/// each group that gives way, with the removed lines that lie among them.
-fn compare<'a, K: Eq + std::hash::Hash>(
+/// Compares the lines that are there with `text`, by `key`.
+fn align<'a, 't, K: Eq + Hash>(
     woven: Vec<Line<'a>>,
-    text: &[&'a str],
+    text: &'t [&'a str],
     key: fn(&str) -> K,
-    kept: fn(Line<'a>, &'a str) -> Line<'a>,
-    mut replaced: impl FnMut(Vec<Line<'a>>, &[&'a str], &mut Vec<Line<'a>>),
-) -> Vec<Line<'a>> {
-    let present: Vec<_> = woven.iter().filter_map(|line| line.new.map(key)).collect();
-    let mut hunks = lines::hunks(
-        &present,
-        &text.iter().map(|line| key(line)).collect::<Vec<_>>(),
-    );
+) -> Vec<Piece<'a, 't>> {
+    let present: Vec<_> = woven.iter().filter_map(|line| line.new).map(key).collect();
+    let next: Vec<_> = text.iter().copied().map(key).collect();
+    let mut hunks = lines::hunks(&present, &next);
     hunks.push(Hunk {
         old: present.len()..present.len(),
         new: text.len()..text.len(),
     });
-    let (mut rest, mut result, mut done) = (woven.into_iter(), Vec::new(), 0);
-    let mut take = |mut count: usize| {
-        let mut taken = Vec::new();
-        while count > 0
-            && let Some(line) = rest.next()
-        {
-            count -= usize::from(line.new.is_some());
-            taken.push(line);
-        }
-        taken
-    };
+
+    let mut rest = woven.into_iter();
+    let mut pieces = Vec::new();
+    let mut done = 0;
     for hunk in hunks {
-        let mut same = text[done..hunk.new.start].iter();
-        for line in take(same.len()) {
-            result.push(match line.new.and_then(|_| same.next()) {
-                Some(now) => kept(line, now),
-                None => line,
-            });
+        for &now in &text[done..hunk.new.start] {
+            for line in take_present(&mut rest, 1) {
+                pieces.push(if line.new.is_some() {
+                    Piece::Stays(line, now)
+                } else {
+                    Piece::Removed(line)
+                });
+            }
         }
-        replaced(take(hunk.old.len()), &text[hunk.new.clone()], &mut result);
+        pieces.push(Piece::Replaced(
+            take_present(&mut rest, hunk.old.len()),
+            &text[hunk.new.clone()],
+        ));
         done = hunk.new.end;
     }
-    result.extend(rest);
+    pieces.extend(rest.map(Piece::Removed));
+    pieces
+}
+
+/// The next `count` lines that are in the file, with the removed ones before and among them.
+fn take_present<'a>(lines: &mut impl Iterator<Item = Line<'a>>, mut count: usize) -> Vec<Line<'a>> {
+    let mut taken = Vec::new();
+    while count > 0
+        && let Some(line) = lines.next()
+    {
+        count -= usize::from(line.new.is_some());
+        taken.push(line);
+    }
+    taken
+}
+
+fn edited_by_the_turn<'a>(woven: Vec<Line<'a>>, text: &[&'a str]) -> Vec<Line<'a>> {
+    let mut result = Vec::new();
+    for piece in align(woven, text, lines::key) {
+        match piece {
+            Piece::Stays(line, now) => result.push(Line {
+                new: Some(now),
+                ..line
+            }),
+            Piece::Removed(line) => result.push(line),
+            Piece::Replaced(old, new) => push_as_the_turns(&mut result, &old, new),
+        }
+    }
     result
 }
 
-fn rewritten_by_the_turn<'a>(old: Vec<Line<'a>>, new: &[&'a str], result: &mut Vec<Line<'a>>) {
-    result.extend(
-        old.iter()
-            .filter(|line| line.old.is_some())
-            .map(|line| Line {
-                old: line.old,
-                new: None,
-            }),
-    );
-    result.extend(new.iter().map(|&line| Line {
+fn push_as_the_turns<'a>(result: &mut Vec<Line<'a>>, old: &[Line<'a>], new: &[&'a str]) {
+    for line in old.iter().filter(|line| line.old.is_some()) {
+        result.push(Line {
+            old: line.old,
+            new: None,
+        });
+    }
+    result.extend(new.iter().map(|&text| Line {
         old: None,
-        new: Some(line),
+        new: Some(text),
     }));
 }
 
-fn by_the_turn<'a>(woven: Vec<Line<'a>>, text: &[&'a str]) -> Vec<Line<'a>> {
-    compare(
-        woven,
-        text,
-        lines::key,
-        |line, now| Line {
-            new: Some(now),
-            ..line
-        },
-        rewritten_by_the_turn,
-    )
+fn edited_by_another<'a>(woven: Vec<Line<'a>>, text: &[&'a str]) -> Vec<Line<'a>> {
+    let mut result = Vec::new();
+    let mut written = Tally::default();
+    for piece in align(woven, text, fingerprint) {
+        match piece {
+            Piece::Stays(line, now) if line.old == line.new => result.push(Line {
+                old: Some(now),
+                new: Some(now),
+            }),
+            Piece::Stays(line, now) => result.push(Line {
+                new: Some(now),
+                ..line
+            }),
+            Piece::Removed(line) => result.push(line),
+            Piece::Replaced(old, new) => push_as_anothers(&mut result, &old, new, &mut written),
+        }
+    }
+    // A line that the turn removed and someone put back is no longer removed.
+    result.retain(|line| match (line.old, line.new) {
+        (Some(removed), None) => !written.take_one(removed),
+        _ => true,
+    });
+    result
 }
 
-fn by_another<'a>(woven: Vec<Line<'a>>, text: &[&'a str]) -> Vec<Line<'a>> {
-    let mut restored: HashMap<lines::Key, usize> = HashMap::new();
-    let kept = |line: Line<'a>, now| Line {
-        old: if line.old == line.new {
-            Some(now)
-        } else {
-            line.old
-        },
-        new: Some(now),
-    };
-    let mut woven = compare(
-        woven,
-        text,
-        fingerprint,
-        kept,
-        |mut old, mut new, result| {
-            while !old.is_empty() || !new.is_empty() {
-                let reflowed = reflow(&old, new);
-                let (old_count, new_count) = reflowed.unwrap_or((old.len(), new.len()));
-                let (group, now): (Vec<_>, _) =
-                    (old.drain(..old_count).collect(), &new[..new_count]);
-                new = &new[new_count..];
-                if reflowed.is_some() && group.iter().any(|line| line.old.is_none()) {
-                    rewritten_by_the_turn(group, now, result);
-                    continue;
-                }
-                result.extend(group.into_iter().filter(|line| line.new.is_none()));
-                result.extend(now.iter().map(|&line| Line {
-                    old: Some(line),
-                    new: Some(line),
-                }));
-                now.iter()
-                    .for_each(|line| *restored.entry(lines::key(line)).or_default() += 1);
-            }
-        },
-    );
-    // A line that the turn removed and someone put back is no longer removed.
-    woven.retain(|line| {
-        let count = line
-            .old
-            .filter(|_| line.new.is_none())
-            .and_then(|old| restored.get_mut(&lines::key(old)));
-        count
-            .filter(|count| **count > 0)
-            .map(|count| *count -= 1)
-            .is_none()
-    });
-    woven
+/// What a formatter only broke differently stays the turn's.
+fn push_as_anothers<'a>(
+    result: &mut Vec<Line<'a>>,
+    mut old: &[Line<'a>],
+    mut new: &[&'a str],
+    written: &mut Tally,
+) {
+    while !old.is_empty() || !new.is_empty() {
+        let reflowed = reflowed(old, new);
+        let (old_count, new_count) = reflowed.unwrap_or((old.len(), new.len()));
+        let (group, now) = (&old[..old_count], &new[..new_count]);
+        (old, new) = (&old[old_count..], &new[new_count..]);
+        if reflowed.is_some() && group.iter().any(|line| line.old.is_none()) {
+            push_as_the_turns(result, group, now);
+            continue;
+        }
+        result.extend(group.iter().filter(|line| line.new.is_none()));
+        for &text in now {
+            result.push(Line {
+                old: Some(text),
+                new: Some(text),
+            });
+            written.add(text);
+        }
+    }
 }
 
 /// How many of the first old and new lines hold the same text, only broken differently.
-fn reflow(old: &[Line], new: &[&str]) -> Option<(usize, usize)> {
-    let (mut one, mut other, mut counts) = (String::new(), String::new(), (0, 0));
-    while one.is_empty() || one != other {
-        if one.len() <= other.len() {
-            one += &fingerprint(old.get(counts.0)?.new.unwrap_or_default());
-            counts.0 += 1;
+fn reflowed(old: &[Line], new: &[&str]) -> Option<(usize, usize)> {
+    let (mut old_text, mut new_text) = (String::new(), String::new());
+    let (mut old_count, mut new_count) = (0, 0);
+    while old_text.is_empty() || old_text != new_text {
+        if old_text.len() <= new_text.len() {
+            old_text += &fingerprint(old.get(old_count)?.new.unwrap_or_default());
+            old_count += 1;
         } else {
-            other += &fingerprint(new.get(counts.1)?);
-            counts.1 += 1;
+            new_text += &fingerprint(new.get(new_count)?);
+            new_count += 1;
         }
-        (one.starts_with(&other) || other.starts_with(&one)).then_some(())?;
+        if !old_text.starts_with(&new_text) && !new_text.starts_with(&old_text) {
+            return None;
+        }
     }
-    Some(counts)
+    Some((old_count, new_count))
+}
+
+/// How often each line occurs.
+#[derive(Default)]
+struct Tally(HashMap<Key, usize>);
+
+impl Tally {
+    fn add(&mut self, line: &str) {
+        *self.0.entry(lines::key(line)).or_default() += 1;
+    }
+
+    fn take_one(&mut self, line: &str) -> bool {
+        match self.0.get_mut(&lines::key(line)) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ => return false,
+        }
+        true
+    }
 }
 
 fn hunks(woven: &[Line]) -> Vec<Hunk> {
     let is_shared = |line: &Line| line.old.is_some() && line.new.is_some();
-    let (mut hunks, mut at) = (Vec::new(), (0, 0));
-    for group in woven.chunk_by(|a, b| is_shared(a) == is_shared(b)) {
+    let mut hunks = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    for group in woven.chunk_by(|one, next| is_shared(one) == is_shared(next)) {
         let old: Vec<_> = group
             .iter()
-            .filter_map(|line| line.old.map(lines::key))
+            .filter_map(|line| line.old)
+            .map(lines::key)
             .collect();
         let new: Vec<_> = group
             .iter()
-            .filter_map(|line| line.new.map(lines::key))
+            .filter_map(|line| line.new)
+            .map(lines::key)
             .collect();
-        // The turn may have removed a line and written it again.
-        let inner = if is_shared(&group[0]) {
-            Vec::new()
-        } else {
-            lines::hunks(&old, &new)
-        };
-        hunks.extend(inner.into_iter().map(|hunk| Hunk {
-            old: at.0 + hunk.old.start..at.0 + hunk.old.end,
-            new: at.1 + hunk.new.start..at.1 + hunk.new.end,
-        }));
-        at = (at.0 + old.len(), at.1 + new.len());
+        if !is_shared(&group[0]) {
+            // The turn may have removed a line and written it again.
+            for hunk in lines::hunks(&old, &new) {
+                hunks.push(Hunk {
+                    old: old_at + hunk.old.start..old_at + hunk.old.end,
+                    new: new_at + hunk.new.start..new_at + hunk.new.end,
+                });
+            }
+        }
+        old_at += old.len();
+        new_at += new.len();
     }
     hunks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Lines are separated by `/`, and `-` is no file.
+    fn content(text: &str) -> Content {
+        if text == "-" {
+            Content::Absent
+        } else {
+            Content::Bytes((text.replace('/', "\n") + "\n").into())
+        }
+    }
+
+    /// The lines that the turn removed and wrote, given its steps and the file at the end.
+    fn blamed(steps: &[(&str, &str)], end: &str) -> Vec<String> {
+        let step = |&(before, after)| Step {
+            call: 0,
+            before: content(before),
+            after: content(after),
+        };
+        let steps: Vec<_> = steps.iter().map(step).collect();
+        let Some(file) = change("a.txt", &steps, &content(end)).unwrap() else {
+            return Vec::new();
+        };
+        let removed = file.gone_lines().map(|(_, text)| format!("-{text}"));
+        removed
+            .chain(
+                file.fresh_lines()
+                    .map(|(line, text)| format!("{line}+{text}")),
+            )
+            .collect()
+    }
+
+    #[test]
+    fn lines_between_and_after_the_steps_are_someone_elses() {
+        let steps = [("a", "a/one"), ("user/a/one", "user/a/one/two")];
+        assert_eq!(blamed(&steps, "user/a/one/late/two"), ["3+one", "5+two"]);
+    }
+
+    #[test]
+    fn a_line_that_someone_rewrote_is_theirs() {
+        assert_eq!(blamed(&[("a/b", "a/one/b/two")], "a/mine/b/two"), ["4+two"]);
+    }
+
+    #[test]
+    fn a_formatter_does_not_take_a_line_over() {
+        assert_eq!(
+            blamed(&[("a", "a/f('x', y)")], "a/f(/  \"x\",/  y,/);"),
+            ["2+f(", "3+  \"x\",", "4+  y,"]
+        );
+    }
+
+    #[test]
+    fn a_removed_line_that_someone_puts_back_is_not_removed() {
+        assert_eq!(blamed(&[("a/b/c/d", "a/c")], "a/b/c"), ["-d"]);
+    }
+
+    #[test]
+    fn what_is_undone_or_deleted_by_another_is_forgotten() {
+        assert!(blamed(&[("a", "a/one")], "a").is_empty());
+        assert!(blamed(&[("a", "a/one")], "-").is_empty());
+        assert_eq!(
+            blamed(&[("a", "a/one"), ("a", "a/two")], "a/two"),
+            ["2+two"]
+        );
+        assert_eq!(blamed(&[("a", "-"), ("b", "b/two")], "b/two"), ["2+two"]);
+    }
+
+    #[test]
+    fn a_version_that_cannot_be_read_makes_the_change_unknown() {
+        let step = Step {
+            call: 0,
+            before: Content::unreadable("too large"),
+            after: content("a"),
+        };
+        assert!(change("a.txt", &[step], &content("a")).is_err());
+    }
 }

@@ -1,138 +1,177 @@
-//! Claude Code, from 1.0 on: where a turn starts, and what it holds.
+//! Claude Code, from 1.0 on.
 
-mod rows;
+mod row;
 mod tools;
+mod turns;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use self::rows::{Item, Row};
-pub use self::tools::action;
-use super::lines::Rows;
-use crate::base::ascii::re;
-use crate::turn::{Call, Outcome, Turn};
+use serde_json::Value;
 
-pub fn config_folder() -> Option<PathBuf> {
-    super::client_folder("CLAUDE_CONFIG_DIR", ".claude")
+use super::Client;
+use super::json::Fields;
+use super::payload::{Payload, Reply};
+use super::rows::Rows;
+use super::setup::{self, Remark, SettingsFile, Setup};
+use super::transcripts::Candidate;
+use crate::base::disk;
+use crate::turn::Turn;
+
+/// A longer name of a project's folder is cut short.
+const LONGEST_SLUG: usize = 200;
+/// How the name of a subagent's transcript starts.
+const SUBAGENT: &str = "agent-";
+
+static SETUP: Setup = Setup {
+    local: ".claude/settings.local.json",
+    shared: ".claude/settings.json",
+    user: || Some(home()?.join("settings.json")),
+    hooks: include_str!("../../../hooks/hooks.json"),
+    stop_event: "Stop",
+    caveat: None,
+};
+
+pub struct Claude;
+
+fn home() -> Option<PathBuf> {
+    setup::home("CLAUDE_CONFIG_DIR", ".claude")
 }
 
-pub fn subagent_transcript(parent: &Path, id: &str) -> Option<PathBuf> {
-    let name = format!("agent-{id}.jsonl");
-    let places = [
-        parent.with_extension("").join("subagents").join(&name),
-        parent.with_file_name(&name),
-    ];
-    places
-        .into_iter()
-        .find(|place| !id.contains(['/', '\\']) && place.is_file())
-}
-
-/// Reads back to the previous prompt. Rows are taken in file order and not by their parents,
-/// because the chain of parents skips parallel calls and ends at a compaction.
-pub fn previous_turn(rows: &mut Rows, is_subagent: bool) -> io::Result<Option<Turn>> {
-    let mut read: Vec<Row> = Vec::new();
-    let (mut answered, mut in_local_command) = (false, false);
-    while let Some((position, text)) = rows.previous()? {
-        let Some(row) = Row::parse(&text) else {
-            continue;
-        };
-        answered |= row.is_assistant;
-        let Some(prompt) = row
-            .prompt
-            .as_deref()
-            .filter(|_| is_subagent || !row.is_sidechain)
-        else {
-            read.push(row);
-            continue;
-        };
-        // A local command such as /cost gets no answer and starts no turn.
-        let is_output = prompt.starts_with("<local-command-");
-        if !answered && (is_output || in_local_command && prompt.starts_with("<command-")) {
-            in_local_command = is_output;
-            continue;
-        }
-        let key = row
-            .uuid
-            .clone()
-            .unwrap_or_else(|| format!("{position}:{prompt}"));
-        let prompt = prompt.to_owned();
-        read.push(row);
-        return Ok(Some(assemble(
-            Turn {
-                key,
-                prompt,
-                ..Turn::default()
-            },
-            read,
-        )));
+impl Client for Claude {
+    fn ids(&self) -> &'static [&'static str] {
+        &["claude", "claude-code"]
     }
-    // A hand-written transcript may start with its first call.
-    let has_calls = read
-        .iter()
-        .flat_map(|row| &row.items)
-        .any(|item| matches!(item, Item::Use { .. }));
-    Ok(has_calls.then(|| assemble(Turn::default(), read)))
-}
 
-fn assemble(mut turn: Turn, newest_first: Vec<Row>) -> Turn {
-    // Each call that has no result yet: its id, its tool, and its place in `turn.calls`.
-    let mut open: Vec<(Option<String>, String, Option<usize>)> = Vec::new();
-    let mut seen = std::collections::HashSet::new();
-    let mut notifications = vec![turn.prompt.clone()];
-    for row in newest_first.into_iter().rev() {
-        turn.is_recorded |= row.uuid.is_some();
-        turn.started = turn.started.or(row.time);
-        turn.cwd = turn.cwd.or(row.cwd.clone());
-        turn.session = row.session.or(turn.session);
-        turn.prompt_ids.extend(row.prompt_ids);
-        for item in row.items {
-            match item {
-                Item::Use { id: Some(id), .. } if !seen.insert(id.clone()) => {}
-                Item::Use { id, tool, action } => {
-                    open.push((
-                        id.clone(),
-                        tool,
-                        action.is_some().then_some(turn.calls.len()),
-                    ));
-                    let call = |action| Call {
-                        id,
-                        cwd: row.cwd.clone(),
-                        time: row.time,
-                        outcome: Outcome::Unknown,
-                        action,
-                    };
-                    turn.calls.extend(action.map(call));
+    fn name(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    /// Other clients copy every field.
+    fn sent(&self, _: &Fields) -> bool {
+        false
+    }
+
+    fn read_payload(&self, fields: &Fields) -> Payload {
+        Payload {
+            prompt: fields.text("prompt_id"),
+            project: disk::path_in_variable("CLAUDE_PROJECT_DIR"),
+            ..Payload::in_common_form(fields, fields.text("tool_use_id"), tools::action)
+        }
+    }
+
+    fn write_reply(&self, reply: &Reply) -> String {
+        match reply {
+            Reply::Allow => "ALLOW".to_owned(),
+            _ => reply.to_json(),
+        }
+    }
+
+    /// Its reader also takes transcripts that were written by hand.
+    fn wrote(&self, _: &str) -> bool {
+        false
+    }
+
+    fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>> {
+        let is_subagent = disk::file_name(&rows.path).starts_with(SUBAGENT);
+        turns::previous(rows, is_subagent)
+    }
+
+    fn records_every_call(&self) -> bool {
+        true
+    }
+
+    fn subagent_transcript(&self, parent: &Path, id: &str) -> Option<PathBuf> {
+        if id.contains(['/', '\\']) {
+            return None;
+        }
+        let name = format!("{SUBAGENT}{id}.jsonl");
+        let places = [
+            parent.with_extension("").join("subagents").join(&name),
+            parent.with_file_name(&name),
+        ];
+        places.into_iter().find(|place| place.is_file())
+    }
+
+    fn transcripts(&self, root: &Path) -> Vec<Candidate> {
+        let mut found = Vec::new();
+        let Some(home) = home() else { return found };
+        let slug = slug(root);
+        for folder in disk::entries(&home.join("projects")) {
+            let folder_name = disk::file_name(&folder);
+            if !folder_name.starts_with(&slug) {
+                continue;
+            }
+            for path in disk::entries(&folder) {
+                let name = disk::file_name(&path);
+                if name.ends_with(".jsonl") && !name.starts_with(SUBAGENT) {
+                    found.push(Candidate {
+                        path,
+                        started_there: folder_name == slug,
+                    });
                 }
-                Item::Result(result) => {
-                    let Some(index) = open
-                        .iter()
-                        .rposition(|(id, ..)| result.id.is_none() || *id == result.id)
-                    else {
-                        continue;
-                    };
-                    match open.remove(index) {
-                        (_, _, Some(call)) => tools::finish(&mut turn.calls[call], &result),
-                        (_, tool, None) => turn
-                            .subagents
-                            .extend(tools::finished_subagent(&tool, &result)),
-                    }
-                }
-                Item::Feedback(reason) => turn.feedback.push(reason),
-                Item::Notification(text) => notifications.push(text),
             }
         }
+        found
     }
-    for text in notifications
+
+    fn setup(&self) -> &'static Setup {
+        &SETUP
+    }
+
+    fn inspect(&self, settings: &[SettingsFile]) -> Vec<Remark> {
+        let mut remarks = Vec::new();
+        if let Some((name, Value::Bool(true))) = in_force(settings, plugin) {
+            remarks.push(Remark::Installed(format!("the plugin, enabled in {name}")));
+        }
+        let remedy = "remove that setting";
+        if let Some((name, Value::Bool(true))) =
+            in_force(settings, |file| file.get("disableAllHooks"))
+        {
+            remarks.push(Remark::Fault {
+                problem: format!("`disableAllHooks` in {name} switches every hook off"),
+                remedy,
+            });
+        }
+        match in_force(settings, |file| file["env"].get("STOPGATE_MODE")) {
+            Some((name, mode)) if mode == "off" => {
+                remarks.push(Remark::Fault {
+                    problem: format!("{name} sets STOPGATE_MODE to `off`"),
+                    remedy,
+                });
+            }
+            Some((name, mode)) if mode == "warn" => {
+                remarks.push(Remark::Note(format!(
+                    "{name} sets STOPGATE_MODE to `warn`, so nothing blocks"
+                )));
+            }
+            _ => {}
+        }
+        remarks
+    }
+}
+
+/// The name of the folder that holds the transcripts of sessions that started at `root`.
+fn slug(root: &Path) -> String {
+    let mut slug = String::new();
+    for unit in root.to_string_lossy().encode_utf16().take(LONGEST_SLUG) {
+        let letter = char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric);
+        slug.push(letter.unwrap_or('-'));
+    }
+    slug
+}
+
+/// A setting from the first file that has it, with that file's name.
+fn in_force(
+    settings: &[SettingsFile],
+    find: fn(&Value) -> Option<&Value>,
+) -> Option<(&str, &Value)> {
+    settings
         .iter()
-        .filter(|text| text.contains("<task-notification>"))
-    {
-        let finished =
-            re!(r"(?s)<task-id>([\w-]+)</task-id>.*?<status>(?:completed|failed|killed|stopped)<")
-                .all(text);
-        turn.subagents.extend(finished.map(|(_, id)| id.to_owned()));
-    }
-    turn.prompt_ids.dedup();
-    turn.subagents.sort();
-    turn.subagents.dedup();
-    turn
+        .find_map(|file| Some((file.name.as_str(), find(&file.value)?)))
+}
+
+fn plugin(settings: &Value) -> Option<&Value> {
+    let mut plugins = settings["enabledPlugins"].as_object()?.iter();
+    plugins.find_map(|(id, is_enabled)| id.starts_with("stopgate@").then_some(is_enabled))
 }

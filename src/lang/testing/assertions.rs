@@ -6,8 +6,7 @@ use tree_sitter::Node;
 
 use crate::base::ascii::re;
 use crate::base::text::{listed, words};
-use crate::lang::functions::{code, uncommented};
-use crate::lang::{Language, Source, tree};
+use crate::lang::{Source, tree};
 
 /// The words of an assertion that are not what it is about.
 const VOCABULARY: &str = "self this t s expect assert Assert require should Should to be is eq equal equals ok true \
@@ -36,23 +35,22 @@ pub fn is_assertion(code: &str) -> bool {
 impl Assertions {
     pub fn of(source: &Source, body: Node<'_>) -> Self {
         let (mut found, mut has_idle) = (Self::default(), false);
+        let Some(forms) = source.language.tests else {
+            return found;
+        };
         tree::walk(body, |node| {
-            if swallows_failures(source, node) || is_bare_expect(source, node) {
+            if (forms.is_idle)(source, node) {
                 has_idle = true;
                 return false;
             }
-            let is_simple = listed(
-                "assert_statement raise_statement throw_statement call call_expression macro_invocation method_invocation invocation_expression",
-                node.kind(),
-            );
-            if !is_simple || !node.is_named() {
+            if !listed(forms.checks, node.kind()) || !node.is_named() {
                 return true;
             }
-            let text = code(source, node.byte_range());
+            let text = source.code_in(node.byte_range());
             if !is_assertion(&text) {
                 return false;
             }
-            if is_always_true(&text, &uncommented(source, node.byte_range())) {
+            if is_always_true(&text, &source.uncommented(node.byte_range())) {
                 found.always_true.get_or_insert(tree::line(node));
             } else if !re!(r"^expect\.(?:assertions|hasAssertions)").is_match(&text) {
                 // A call that only wraps assertions, in a function that it takes, is looked into.
@@ -61,7 +59,7 @@ impl Assertions {
                     && !is_assertion(opening)
                     && node
                         .child_by_field_name("arguments")
-                        .is_some_and(|it| is_assertion(&code(source, it.byte_range())))
+                        .is_some_and(|it| is_assertion(&source.code_in(it.byte_range())))
                 {
                     return true;
                 }
@@ -69,7 +67,7 @@ impl Assertions {
             }
             false
         });
-        let text = code(source, body.byte_range());
+        let text = source.code_in(body.byte_range());
         // Some assertions are no calls: a property in a chain, or a macro's inside.
         if found.real == 0
             && found.always_true.is_none()
@@ -89,38 +87,29 @@ impl Assertions {
 }
 
 /// Whether this is a `try` whose handler catches a failed assertion and does nothing about it.
-fn swallows_failures(source: &Source, node: Node<'_>) -> bool {
-    const IDLE: &str = "except catch as e ex err error exc _ ignored AssertionError Exception BaseException Throwable pass print \
-        console log warn";
-    let is_idle = |clause: &Node| {
-        let text = code(source, clause.byte_range());
-        // In Java a failed assertion is no `Exception`.
-        let catches = source.language != Language::Java || !text.contains("Exception");
-        listed("except_clause catch_clause", clause.kind())
-            && catches
-            && words(&text).all(|word| listed(IDLE, word))
-    };
-    let asserts = |part: &Node| is_assertion(&code(source, part.byte_range()));
-    node.kind() == "try_statement"
-        && tree::children(node)
-            .split_first()
-            .is_some_and(|(_, clauses)| {
-                clauses.iter().any(is_idle)
-                    && clauses
-                        .iter()
-                        .all(|clause| is_idle(clause) || !asserts(clause))
-            })
+/// `catches` says from a handler's code whether such a failure reaches it.
+pub fn drops_failure(source: &Source, node: Node<'_>, catches: fn(&str) -> bool) -> bool {
+    const IDLE: &str = "except catch as e ex err error exc _ ignored AssertionError Exception \
+        BaseException Throwable pass print console log warn";
+    if node.kind() != "try_statement" {
+        return false;
+    }
+    let mut is_dropped = false;
+    for clause in tree::children(node).into_iter().skip(1) {
+        let code = source.code_in(clause.byte_range());
+        let is_handler = listed("except_clause catch_clause", clause.kind());
+        if is_handler && catches(&code) && words(&code).all(|word| listed(IDLE, word)) {
+            is_dropped = true;
+        } else if is_assertion(&code) {
+            return false;
+        }
+    }
+    is_dropped
 }
 
-/// `expect(value);` checks nothing until a matcher follows.
-fn is_bare_expect(source: &Source, node: Node<'_>) -> bool {
-    let callee = node
-        .named_child(0)
-        .filter(|_| node.kind() == "expression_statement")
-        .and_then(|it| it.child_by_field_name("function"));
-    source.language.family() == Language::JavaScript
-        && callee.is_some_and(|it| tree::text(it, &source.text) == "expect")
-        && !source.text.contains("function expect")
+/// The same, where a failed assertion is an exception like any other.
+pub fn drops_any_failure(source: &Source, node: Node<'_>) -> bool {
+    drops_failure(source, node, |_| true)
 }
 
 fn is_vocabulary(word: &str) -> bool {

@@ -1,0 +1,166 @@
+//! Codex CLI.
+
+mod rollout;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Client;
+use super::json::{Fields, text};
+use super::payload::{Payload, Reply};
+use super::rows::Rows;
+use super::setup::{self, Remark, SettingsFile, Setup};
+use super::transcripts::Candidate;
+use crate::base::text::{decode, mentions};
+use crate::base::{disk, limits};
+use crate::turn::{Action, Edit, Operation, Turn};
+
+/// A rollout names its folder within this many bytes.
+const HEADER_BYTES: usize = 4096;
+
+static SETUP: Setup = Setup {
+    local: ".codex/hooks.json",
+    shared: ".codex/hooks.json",
+    user: || Some(home()?.join("hooks.json")),
+    hooks: include_str!("../../../hooks/codex.json"),
+    stop_event: "Stop",
+    caveat: Some("Codex skips new hooks until you have reviewed them in its interactive mode"),
+};
+
+pub struct Codex;
+
+fn home() -> Option<PathBuf> {
+    setup::home("CODEX_HOME", ".codex")
+}
+
+impl Client for Codex {
+    fn ids(&self) -> &'static [&'static str] {
+        &["codex"]
+    }
+
+    fn name(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn sent(&self, fields: &Fields) -> bool {
+        fields.has("turn_id")
+    }
+
+    fn read_payload(&self, fields: &Fields) -> Payload {
+        // A patch that a command applies is recorded under the command's id.
+        let is_patch = fields.text("tool_name").as_deref() == Some("apply_patch");
+        let outer = fields.text("parent_tool_use_id").filter(|_| is_patch);
+        let call = outer.or_else(|| fields.text("tool_use_id"));
+        Payload {
+            prompt: fields.text("turn_id"),
+            ..Payload::in_common_form(fields, call, action)
+        }
+    }
+
+    fn write_reply(&self, reply: &Reply) -> String {
+        reply.to_json()
+    }
+
+    fn wrote(&self, opening: &str) -> bool {
+        let kinds = [
+            "\"session_meta\"",
+            "\"event_msg\"",
+            "\"turn_context\"",
+            "\"response_item\"",
+        ];
+        opening.contains("\"payload\"") && mentions(opening, &kinds)
+    }
+
+    fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>> {
+        rollout::previous_turn(rows)
+    }
+
+    /// It records no call that it refused.
+    fn records_every_call(&self) -> bool {
+        false
+    }
+
+    fn subagent_transcript(&self, _: &Path, _: &str) -> Option<PathBuf> {
+        None
+    }
+
+    fn transcripts(&self, root: &Path) -> Vec<Candidate> {
+        let quoted = Value::from(root.to_string_lossy()).to_string();
+        let mut found = Vec::new();
+        for path in newest_rollouts() {
+            let header = disk::read_start(&path, HEADER_BYTES).unwrap_or_default();
+            if decode(&header).contains(quoted.trim_end_matches('"')) {
+                found.push(Candidate {
+                    path,
+                    started_there: false,
+                });
+            }
+        }
+        found
+    }
+
+    fn setup(&self) -> &'static Setup {
+        &SETUP
+    }
+
+    fn inspect(&self, _: &[SettingsFile]) -> Vec<Remark> {
+        Vec::new()
+    }
+}
+
+/// Those of every project are kept together, in a folder for the year, the month and the day.
+fn newest_rollouts() -> Vec<PathBuf> {
+    let mut rollouts = Vec::new();
+    let mut pending =
+        Vec::from_iter(home().map(|home| disk::entries(&home.join("sessions")))).concat();
+    while let Some(path) = pending.pop() {
+        if rollouts.len() == limits::SEARCHED_TRANSCRIPTS {
+            log::debug!(
+                "only the newest {} rollouts are looked into",
+                rollouts.len()
+            );
+            break;
+        }
+        if path.is_file() {
+            rollouts.push(path);
+        } else if !path.is_symlink() {
+            pending.extend(disk::entries(&path));
+        }
+    }
+    rollouts
+}
+
+fn action(tool: &str, input: &Value) -> Option<Action> {
+    let command = text(input, &["command"])?;
+    match tool {
+        "Bash" => Some(Action::command(command)),
+        "apply_patch" => Some(Action::Edit(files_of_patch(&command))),
+        _ => None,
+    }
+}
+
+/// The files that a patch is about to change.
+fn files_of_patch(patch: &str) -> Vec<Edit> {
+    let mut edits: Vec<Edit> = Vec::new();
+    for line in patch.lines() {
+        let Some((verb, path)) = line
+            .trim()
+            .strip_prefix("*** ")
+            .and_then(|rest| rest.split_once(": "))
+        else {
+            continue;
+        };
+        if verb == "Move to"
+            && let Some(moved) = edits.last_mut()
+        {
+            moved.operation = Operation::Delete;
+        }
+        edits.push(match verb {
+            "Delete File" => Edit::new(path.into(), Operation::Delete),
+            _ => Edit::patching(path.into(), Vec::new()),
+        });
+    }
+    edits
+}

@@ -1,0 +1,127 @@
+//! Finding transcripts, and reading them into turns.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::rows::Rows;
+use super::{ALL, Client};
+use crate::base::{REVIEW_REQUEST, disk};
+use crate::git;
+use crate::turn::Turn;
+
+/// A transcript that may be of a session in some project.
+pub struct Candidate {
+    pub path: PathBuf,
+    /// Where it is kept says that the session started at the project's root.
+    pub started_there: bool,
+}
+
+/// The turns of a transcript, newest first. Only as much of the file is read as is asked for.
+pub struct Turns {
+    client: &'static dyn Client,
+    rows: Rows,
+}
+
+impl Turns {
+    pub fn open(transcript: &Path) -> Result<Self> {
+        let rows = Rows::open(transcript).with_context(|| {
+            format!(
+                "cannot read the transcript {}; check the path and its permissions",
+                transcript.display()
+            )
+        })?;
+        let author = ALL
+            .iter()
+            .copied()
+            .find(|client| client.wrote(&rows.opening));
+        Ok(Self {
+            client: author.unwrap_or(super::default()),
+            rows,
+        })
+    }
+}
+
+impl Iterator for Turns {
+    type Item = Result<Turn>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let turn = self.client.previous_turn(&mut self.rows);
+        turn.with_context(|| format!("cannot read the transcript {}", self.rows.path.display()))
+            .transpose()
+    }
+}
+
+pub fn last_turn(transcript: &Path) -> Result<Turn> {
+    Turns::open(transcript)?.next().with_context(|| {
+        format!(
+            "{} holds no prompt and no tool call; give a transcript of {}, as JSON Lines or one JSON array",
+            transcript.display(),
+            super::names(" or ")
+        )
+    })?
+}
+
+/// Gives `turn` the calls of the subagents that finished in it, except those that were reviewed at
+/// a stop of their own.
+pub fn adopt_subagents(
+    turn: &mut Turn,
+    transcript: &Path,
+    was_reviewed: impl Fn(&str, &Turn) -> bool,
+) {
+    // A subagent's own subagents join the list as it is read.
+    let mut next = 0;
+    while let Some(id) = turn.subagents.get(next).cloned() {
+        next += 1;
+        let file = ALL
+            .iter()
+            .find_map(|client| client.subagent_transcript(transcript, &id));
+        match file.map(|file| last_turn(&file)) {
+            Some(Ok(own)) if was_reviewed(&id, &own) => {
+                log::debug!("subagent {id}: reviewed at its own stop")
+            }
+            Some(Ok(own)) => turn.adopt(own),
+            Some(Err(error)) => log::debug!("subagent {id}: {error:#}"),
+            None => log::debug!("subagent {id}: it has no transcript of its own"),
+        }
+    }
+}
+
+/// The transcripts of the project at `root`, newest first.
+pub fn in_project(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let mut candidates: Vec<_> = ALL
+        .iter()
+        .flat_map(|client| client.transcripts(root))
+        .collect();
+    candidates.sort_by_cached_key(|candidate| {
+        Reverse(
+            candidate
+                .path
+                .metadata()
+                .and_then(|file| file.modified())
+                .ok(),
+        )
+    });
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.ran_in(root))
+        .map(|candidate| candidate.path)
+}
+
+impl Candidate {
+    /// Where a transcript is kept can fit several projects, so it has to say where it ran.
+    fn ran_in(&self, root: &Path) -> bool {
+        let Ok(turn) = last_turn(&self.path) else {
+            return false;
+        };
+        if turn.prompt.starts_with(REVIEW_REQUEST) {
+            return false;
+        }
+        let Some(cwd) = turn.cwd.as_deref().map(disk::real) else {
+            return self.started_there;
+        };
+        cwd.starts_with(root)
+            && (self.started_there || git::root_of(&cwd).is_none_or(|found| found == root))
+    }
+}

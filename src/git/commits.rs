@@ -1,0 +1,154 @@
+//! Commits, and how they follow each other.
+
+use std::path::PathBuf;
+
+use super::command::{path_from, text_records};
+use super::{Blob, Repo};
+use crate::base::ascii::re;
+use crate::base::unknown::Answer;
+use crate::base::{disk, limits};
+
+#[derive(Default)]
+pub struct Commit {
+    pub id: String,
+    /// As the commit names them. A shallow clone may not have them.
+    pub parents: Vec<String>,
+    /// The committer's time, in seconds since 1970.
+    pub time: i64,
+    pub summary: String,
+}
+
+impl Commit {
+    fn parse(id: String, bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes);
+        let (headers, message) = text.split_once("\n\n").unwrap_or((&text, ""));
+        let subject = message
+            .trim_start()
+            .lines()
+            .take_while(|line| !line.trim().is_empty());
+        let summary = subject.map(str::trim_end).collect::<Vec<_>>().join(" ");
+        let mut commit = Self {
+            id,
+            summary,
+            ..Self::default()
+        };
+        for header in headers.lines() {
+            if let Some(parent) = header.strip_prefix("parent ") {
+                commit.parents.push(parent.to_owned());
+            } else if header.starts_with("committer ") {
+                let time = header
+                    .rsplit(' ')
+                    .nth(1)
+                    .and_then(|seconds| seconds.parse().ok());
+                commit.time = time.unwrap_or_default();
+            }
+        }
+        commit
+    }
+}
+
+impl Repo {
+    /// `None` when `name` means no commit here.
+    pub fn commit(&self, name: &str) -> Answer<Option<Commit>> {
+        let Some(object) = self.commit_object(name)? else {
+            return Ok(None);
+        };
+        Ok(match object.content {
+            Blob::Bytes(bytes) => Some(Commit::parse(object.id, &bytes)),
+            Blob::Oversized(_) => None,
+        })
+    }
+
+    /// The id of HEAD. `None` before the first commit.
+    pub fn head(&self) -> Answer<Option<String>> {
+        Ok(self.commit("HEAD")?.map(|head| head.id))
+    }
+
+    /// The newest `count` commits that lead to `tip`, without merges. The oldest commits of a
+    /// shallow clone are left out, since what they changed is not known.
+    pub fn history(&self, tip: &str, count: usize) -> Answer<Vec<Commit>> {
+        let is_shallow = self
+            .git(&["rev-parse", "--is-shallow-repository"])?
+            .starts_with(b"true");
+        let parents = format!("--min-parents={}", u8::from(is_shallow));
+        let count = format!("--max-count={count}");
+        let ids = self.git(&[
+            "rev-list",
+            "--no-merges",
+            &parents,
+            &count,
+            "--end-of-options",
+            tip,
+            "--",
+        ])?;
+        let mut commits = Vec::new();
+        for id in String::from_utf8_lossy(&ids).lines() {
+            commits.extend(self.commit(id)?);
+        }
+        Ok(commits)
+    }
+
+    pub fn merge_base(&self, one: &str, other: &str) -> Answer<Option<String>> {
+        let output = self.git_lookup(&["merge-base", one, other])?;
+        Ok(output.map(|id| String::from_utf8_lossy(&id).trim().to_owned()))
+    }
+
+    /// What the next commit builds on: HEAD, and whatever is being merged or picked into it.
+    pub fn next_parents(&self) -> Answer<Vec<String>> {
+        let folder = self.own_folder()?;
+        let mut parents = Vec::from_iter(self.head()?);
+        if let Some(ids) = disk::read(&folder.join("MERGE_HEAD")).text() {
+            parents.extend(ids.split_whitespace().map(str::to_owned));
+        }
+        let mut picked = self.commit("CHERRY_PICK_HEAD")?;
+        // Git may leave REBASE_HEAD behind after the rebase.
+        let is_rebasing =
+            folder.join("rebase-merge").exists() || folder.join("rebase-apply").exists();
+        if picked.is_none() && is_rebasing {
+            picked = self.commit("REBASE_HEAD")?;
+        }
+        if let Some(commit) = picked
+            && !parents.contains(&commit.id)
+        {
+            parents.push(commit.id);
+        }
+        Ok(parents)
+    }
+
+    /// This working tree's own git folder.
+    fn own_folder(&self) -> Answer<PathBuf> {
+        if let Some(folder) = self.library(|repo| Ok(repo.path().to_owned())) {
+            return Ok(folder);
+        }
+        let output = self.git(&["rev-parse", "--git-dir"])?;
+        Ok(self.root.join(path_from(output.trim_ascii_end())))
+    }
+
+    /// The commits that HEAD has moved to other than by a commit, from `since` (in seconds) on.
+    pub fn visited_since(&self, since: i64) -> Answer<Vec<String>> {
+        let mut visited = Vec::new();
+        if self.head()?.is_none() {
+            return Ok(visited);
+        }
+        let count = format!("-{}", limits::REFLOG_ENTRIES);
+        let format = "--format=%H %gd %gs";
+        let output = self.git(&[
+            "log",
+            "-z",
+            "-g",
+            &count,
+            "--no-show-signature",
+            "--date=unix",
+            format,
+        ])?;
+        for entry in text_records(&output) {
+            if let Some([id, time, action]) = re!(r"^(\w+) \S*\{(\d+)\} (\w*)").groups(&entry)
+                && time.parse().is_ok_and(|time: i64| time >= since)
+                && action != "commit"
+            {
+                visited.push(id.to_owned());
+            }
+        }
+        Ok(visited)
+    }
+}

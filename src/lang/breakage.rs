@@ -1,0 +1,119 @@
+//! Whether a change broke a file's syntax: the ways of telling that languages choose from.
+
+use super::brackets::{self, Lexicon};
+use super::facts::ParseError;
+use super::{Files, Source, tree};
+use crate::base::unknown::Answer;
+
+/// Takes the old text, if there is one to compare with, and the new.
+pub type FindBreakage = fn(Option<&Source>, &Source, &dyn Files) -> Answer<Option<Breakage>>;
+
+const FIX: &str = "correct the syntax; the cause may be on a line just above";
+
+pub struct Breakage {
+    pub line: usize,
+    pub is_proven: bool,
+    pub message: String,
+    pub fix: &'static str,
+}
+
+impl Breakage {
+    pub(super) fn rejected(error: &ParseError) -> Self {
+        let message = format!("the file does not parse: {}", error.message);
+        Self {
+            line: error.line,
+            is_proven: true,
+            message,
+            fix: FIX,
+        }
+    }
+
+    fn unbalanced(error: &ParseError) -> Self {
+        let message = format!("brackets no longer balance: {}", error.message);
+        Self {
+            line: error.line,
+            is_proven: true,
+            message,
+            fix: FIX,
+        }
+    }
+
+    fn suspected(line: usize) -> Self {
+        let message = "the file may no longer parse".to_owned();
+        Self {
+            line,
+            is_proven: false,
+            message,
+            fix: FIX,
+        }
+    }
+}
+
+/// The exact parser's error, unless the file had one before.
+pub(super) fn new_error<'s>(old: Option<&Source>, new: &'s Source) -> Option<&'s ParseError> {
+    let error = new.facts().error.as_ref()?;
+    let was_sound = old.is_none_or(|old| old.text.trim().is_empty() || old.parses());
+    was_sound.then_some(error)
+}
+
+/// For a language whose exact parser knows all of it.
+pub(super) fn by_exact_parser(
+    old: Option<&Source>,
+    new: &Source,
+    _: &dyn Files,
+) -> Answer<Option<Breakage>> {
+    Ok(new_error(old, new).map(Breakage::rejected))
+}
+
+/// Brackets that no longer balance, as the lexer and the tolerant parser agree.
+pub(super) fn by_brackets(
+    old: Option<&Source>,
+    new: &Source,
+    lexicon: &Lexicon,
+) -> Option<Breakage> {
+    let imbalance = brackets::lexed_imbalance(new, lexicon)?;
+    let was_balanced = old.is_none_or(|old| brackets::lexed_imbalance(old, lexicon).is_none());
+    (was_balanced && new.tree()?.has_error()).then(|| Breakage::unbalanced(&imbalance))
+}
+
+/// The same, or else the tolerant parser's new error, which is only a suspicion.
+pub(super) fn by_brackets_or_grammar(
+    old: Option<&Source>,
+    new: &Source,
+    lexicon: &Lexicon,
+) -> Option<Breakage> {
+    let line = tree::first_error(new.tree()?)?;
+    by_brackets(old, new, lexicon)
+        .or_else(|| has_clean_tree(old?).then(|| Breakage::suspected(line)))
+}
+
+/// For a language whose brackets only the parser can find, and loses wherever it fails. So they
+/// need an old text that it understood, and a plain count of `pairs` that has changed too.
+pub(super) fn by_parsed_brackets(
+    old: Option<&Source>,
+    new: &Source,
+    pairs: &[[u8; 2]],
+) -> Option<Breakage> {
+    let line = tree::first_error(new.tree()?)?;
+    let old = old.filter(|old| has_clean_tree(old))?;
+    let count_changed = pairs
+        .iter()
+        .any(|&pair| surplus(old, pair) != surplus(new, pair));
+    let was_balanced = || brackets::parsed_imbalance(old, pairs).is_none();
+    match brackets::parsed_imbalance(new, pairs) {
+        Some(imbalance) if count_changed && was_balanced() => {
+            Some(Breakage::unbalanced(&imbalance))
+        }
+        _ => Some(Breakage::suspected(line)),
+    }
+}
+
+fn has_clean_tree(source: &Source) -> bool {
+    source.tree().is_some_and(|root| !root.has_error())
+}
+
+/// How many more of a bracket open than close, strings and comments included.
+fn surplus(source: &Source, [opening, closing]: [u8; 2]) -> isize {
+    let number = |byte| memchr::memchr_iter(byte, source.text.as_bytes()).count() as isize;
+    number(opening) - number(closing)
+}

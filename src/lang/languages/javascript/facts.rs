@@ -1,0 +1,278 @@
+//! JavaScript and TypeScript, through Oxc.
+
+use std::collections::HashSet;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::{self, ClassElement, Expression, ImportDeclarationSpecifier, Statement};
+use oxc_ast_visit::{Visit, walk};
+use oxc_parser::{ParseOptions, Parser, ParserReturn};
+use oxc_semantic::{Scoping, SemanticBuilder};
+use oxc_span::{GetSpan, SourceType, Span};
+
+use crate::base::text::mentions;
+use crate::lang::Source;
+use crate::lang::facts::{Definitions, Duplicate, Facts, Import, Use};
+
+pub fn of(source: &Source) -> Facts {
+    let named = SourceType::from_path(&source.path).unwrap_or_else(|_| SourceType::unambiguous());
+    let dialect = named.with_jsx(named.is_javascript());
+    let memory = Allocator::default();
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        ..ParseOptions::default()
+    };
+    let parse = |dialect| {
+        Parser::new(&memory, &source.text, dialect)
+            .with_options(options)
+            .parse()
+    };
+    let first = parse(dialect);
+    // The extension does not always say whether a file is a module or a script.
+    let others = [dialect.with_module(true), dialect.with_script(true)]
+        .into_iter()
+        .map(parse);
+    let error = first.diagnostics.errors().next().map(|error| {
+        let primary = error
+            .labels
+            .iter()
+            .find(|label| label.primary())
+            .or(error.labels.first());
+        Facts::broken(
+            source.line_at(primary.map_or(0, |label| label.offset() as usize)),
+            &error.message,
+        )
+    });
+    match [first]
+        .into_iter()
+        .chain(others)
+        .find(|parsed| !parsed.diagnostics.has_errors())
+    {
+        Some(parsed) => analyse(source, &parsed),
+        None => error.unwrap_or_default(),
+    }
+}
+
+fn analyse<'a>(source: &Source, parsed: &'a ParserReturn<'a>) -> Facts {
+    let built = SemanticBuilder::new()
+        .with_check_syntax_error(true)
+        .build(&parsed.program);
+    let scoping = built.semantic.scoping();
+    let mut walker = Walker {
+        source,
+        scoping,
+        facts: Facts::default(),
+        guards: 0,
+    };
+    walker.visit_program(&parsed.program);
+    let mut facts = walker.facts;
+    for error in built
+        .diagnostics
+        .errors()
+        .filter(|error| error.message.contains("already been declared"))
+    {
+        let mut lines: Vec<_> = error
+            .labels
+            .iter()
+            .map(|label| source.line_at(label.offset() as usize))
+            .collect();
+        lines.sort_unstable();
+        if let (Some(name), &[first_line, line]) = (error.message.split('`').nth(1), &lines[..])
+            && !facts.duplicates.iter().any(|known| known.line == line)
+        {
+            facts.duplicates.push(Duplicate {
+                name: name.to_owned(),
+                scope: String::new(),
+                line,
+                first_line,
+            });
+        }
+    }
+    let top_level = scoping.iter_bindings_in(scoping.root_scope_id());
+    facts.bound = top_level
+        .map(|symbol| scoping.symbol_name(symbol).to_owned())
+        .collect();
+    facts.exports = exports(source, parsed);
+    facts
+}
+
+/// `None` when a star, CommonJS or an ambient declaration may export more than the file names.
+fn exports(source: &Source, parsed: &ParserReturn) -> Option<HashSet<String>> {
+    let record = &parsed.module_record;
+    let open = !record.star_export_entries.is_empty()
+        || parsed.program.source_type.is_typescript_definition()
+        || mentions(
+            &source.text,
+            &["module.exports", "exports.", "export =", "declare module"],
+        );
+    let mut names: HashSet<_> = record
+        .exported_bindings
+        .keys()
+        .map(|name| name.to_string())
+        .collect();
+    if mentions(&source.text, &["export default", "as default"]) {
+        names.insert("default".to_owned());
+    }
+    (!open).then_some(names)
+}
+
+struct Walker<'s> {
+    source: &'s Source,
+    scoping: &'s Scoping,
+    facts: Facts,
+    /// How many `try` blocks, conditions and callbacks are open.
+    guards: usize,
+}
+
+impl Walker<'_> {
+    fn line(&self, span: Span) -> usize {
+        self.source.line_at(span.start as usize)
+    }
+
+    fn import(&mut self, target: &ast::StringLiteral, names: Vec<String>) {
+        if target.value.starts_with('.') {
+            let (line, guarded) = (self.line(target.span), self.guards > 0);
+            self.facts.imports.push(Import {
+                target: target.value.to_string(),
+                names,
+                line,
+                guarded,
+            });
+        }
+    }
+
+    fn guarded(&mut self, visit: impl FnOnce(&mut Self)) {
+        self.guards += 1;
+        visit(self);
+        self.guards -= 1;
+    }
+}
+
+impl<'a> Visit<'a> for Walker<'_> {
+    fn visit_identifier_reference(&mut self, name: &ast::IdentifierReference<'a>) {
+        if name
+            .reference_id
+            .get()
+            .is_some_and(|id| self.scoping.get_reference(id).symbol_id().is_none())
+        {
+            self.facts.unbound.push(Use {
+                name: name.name.to_string(),
+                line: self.line(name.span),
+            });
+        }
+    }
+
+    /// `typeof name` is how code asks whether a name exists.
+    fn visit_unary_expression(&mut self, it: &ast::UnaryExpression<'a>) {
+        if !(it.operator.is_typeof() && matches!(it.argument, Expression::Identifier(_))) {
+            walk::walk_unary_expression(self, it);
+        }
+    }
+
+    fn visit_statements(&mut self, block: &oxc_allocator::Vec<'a, Statement<'a>>) {
+        let mut functions = Definitions::new("");
+        for statement in block {
+            let function = match statement {
+                Statement::FunctionDeclaration(function) => function,
+                Statement::ExportDeclaration(export) => match &export.declaration {
+                    ast::Declaration::FunctionDeclaration(function) => function,
+                    _ => continue,
+                },
+                _ => continue,
+            };
+            if let (Some(id), Some(_)) = (&function.id, &function.body) {
+                self.facts
+                    .duplicates
+                    .extend(functions.define(&id.name, self.line(id.span)));
+            }
+        }
+        walk::walk_statements(self, block);
+    }
+
+    fn visit_class(&mut self, class: &ast::Class<'a>) {
+        let name = class.id.as_ref().map_or("", |id| id.name.as_str());
+        let mut members = [Definitions::new(name), Definitions::new(name)];
+        for element in &class.body.body {
+            if let ClassElement::MethodDefinition(method) = element
+                && !method.kind.is_accessor()
+                && method.value.body.is_some()
+                && let Some(name) = method.key.static_name()
+            {
+                let line = self.line(method.key.span());
+                self.facts
+                    .duplicates
+                    .extend(members[usize::from(method.r#static)].define(&name, line));
+            }
+        }
+        walk::walk_class(self, class);
+    }
+
+    fn visit_import_declaration(&mut self, it: &ast::ImportDeclaration<'a>) {
+        let names = it
+            .specifiers
+            .iter()
+            .flatten()
+            .filter_map(|specifier| match specifier {
+                ImportDeclarationSpecifier::ImportSpecifier(it) => {
+                    Some(it.imported.name().to_string())
+                }
+                ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
+            });
+        self.import(&it.source, names.collect());
+    }
+
+    fn visit_export_from_declaration(&mut self, it: &ast::ExportFromDeclaration<'a>) {
+        self.import(
+            &it.source,
+            it.specifiers
+                .iter()
+                .map(|it| it.local.name().to_string())
+                .collect(),
+        );
+    }
+
+    fn visit_export_all_declaration(&mut self, it: &ast::ExportAllDeclaration<'a>) {
+        self.import(&it.source, Vec::new());
+    }
+
+    fn visit_import_expression(&mut self, it: &ast::ImportExpression<'a>) {
+        if let Expression::StringLiteral(target) = &it.source {
+            self.import(target, Vec::new());
+        }
+        walk::walk_import_expression(self, it);
+    }
+
+    fn visit_call_expression(&mut self, it: &ast::CallExpression<'a>) {
+        if let Some(target) = it.common_js_require() {
+            self.import(target, Vec::new());
+        }
+        let expects_failure = it
+            .callee_name()
+            .is_some_and(|name| matches!(name, "catch" | "expect" | "throws" | "rejects"));
+        if expects_failure {
+            self.guarded(|walker| walk::walk_call_expression(walker, it));
+        } else {
+            walk::walk_call_expression(self, it);
+        }
+    }
+
+    fn visit_try_statement(&mut self, it: &ast::TryStatement<'a>) {
+        self.guarded(|walker| walk::walk_try_statement(walker, it));
+    }
+
+    fn visit_if_statement(&mut self, it: &ast::IfStatement<'a>) {
+        self.guarded(|walker| walk::walk_if_statement(walker, it));
+    }
+
+    fn visit_conditional_expression(&mut self, it: &ast::ConditionalExpression<'a>) {
+        self.guarded(|walker| walk::walk_conditional_expression(walker, it));
+    }
+
+    fn visit_logical_expression(&mut self, it: &ast::LogicalExpression<'a>) {
+        self.guarded(|walker| walk::walk_logical_expression(walker, it));
+    }
+
+    fn visit_switch_statement(&mut self, it: &ast::SwitchStatement<'a>) {
+        self.guarded(|walker| walk::walk_switch_statement(walker, it));
+    }
+}

@@ -1,0 +1,30 @@
+//! The lines that git writes around a merge conflict, in a file of any language.
+
+/// Git repeats a marker's character exactly this often, then writes a space or nothing.
+pub const LENGTH: usize = 7;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Marker {
+    Ours,
+    Base,
+    Split,
+    Theirs,
+}
+
+impl Marker {
+    pub fn on(line: &str) -> Option<Self> {
+        let first = line.chars().next()?;
+        let marker = match first {
+            '<' => Self::Ours,
+            '|' => Self::Base,
+            '=' => Self::Split,
+            '>' => Self::Theirs,
+            _ => return None,
+        };
+        let label = line.trim_start_matches(first);
+        let fits = label.trim().is_empty() || marker != Self::Split && label.starts_with(' ');
+        // A table's border and a banner repeat the character after the label.
+        let is_drawing = label.contains(['<', '>', '|']);
+        (line.len() - label.len() == LENGTH && fits && !is_drawing).then_some(marker)
+    }
+}

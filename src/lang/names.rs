@@ -1,0 +1,28 @@
+//! Names that a file uses and that nothing defines.
+
+use super::facts::Use;
+use super::{Files, Source};
+use crate::base::unknown::Answer;
+
+/// A file before and after a change.
+pub struct Revision<'a> {
+    pub old: Option<&'a Source>,
+    pub new: &'a Source,
+    /// The lines of `old` that are no longer in their place.
+    pub removed: Vec<&'a str>,
+    /// The lines of `new` that the change wrote.
+    pub written: Vec<&'a str>,
+}
+
+/// Each list has the first use of each name.
+pub trait Names: Sync {
+    /// The names that are still used, and whose import or definition is gone.
+    fn lost(&self, revision: &Revision) -> Vec<Use>;
+
+    /// The names that are used and never had a binding. Empty in a language where other files can
+    /// supply any name.
+    fn never_bound(&self, revision: &Revision) -> Vec<Use>;
+
+    /// `uses`, without the names that the rest of the project gives to `source` with no import.
+    fn not_provided(&self, source: &Source, uses: Vec<Use>, files: &dyn Files) -> Answer<Vec<Use>>;
+}

@@ -1,0 +1,103 @@
+//! The project as it stands in the working tree.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Storage;
+use crate::base::content::Content;
+use crate::base::disk;
+use crate::base::unknown::{Answer, Unknown};
+use crate::git::{Repo, Version};
+
+pub struct OnDisk {
+    pub root: PathBuf,
+    pub repo: Option<Arc<Repo>>,
+}
+
+impl OnDisk {
+    /// The files that no ignore rule matches, without those of other repositories.
+    fn walk(&self) -> BTreeSet<String> {
+        let has_repo = self.repo.is_some();
+        let mut walk = ignore::WalkBuilder::new(&self.root);
+        walk.hidden(false)
+            .ignore(false)
+            .parents(false)
+            .require_git(false);
+        walk.filter_entry(move |entry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            // With no repository, nothing may say that installed packages are not the project's.
+            let is_foreign =
+                entry.file_name() == ".git" || !has_repo && entry.file_name() == "node_modules";
+            !(is_foreign || is_folder && entry.path().join(".git").exists())
+        });
+        let entries = walk.build().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        files
+            .map(|file| disk::relative(file.path(), &self.root))
+            .collect()
+    }
+}
+
+impl Storage for OnDisk {
+    fn paths(&self) -> Answer<Vec<String>> {
+        let mut paths = self.walk();
+        if let Some(repo) = &self.repo {
+            let index = repo.listing(&Version::Index)?;
+            let tracked = index
+                .iter()
+                .filter(|(_, entry)| entry.is_regular && !entry.is_skipped);
+            paths.extend(tracked.map(|(path, _)| path.clone()));
+        }
+        Ok(paths.into_iter().collect())
+    }
+
+    fn list(&self, folder: &str) -> Answer<BTreeSet<String>> {
+        match fs::read_dir(self.root.join(folder)) {
+            Ok(entries) => Ok(entries
+                .flatten()
+                .map(|entry| entry.file_name().to_string_lossy().into_owned())
+                .collect()),
+            Err(error) if disk::is_absence(&error) => Ok(BTreeSet::new()),
+            Err(error) => Err(Unknown::because(format!(
+                "{folder}/ cannot be read ({}); check its permissions",
+                error.kind()
+            ))),
+        }
+    }
+
+    fn exists(&self, path: &str) -> Answer<bool> {
+        match &self.repo {
+            _ if self.root.join(path).symlink_metadata().is_ok() => Ok(true),
+            Some(repo) => repo.is_outside_checkout(path),
+            None => Ok(false),
+        }
+    }
+
+    /// A link is followed only within the project.
+    fn read(&self, path: &str) -> Content {
+        let place = disk::real(&self.root.join(path));
+        if place.starts_with(&self.root) {
+            disk::read(&place)
+        } else {
+            Content::Absent
+        }
+    }
+
+    fn is_ignored(&self, path: &str) -> Answer<bool> {
+        self.repo
+            .as_ref()
+            .map_or(Ok(false), |repo| repo.ignores(path.as_ref()))
+    }
+
+    fn converts_endings(&self, path: &str) -> Answer<bool> {
+        self.repo
+            .as_ref()
+            .map_or(Ok(false), |repo| repo.converts_endings(path))
+    }
+
+    fn differing_on_disk(&self) -> Answer<Vec<String>> {
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,104 @@
+//! What became of each rule's findings, over the turns in the log.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::Rendered;
+use super::text::STRONG;
+use crate::base::finding::Level;
+use crate::base::show::{count, printable};
+use crate::state::log::{Entry, LoggedTurn, Verdict};
+
+#[derive(Default, Serialize)]
+struct Fates {
+    blocked: usize,
+    fixed: usize,
+    handed_over: usize,
+    warned: usize,
+}
+
+/// One rule's findings in one file. Lines shift between stops, so they are followed by their number.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Group<'a> {
+    rule: &'a str,
+    path: &'a str,
+}
+
+impl Group<'_> {
+    fn number_at(&self, stop: &Entry, level: Level) -> usize {
+        let findings = stop
+            .findings
+            .iter()
+            .filter(|finding| finding.level == level);
+        findings
+            .filter(|finding| finding.rule == self.rule && finding.path == self.path)
+            .count()
+    }
+
+    fn add_to(&self, fates: &mut Fates, turn: &LoggedTurn) {
+        let (first, last) = (&turn.stops()[0], turn.last());
+        let blocked = turn
+            .stops()
+            .iter()
+            .map(|stop| self.number_at(stop, Level::Block))
+            .max()
+            .unwrap_or(0);
+        let failing = self.number_at(last, Level::Block);
+        let warnings = self.number_at(last, Level::Warn);
+        // A finding that blocks only once and stays turns into a warning.
+        let new_warnings = warnings.saturating_sub(self.number_at(first, Level::Warn));
+        let left_in = new_warnings.min(blocked - failing);
+        fates.blocked += blocked;
+        fates.handed_over += left_in;
+        fates.warned += warnings - left_in;
+        if last.verdict != Verdict::Error {
+            fates.fixed += blocked - failing - left_in;
+        }
+        if last.verdict == Verdict::HandOver {
+            fates.handed_over += failing;
+        }
+    }
+}
+
+pub fn render(turns: &[LoggedTurn]) -> Rendered {
+    let mut rules: BTreeMap<&str, Fates> = BTreeMap::new();
+    for turn in turns {
+        let findings = turn.findings().into_iter();
+        let groups: BTreeSet<_> = findings
+            .map(|finding| Group {
+                rule: &finding.rule,
+                path: &finding.path,
+            })
+            .collect();
+        for group in groups {
+            group.add_to(rules.entry(group.rule).or_default(), turn);
+        }
+    }
+    let sent_back = turns.iter().filter(|turn| turn.reworks() > 0).count();
+    let mut text = format!("{}, {sent_back} sent back\n", count(turns.len(), "turn"));
+    if !rules.is_empty() {
+        text += &format!(
+            "\n{STRONG}{:<22} blocked   fixed  handed over  warned{STRONG:#}\n",
+            "rule"
+        );
+    }
+    for (
+        rule,
+        Fates {
+            blocked,
+            fixed,
+            handed_over,
+            warned,
+        },
+    ) in &rules
+    {
+        let rule = printable(rule);
+        text += &format!("{rule:<22} {blocked:>7} {fixed:>7} {handed_over:>12} {warned:>7}\n");
+    }
+    Rendered {
+        text,
+        json: json!({"turns": turns.len(), "sent_back": sent_back, "rules": rules}),
+    }
+}

@@ -1,0 +1,79 @@
+//! From a hit to a finding: the config's level, any waiver, and redaction.
+
+use super::waivers;
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::secrets::redact_excerpt;
+use crate::base::show::{excerpt, shorten};
+use crate::change::FileChange;
+use crate::config::Config;
+use crate::lang::Source;
+use crate::rules::{self, Check, Hit};
+
+/// Reports the hits of one rule, criterion or check.
+pub struct Reporter<'a> {
+    pub id: &'a str,
+    /// It blocks by itself, so a `block` in the config does not raise its weaker evidence.
+    pub can_block: bool,
+    pub config: &'a Config,
+}
+
+impl Reporter<'_> {
+    /// `change` is the change to `source`, if it has one.
+    pub fn report(
+        &self,
+        hit: Hit,
+        source: &Source,
+        change: Option<&FileChange>,
+    ) -> Option<Finding> {
+        let Some(waiver) = waivers::find(source, hit.line, self.id) else {
+            return self.at_its_level(hit, source);
+        };
+        self.config
+            .level(self.id, &source.path, hit.level, self.can_block)?;
+        log::debug!("{}:{}: `{}` is waived", source.path, hit.line, self.id);
+        if !change.is_some_and(|change| change.is_fresh(waiver)) {
+            return None;
+        }
+        rules::ALL.iter().find_map(|rule| {
+            let Check::Waiver(notice) = rule.check else {
+                return None;
+            };
+            let reporter = Reporter {
+                id: rule.id,
+                can_block: rule.can_block(),
+                config: self.config,
+            };
+            reporter.at_its_level(notice(waiver, self.id), source)
+        })
+    }
+
+    fn at_its_level(&self, hit: Hit, source: &Source) -> Option<Finding> {
+        let level = self
+            .config
+            .level(self.id, &source.path, hit.level, self.can_block)?;
+        let text = if source.is_binary() {
+            ""
+        } else {
+            source.line(hit.line)
+        };
+        Some(finding(self.id, &source.path, Hit { level, ..hit }, text))
+    }
+}
+
+/// The only way to make a finding, so that none can hold a secret.
+pub fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
+    let quoted = hit.evidence.as_deref().unwrap_or(line_text);
+    let evidence: Vec<_> = quoted.lines().map(excerpt).collect();
+    Finding {
+        rule: rule.to_owned(),
+        level: hit.level,
+        path: path.to_owned(),
+        line: hit.line,
+        message: shorten(&redact_excerpt(&hit.message), 2 * limits::EVIDENCE_CHARS),
+        evidence: evidence.join("\n"),
+        fix: redact_excerpt(&hit.fix).into_owned(),
+        once: false,
+        quotes_output: false,
+    }
+}
