@@ -104,11 +104,10 @@ impl Project {
             };
             let name = rest.split('/').next().unwrap_or(rest).to_owned();
             if version.is_some() {
-                &mut names
+                names.insert(name);
             } else {
-                &mut doubted
+                doubted.insert(name);
             }
-            .insert(name);
         }
         for name in doubted {
             if !self.exists(&path::child(folder, &name))? {

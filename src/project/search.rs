@@ -19,7 +19,7 @@ use crate::base::unknown::{Answer, Unknown};
 
 /// The answer until a search has run, which stands only if there is no time left to run it.
 const NOT_RUN: &str =
-    "the search of the project ran out of time; have git ignore what is generated";
+    "the search of the project has not finished; have git ignore what is generated";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Query {

@@ -80,6 +80,7 @@ fn review_until_answered(
         if is_over || !change.after.run_searches(&config.exclude, deadline) {
             return reviews;
         }
+        log::debug!("the searches are answered, so the files that waited get a second review");
     }
 }
 

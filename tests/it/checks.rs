@@ -153,9 +153,9 @@ fn a_check_that_cannot_finish_is_unchecked() {
         assert_has(&review.unchecked(), &["`mine`", cause]);
         // What is left of an ended process is at most an entry that waits to be collected.
         let state = project
-            .try_sh("cut -d ' ' -f 3 /proc/$(cat ../child || echo none)/stat")
+            .try_sh("ps -A -o pid -o stat | grep \"^ *$(cat ../child || echo none) \"")
             .out;
-        assert!(matches!(state.trim(), "" | "Z"), "{state}");
+        assert!(state.is_empty() || state.contains('Z'), "{state}");
     }
 }
 

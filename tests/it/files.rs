@@ -5,11 +5,15 @@ use std::os::unix::process::CommandExt;
 
 use crate::support::{BINARY, NOTHING, Project, Run, assert_has, run};
 
-/// Reviews the working tree with an ordinary fault beside the odd file, in 1 GB and 10 s of processor time.
+/// 1 GB, where the system can limit memory, and 10 s of processor time.
+const LIMITS: &str = "ulimit -v 1048576 2>/dev/null || true; ulimit -t 10";
+
+/// Reviews the working tree with an ordinary fault beside the odd file.
 fn beside_a_fault(project: &Project) -> Run {
     project.append("tax.py", "breakpoint()\n");
-    let review =
-        project.try_sh("ulimit -v 1048576; ulimit -t 10; stopgate check --worktree --format json");
+    let review = project.try_sh(&format!(
+        "{LIMITS}; stopgate check --worktree --format json"
+    ));
     assert!(
         review
             .findings()

@@ -5,9 +5,11 @@ mod commands;
 mod commits;
 mod config;
 mod docs;
+mod failures;
 mod files;
 mod install;
 mod interleaving;
+mod layers;
 #[cfg(feature = "real-tools")]
 mod real_tools;
 mod repositories;
@@ -19,3 +21,4 @@ mod state;
 mod support;
 mod transcripts;
 mod turns;
+mod upgrade;

@@ -2,6 +2,7 @@
 
 use crate::support::{Project, assert_has};
 
+const LOCK: &str = "lock=$(git rev-parse --git-path index.lock)";
 const CHECKSUMS: &str =
     "find \"$(git rev-parse --git-common-dir)\" -type f -exec cksum {} + | sort";
 
@@ -26,14 +27,16 @@ fn assert_works_in(project: &Project) {
     );
     assert_eq!(project.sh(CHECKSUMS), before);
 
-    project.sh("rm -f .git/index.lock; git add tax.py legacy.py new.py; touch .git/index.lock 2> /dev/null || :");
+    project.sh(&format!(
+        "{LOCK}; rm -f \"$lock\"; git add tax.py legacy.py new.py; touch \"$lock\""
+    ));
     let before = project.sh(CHECKSUMS);
     assert_eq!(
         project.check("--staged").findings(),
         ["tax.py:6 debugger block"]
     );
     assert_eq!(project.sh(CHECKSUMS), before);
-    project.sh("rm -f .git/index.lock; git commit -qm work");
+    project.sh(&format!("{LOCK}; rm -f \"$lock\"; git commit -qm work"));
     let before = project.sh(CHECKSUMS);
     let range = project.check("--range HEAD~..HEAD");
     assert_eq!(
@@ -92,13 +95,13 @@ fn a_blob_that_a_clone_lacks_is_unchecked_and_not_fetched() {
 
 #[test]
 fn lfs_and_other_clean_filters_are_never_run() {
-    let pointer = "cat > /dev/null; date +%N >> .git/filter-ran; echo version https://git-lfs.github.com/spec/v1";
+    let pointer = "cat > /dev/null; echo $$ >> .git/filter-ran; echo version https://git-lfs.github.com/spec/v1";
     let init = format!(
         "git init -q; git config filter.lfs.clean '{pointer}'; echo 'prices.json filter=lfs' > .gitattributes"
     );
     assert_works(&init, "echo '{' > prices.json");
-    let init = "git init -q; git config filter.up.clean 'tr a-z A-Z; date +%N >> .git/filter-ran'; echo 'cart.py filter=up' > .gitattributes";
-    assert_works(init, "touch -d tomorrow cart.py");
+    let init = "git init -q; git config filter.up.clean 'tr a-z A-Z; echo $$ >> .git/filter-ran'; echo 'cart.py filter=up' > .gitattributes";
+    assert_works(init, "touch -t 203701010000 cart.py");
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn each_visible_write_is_the_turns() {
         "cat <<EOF | tee -a tax.py > /dev/null\nbreakpoint()\nEOF",
         "sed -i '$a breakpoint()' tax.py",
         "sed -i -e '$a breakpoint()' t*.py",
-        "sed '$a breakpoint()' tax.py > ../new && mv ../new tax.py",
+        "sed '$a\\\nbreakpoint()' tax.py > ../new && mv ../new tax.py",
         "find . -name tax.py -exec sed -i '$a breakpoint()' {} +",
         "grep -l RATE *.py | xargs sed -i '$a breakpoint()'",
         "for file in tax.py; do echo 'breakpoint()' >> \"$file\"; done",

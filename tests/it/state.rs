@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{BINARY, Project, SOURCE, assert_has, run};
+use crate::support::{BINARY, Project, assert_has, run};
 
 const EVERY_FILE: &str = "find \"$STOPGATE_STATE_DIR\" -type f";
 
@@ -15,7 +15,7 @@ fn the_loop_ends_whatever_happens_to_the_state() {
         "rm -rf \"$STOPGATE_STATE_DIR\"".to_owned(),
         "rm -rf \"$STOPGATE_STATE_DIR\"; touch \"$STOPGATE_STATE_DIR\"".to_owned(),
         format!("{EVERY_FILE} -exec sh -c 'echo {{junk > \"$0\"' {{}} ';'"),
-        format!("{EVERY_FILE} -name 'content.*' -delete"),
+        format!("{EVERY_FILE} -name 'content.*' -exec rm {{}} +"),
     ] {
         let project = Project::new();
         project.append("tax.py", "breakpoint()\n");
@@ -145,7 +145,7 @@ fn an_id_cannot_name_a_place_and_the_state_is_private() {
     project.hook(&agent.payload("PreToolUse", json!({"tool_use_id": "../../../../escape", "tool_name": "Bash", "tool_input": {"command": "rm tax.py"}})).replace("\"p1\"", "\"../../escape\""));
     assert_eq!(agent.stop().blocked().len(), 1);
     assert_eq!(
-        project.sh("find .. -name 'escape*'; find \"$STOPGATE_STATE_DIR\" -perm /077"),
+        project.sh("find .. -name 'escape*'; find ../state ! -perm 700 ! -perm 600"),
         ""
     );
 }
@@ -157,7 +157,9 @@ fn old_state_is_pruned_and_uninstall_can_remove_the_rest() {
     let old = project.agent_named("old", true);
     old.edit("tax.py", "20", "21");
     old.stop();
-    project.sh(&format!("{EVERY_FILE} -exec touch -d '20 days ago' {{}} +"));
+    let long_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(20 * 24);
+    let stamp = long_ago.strftime("%Y%m%d%H%M");
+    project.sh(&format!("{EVERY_FILE} -exec touch -t {stamp} {{}} +"));
     project.agent().stop();
     assert!(!project.state().join("v1/sessions/old").exists());
     assert_eq!(
@@ -171,49 +173,4 @@ fn old_state_is_pruned_and_uninstall_can_remove_the_rest() {
     );
     assert_has(&project.sh("stopgate trust"), &["(trusted)"]);
     project.sh("stopgate uninstall --purge; test ! -e \"$STOPGATE_STATE_DIR\"");
-}
-
-/// `fixtures/state` was written by the first release. It is never regenerated.
-#[test]
-fn the_first_format_still_opens() {
-    let project = Project::new();
-    project.sh(&format!(
-        "cp -r '{SOURCE}/fixtures/state' \"$STOPGATE_STATE_DIR\"; sed -i 's/3,/3/' prices.json"
-    ));
-    let logged = project.stopgate("log --all --format json").json();
-    assert_eq!(
-        (&logged[0]["reworks"], &logged[0]["findings"][0]["rule"]),
-        (&json!(1), &json!("syntax-error"))
-    );
-
-    // Paths and the key of a trust record are the only parts that depend on where the project is.
-    let session = project.state().join("v1/sessions/session");
-    let mut call: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(session.join("call.main2")).unwrap()).unwrap();
-    call["entries"][0]["path"] = json!(project.root.join("prices.json").into_os_string());
-    project.write(session.join("call.main2"), call.to_string());
-    let agent = project.agent_without_snapshots();
-    agent.call(
-        "Bash",
-        json!({"command": "sed -i 's/3,/3/' prices.json"}),
-        || Ok(json!({})),
-    );
-    assert_has(
-        &agent.stop().reason(),
-        &["prices.json:3 [syntax-error]", "rework 2 of 3"],
-    );
-    let key = blake3::hash(
-        project
-            .root
-            .join(".git/config")
-            .as_os_str()
-            .as_encoded_bytes(),
-    )
-    .to_hex();
-    project.sh(&format!(
-        "mv \"$STOPGATE_STATE_DIR\"/v1/trust/* \"$STOPGATE_STATE_DIR\"/v1/trust/{}",
-        &key[..32]
-    ));
-    project.write(".stopgate.yml", "checks: [{id: mine, run: 'true'}]\n");
-    assert_has(&project.sh("stopgate trust"), &["(trusted)"]);
 }

@@ -10,7 +10,7 @@ use crate::support::{Project, SOURCE, assert_has};
 fn recorded(name: &str) -> (Project, String) {
     let project = Project::new();
     project.sh(
-        "sed -i 's/^RATE = 20/RATE = 21\\nbreakpoint()/' tax.py; echo 'debugger;' | tee web/menu.js >> web/view.js",
+        "sed -i 's/^RATE = 20/RATE = 21\\\nbreakpoint()/' tax.py; echo 'debugger;' | tee web/menu.js >> web/view.js",
     );
     project.sh("sed -i -e '3i\\    breakpoint()' -e '9i\\    breakpoint()' cart.py");
     let text = fs::read_to_string(format!("{SOURCE}/fixtures/recordings/{name}.jsonl")).unwrap();

@@ -105,7 +105,7 @@ fn an_edit_survives_a_formatter() {
         );
         agent.edit("tax.py", "RATE = 20", "RATE = print(breakpoint(), 20)");
         project.sh(
-            "sed -i 's/print(breakpoint(), 20)/print(\\n    breakpoint(),\\n    20,\\n)/' tax.py",
+            "sed -i 's/print(breakpoint(), 20)/print(\\\n    breakpoint(),\\\n    20,\\\n)/' tax.py",
         );
         assert_eq!(
             agent.stop().blocked(),

@@ -119,11 +119,12 @@ impl Reading<'_> {
             let has_snapshot = writes
                 .iter()
                 .any(|write| matches!(write.evidence, Evidence::Snapshot(_)));
-            let is_ignored = match if has_snapshot {
+            let ignored = if has_snapshot {
                 Ok(false)
             } else {
                 place.ignores(path)
-            } {
+            };
+            let is_ignored = match ignored {
                 Ok(true) if !is_gate_file(&place.relative(path)) => {
                     log::debug!("{}: skipped, since git ignores it", path.display());
                     continue;
@@ -193,7 +194,7 @@ impl Reading<'_> {
         let mut ancestors = self.ancestors(path, &history.resolved);
         ancestors.retain(|content| content.bytes().is_some());
         Ok(Some(FileChange {
-            ancestors: sources(&ancestors, &name)?,
+            ancestors: sources(&ancestors, &self.former_name(path, &history.place))?,
             resolves_conflict: self.resolves_conflict(path, history)?,
             is_ignored: history.is_ignored,
             ..file
@@ -261,6 +262,21 @@ impl Reading<'_> {
                 .file(&history.place, &path, &history.end)
                 .unwrap_or(Content::Absent),
         }
+    }
+
+    /// The name under which the file's earlier texts count. A file that the turn moved had them
+    /// at its old place, where its imports and importers still worked.
+    fn former_name(&self, path: &Path, place: &Place) -> String {
+        for origin in self.plan.origins(path) {
+            if let Some(history) = self.histories.get(origin)
+                && history.end == Content::Absent
+                && history.place.root == place.root
+                && origin.extension() == path.extension()
+            {
+                return place.relative(origin);
+            }
+        }
+        place.relative(path)
     }
 
     /// What a file's content was before it was copied or moved there.

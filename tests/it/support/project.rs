@@ -1,0 +1,157 @@
+//! A project folder in a throwaway home.
+
+use std::env;
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Agent, BINARY, Run, SOURCE, run};
+
+const GIT_CONFIG: &str = "\
+[user]
+name = Test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+";
+
+pub struct Project {
+    _folder: tempfile::TempDir,
+    pub home: PathBuf,
+    pub root: PathBuf,
+}
+
+impl Project {
+    /// An empty folder that is no repository. Its name has a space and an accent.
+    pub fn bare() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path().canonicalize().unwrap();
+        let root = home.join("the café");
+        fs::create_dir(&root).unwrap();
+        fs::write(home.join(".gitconfig"), GIT_CONFIG).unwrap();
+        Self {
+            _folder: folder,
+            home,
+            root,
+        }
+    }
+
+    /// The files that the turn scenarios start from, with no repository.
+    pub fn unversioned() -> Self {
+        let project = Self::bare();
+        let files: toml::Table = include_str!("../../turns/project.toml").parse().unwrap();
+        for (path, text) in &files {
+            project.write(path, text.as_str().unwrap());
+        }
+        project
+    }
+
+    pub fn new() -> Self {
+        let project = Self::unversioned();
+        project.sh("git init -q && git add -A && git commit -qm start");
+        project
+    }
+
+    pub fn state(&self) -> PathBuf {
+        self.home.join("state")
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, text: impl AsRef<[u8]>) {
+        let file = self.root.join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, text).unwrap();
+    }
+
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    /// Commits a config, and trusts its commands.
+    pub fn configure(&self, text: &str) {
+        self.write(".stopgate.yml", text);
+        self.sh(
+            "git add .stopgate.yml && git commit -qm config .stopgate.yml && stopgate trust --yes",
+        );
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut folders = vec![
+            self.home.join("bin"),
+            Path::new(BINARY).parent().unwrap().to_owned(),
+            Path::new(SOURCE).join("tests/bin"),
+        ];
+        folders.extend(env::split_paths(&env::var_os("PATH").unwrap()));
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", env::join_paths(folders).unwrap())
+            .env("SYSTEM_SED", which::which("sed").unwrap())
+            .env("HOME", &self.home)
+            .env("STOPGATE_STATE_DIR", self.state())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CEILING_DIRECTORIES", &self.home);
+        // Compilers that a check runs have to be found without the real home.
+        for name in ["RUSTUP_HOME", "RUSTUP_TOOLCHAIN"] {
+            if let Some(value) = env::var_os(name) {
+                command.env(name, value);
+            }
+        }
+        command
+    }
+
+    /// Puts a shell script first on the PATH.
+    pub fn provide(&self, program: &str, script: &str) {
+        let file = self.home.join("bin").join(program);
+        self.write(&file, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn try_sh(&self, script: &str) -> Run {
+        run(self.command("sh").args(["-ec", script]), "")
+    }
+
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        let done = self.try_sh(script);
+        assert_eq!(done.code, 0, "{script}\n{done:?}");
+        done.out
+    }
+
+    /// The arguments are separated by spaces.
+    pub fn stopgate(&self, arguments: &str) -> Run {
+        run(self.command(BINARY).args(arguments.split_whitespace()), "")
+    }
+
+    pub fn check(&self, selector: &str) -> Run {
+        self.stopgate(&format!("check {selector} --format json"))
+    }
+
+    pub fn hook(&self, payload: &str) -> Run {
+        run(self.command(BINARY).arg("hook"), payload)
+    }
+
+    /// An agent with every hook installed, at the start of its first turn.
+    pub fn agent(&self) -> Agent<'_> {
+        self.agent_named("session", true)
+    }
+
+    /// The same with only the Stop hook.
+    pub fn agent_without_snapshots(&self) -> Agent<'_> {
+        self.agent_named("session", false)
+    }
+
+    pub fn agent_named(&self, session: &str, snapshots: bool) -> Agent<'_> {
+        Agent::start(self, session, snapshots)
+    }
+}
