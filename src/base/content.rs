@@ -18,7 +18,7 @@ pub enum Content {
 }
 
 impl Content {
-    /// A file past the size limit, given its start. Rules do not read binary files, so for one of
+    /// A file past the size limit. Rules do not read binary files, so for one of
     /// those any binary stand-in that changes with its size will do.
     pub fn oversized(size: u64, is_binary: bool) -> Self {
         if is_binary {

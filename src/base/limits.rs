@@ -1,5 +1,5 @@
 //! Every limit on what stopgate reads, waits for, keeps and shows. `docs/performance.md` states
-//! them for users, with what is said when one is hit.
+//! those that can change a verdict.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ pub const PARSE_TIME: Duration = Duration::from_secs(2);
 pub const NESTING: usize = 2000;
 /// They also recurse once for each operator in a chain.
 pub const CHAIN: usize = 5000;
-/// Reserved, not used, until a parser recurses that deeply.
+/// Address space only: memory is taken as a parser recurses into it.
 pub const STACK_BYTES: usize = 64 * MIB;
 pub const THREADS: usize = 4;
 /// After this, matching lines settles for a coarser result.

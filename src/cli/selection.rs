@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Here;
+use super::output::note;
 use crate::base::disk;
 use crate::base::show::{ago, count, printable, shorten};
 use crate::change::gate_files::ConfigFile;
@@ -89,7 +90,9 @@ pub fn part(repo: &Repo, change: ChangeSet) -> Result<Part> {
 
 /// Adds the turn's subagents to it, and returns its snapshots and the project that it ran in.
 pub fn prepare(turn: &mut Turn, transcript: &Path, here: &Here) -> (Option<Session>, PathBuf) {
-    transcripts::adopt_subagents(turn, transcript, |_, _| false);
+    for failure in transcripts::adopt_subagents(turn, transcript, |_, _| false) {
+        note(&format!("stopgate: {}", printable(&failure)));
+    }
     let id = turn
         .session
         .clone()

@@ -84,7 +84,9 @@ pub fn receive(bytes: &[u8], named: &'static dyn Client) -> Result<Received> {
     let text = decode(bytes);
     let fields = Fields::parse(&text).context(NO_PAYLOAD)?;
     let recognised = ALL.iter().copied().find(|client| client.sent(&fields));
-    if recognised.is_none() && is_foreign(&fields) {
+    // Other clients run the default one's hooks unasked. Any other name was put there on purpose.
+    let is_named_on_purpose = named.name() != super::default().name();
+    if recognised.is_none() && !is_named_on_purpose && is_foreign(&fields) {
         return Ok(Received {
             client: None,
             payload: Payload::foreign(&fields),

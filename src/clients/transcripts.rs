@@ -10,6 +10,7 @@ use super::{ALL, Client};
 use crate::base::{REVIEW_REQUEST, disk};
 use crate::git;
 use crate::turn::Turn;
+use std::io;
 
 /// A transcript that may be of a session in some project.
 pub struct Candidate {
@@ -64,12 +65,13 @@ pub fn last_turn(transcript: &Path) -> Result<Turn> {
 }
 
 /// Gives `turn` the calls of the subagents that finished in it, except those that were reviewed at
-/// a stop of their own.
+/// a stop of their own. Returns why any could not be read.
 pub fn adopt_subagents(
     turn: &mut Turn,
     transcript: &Path,
     was_reviewed: impl Fn(&str, &Turn) -> bool,
-) {
+) -> Vec<String> {
+    let mut failures = Vec::new();
     // A subagent's own subagents join the list as it is read.
     let mut next = 0;
     while let Some(id) = turn.subagents.get(next).cloned() {
@@ -82,10 +84,14 @@ pub fn adopt_subagents(
                 log::debug!("subagent {id}: reviewed at its own stop")
             }
             Some(Ok(own)) => turn.adopt(own),
+            Some(Err(error)) if error.is::<io::Error>() => {
+                failures.push(format!("a subagent's work was not reviewed: {error:#}"));
+            }
             Some(Err(error)) => log::debug!("subagent {id}: {error:#}"),
             None => log::debug!("subagent {id}: it has no transcript of its own"),
         }
     }
+    failures
 }
 
 /// The transcripts of the project at `root`, newest first.

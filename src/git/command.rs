@@ -8,8 +8,10 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::Repo;
+use crate::base::ascii::re;
 use crate::base::show::excerpt;
 use crate::base::unknown::{Answer, Unknown};
+use std::process::Output;
 
 /// Variables that point git at another repository or index than the folder's own.
 pub const LOCATIONS: [&str; 6] = [
@@ -29,6 +31,8 @@ const PATH_READINGS: [&str; 4] = [
     "GIT_ICASE_PATHSPECS",
 ];
 
+const SHORT_ID: usize = 9;
+
 /// A command that is ready to start.
 pub struct Prepared {
     pub command: Command,
@@ -47,7 +51,11 @@ impl Repo {
             "protocol.allow=never",
         ]);
         command.args(arguments).current_dir(&self.root);
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_FLUSH", "1");
+        command.envs([
+            ("GIT_NO_LAZY_FETCH", "1"),
+            ("GIT_FLUSH", "1"),
+            ("LC_ALL", "C"),
+        ]);
         for name in PATH_READINGS {
             command.env_remove(name);
         }
@@ -81,19 +89,20 @@ impl Repo {
         self.git_lookup(arguments)?.ok_or_else(|| failure(b""))
     }
 
-    /// For the commands that exit with 1, and no complaint, when they find nothing.
     pub(super) fn git_lookup(&self, arguments: &[impl AsRef<OsStr>]) -> Answer<Option<Vec<u8>>> {
-        let mut prepared = self.prepare(arguments).map_err(unstarted)?;
-        let output = prepared
-            .command
-            .stdin(Stdio::null())
-            .output()
-            .map_err(unstarted)?;
+        let output = self.git_output(arguments)?;
         match output.status.code() {
             Some(0) => Ok(Some(output.stdout)),
             Some(1) if complaint(&output.stderr).is_none() => Ok(None),
             _ => Err(failure(&output.stderr)),
         }
+    }
+
+    /// Whatever its exit code.
+    pub(super) fn git_output(&self, arguments: &[impl AsRef<OsStr>]) -> Answer<Output> {
+        let mut prepared = self.prepare(arguments).map_err(unstarted)?;
+        let command = prepared.command.stdin(Stdio::null());
+        command.output().map_err(unstarted)
     }
 
     fn objects_if_sparse(&self) -> Option<PathBuf> {
@@ -131,8 +140,19 @@ pub fn unstarted(error: io::Error) -> Unknown {
 fn complaint(stderr: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(stderr);
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());
-    let first = lines.find(|line| !line.starts_with("warning:") && !line.starts_with("hint:"));
-    first.map(|line| excerpt(line.trim_start_matches("fatal: ")))
+    let first = lines.find(|line| !line.starts_with("warning:") && !line.starts_with("hint:"))?;
+    let mut cause = first
+        .trim_start_matches("fatal: ")
+        .trim_start_matches("error: ")
+        .to_owned();
+    if cause.ends_with(':') {
+        cause += &format!(" {}", lines.next().unwrap_or_default().trim());
+    }
+    // A whole object id would be redacted as a secret.
+    for (_, id) in re!(r"\b[0-9a-f]{40,64}\b").all(first) {
+        cause = cause.replace(id, &id[..SHORT_ID]);
+    }
+    Some(excerpt(&cause))
 }
 
 pub fn failure(stderr: &[u8]) -> Unknown {

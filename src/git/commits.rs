@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::command::{path_from, text_records};
 use super::{Blob, Repo};
 use crate::base::ascii::re;
-use crate::base::unknown::Answer;
+use crate::base::content::Content;
+use crate::base::unknown::{Answer, Unknown};
 use crate::base::{disk, limits};
 
 #[derive(Default)]
@@ -53,15 +54,26 @@ impl Repo {
         let Some(object) = self.commit_object(name)? else {
             return Ok(None);
         };
-        Ok(match object.content {
-            Blob::Bytes(bytes) => Some(Commit::parse(object.id, &bytes)),
-            Blob::Oversized(_) => None,
-        })
+        match object.content {
+            Blob::Bytes(bytes) => Ok(Some(Commit::parse(object.id, &bytes))),
+            Blob::Oversized(_) => Err(Unknown::because(
+                "the commit's message is too large to read",
+            )),
+        }
     }
 
-    /// The id of HEAD. `None` before the first commit.
     pub fn head(&self) -> Answer<Option<String>> {
-        Ok(self.commit("HEAD")?.map(|head| head.id))
+        if let Some(head) = self.commit("HEAD")? {
+            return Ok(Some(head.id));
+        }
+        // Only a branch that is yet to be born names nothing, and is still a branch.
+        let names_something = self.git_lookup(&["rev-parse", "-q", "--verify", "HEAD"])?;
+        if names_something.is_some() || self.git(&["symbolic-ref", "-q", "HEAD"]).is_err() {
+            return Err(Unknown::because(
+                "HEAD leads to no commit that can be read; run `git fsck`",
+            ));
+        }
+        Ok(None)
     }
 
     /// The newest `count` commits that lead to `tip`, without merges. The oldest commits of a
@@ -97,7 +109,11 @@ impl Repo {
     pub fn next_parents(&self) -> Answer<Vec<String>> {
         let folder = self.own_folder()?;
         let mut parents = Vec::from_iter(self.head()?);
-        if let Some(ids) = disk::read(&folder.join("MERGE_HEAD")).text() {
+        let merging = disk::read(&folder.join("MERGE_HEAD"));
+        if let Content::Unreadable(unknown) = &merging {
+            return Err(Unknown::because(format!("MERGE_HEAD {unknown}")));
+        }
+        if let Some(ids) = merging.text() {
             parents.extend(ids.split_whitespace().map(str::to_owned));
         }
         let mut picked = self.commit("CHERRY_PICK_HEAD")?;

@@ -1,5 +1,5 @@
-//! The only code that knows git2 or the git command. It reads, and never writes or fetches. Every
-//! query can fail, and then says why.
+//! The only code that knows git2 or the git command. It never writes to a user's repository, or
+//! fetches. Every query can fail, and then says why.
 //!
 //! Objects, trees and the index go through git2, which starts no process. Where git2 cannot read
 //! a repository (reftable, SHA-256, a split or sparse index), the same question goes to `git`.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command::{path_from, records, text_records};
+use super::command::{failure, path_from, records, text_records};
 use super::dialogue::field;
 use super::{Repo, Version};
 use crate::base::text::listed;
-use crate::base::unknown::Answer;
+use crate::base::unknown::{Answer, Unknown};
+use ignore::gitignore::{GitignoreBuilder, gitconfig_excludes_path};
 
 /// The settings that make a file on disk differ from the stored one.
 #[derive(Default)]
@@ -29,15 +30,33 @@ impl Repo {
         // A clean filter is somebody's program, and the one of LFS writes into the repository.
         let mut arguments = Vec::new();
         for filter in &self.conversions()?.filters {
+            if filter.contains('=') {
+                return Err(Unknown::because(format!(
+                    "git would run the filter `{filter}`; give it a name without `=`"
+                )));
+            }
             for setting in ["clean=", "process=", "required=false"] {
                 arguments.extend(["-c".to_owned(), format!("filter.{filter}.{setting}")]);
             }
         }
         let status = "status --porcelain -z -uall --no-renames --ignore-submodules=all";
         arguments.extend(status.split(' ').map(str::to_owned));
-        let output = self.git(&arguments)?;
-        let names = records(&output).filter_map(|record| record.get("XY ".len()..));
+        let output = self.git_output(&arguments)?;
+        if !output.status.success() {
+            return Err(failure(&output.stderr));
+        }
+        let names = records(&output.stdout).filter_map(|record| record.get("XY ".len()..));
         let mut paths: Vec<_> = names.map(|name| self.root.join(path_from(name))).collect();
+        // Git only remarks on a tracked file that it cannot look at. Whoever reads it learns why.
+        let remarks = String::from_utf8_lossy(&output.stderr);
+        for line in remarks
+            .lines()
+            .filter(|line| !line.starts_with("warning: "))
+        {
+            if let Some(name) = line.strip_suffix(": Permission denied") {
+                paths.push(self.root.join(name));
+            }
+        }
         paths.sort();
         paths.dedup();
         Ok(paths)
@@ -123,7 +142,8 @@ impl Repo {
             "--verbose",
             "--non-matching",
         ];
-        self.check_ignore
+        let answer = self
+            .check_ignore
             .ask(self, &arguments, &question, |replies| {
                 let [_source, _line, pattern, _path] = [
                     field(replies, 0)?,
@@ -132,7 +152,31 @@ impl Repo {
                     field(replies, 0)?,
                 ];
                 Ok(!pattern.is_empty() && !pattern.starts_with('!'))
+            });
+        match answer {
+            // Git may refuse the repository, as it does another user's. No rule, no doubt.
+            Err(_) if !self.is_named_in_ignore_files(path) => Ok(false),
+            answer => answer,
+        }
+    }
+
+    /// Whether a rule in the usual ignore files matches, or one of them cannot be read.
+    fn is_named_in_ignore_files(&self, path: &Path) -> bool {
+        let mut files = vec![(Path::new(""), self.root.join(".git/info/exclude"))];
+        files.extend(gitconfig_excludes_path().map(|file| (Path::new(""), file)));
+        for folder in path.ancestors().skip(1) {
+            files.push((folder, self.root.join(folder).join(".gitignore")));
+        }
+        files.into_iter().any(|(folder, file)| {
+            let mut rules = GitignoreBuilder::new("");
+            if file.is_file() && rules.add(file).is_some() {
+                return true;
+            }
+            let inside = path.strip_prefix(folder).unwrap_or(path);
+            rules.build().map_or(true, |rules| {
+                rules.matched_path_or_any_parents(inside, false).is_ignore()
             })
+        })
     }
 
     pub fn is_unmerged(&self, path: &str) -> Answer<bool> {

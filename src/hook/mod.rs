@@ -93,7 +93,7 @@ fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) 
     if received.payload.is_stop() {
         deadline::set(limits::STOP_TIME);
     }
-    let late = at_a_stop("it ran out of time; `stopgate check` reviews it with no deadline");
+    let late = at_a_stop("it ran out of time; `stopgate check` has more time to review it");
     let _ = progress.send(Progress::IfLate(late));
     let hook = Hook {
         store: Store::from_environment().ok(),

@@ -172,10 +172,11 @@ impl<'a> Stop<'a> {
         let mut turn = turn.context(
             "the transcript does not hold this turn yet; `stopgate check` reviews it once it does",
         )?;
-        transcripts::adopt_subagents(&mut turn, transcript, |id, own| {
+        let failures = transcripts::adopt_subagents(&mut turn, transcript, |id, own| {
             own.own_blocks() > 0
                 || session.is_some_and(|session| session.load::<bool>(REVIEWED, id).is_some())
         });
+        self.paragraphs.extend(failures);
         if let (Some(session), Some(id)) = (session, self.subagent) {
             let _ = session.save(REVIEWED, id, &true);
         }

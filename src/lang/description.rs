@@ -81,7 +81,7 @@ pub struct Recognition {
     pub content: Option<fn(&str, &str) -> bool>,
 }
 
-/// A tree-sitter grammar. Each text is a list of the kinds of its nodes.
+/// A tree-sitter grammar. Each text is a list of the kinds of its named nodes.
 #[derive(Clone, Copy)]
 pub struct Grammar {
     pub parser: fn() -> tree_sitter::Language,

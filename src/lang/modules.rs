@@ -35,6 +35,8 @@ pub struct Modules {
     pub default_export: Option<&'static str>,
     /// The text that every importer of a module with this name holds.
     pub mention: fn(&str) -> String,
+    /// Further texts that an importer of a folder's own module may hold in place of its name.
+    pub index_mentions: &'static [&'static str],
     /// Whether the import needs the file, which is gone.
     pub needs_file: fn(&Dependency) -> Answer<bool>,
     /// Whether the import takes this one of its names from the file.

@@ -60,18 +60,16 @@ impl Storage for OnDisk {
                 .map(|entry| entry.file_name().to_string_lossy().into_owned())
                 .collect()),
             Err(error) if disk::is_absence(&error) => Ok(BTreeSet::new()),
-            Err(error) => Err(Unknown::because(format!(
-                "{folder}/ cannot be read ({}); check its permissions",
-                error.kind()
-            ))),
+            Err(error) => Err(unreadable(folder, &error)),
         }
     }
 
     fn exists(&self, path: &str) -> Answer<bool> {
-        match &self.repo {
-            _ if self.root.join(path).symlink_metadata().is_ok() => Ok(true),
-            Some(repo) => repo.is_outside_checkout(path),
-            None => Ok(false),
+        match (self.root.join(path).symlink_metadata(), &self.repo) {
+            (Ok(_), _) => Ok(true),
+            (Err(error), _) if !disk::is_absence(&error) => Err(unreadable(path, &error)),
+            (_, Some(repo)) => repo.is_outside_checkout(path),
+            (_, None) => Ok(false),
         }
     }
 
@@ -100,4 +98,11 @@ impl Storage for OnDisk {
     fn differing_on_disk(&self) -> Answer<Vec<String>> {
         Ok(Vec::new())
     }
+}
+
+fn unreadable(path: &str, error: &std::io::Error) -> Unknown {
+    let cause = error.kind();
+    Unknown::because(format!(
+        "{path} cannot be read ({cause}); check its permissions"
+    ))
 }

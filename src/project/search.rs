@@ -14,8 +14,10 @@ use super::Storage;
 use crate::base::content::Content;
 use crate::base::globs::Globs;
 use crate::base::path;
+use crate::base::text::decode;
 use crate::base::threads::{self, lock};
 use crate::base::unknown::{Answer, Unknown};
+use crate::lang::{Source, role};
 
 /// The answer until a search has run, which stands only if there is no time left to run it.
 const NOT_RUN: &str =
@@ -156,12 +158,15 @@ impl<'a> Pass<'a> {
     fn queries_met_by(&self, file: &str) -> HashSet<usize> {
         match self.storage.read(file) {
             Content::Bytes(bytes) => {
-                let matches = self.texts.find_overlapping_iter(&bytes);
-                let whole = matches.filter(|found| is_whole(&bytes, found.range()));
+                let text = decode(&bytes);
+                let matches = self.texts.find_overlapping_iter(text.as_bytes());
+                let whole = matches.filter(|found| is_whole(text.as_bytes(), found.range()));
                 whole.map(|found| found.pattern().as_usize()).collect()
             }
             // It may hold anything, and whoever reads it learns why that is not known.
-            Content::Unreadable(_) if !self.excluded.matches(file) => {
+            Content::Unreadable(_)
+                if !self.excluded.matches(file) && !role::is_generated(&Source::new(file, b"")) =>
+            {
                 (0..self.queries.len()).collect()
             }
             _ => HashSet::new(),

@@ -7,8 +7,8 @@ use ignore::Match;
 use ignore::gitignore::GitignoreBuilder;
 
 use super::Storage;
-use crate::base::content::Content;
-use crate::base::text::{listed, mentions};
+use crate::base::content::{Content, SNIFFED_BYTES};
+use crate::base::text::mentions;
 use crate::base::unknown::Answer;
 use crate::base::{disk, path};
 use crate::git::{Blob, Repo, Version};
@@ -20,9 +20,16 @@ pub fn blob(repo: &Repo, id: Option<&str>, path: &str) -> Content {
     match repo.blob(id) {
         Ok(Blob::Bytes(bytes)) => Content::Bytes(bytes),
         Ok(Blob::Oversized(size)) => {
-            let is_text = Language::of(path, "").is_known()
-                || listed("csv tsv log jsonl", path::extension(path));
-            Content::oversized(size, !is_text)
+            // Git cannot give the start of an object alone, so the file on disk stands for it.
+            let file = repo.root().join(path);
+            let is_binary = match file
+                .is_file()
+                .then(|| disk::read_start(&file, SNIFFED_BYTES))
+            {
+                Some(Ok(start)) => start.contains(&0),
+                _ => !Language::of(path, "").is_known(),
+            };
+            Content::oversized(size, is_binary)
         }
         Err(unknown) => unknown.into(),
     }
@@ -118,7 +125,12 @@ impl Storage for Stored {
     }
 
     fn exists(&self, path: &str) -> Answer<bool> {
-        Ok(self.repo.listing(&self.version)?.contains_key(path) || !self.list(path)?.is_empty())
+        let listing = self.repo.listing(&self.version)?;
+        // What lies behind a link or in a submodule is not known to be missing.
+        let is_opaque = |folder| listing.get(folder).is_some_and(|entry| !entry.is_regular);
+        Ok(listing.contains_key(path)
+            || path::folders_above(path).any(is_opaque)
+            || !self.list(path)?.is_empty())
     }
 
     fn read(&self, path: &str) -> Content {

@@ -77,11 +77,24 @@ fn review_until_answered(
                 .is_some_and(|review| !review.unchecked.is_empty())
         });
         let is_over = pending.is_empty() || Instant::now() > deadline;
-        if is_over || !change.after.run_searches(&config.exclude, deadline) {
+        if is_over || !run_searches(change, config, deadline) {
             return reviews;
         }
         log::debug!("the searches are answered, so the files that waited get a second review");
     }
+}
+
+/// Whether any search was answered in time. Listing a project can hang, so it has its own thread.
+fn run_searches(change: &Arc<ChangeSet>, config: &Arc<Config>, deadline: Instant) -> bool {
+    let (change, config) = (change.clone(), config.clone());
+    let (sender, result) = mpsc::channel();
+    threads::spawn(move || {
+        let has_answers = change.after.run_searches(&config.exclude, deadline);
+        drop(change);
+        sender.send(has_answers)
+    });
+    let time_left = deadline.saturating_duration_since(Instant::now());
+    result.recv_timeout(time_left).unwrap_or(false)
 }
 
 impl Queue {
@@ -95,7 +108,8 @@ impl Queue {
                 while let Some(result) = queue.review_next()
                     && sender.send(result).is_ok()
                 {}
-                // The last owner of the change ends git's processes, which has to precede the exit.
+                // Before `sender` goes and the review returns: the change's last owner ends git's
+                // processes, which has to precede the exit.
                 drop(queue);
             });
         }

@@ -1,6 +1,6 @@
 //! The review of one file: which rules apply to it, and what becomes of their hits.
 
-use super::proof::{Check, Prover, View};
+use super::proof::{FindHits, Prover, View};
 use super::{Reporter, Review};
 use crate::base::finding::{Finding, Level, Unchecked};
 use crate::base::unknown::Unknown;
@@ -16,7 +16,7 @@ struct Job<'a> {
     reporter: Reporter<'a>,
     scope: Scope,
     once: bool,
-    check: Check<'a>,
+    check: FindHits<'a>,
 }
 
 struct FileReview<'a> {

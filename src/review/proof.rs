@@ -8,7 +8,7 @@ use crate::change::{ChangeSet, FileChange, Status};
 use crate::lang::Source;
 use crate::rules::{Hit, Scope};
 
-pub type Check<'a> = &'a dyn Fn(&FileChange) -> Answer<Vec<Hit>>;
+pub type FindHits<'a> = &'a dyn Fn(&FileChange) -> Answer<Vec<Hit>>;
 
 /// What of a file a rule is shown.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub struct Prover<'a> {
 struct Trial<'a> {
     view: View,
     scope: Scope,
-    check: Check<'a>,
+    check: FindHits<'a>,
 }
 
 impl<'a> Prover<'a> {
@@ -51,7 +51,13 @@ impl<'a> Prover<'a> {
     }
 
     /// `own` is this file's change as seen through `view`.
-    pub fn prove(&self, own: &FileChange, view: View, scope: Scope, check: Check) -> Answer<Proof> {
+    pub fn prove(
+        &self,
+        own: &FileChange,
+        view: View,
+        scope: Scope,
+        check: FindHits,
+    ) -> Answer<Proof> {
         let trial = Trial { view, scope, check };
         let mut hits = if scope == Scope::File && !self.file.runs.is_empty() {
             self.hits_of_runs(&trial)?

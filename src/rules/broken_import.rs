@@ -154,10 +154,17 @@ fn search_texts(file: &FileChange, loss: &Loss, modules: &Modules) -> Vec<String
         {
             names.clone()
         }
-        _ => match path::name(modules.place_of(file.old_path())) {
-            "" => Vec::new(),
-            module => vec![(modules.mention)(module)],
-        },
+        _ => {
+            let module = path::name(modules.place_of(file.old_path()));
+            let mut texts = Vec::new();
+            if !module.is_empty() {
+                texts.push((modules.mention)(module));
+            }
+            if path::stem(file.old_path()) == modules.index {
+                texts.extend(modules.index_mentions.iter().map(|&text| text.to_owned()));
+            }
+            texts
+        }
     }
 }
 

@@ -140,3 +140,44 @@ fn the_debug_log_explains_on_stderr_and_shows_no_secret() {
     assert!(!project.stopgate("check").err.contains("debug"));
     assert_eq!(agent.stop().blocked(), NOTHING);
 }
+
+#[test]
+fn when_git_fails_a_file_that_no_ignore_rule_names_is_still_reviewed() {
+    let project = Project::new();
+    break_git(&project);
+    let agent = project.agent();
+    agent.edit("tax.py", "RATE = 20", "RATE = breakpoint()");
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [debugger]"]);
+}
+
+#[test]
+fn a_damaged_head_is_not_taken_for_an_empty_repository() {
+    for damage in [
+        ": > .git/refs/heads/main",
+        "rm -f .git/objects/$(git rev-parse HEAD | cut -c 1-2)/$(git rev-parse HEAD | cut -c 3-)",
+    ] {
+        let project = Project::new();
+        project.sh(&format!("echo 'A = 1' >> legacy.py; git add -A; {damage}"));
+        for selector in ["--staged", "--worktree"] {
+            assert_eq!(project.check(selector).code, 2, "{damage} {selector}");
+        }
+    }
+}
+
+#[test]
+fn a_search_that_hangs_costs_no_other_finding() {
+    let project = with_importer();
+    let agent = project.agent();
+    agent.bash("rm web/view.js");
+    agent.edit("tax.py", "RATE = 20", "RATE = breakpoint()");
+    project.sh("mkdir stuck; mkfifo stuck/.gitignore");
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [debugger]"]);
+}
+
+#[test]
+fn an_import_through_a_staged_link_is_not_called_broken() {
+    let project = Project::new();
+    project.write("main.js", "import './web/view.js';\n");
+    project.sh("git add -A; git commit -qm importer; mv web site; ln -s site web; git add -A");
+    assert_eq!(project.check("--staged").findings(), NOTHING);
+}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use crate::base::content::Content;
-use crate::base::unknown::Answer;
+use crate::base::unknown::{Answer, Unknown};
 use crate::git::{Repo, Version};
 use crate::project::places::Place;
 use crate::project::stored;
@@ -54,7 +54,10 @@ impl<'a> Beginning<'a> {
     }
 
     fn commit(&self, repo: &Repo) -> Answer<Option<Version>> {
-        let mut commit = repo.commit("HEAD")?;
+        let Some(head) = repo.head()? else {
+            return Ok(None);
+        };
+        let mut commit = repo.commit(&head)?;
         for _ in 0..self.commits {
             let Some(newest) = &commit else { break };
             if self
@@ -65,7 +68,9 @@ impl<'a> Beginning<'a> {
                 break;
             }
             commit = match newest.parents.first() {
-                Some(parent) => repo.commit(parent)?,
+                Some(parent) => Some(repo.commit(parent)?.ok_or_else(|| {
+                    Unknown::because("this clone lacks the commit that the turn began at; fetch it")
+                })?),
                 None => None,
             };
         }

@@ -1,18 +1,22 @@
 //! A turn's own change: the transcript says which calls belong to it, and snapshots say what
 //! each of them did.
 
+mod afterwards;
+mod ancestry;
 mod beginning;
 pub mod edits;
 mod plan;
 mod resolve;
 mod weave;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+pub use afterwards::Afterwards;
+
 use self::beginning::Beginning;
-use self::plan::{Evidence, FileWrite, Plan};
+use self::plan::{Evidence, Plan};
 use self::resolve::{Gap, Resolved};
 use super::gate_files::{ConfigFile, is_gate_file};
 use super::{Budget, ChangeSet, FileChange, Part, snapshot, sources};
@@ -32,11 +36,6 @@ pub struct TurnChange {
     /// The files in which later edits hide what the turn did.
     pub hidden: Vec<String>,
 }
-
-/// What each file held when the turn after this one began. A walk from the newest turn to the
-/// oldest fills it in.
-#[derive(Default)]
-pub struct Afterwards(HashMap<PathBuf, Content>);
 
 /// The change of a turn that has just ended, as it stands on disk.
 pub fn change(turn: &Turn, session: Option<&Session>, project: &Path) -> TurnChange {
@@ -264,50 +263,6 @@ impl Reading<'_> {
         }
     }
 
-    /// The name under which the file's earlier texts count. A file that the turn moved had them
-    /// at its old place, where its imports and importers still worked.
-    fn former_name(&self, path: &Path, place: &Place) -> String {
-        for origin in self.plan.origins(path) {
-            if let Some(history) = self.histories.get(origin)
-                && history.end == Content::Absent
-                && history.place.root == place.root
-                && origin.extension() == path.extension()
-            {
-                return place.relative(origin);
-            }
-        }
-        place.relative(path)
-    }
-
-    /// What a file's content was before it was copied or moved there.
-    fn ancestors(&self, path: &Path, own: &Resolved) -> Vec<Content> {
-        let mut found = own.copies.clone();
-        for origin in self.plan.origins(path) {
-            let mut texts = match self.histories.get(origin) {
-                Some(history) => history.resolved.texts_of_others(),
-                None if self.plan.files.contains_key(origin) => Vec::new(),
-                None => vec![disk::read(origin)],
-            };
-            if texts.iter().all(|text| text.bytes().is_none()) {
-                // With the origin lost, the copy as it arrived stands for it.
-                let writes = &self.plan.files[path];
-                let copies = |call| {
-                    writes
-                        .iter()
-                        .any(|write| write.call == call && !write.sources.is_empty())
-                };
-                texts.extend(
-                    own.steps
-                        .iter()
-                        .filter(|step| copies(step.call))
-                        .map(|step| step.after.clone()),
-                );
-            }
-            found.append(&mut texts);
-        }
-        found
-    }
-
     /// Whether the turn edited the file while it had a conflict, and then staged it.
     fn resolves_conflict(&self, path: &Path, history: &History) -> Answer<bool> {
         let place = &history.place;
@@ -341,29 +296,4 @@ fn has_conflict(content: &Content) -> bool {
     let text = content.text().unwrap_or_default();
     text.lines()
         .any(|line| Marker::on(line) == Some(Marker::Ours))
-}
-
-impl Afterwards {
-    /// The file at the end of the turn, and the steps that led there.
-    fn rewind(
-        &mut self,
-        path: &Path,
-        writes: &[FileWrite],
-        on_disk: Content,
-    ) -> (Content, Resolved) {
-        let unrecorded = Content::unreadable("the transcript does not show what it held");
-        let later = match self.0.remove(path) {
-            Some(later) => later,
-            None if on_disk == Content::Absent => unrecorded.clone(),
-            None => on_disk,
-        };
-        let mut resolved = resolve::resolve(writes, &later, &|| None);
-        let is_whole = resolved.gap.take().is_none() && resolved.steps.len() == writes.len();
-        let (start, end) = match (resolved.steps.first(), resolved.steps.last()) {
-            (Some(first), Some(last)) if is_whole => (first.before.clone(), last.after.clone()),
-            _ => (later, unrecorded),
-        };
-        self.0.insert(path.to_owned(), start);
-        (end, resolved)
-    }
 }

@@ -189,10 +189,12 @@ impl Plan {
             return;
         }
         let effects = shell::effects(command, placed.cwd, &|path| self.script(path));
+        // Only the first word is shown, since any argument may be a password.
+        let program = command.split([' ', '\n', '=']).next().unwrap_or_default();
         log::debug!(
             "call {}: `{}` {}",
             placed.index + 1,
-            excerpt(command),
+            excerpt(program),
             effects.summary()
         );
         self.commits += effects.commits;

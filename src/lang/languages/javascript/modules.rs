@@ -16,6 +16,7 @@ pub static MODULES: Modules = Modules {
     export_keywords: "export class async function const let var type interface enum abstract declare",
     default_export: Some("default"),
     mention: |name| format!("/{name}"),
+    index_mentions: &["/index", "'.'", "\".\"", "..'", "..\"", "./'", "./\""],
     needs_file: |dependency| Ok(MODULES.names_file(dependency)),
     needs_name: |dependency, _| Ok(MODULES.names_file(dependency)),
 };

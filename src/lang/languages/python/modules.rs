@@ -24,6 +24,7 @@ pub static MODULES: Modules = Modules {
     export_keywords: "def class async type",
     default_export: None,
     mention: str::to_owned,
+    index_mentions: &[],
     needs_file,
     needs_name,
 };

@@ -17,6 +17,7 @@ pub static MODULES: Modules = Modules {
     export_keywords: "",
     default_export: None,
     mention: str::to_owned,
+    index_mentions: &[],
     needs_file,
     needs_name: |_, _| Ok(false),
 };
