@@ -96,7 +96,7 @@ pub fn undoing(bytes: &[u8]) {
 }
 
 pub fn diagnostics(bytes: &[u8]) {
-    for found in crate::checks::diagnostics::read(&String::from_utf8_lossy(bytes)) {
+    for found in crate::checks::formats::diagnostics(&String::from_utf8_lossy(bytes)) {
         crate::base::show::excerpt(&found.message);
     }
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::base::content::Content;
 use crate::base::finding::Unchecked;
 use crate::change::Part;
-use crate::checks::{self, Permit};
+use crate::change::gate_files::ConfigFile;
+use crate::checks::{self, Omissions, Permit};
 use crate::config::{Config, ConfigError, Mode};
 use crate::review::{self, Review};
 
@@ -14,8 +16,30 @@ pub struct Outcome {
     pub max_reworks: u32,
     /// Each part with one of these was reviewed by the built-in rules alone.
     pub config_errors: Vec<ConfigError>,
-    /// The commands that were due and did not run, for want of trust.
-    pub untrusted: Vec<Unchecked>,
+    /// The checks that were due and gave no result. The hook tells of each cause once in a session.
+    pub omissions: Vec<Unchecked>,
+}
+
+impl Outcome {
+    fn add_omissions(&mut self, omissions: Omissions, prefix: &str, config: &ConfigFile) {
+        if !omissions.unapproved.is_empty() {
+            let reason = format!(
+                "`{}` did not run; `stopgate trust` shows the commands and approves them",
+                omissions.unapproved.join("`, `")
+            );
+            let name = if config.content == Content::Absent {
+                "."
+            } else {
+                config.name
+            };
+            self.omissions
+                .push(Unchecked::new(format!("{prefix}{name}"), reason));
+        }
+        for mut entry in omissions.unchecked {
+            entry.path.insert_str(0, prefix);
+            self.omissions.push(entry);
+        }
+    }
 }
 
 /// Without a `permit`, no command of the config runs.
@@ -32,22 +56,9 @@ pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
         }
         let change = Arc::new(part.change);
         let mut review = review::run_rules(&change, &config);
-        let untrusted = permit.map_or(Vec::new(), |permit| {
-            checks::run(&change, &config, permit, mode, &mut review)
-        });
-        if !untrusted.is_empty() {
-            let ids: Vec<_> = untrusted
-                .iter()
-                .map(|tool| format!("`{}`", tool.id))
-                .collect();
-            let reason = format!(
-                "{} did not run; `stopgate trust` shows the commands and approves them",
-                ids.join(", ")
-            );
-            outcome.untrusted.push(Unchecked::new(
-                format!("{}{}", part.prefix, part.config.name),
-                reason,
-            ));
+        if let Some(permit) = permit {
+            let omissions = checks::run(&change, &config, permit, mode, &mut review);
+            outcome.add_omissions(omissions, &part.prefix, &part.config);
         }
         outcome.review.absorb(review, &part.prefix);
     }

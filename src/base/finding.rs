@@ -50,3 +50,13 @@ impl Unchecked {
         }
     }
 }
+
+/// What one check cost in a review, and what it left out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckRun {
+    pub id: String,
+    /// 0 when its result was on record.
+    pub milliseconds: u64,
+    /// The failures that were there before the change.
+    pub old_failures: usize,
+}

@@ -71,12 +71,27 @@ pub const REVIEWED_BYTES: usize = MIB;
 /// The largest project that a check's baseline is copied from.
 pub const COPIED_FILES: usize = 50_000;
 pub const COPIED_BYTES: usize = 1024 * MIB;
+/// A folder that git ignores is mirrored in a copy up to this many entries, and past it is one link.
+pub const IGNORED_FILES: usize = 5000;
+/// A larger folder of build output is left out of a copy.
+pub const BUILT_BYTES: usize = 128 * MIB;
+/// After a change to a linter's config, it runs on every file below, if there are no more.
+pub const RECHECKED_FILES: usize = 2000;
+/// Or as many as there are cores.
+pub const CHECKS_AT_ONCE: usize = 4;
+/// A detected check that runs out of time this often in a row is paused for the agent's session.
+pub const OVERRUNS: u32 = 2;
+/// How many findings one run of a check gives for failing tests, and for what is not proven new.
+pub const FAILED_TESTS: usize = 5;
+pub const DOUBTFUL_FINDINGS: usize = 3;
 
 // State.
 
 /// Snapshots and rework counts are kept this long, and to this size in all.
 pub const SESSION_AGE: Duration = Duration::from_secs(14 * DAY);
 pub const SESSION_BYTES: usize = 256 * MIB;
+/// Copies of projects with their build folders, which are kept as long as snapshots.
+pub const KEPT_COPIES_BYTES: u64 = 10 << 30;
 /// How many files, findings and unchecked entries the log keeps of one stop.
 pub const LOGGED: usize = 1000;
 pub const LOG_AGE: Duration = Duration::from_secs(90 * DAY);

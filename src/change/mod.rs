@@ -18,8 +18,10 @@ use crate::base::content::Content;
 use crate::base::finding::Unchecked;
 use crate::base::limits;
 use crate::base::unknown::Answer;
+use crate::git::Repo;
 use crate::lang::Source;
-use crate::project::{Project, Storage, Versions};
+use crate::project::{OnDisk, Project, Storage, Versions};
+use std::path::Path;
 
 /// The change to one repository, or to a project folder that is none.
 pub struct ChangeSet {
@@ -61,6 +63,23 @@ impl ChangeSet {
             before: after.with(old),
             after,
         }
+    }
+
+    /// The project on disk, with nothing changed.
+    pub fn none(root: &Path) -> Self {
+        let storage = OnDisk {
+            root: root.to_owned(),
+            repo: Repo::around(root).map(Arc::new),
+        };
+        Self::new(root.to_owned(), Vec::new(), Vec::new(), Box::new(storage))
+    }
+
+    /// The change to the file that has this path now.
+    pub fn file(&self, path: &str) -> Option<&FileChange> {
+        let index = self
+            .files
+            .binary_search_by(|file| file.path.as_str().cmp(path));
+        self.files.get(index.ok()?)
     }
 
     /// The file that a new one is a copy of.

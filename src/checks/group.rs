@@ -1,61 +1,62 @@
 //! Ending a command together with every process that it started.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::io;
+use std::process::{Child, Command};
 
-/// The process groups of running commands. A signal handler reads them, so there is no lock.
-static GROUPS: [AtomicU32; 64] = [const { AtomicU32::new(0) }; 64];
+/// A process group that ends when this is dropped, and when stopgate ends in any way.
+///
+/// Its leader waits for the end of a pipe that only stopgate holds, and then kills the group. So
+/// not even a SIGKILL leaves a check running.
+#[cfg(unix)]
+pub struct Group {
+    leader: Child,
+}
 
-/// A command's process group, which ends when this is dropped or stopgate is told to stop.
-pub struct Group(u32);
-
+#[cfg(unix)]
 impl Group {
-    pub fn watch(leader: u32) -> Self {
-        GROUPS.iter().any(|slot| {
-            slot.compare_exchange(0, leader, Ordering::SeqCst, Ordering::SeqCst)
-                .is_ok()
-        });
-        #[cfg(unix)]
-        {
-            extern "C" fn stop(signal: libc::c_int) {
-                GROUPS
-                    .iter()
-                    .for_each(|slot| end_group(slot.load(Ordering::SeqCst)));
-                // SAFETY: both calls are async-signal-safe.
-                unsafe {
-                    libc::signal(signal, libc::SIG_DFL);
-                    libc::raise(signal);
-                }
-            }
-            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-                // SAFETY: the handler only reads atomics and sends signals.
-                unsafe { libc::signal(signal, stop as *const () as libc::sighandler_t) };
-            }
-        }
-        Self(leader)
+    pub fn start(command: &mut Command) -> io::Result<(Self, Child)> {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+
+        let leader = Command::new("/bin/sh")
+            .args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        command.process_group(leader.id() as i32);
+        let group = Self { leader };
+        Ok((group, command.spawn()?))
     }
 }
 
+#[cfg(unix)]
 impl Drop for Group {
     fn drop(&mut self) {
-        end_group(self.0);
-        GROUPS.iter().any(|slot| {
-            slot.compare_exchange(self.0, 0, Ordering::SeqCst, Ordering::SeqCst)
-                .is_ok()
-        });
+        // SAFETY: it only sends a signal, to a group whose leader this process has not collected.
+        unsafe { libc::killpg(self.leader.id() as libc::pid_t, libc::SIGKILL) };
+        let _ = self.leader.wait();
     }
 }
 
-fn end_group(leader: u32) {
-    if leader == 0 {
-        return;
+#[cfg(not(unix))]
+pub struct Group {
+    root: u32,
+}
+
+#[cfg(not(unix))]
+impl Group {
+    pub fn start(command: &mut Command) -> io::Result<(Self, Child)> {
+        let child = command.spawn()?;
+        Ok((Self { root: child.id() }, child))
     }
-    // SAFETY: it only sends a signal, to a group that this process started.
-    #[cfg(unix)]
-    unsafe {
-        libc::killpg(leader as libc::pid_t, libc::SIGKILL)
-    };
-    #[cfg(not(unix))]
-    let _ = std::process::Command::new("taskkill")
-        .args(["/F", "/T", "/PID", &leader.to_string()])
-        .output();
+}
+
+#[cfg(not(unix))]
+impl Drop for Group {
+    fn drop(&mut self) {
+        let arguments = ["/F", "/T", "/PID", &self.root.to_string()];
+        let _ = Command::new("taskkill").args(arguments).output();
+    }
 }

@@ -1,16 +1,17 @@
 //! Running a command with a limit on its time and its output.
 
-use std::io::{Read, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use super::NESTED;
+use super::group::Group;
 use crate::base::ascii::re;
 use crate::base::show::{excerpt, plain};
+use crate::base::threads::lock;
+use crate::base::unknown::Unknown;
 use crate::base::{deadline, limits};
-use crate::config::Tool;
 
 pub const FILES: &str = "{files}";
 const POLL: Duration = Duration::from_millis(2);
@@ -19,6 +20,33 @@ const LINGER: Duration = Duration::from_millis(500);
 /// How much of the end of an output that is too long is kept as well.
 const TAIL_BYTES: usize = 64 << 10;
 
+/// Why a command gave no result.
+#[derive(Clone, Debug)]
+pub struct Trouble {
+    /// With its remedy, worded to follow the command's name.
+    pub cause: String,
+    pub is_overrun: bool,
+}
+
+impl Trouble {
+    /// How the cause starts when the program is not there.
+    pub const MISSING: &str = "is not installed";
+
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self {
+            cause: cause.into(),
+            is_overrun: false,
+        }
+    }
+}
+
+impl From<Unknown> for Trouble {
+    fn from(unknown: Unknown) -> Self {
+        Self::new(format!("could not run: {unknown}"))
+    }
+}
+
+#[derive(Default)]
 pub struct Output {
     pub code: i32,
     pub stdout: String,
@@ -33,117 +61,168 @@ impl Output {
 
     /// The line that most likely says why the command failed.
     pub fn complaint(&self) -> String {
-        let lines = || {
-            self.stderr
-                .lines()
-                .rev()
-                .chain(self.stdout.lines().rev())
-                .map(str::trim)
-                .filter(|it| !it.is_empty())
-        };
-        excerpt(
-            lines()
-                .find(|it| it.to_lowercase().contains("error"))
-                .or(lines().next())
-                .unwrap_or("it printed nothing"),
-        )
+        let mut lines: Vec<_> = self.stderr.lines().chain(self.stdout.lines()).collect();
+        lines.retain(|line| line.contains(char::is_alphanumeric));
+        let telling = lines.iter().find(|line| re!(r"(?i)error\b").is_match(line));
+        let last = self.stderr.lines().rfind(|line| lines.contains(line));
+        let line = telling.copied().or(last).or(lines.last().copied());
+        excerpt(line.unwrap_or("it printed nothing").trim())
+    }
+
+    /// For a command that failed and gave nothing that can be read as a result.
+    pub fn breakdown(&self) -> Trouble {
+        let (code, complaint) = (self.code, self.complaint());
+        Trouble::new(format!(
+            "failed with exit code {code} ({complaint}); run it by hand to see why"
+        ))
+    }
+
+    fn says_program_is_missing(&self) -> bool {
+        let signs = re!(
+            r"(?mx) ^\S*python[\w.]*:\ No\ module\ named | ^error:\ no\ such\ command
+                | ^error:\ Failed\ to\ spawn | ^error:\ '\S+'\ is\ not\ installed
+                | could\ not\ determine\ executable | missing\ packages\ and\ no\ YES
+                | Missing\ script: | No\ rule\ to\ make\ target"
+        );
+        matches!(self.code, 126 | 127) || self.code != 0 && signs.is_match(&self.stderr)
     }
 }
 
-/// The error is the cause and the remedy, worded to follow the tool's id.
-pub fn run(tool: &Tool, files: &[&str], folder: &Path, input: String) -> Result<Output, String> {
-    // The names are arguments of the shell and never part of its text, and none starts like an option.
-    let script = ["\"{files}\"", "'{files}'", FILES]
-        .iter()
-        .fold(tool.run.clone(), |text, it| text.replace(it, "\"$@\""));
-    let as_path = |name: &&str| {
-        format!(
-            "{}{name}",
-            if name.starts_with(char::is_alphanumeric) {
-                ""
-            } else {
-                "./"
-            }
-        )
-    };
+/// When a command has to end.
+#[derive(Clone, Copy)]
+pub struct TimeLimit {
+    ends: Instant,
+    allowed: Duration,
+}
+
+impl TimeLimit {
+    pub fn from_now(allowed: Duration) -> Self {
+        Self {
+            ends: deadline::within(allowed),
+            allowed,
+        }
+    }
+
+    fn overrun(self) -> Trouble {
+        let seconds = self.allowed.as_secs();
+        Trouble {
+            cause: format!(
+                "did not finish in {seconds} s; narrow it, or give it a longer `timeout` in the config"
+            ),
+            is_overrun: true,
+        }
+    }
+}
+
+/// What a command is given besides its arguments.
+#[derive(Default)]
+pub struct Streams {
+    pub input: Vec<u8>,
+    /// Its stderr goes to its stdout, which keeps the order between them.
+    pub are_merged: bool,
+}
+
+/// A file's name as an argument that cannot be taken for an option.
+pub fn operand(name: &str) -> String {
+    if name.starts_with(char::is_alphanumeric) || name.starts_with("../") {
+        name.to_owned()
+    } else {
+        format!("./{name}")
+    }
+}
+
+/// A command line of the config. The names are arguments of the shell, and never part of its text.
+pub fn shell(line: &str, names: &[String]) -> Command {
     let mut command = Command::new("sh");
-    command.args(["-c", &script, "sh"]).args(
-        files
-            .iter()
-            .filter(|_| tool.run.contains(FILES))
-            .map(as_path),
-    );
+    command.args(["-c", &substitute(line, FILES, "$@"), "sh"]);
+    if line.contains(FILES) {
+        command.args(names);
+    }
     command
-        .current_dir(folder)
-        .env(NESTED, "1")
-        .env("NO_COLOR", "1");
+}
+
+/// Puts a quoted `variable` where `placeholder` stands, with or without quotes of its own.
+pub fn substitute(line: &str, placeholder: &str, variable: &str) -> String {
+    let mut text = line.to_owned();
+    for quote in ["\"", "'", ""] {
+        let written = format!("{quote}{placeholder}{quote}");
+        text = text.replace(&written, &format!("\"{variable}\""));
+    }
+    text
+}
+
+pub fn run(mut command: Command, streams: Streams, limit: TimeLimit) -> Result<Output, Trouble> {
+    command.env(NESTED, "1").env("NO_COLOR", "1");
     // Python takes a cached module for current if its source has the same size and second.
     command.env("PYTHONDONTWRITEBYTECODE", "1");
-    command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
     // In a commit hook these point at the commit being made, which a test suite must not touch.
     for name in crate::git::LOCATIONS {
         command.env_remove(name);
     }
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut child = command.spawn().map_err(|error| {
-        format!("could not be started ({error}); check that `sh` is on the PATH")
+    let program = command.get_program().to_string_lossy().into_owned();
+    log::debug!("running {program} in {:?}", command.get_current_dir());
+    let output = collect(command, streams, limit).map_err(|error| {
+        Trouble::new(format!(
+            "could not be started ({program}: {error}); install it again"
+        ))
     })?;
-    let group = super::group::Group::watch(child.id());
+    let output = output.ok_or_else(|| limit.overrun())?;
+    if output.says_program_is_missing() {
+        let complaint = output.complaint();
+        return Err(Trouble::new(format!(
+            "{} ({complaint}); install it, or correct its command",
+            Trouble::MISSING
+        )));
+    }
+    if (128..160).contains(&output.code) {
+        let complaint = output.complaint();
+        return Err(Trouble::new(format!(
+            "crashed ({complaint}); run it by hand to see why"
+        )));
+    }
+    Ok(output)
+}
+
+/// `None` when the time ran out.
+fn collect(mut command: Command, streams: Streams, limit: TimeLimit) -> io::Result<Option<Output>> {
+    let (stdout, stdout_end) = io::pipe()?;
+    let (stderr, mut stderr_end) = io::pipe()?;
+    if streams.are_merged {
+        stderr_end = stdout_end.try_clone()?;
+    }
+    command
+        .stdin(Stdio::piped())
+        .stdout(stdout_end)
+        .stderr(stderr_end);
+    let (group, mut child) = Group::start(&mut command)?;
+    // It holds the writing ends, which have to close for the pipes to end.
+    drop(command);
 
     if let Some(mut stdin) = child.stdin.take() {
-        std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+        std::thread::spawn(move || stdin.write_all(&streams.input));
     }
-    let (open, closed) = mpsc::channel::<()>();
-    let (stdout, stderr) = (
-        capture(child.stdout.take(), open.clone()),
-        capture(child.stderr.take(), open),
-    );
-    let ended = wait(&mut child, deadline::within(tool.timeout));
+    let (open, closed) = mpsc::channel();
+    let (stdout, stderr) = (capture(stdout, open.clone()), capture(stderr, open));
+    let status = wait(&mut child, limit.ends);
     drop(group);
     let _ = child.kill();
     let _ = child.wait();
     let _ = closed.recv_timeout(LINGER);
 
-    let status = ended.ok_or_else(|| {
-        format!(
-            "did not finish in {} s; raise its `timeout`, or narrow the command",
-            tool.timeout.as_secs()
-        )
-    })?;
-    let [(stdout, out_cut), (stderr, err_cut)] =
-        [stdout, stderr].map(|it| it.lock().unwrap_or_else(PoisonError::into_inner).text());
-    let output = Output {
+    let (stdout, stderr) = (lock(&stdout), lock(&stderr));
+    Ok(status?.map(|status| Output {
         code: status.code().unwrap_or(128),
-        stdout,
-        stderr,
-        is_cut: out_cut || err_cut,
-    };
-    let is_missing = re!(
-        r"(?m)^\S*python[\w.]*: No module named|^error: no such command|could not determine executable|Missing script:|missing packages and no YES|No rule to make target|^error: Failed to spawn"
-    );
-    match output.code {
-        0 => Ok(output),
-        code if matches!(code, 126 | 127) || is_missing.is_match(&output.stderr) => Err(format!(
-            "is not installed ({}); install it, or correct `run`",
-            output.complaint()
-        )),
-        128..=159 => Err(format!(
-            "crashed ({}); run it by hand to see why",
-            output.complaint()
-        )),
-        _ => Ok(output),
-    }
+        stdout: stdout.text(),
+        stderr: stderr.text(),
+        is_cut: !stdout.tail.is_empty() || !stderr.tail.is_empty(),
+    }))
 }
 
-fn wait(child: &mut Child, deadline: Instant) -> Option<std::process::ExitStatus> {
+fn wait(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
     loop {
-        match child.try_wait().ok()? {
+        match child.try_wait()? {
             None if Instant::now() < deadline => std::thread::sleep(POLL),
-            ended => return ended,
+            ended => return Ok(ended),
         }
     }
 }
@@ -155,40 +234,33 @@ struct Captured {
 }
 
 impl Captured {
-    fn text(&self) -> (String, bool) {
+    fn add(&mut self, bytes: &[u8]) {
+        if self.head.len() < limits::OUTPUT_BYTES {
+            self.head.extend(bytes);
+        } else {
+            self.tail.extend(bytes);
+            self.tail
+                .drain(..self.tail.len().saturating_sub(TAIL_BYTES));
+        }
+    }
+
+    fn text(&self) -> String {
         let gap: &[u8] = if self.tail.is_empty() { b"" } else { b"\n" };
-        (
-            plain(&String::from_utf8_lossy(
-                &[&self.head, gap, &self.tail].concat(),
-            )),
-            !self.tail.is_empty(),
-        )
+        let bytes = [&self.head, gap, &self.tail].concat();
+        plain(&String::from_utf8_lossy(&bytes))
     }
 }
 
 /// Reads a pipe to its end on a thread, which drops `open` when it gets there.
-fn capture(
-    pipe: Option<impl Read + Send + 'static>,
-    open: mpsc::Sender<()>,
-) -> Arc<Mutex<Captured>> {
+fn capture(mut pipe: io::PipeReader, open: mpsc::Sender<()>) -> Arc<Mutex<Captured>> {
     let shared = Arc::new(Mutex::new(Captured::default()));
     let captured = Arc::clone(&shared);
     std::thread::spawn(move || {
-        let (Some(mut pipe), _open) = (pipe, open) else {
-            return;
-        };
         let mut chunk = vec![0; TAIL_BYTES];
         while let Ok(length @ 1..) = pipe.read(&mut chunk) {
-            let Captured { head, tail } =
-                &mut *captured.lock().unwrap_or_else(PoisonError::into_inner);
-            if head.len() < limits::OUTPUT_BYTES {
-                head
-            } else {
-                &mut *tail
-            }
-            .extend(&chunk[..length]);
-            tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+            lock(&captured).add(&chunk[..length]);
         }
+        drop(open);
     });
     shared
 }

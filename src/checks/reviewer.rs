@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::process;
+use super::process::{self, Output, Streams, TimeLimit, Trouble};
 use crate::base::finding::{Level, Unchecked};
 use crate::base::{REVIEW_REQUEST, deadline, hash, limits, secrets};
 use crate::change::{ChangeSet, FileChange};
@@ -120,14 +120,7 @@ fn ask(
         Some(record) => record,
         None => {
             deadline::extend(reviewer.tool.timeout);
-            let output = process::run(&reviewer.tool, &[], &change.root, input)?;
-            if output.code != 0 {
-                return Err(format!(
-                    "failed with exit code {} ({}); run it by hand to see why",
-                    output.code,
-                    output.complaint()
-                ));
-            }
+            let output = send(reviewer, input, change).map_err(|trouble| trouble.cause)?;
             let record = match claims(&output.stdout) {
                 Some(claims) => {
                     let findings: Vec<_> = claims
@@ -158,6 +151,20 @@ fn ask(
         )),
         None => Ok(record),
     }
+}
+
+fn send(reviewer: &Reviewer, request: String, change: &ChangeSet) -> Result<Output, Trouble> {
+    let mut command = process::shell(&reviewer.tool.run, &[]);
+    command.current_dir(&change.root);
+    let streams = Streams {
+        input: request.into_bytes(),
+        are_merged: false,
+    };
+    let output = process::run(command, streams, TimeLimit::from_now(reviewer.tool.timeout))?;
+    if output.code != 0 {
+        return Err(output.breakdown());
+    }
+    Ok(output)
 }
 
 /// The findings of the first object that has any list of them, whatever text is around it.

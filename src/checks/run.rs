@@ -1,458 +1,276 @@
-//! Running the project's checks side by side, and keeping what is proven to be the change's own.
+//! Running the checks that are due, side by side, and their baselines where they fail.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use super::copy::ignored::Ignored;
+use super::job::Job;
+use super::process::{TimeLimit, Trouble};
+use super::records::Records;
+use super::results::Results;
+use super::stages::Stages;
+use super::tree::Tree;
+use super::{Permit, verdict};
+use crate::base::threads::lock;
+use crate::base::{deadline, disk};
+use crate::change::ChangeSet;
 
-use super::baseline::Tree;
-use super::diagnostics::{self, Diagnostic};
-use super::process::{self, FILES, Output};
-use super::suites;
-use crate::base::finding::{Finding, Level, Unchecked};
-use crate::base::{crash, deadline, disk, hash, limits};
-use crate::change::{ChangeSet, FileChange};
-use crate::config::{Check, Config, Kind};
-use crate::lang::{Files, Source};
-use crate::review::{Reporter, Review};
-use crate::rules::Hit;
-use crate::state::{Collection, Store};
-
-/// A check's result for one state of the project.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Record {
-    passed: bool,
-    /// The files that it was given, if it takes any.
-    files: Vec<String>,
-    faults: Vec<Fault>,
+/// What became of one job.
+pub struct Attempt<'a> {
+    pub job: Job<'a>,
+    pub now: Result<Results, Trouble>,
+    /// Or why there is none. It is only sought when the job fails.
+    pub baseline: Result<Results, String>,
+    /// Its failing tests, run once more.
+    pub again: Option<Results>,
+    /// `None` when all of it was on record.
+    pub time: Option<Duration>,
 }
 
-/// A diagnostic without its line number, which edits above it change. Texts are kept as hashes.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Fault {
-    path: String,
-    message: String,
-    line: String,
+impl Attempt<'_> {
+    fn spend(&mut self, since: Instant) {
+        *self.time.get_or_insert_default() += since.elapsed();
+    }
 }
 
-struct Run<'a> {
-    check: &'a Check,
-    change: &'a ChangeSet,
-    config: &'a Config,
-    store: Option<&'a Store>,
-    /// The project now and before the change, where they are known.
-    trees: &'a (Option<Tree>, Option<Tree>),
-    files: Vec<&'a FileChange>,
+pub struct Runner<'a> {
+    pub change: &'a ChangeSet,
+    pub stages: &'a Stages<'a>,
+    pub permit: Permit<'a>,
 }
 
-/// What one run of a check came to.
-struct Ran {
-    output: Output,
-    diagnostics: Vec<Diagnostic>,
-    record: Record,
-}
-
-pub fn run(
-    checks: &[&Check],
-    change: &ChangeSet,
-    config: &Config,
-    store: Option<&Store>,
-) -> Vec<Review> {
-    let Some(longest) = checks
-        .iter()
-        .map(|check| check.tool.timeout * (1 + u32::from(check.copies)))
-        .max()
-    else {
-        return Vec::new();
-    };
-    deadline::extend(longest);
-    let now = Tree::on_disk(&change.root);
-    let before = now.as_ref().and_then(|tree| tree.before(change));
-    let (trees, differing) = (&(now, before), &change.after.storage().differing_on_disk());
-    std::thread::scope(|scope| {
-        let start = |&check| {
-            let run = Run {
-                check,
-                change,
-                config,
-                store,
-                trees,
-                files: check.tool.files(change, config),
-            };
-            scope.spawn(move || match differing {
-                Ok(differing) => run.review(differing),
-                Err(unknown) => Err(format!("could not run: {unknown}")),
-            })
+impl Runner<'_> {
+    pub fn run<'j>(&self, jobs: Vec<Job<'j>>) -> Vec<Attempt<'j>> {
+        let root = &self.change.root;
+        let longest = jobs
+            .iter()
+            .map(|job| job.check.timeout())
+            .max()
+            .unwrap_or_default();
+        let surroundings = self.stages.ignored.fingerprint(root);
+        let records = Records {
+            store: self.permit.store,
+            root,
+            surroundings: &surroundings,
         };
-        let threads: Vec<_> = checks.iter().map(start).collect();
-        let reviews = threads.into_iter().zip(checks).map(|(thread, check)| {
-            let result = thread
-                .join()
-                .unwrap_or_else(|panic| Err(crash::describe(&*panic)));
-            result.unwrap_or_else(|cause| {
-                let first = check
-                    .tool
-                    .files(change, config)
+        self.show("running", jobs.iter());
+        deadline::extend(longest);
+        let mut attempts = side_by_side(jobs, |job| self.first_run(job, records));
+
+        // The tools may have written what git ignores, and someone else may have edited meanwhile.
+        let has_run = attempts.iter().any(|attempt| attempt.time.is_some());
+        let disturbance = has_run.then(|| self.disturbance()).flatten();
+        let surroundings = match has_run {
+            true => Ignored::beside(&self.stages.on_disk, root).fingerprint(root),
+            false => surroundings.clone(),
+        };
+        let records = Records {
+            store: self.permit.store.filter(|_| disturbance.is_none()),
+            surroundings: &surroundings,
+            root,
+        };
+        if let Some(cause) = disturbance {
+            for attempt in &mut attempts {
+                attempt.baseline = Err(cause.clone());
+            }
+            return attempts;
+        }
+        let failing = attempts
+            .iter()
+            .filter(|attempt| attempt.now.as_ref().is_ok_and(|now| !now.is_clean()));
+        self.show(
+            "looking for what failed before in",
+            failing.map(|attempt| &attempt.job),
+        );
+        deadline::extend(2 * longest);
+        side_by_side(attempts, |attempt| self.follow_up(attempt, records))
+    }
+
+    fn show<'j>(&self, activity: &str, jobs: impl Iterator<Item = &'j Job<'j>>) {
+        let mut ids: Vec<_> = jobs.map(|job| job.check.id()).collect();
+        ids.dedup();
+        if let Some(progress) = self.permit.progress.filter(|_| !ids.is_empty()) {
+            progress(&format!("{activity} {}", ids.join(", ")));
+        }
+    }
+
+    fn first_run<'j>(&self, job: Job<'j>, records: Records) -> Attempt<'j> {
+        let mut attempt = Attempt {
+            now: Ok(Results::default()),
+            baseline: Ok(Results::default()),
+            again: None,
+            time: None,
+            job,
+        };
+        let (job, tree) = (&attempt.job, &self.stages.after);
+        if !job.has_work_in(tree) {
+            return attempt;
+        }
+        // A command of the config may read anything, so asking by hand runs it.
+        let may_reuse = job.check.is_detected() || self.permit.session.is_some();
+        if let Some(record) = records.same_run(job, tree).filter(|_| may_reuse) {
+            log::debug!("`{}` has run on this state before", job.check.id());
+            attempt.now = Ok(record.results);
+            attempt.again = record.again;
+            return attempt;
+        }
+        let started = Instant::now();
+        attempt.now = self.with_change(job);
+        attempt.spend(started);
+        attempt
+    }
+
+    fn with_change(&self, job: &Job) -> Result<Results, Trouble> {
+        let limit = TimeLimit::from_now(job.check.timeout());
+        let stage = self.stages.with_change(job)?;
+        let results = job.run(&stage, limit)?;
+        if !job.check.is_detected() && self.has_rewritten(&stage.site.root) {
+            return Err(Trouble::new(
+                "changed the files that it was to check; use its option that only reports",
+            ));
+        }
+        Ok(results)
+    }
+
+    fn has_rewritten(&self, root: &std::path::Path) -> bool {
+        let reviewed = self.change.files.iter().filter(|file| !file.is_ignored);
+        reviewed.filter_map(|file| file.text()).any(|new| {
+            let was_there = root != self.change.root
+                || self.stages.on_disk.id(&new.path) == self.stages.after.id(&new.path);
+            let now = disk::read(&root.join(&new.path));
+            was_there
+                && now
+                    .text()
+                    .is_none_or(|text| !text.lines().eq(new.text.lines()))
+        })
+    }
+
+    /// Why the results may not be those of the state under review.
+    fn disturbance(&self) -> Option<String> {
+        if self.stages.on_disk == Tree::default() {
+            return None;
+        }
+        match Tree::on_disk(&self.change.root) {
+            Ok(now) => {
+                let files = self.stages.on_disk.differences(&now);
+                files
                     .first()
-                    .map_or(".".to_owned(), |file| file.path.clone());
-                Review {
-                    unchecked: vec![Unchecked::new(
-                        first,
-                        format!("the check `{}` {cause}", check.tool.id),
-                    )],
-                    ..Review::default()
-                }
-            })
-        });
-        reviews.collect()
-    })
+                    .map(|file| format!("{file} changed while the checks ran"))
+            }
+            Err(unknown) => Some(unknown.to_string()),
+        }
+    }
+
+    fn follow_up<'j>(&self, mut attempt: Attempt<'j>, records: Records) -> Attempt<'j> {
+        let Ok(now) = attempt.now.clone() else {
+            return attempt;
+        };
+        if !now.is_clean() {
+            attempt.baseline = self.baseline(&mut attempt, &now, records);
+        }
+        if attempt.again.is_none()
+            && verdict::has_new_failure(&now, attempt.baseline.as_ref().ok(), self.change)
+        {
+            let started = Instant::now();
+            attempt.again = self.with_change(&self.narrowed(&attempt.job, &now)).ok();
+            attempt.spend(started);
+        }
+        if attempt.time.is_some() {
+            records.keep(
+                &attempt.job,
+                &self.stages.after,
+                &now,
+                attempt.again.as_ref(),
+            );
+        }
+        attempt
+    }
+
+    fn baseline(
+        &self,
+        attempt: &mut Attempt,
+        now: &Results,
+        records: Records,
+    ) -> Result<Results, String> {
+        let tree = &self.stages.before;
+        let whole = self.under_old_names(&attempt.job);
+        let job = self.under_old_names(&self.narrowed(&attempt.job, now));
+        if !job.has_work_in(tree) {
+            return Ok(Results::default());
+        }
+        if let Some(results) = records
+            .baseline(&whole, tree)
+            .or_else(|| records.baseline(&job, tree))
+        {
+            return Ok(results);
+        }
+        if !job.check.copies() {
+            return Err(job.check.why_it_is_not_copied().to_owned());
+        }
+        let started = Instant::now();
+        let limit = TimeLimit::from_now(job.check.timeout());
+        let results = self
+            .stages
+            .without_change()
+            .and_then(|stage| job.run(&stage, limit));
+        attempt.spend(started);
+        let results =
+            results.map_err(|trouble| format!("without the change it {}", trouble.cause))?;
+        records.keep(&job, tree, &results, None);
+        Ok(results)
+    }
+
+    /// The job for only the suites that failed, where its tool can be given those.
+    fn narrowed<'j>(&self, job: &Job<'j>, now: &Results) -> Job<'j> {
+        let mut suites: Vec<_> = now
+            .failed
+            .iter()
+            .map(|failed| failed.test.suite.clone())
+            .collect();
+        suites.sort();
+        suites.dedup();
+        let are_paths = suites
+            .iter()
+            .all(|suite| !suite.is_empty() && self.stages.after.has(suite));
+        let mut narrowed = job.clone();
+        if job.check.is_detected() && are_paths && !suites.is_empty() && now.diagnostics.is_empty()
+        {
+            narrowed.scope.files = suites;
+        }
+        narrowed
+    }
+
+    fn under_old_names<'j>(&self, job: &Job<'j>) -> Job<'j> {
+        let mut earlier = job.clone();
+        for file in &mut earlier.scope.files {
+            if let Some(changed) = self.change.file(file) {
+                *file = changed.old_path().to_owned();
+            }
+        }
+        earlier
+    }
 }
 
-impl Run<'_> {
-    fn takes_files(&self) -> bool {
-        self.check.tool.run.contains(FILES)
-    }
-
-    /// `differing` are the files on disk that are not the ones under review.
-    fn review(&self, differing: &[String]) -> Result<Review, String> {
-        let tool = &self.check.tool;
-        let matters = |path: &&String| {
-            if self.takes_files() {
-                self.files.iter().any(|it| it.path == **path)
-            } else {
-                tool.covers(path, self.config)
-            }
-        };
-        if let Some(path) = differing.iter().find(matters) {
-            return Err(format!(
-                "could not run, since {path} on disk is not the version under review; stage or stash the rest, or check the commit out"
-            ));
-        }
-        let names: Vec<_> = self
-            .files
-            .iter()
-            .filter(|file| file.after.is_some())
-            .map(|file| file.path.as_str())
-            .collect();
-        let mut review = Review::default();
-        if self.takes_files() && names.is_empty() {
-            return Ok(review);
-        }
-        let ran = self.execute(&self.change.root, &names)?;
-        if self
-            .files
-            .iter()
-            .any(|file| file.text().is_some_and(|new| self.is_rewritten(new)))
-        {
-            return Err(
-                "changed the files that it was to check; use its option that only reports"
-                    .to_owned(),
-            );
-        }
-        self.keep(&self.trees.0, &ran.record);
-        if ran.output.is_cut
-            && self.check.kind != Some(Kind::PassOrFail)
-            && !suites::is_suite(&tool.run, "")
-        {
-            let cause = format!(
-                "printed more than {}; make it quieter",
-                limits::megabytes(limits::OUTPUT_BYTES)
-            );
-            if ran.diagnostics.is_empty() {
-                return Err(cause);
-            }
-            review.unchecked.push(Unchecked::new(
-                &self.files[0].path,
-                format!("the check `{}` {cause}", tool.id),
-            ));
-        }
-        if !ran.diagnostics.is_empty() {
-            review.findings = self.new_diagnostics(&ran);
-        } else if !ran.record.passed {
-            review.findings.extend(self.failure(&ran.output));
-        }
-        Ok(review)
-    }
-
-    fn is_rewritten(&self, new: &Source) -> bool {
-        let now = disk::read(&self.change.root.join(&new.path));
-        now.bytes().is_none_or(|bytes| {
-            !crate::base::text::decode(bytes)
-                .lines()
-                .eq(new.text.lines())
-        })
-    }
-
-    fn execute(&self, folder: &Path, names: &[&str]) -> Result<Ran, String> {
-        let (command, folder) = (&self.check.tool.run, disk::real(folder));
-        let output = process::run(&self.check.tool, names, &folder, String::new())?;
-        let is_suite = self.check.kind.map_or_else(
-            || suites::is_suite(command, &output.all()),
-            |kind| kind == Kind::PassOrFail,
-        );
-        let mut found = if is_suite {
-            Vec::new()
-        } else {
-            [&output.stdout, &output.stderr]
-                .into_iter()
-                .flat_map(|it| diagnostics::read(it))
-                .collect()
-        };
-        if found.len() > limits::DIAGNOSTICS {
-            return Err(format!(
-                "gave more than {} diagnostics; narrow the command",
-                limits::DIAGNOSTICS
-            ));
-        }
-        // A command that changes folder first gives paths from there.
-        let inner = crate::base::ascii::re!(
-            r"(?:^|&& *)cd +([\w./-]+) *(?:&&|;)|--manifest-path[ =]([\w./-]+)/Cargo"
-        )
-        .first(command)
-        .unwrap_or_default();
-        let mut sources: HashMap<String, Option<Source>> = HashMap::new();
-        let mut faults = Vec::new();
-        found.retain_mut(|diagnostic| {
-            let source = sources.entry(diagnostic.path.clone()).or_insert_with(|| {
-                let mut places = [inner, ""]
-                    .into_iter()
-                    .map(|inner| disk::locate(&folder.join(inner).join(&diagnostic.path)));
-                let place = places.find(|it| it.starts_with(&folder) && it.is_file())?;
-                Some(Source::new(
-                    &disk::relative(&place, &folder),
-                    disk::read(&place).bytes()?,
-                ))
-            });
-            let Some(source) = source else { return false };
-            diagnostic.path = source.path.clone();
-            let message = diagnostic
-                .message
-                .replace(&*folder.to_string_lossy(), "")
-                .replace(|c: char| c.is_ascii_digit(), "");
-            let [message, line] =
-                [&message, source.line(diagnostic.line).trim()].map(|text| hash(text.as_bytes()));
-            faults.push(Fault {
-                path: source.path.clone(),
-                message,
-                line,
-            });
-            true
-        });
-        let is_breakdown = self.check.kind == Some(Kind::Diagnostics)
-            || suites::is_breakdown(command, output.code);
-        if output.code != 0 && found.is_empty() && is_breakdown {
-            return Err(format!(
-                "failed with exit code {} ({}); run it by hand to see why",
-                output.code,
-                output.complaint()
-            ));
-        }
-        let files = names
-            .iter()
-            .filter(|_| self.takes_files())
-            .map(|name| name.to_string())
-            .collect();
-        Ok(Ran {
-            record: Record {
-                passed: output.code == 0 && (is_suite || !output.is_cut),
-                files,
-                faults,
-            },
-            output,
-            diagnostics: found,
-        })
-    }
-
-    fn key(&self, tree: &Option<Tree>) -> Option<String> {
-        Some(hash(
-            format!(
-                "{:?}",
-                (
-                    &self.change.root,
-                    &self.check.tool.run,
-                    tree.as_ref()?.fingerprint()
-                )
-            )
-            .as_bytes(),
-        ))
-    }
-
-    fn keep(&self, tree: &Option<Tree>, record: &Record) {
-        // Without the record, a later failure only warns.
-        let _ = self
-            .store
-            .zip(self.key(tree))
-            .map(|(store, key)| store.save(Collection::Results, &key, record));
-    }
-
-    /// The result before the change: one that was recorded or else, if allowed, one from a copy.
-    fn baseline(&self) -> Option<Record> {
-        let olds: Vec<_> = self
-            .files
-            .iter()
-            .filter_map(|file| file.before.as_ref())
-            .map(|old| old.path.as_str())
-            .collect();
-        let recorded: Option<Record> = self
-            .store
-            .zip(self.key(&self.trees.1))
-            .and_then(|(store, key)| store.load(Collection::Results, &key));
-        let is_whole = |record: &Record| {
-            !self.takes_files()
-                || olds
-                    .iter()
-                    .all(|path| record.files.iter().any(|it| it == path))
-        };
-        let record = recorded.filter(is_whole).or_else(|| {
-            let copy = self
-                .trees
-                .1
-                .as_ref()
-                .filter(|_| self.check.copies && !(self.takes_files() && olds.is_empty()))?
-                .copy(self.change)
-                .ok()?;
-            let record = self.execute(copy.path(), &olds).ok()?.record;
-            // A copy may fail for want of an ignored file, which says nothing about the project.
-            record.passed.then(|| self.keep(&self.trees.1, &record));
-            Some(record)
-        });
-        record.filter(|record| record.passed || !record.faults.is_empty())
-    }
-
-    fn new_diagnostics(&self, ran: &Ran) -> Vec<Finding> {
-        let changed = |path: &str| self.change.files.iter().find(|file| file.path == path);
-        let baseline = self.baseline();
-        let mut counts: HashMap<(&str, &str), (usize, usize)> = HashMap::new();
-        for fault in baseline.iter().flat_map(|it| &it.faults).filter(|it| {
-            !self.takes_files() || self.files.iter().any(|file| file.old_path() == it.path)
-        }) {
-            counts.entry((&fault.path, &fault.message)).or_default().0 += 1;
-        }
-        let old_path = |fault: &'_ Fault| {
-            changed(&fault.path).map_or(fault.path.clone(), |file| file.old_path().to_owned())
-        };
-        let old_paths: Vec<_> = ran.record.faults.iter().map(old_path).collect();
-        for (fault, path) in ran.record.faults.iter().zip(&old_paths) {
-            counts.entry((path, &fault.message)).or_default().1 += 1;
-        }
-        // A tool stops at some faults, so one that is now mended may have hidden old ones.
-        let is_comparable =
-            baseline.is_some() && counts.values().all(|(before, now)| before <= now);
-        let had: std::collections::HashSet<_> = baseline
-            .iter()
-            .flat_map(|it| &it.faults)
-            .map(|it| (&it.path, &it.message, &it.line))
-            .collect();
-
-        let mut findings = Vec::new();
-        for ((diagnostic, fault), path) in ran
-            .diagnostics
-            .iter()
-            .zip(&ran.record.faults)
-            .zip(&old_paths)
-        {
-            let file = changed(&diagnostic.path);
-            let (before, now) = counts[&(path.as_str(), fault.message.as_str())];
-            let is_touched = file.is_some_and(|file| file.is_fresh(diagnostic.line));
-            let was_checked =
-                !self.takes_files() || self.files.iter().any(|file| file.path == diagnostic.path);
-            // Code that only moved brings its faults along.
-            let has_moved =
-                file.is_some_and(|file| file.hunk_at(diagnostic.line).is_some()) && !is_touched;
-            let is_proven_new = is_comparable
-                && was_checked
-                && !has_moved
-                && !had.contains(&(path, &fault.message, &fault.line));
-            if now <= before
-                || !is_touched && !is_proven_new
-                || self.config.exclude.matches(&diagnostic.path)
-            {
-                continue;
-            }
-            let read = file
-                .and_then(|file| file.after.clone())
-                .or_else(|| self.change.after.read(&diagnostic.path).ok().flatten());
-            let fix = format!("fix what `{}` reports", self.check.tool.id);
-            let hit = Hit::new(
-                self.check.tool.level.unwrap_or(Level::Warn),
-                diagnostic.line,
-                &diagnostic.message,
-                fix,
-            );
-            findings.extend(read.and_then(|source| {
-                Reporter {
-                    id: &self.check.tool.id,
-                    can_block: false,
-                    config: self.config,
+/// Keeps the order. Checks mostly wait for their processes, so a few more run than there are cores.
+fn side_by_side<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Sync) -> Vec<U> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = items
+        .len()
+        .min(cores.max(crate::base::limits::CHECKS_AT_ONCE));
+    let queue = Mutex::new(items.into_iter().enumerate());
+    let done = Mutex::new(Vec::new());
+    let take = || lock(&queue).next();
+    std::thread::scope(|scope| {
+        for _ in 0..workers {
+            scope.spawn(|| {
+                while let Some((index, item)) = take() {
+                    let result = work(item);
+                    lock(&done).push((index, result));
                 }
-                .report(hit, &source, file)
-            }));
-        }
-        findings
-    }
-
-    fn failure(&self, output: &Output) -> Option<Finding> {
-        let tool = &self.check.tool;
-        let mut touched = self
-            .files
-            .iter()
-            .flat_map(|file| file.fresh_lines().map(move |(line, _)| (*file, line)));
-        let text = output.all();
-        let is_named = |&(file, line): &(&FileChange, usize)| {
-            text.contains(&file.path)
-                && [
-                    format!("{}:{line}:", file.path),
-                    format!("{}\", line {line},", file.path),
-                ]
-                .iter()
-                .any(|it| text.contains(it))
-        };
-        let first = touched.next();
-        let (file, line) = first
-            .into_iter()
-            .chain(touched.take(2000))
-            .find(is_named)
-            .or(first)
-            .unwrap_or_else(|| {
-                (
-                    self.files[0],
-                    self.files[0]
-                        .hunks
-                        .first()
-                        .map_or(1, |hunk| self.files[0].new_line_for(hunk.old.start + 1)),
-                )
             });
-        let level = self
-            .config
-            .level(&tool.id, &file.path, tool.level?, false)?;
-        let fix = format!("run `{}` and fix what fails", tool.run.trim());
-        let hit = match self.baseline().is_some_and(|before| before.passed) {
-            true => Hit::new(
-                level,
-                line,
-                format!("`{}` passed before this change, and now fails", tool.id),
-                fix,
-            ),
-            false => Hit::warn(
-                line,
-                format!(
-                    "`{}` fails; it is not known to have passed before this change",
-                    tool.id
-                ),
-                fix,
-            ),
-        };
-        let finding = crate::review::finding(
-            &tool.id,
-            &file.path,
-            hit.showing(&crate::base::secrets::redact(&suites::failing_part(output))),
-            "",
-        );
-        Some(Finding {
-            once: true,
-            quotes_output: true,
-            ..finding
-        })
-    }
+        }
+    });
+    let mut done = std::mem::take(&mut *lock(&done));
+    done.sort_by_key(|(index, _)| *index);
+    done.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,5 +1,6 @@
-//! Which commands the user has approved for a repository.
+//! Which commands and which detected tools the user has approved for a repository.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
@@ -13,7 +14,15 @@ use crate::state::{Collection, Store};
 #[serde(default)]
 struct Record {
     /// Hashes, since a command may hold a secret.
-    commands: Vec<String>,
+    commands: BTreeSet<String>,
+    /// Those that were approved with notice that they also run on a copy. The first release gave none.
+    copying: BTreeSet<String>,
+    /// The ids of detected tools.
+    tools: BTreeSet<String>,
+    /// Those that were shown, and left out on purpose.
+    declined: BTreeSet<String>,
+    /// Tools are detected with no config to ask for it.
+    detects: bool,
 }
 
 pub struct Trust<'a> {
@@ -25,12 +34,9 @@ pub struct Trust<'a> {
 impl<'a> Trust<'a> {
     /// Linked worktrees share their repository's record.
     pub fn of(store: &'a Store, root: &Path) -> Self {
-        let shared = Repo::around(root).and_then(|repo| repo.shared_path("config").ok());
-        let key = hash(
-            disk::real(shared.as_deref().unwrap_or(root))
-                .as_os_str()
-                .as_encoded_bytes(),
-        );
+        let shared = Repo::around(root).and_then(|repo| repo.config_path().ok());
+        let place = disk::real(shared.as_deref().unwrap_or(root));
+        let key = hash(place.as_os_str().as_encoded_bytes());
         Self {
             store,
             record: store.load(Collection::Trust, &key).unwrap_or_default(),
@@ -42,18 +48,52 @@ impl<'a> Trust<'a> {
         self.record.commands.contains(&hash(command.as_bytes()))
     }
 
-    /// Earlier ones stay, since another branch may still have them.
-    pub fn grant<'c>(mut self, commands: impl Iterator<Item = &'c str>) -> io::Result<()> {
-        self.record
-            .commands
-            .extend(commands.map(|command| hash(command.as_bytes())));
-        self.record.commands.sort();
-        self.record.commands.dedup();
-        self.store.save(Collection::Trust, &self.key, &self.record)
+    pub fn allows_on_copies(&self, command: &str) -> bool {
+        self.record.copying.contains(&hash(command.as_bytes()))
     }
 
-    pub fn revoke(self) -> io::Result<()> {
-        self.store
-            .save(Collection::Trust, &self.key, &Record::default())
+    pub fn allows_tool(&self, id: &str) -> bool {
+        self.record.tools.contains(id)
+    }
+
+    pub fn has_declined(&self, id: &str) -> bool {
+        self.record.declined.contains(id)
+    }
+
+    pub fn detects(&self) -> bool {
+        self.record.detects
+    }
+
+    /// Earlier ones stay, since another branch may still have them.
+    pub fn grant(&mut self, command: &str) {
+        let id = hash(command.as_bytes());
+        self.record.commands.insert(id.clone());
+        self.record.copying.insert(id);
+    }
+
+    pub fn grant_tool(&mut self, id: &str) {
+        self.record.declined.remove(id);
+        self.record.tools.insert(id.to_owned());
+    }
+
+    pub fn decline_tool(&mut self, id: &str) {
+        self.record.tools.remove(id);
+        self.record.declined.insert(id.to_owned());
+    }
+
+    pub fn switch_detection_on(&mut self) {
+        self.record.detects = true;
+    }
+
+    pub fn revoke(&mut self) {
+        self.record = Record::default();
+    }
+
+    pub fn save(&self) -> anyhow::Result<()> {
+        let saved: io::Result<()> = self.store.save(Collection::Trust, &self.key, &self.record);
+        saved.map_err(|error| {
+            let folder = self.store.folder().display();
+            anyhow::anyhow!("cannot write to {folder} ({error}); check its permissions, or set STOPGATE_STATE_DIR")
+        })
     }
 }

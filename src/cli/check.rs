@@ -7,12 +7,17 @@ use anyhow::Result;
 use super::Here;
 use super::output::{note, print, print_exactly, print_json};
 use super::selection::Selection;
+use crate::base::show::printable;
 use crate::checks::Permit;
 use crate::config::Mode;
 use crate::gate;
 use crate::report::{machine, text};
 use crate::review::Review;
 use crate::state::Store;
+use indicatif::ProgressBar;
+use std::time::Duration;
+
+const TICK: Duration = Duration::from_millis(100);
 
 const EXAMPLES: &str = "\
 With no selector it reviews the previous turn of the newest agent session in this repository or,
@@ -31,7 +36,7 @@ pub struct Arguments {
     /// How to print the review
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Run the config's commands without a trust record; for CI
+    /// Run the config's checks and reviewer without a trust record; for CI
     #[arg(long)]
     trust: bool,
 }
@@ -70,13 +75,22 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
         gate::config_of(part)?;
     }
     let store = Store::from_environment().ok();
+    // It draws only on a terminal.
+    let spinner = ProgressBar::new_spinner();
+    let progress = |activity: &str| {
+        spinner.set_message(printable(activity).into_owned());
+        spinner.enable_steady_tick(TICK);
+    };
     let permit = Permit {
+        session: None,
+        progress: Some(&progress),
         store: store.as_ref(),
         trusts_all: arguments.trust,
         is_rework: false,
     };
     let mut outcome = gate::review(selected.parts, mode, Some(permit));
-    outcome.review.unchecked.append(&mut outcome.untrusted);
+    spinner.finish_and_clear();
+    outcome.review.unchecked.append(&mut outcome.omissions);
     note(&format!("stopgate: reviewed {}", selected.description));
     Ok(outcome.review)
 }

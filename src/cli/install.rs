@@ -6,25 +6,41 @@ use anyhow::{Context, Result};
 
 use super::Here;
 use super::agent::{self, Agent};
+use super::approval::{self, COPIES_NOTICE, TESTS_WARNING};
 use super::output::print;
 use crate::base::disk;
-use crate::base::show::printable;
+use crate::base::show::{printable, suggestion};
+use crate::checks::inventory::Inventory;
+use crate::checks::trust::Trust;
+use crate::config::Config;
 use crate::git::Repo;
 use crate::install::git_hook::GitHook;
 use crate::install::settings::{Scope, Settings};
 use crate::state::Store;
+use anyhow::bail;
 
 const EXAMPLES: &str = "\
 With no option it uses .claude/settings.local.json, which stays out of commits.
 
 Examples:
   stopgate install
+    stopgate install --checks
+  stopgate install --checks=ruff,mypy
   stopgate install --project
   stopgate install --agent codex
   stopgate install --git";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+pub struct Installation {
+    #[command(flatten)]
+    place: Arguments,
+    /// Also approve the detected compilers, linters, formatters and tests, or only those named
+    #[arg(long, value_name = "ID", num_args = 0.., value_delimiter = ',', require_equals = true)]
+    checks: Option<Vec<String>>,
+}
+
+#[derive(clap::Args)]
 pub struct Arguments {
     /// The project's shared settings; the hooks do nothing for a teammate who lacks the binary
     #[arg(long, group = "place")]
@@ -84,7 +100,71 @@ impl Arguments {
     }
 }
 
-pub fn install(arguments: &Arguments, here: &Here) -> Result<()> {
+pub fn install(installation: &Installation, here: &Here) -> Result<()> {
+    let Some(wanted) = &installation.checks else {
+        install_hooks(&installation.place, here)?;
+        mention_checks(here);
+        return Ok(());
+    };
+    let inventory = Inventory::of(here.root(), &Config::on_disk(here.root())?)?;
+    let ids = inventory.ids();
+    if let Some(unknown) = wanted.iter().find(|id| !ids.contains(&id.as_str())) {
+        let choices = if ids.is_empty() {
+            "none is".to_owned()
+        } else {
+            suggestion(unknown, ids)
+        };
+        bail!("the check `{unknown}` is not detected here, so nothing was installed; {choices}");
+    }
+    install_hooks(&installation.place, here)?;
+    approve_checks(&inventory, wanted, here)
+}
+
+/// With no `wanted` ids, all of them.
+fn approve_checks(inventory: &Inventory, wanted: &[String], here: &Here) -> Result<()> {
+    let store = Store::from_environment()?;
+    let mut trust = Trust::of(&store, here.root());
+    trust.switch_detection_on();
+    if inventory.detected.is_empty() {
+        print(
+            "No tool is detected here. You are told once one is; `stopgate init` lets you name your own.\n",
+        );
+        return trust.save();
+    }
+    print("\nAfter each change, these run on what it can affect:\n\n");
+    for found in &inventory.detected {
+        if wanted.is_empty() || wanted.iter().any(|id| id == found.tool.id) {
+            approval::show_detected(found, here.root(), "");
+            trust.grant_tool(found.tool.id);
+        } else {
+            trust.decline_tool(found.tool.id);
+        }
+    }
+    trust.save()?;
+    print(&format!("\n{COPIES_NOTICE}{TESTS_WARNING}"));
+    print("They are approved for this repository; `stopgate trust --revoke` undoes that.\n");
+    Ok(())
+}
+
+/// It is only a hint, so whatever keeps it from being given is left to `doctor`.
+fn mention_checks(here: &Here) -> Option<()> {
+    let config = Config::on_disk(here.root()).ok()?;
+    let store = Store::from_environment().ok()?;
+    let trust = Trust::of(&store, here.root());
+    // Outside a repository, the folder may be all of a home.
+    Repo::around(here.root())?;
+    let mut ids = Inventory::of(here.root(), &config).ok()?.ids();
+    ids.retain(|id| !trust.allows_tool(id) && !trust.has_declined(id));
+    if !ids.is_empty() {
+        let ids = ids.join(", ");
+        print(&format!(
+            "This project uses {ids}. `stopgate install --checks` holds each change to them.\n"
+        ));
+    }
+    Some(())
+}
+
+fn install_hooks(arguments: &Arguments, here: &Here) -> Result<()> {
     let (file, changed) = arguments.apply(here, GitHook::install, Settings::install)?;
     print(&match (changed, arguments.git) {
         (false, _) => format!("stopgate is already installed in {file}.\n"),

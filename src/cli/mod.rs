@@ -1,6 +1,7 @@
 //! The command line. Each command has a file; this one maps results to exit codes.
 
 mod agent;
+mod approval;
 mod check;
 mod demo;
 mod diff;
@@ -34,6 +35,7 @@ const EXAMPLES: &str = "\
 Examples:
   stopgate demo                 See a block and its rework, in a temporary repository
   stopgate install              Review every Claude Code turn in this repository
+    stopgate install --checks     Also hold it to the project's own compiler, linter and tests
   stopgate install --git        Review every commit
   stopgate check                Review the agent's previous turn now
   stopgate check --range main...HEAD
@@ -61,16 +63,16 @@ enum Command {
     /// Print the patch that `check` would review
     Diff(diff::Arguments),
     /// Install the hooks for an agent, or for git
-    Install(install::Arguments),
+    Install(install::Installation),
     /// Remove the hooks again
     Uninstall(install::Removal),
     /// Play a faulty turn and its rework, in a temporary repository
     Demo,
     /// List the rules, or explain one
     Rules(rules::Arguments),
-    /// Write a commented .stopgate.yml, with checks for the tools in use
+    /// Write a commented .stopgate.yml, with the detected checks switched on
     Init,
-    /// Show the config's commands and approve them
+    /// Show the checks' and the reviewer's commands, and approve them
     Trust(trust::Arguments),
     /// Show what the gate would have said about past commits or turns
     Replay(replay::Arguments),
@@ -78,7 +80,11 @@ enum Command {
     Log(log::Arguments),
     /// Show whether the gate is live, with a remedy for each fault
     #[command(after_help = "Exits with 1 when it finds a fault.")]
-    Doctor,
+    Doctor {
+        /// Also run each check once, and play a faulty turn through the installed hook
+        #[arg(long)]
+        run: bool,
+    },
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  stopgate completions bash > ~/.local/share/bash-completion/completions/stopgate"
@@ -173,7 +179,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Init => init::run(&here)?,
         Command::Trust(arguments) => trust::run(&arguments, &here)?,
         Command::Log(arguments) => log::run(&arguments, &here)?,
-        Command::Doctor => return Ok(doctor::run(&here)),
+        Command::Doctor { run } => return Ok(doctor::run(&here, run)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man()?,
         Command::Hook { .. } => {}

@@ -8,8 +8,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::tools::{DETECTED_IDS, Entries, Entry, entries_schema};
 use super::values::{FromKeys, FromText, Glob, List, Mapping, Switch, Text};
-use super::{Check, Config, ConfigError, DEFAULT_REWORKS, REVIEWER_ID, Reviewer, Setting};
+use super::{Config, ConfigError, DEFAULT_REWORKS, REVIEWER_ID, Reviewer, Setting};
 use crate::base::show::suggestion;
 use crate::lang::Source;
 use crate::rules;
@@ -33,8 +34,9 @@ struct File {
     rules: Option<HashMap<String, Mapping<Setting>>>,
     /// The project's own rules.
     criteria: Option<Vec<Mapping<Criterion>>>,
-    /// The project's own tools.
-    checks: Option<Vec<Mapping<Check>>>,
+    /// The project's own tools. `auto` stands for those that are detected.
+    #[schemars(schema_with = "entries_schema")]
+    checks: Entries,
     /// A command that reads the diff, such as a model.
     reviewer: Option<Mapping<Reviewer>>,
 }
@@ -67,6 +69,13 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
         );
         return Err(ConfigError::new(name, twice.line, problem));
     }
+    let (mut checks, mut detects) = (Vec::new(), false);
+    for entry in file.checks.0 {
+        match entry {
+            Entry::Auto => detects = true,
+            Entry::Own(check) => checks.push(*check),
+        }
+    }
     let config = Config {
         max_reworks: file.max_reworks.map_or(DEFAULT_REWORKS, Text::value),
         exclude: file
@@ -85,12 +94,8 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
             .flatten()
             .map(Mapping::value)
             .collect(),
-        checks: file
-            .checks
-            .into_iter()
-            .flatten()
-            .map(Mapping::value)
-            .collect(),
+        checks,
+        detects,
         reviewer: file.reviewer.map(Mapping::value),
     };
     check_ids(&config, &source)?;
@@ -110,6 +115,7 @@ fn check_ids(config: &Config, source: &Source) -> Result<(), ConfigError> {
         }
         ids.push(id);
     }
+    ids.extend(DETECTED_IDS.split(' '));
     let unknown = config.rules.keys().filter(|id| !ids.contains(&id.as_str()));
     let Some((line, id)) = unknown
         .map(|id| (lines_naming(source, id).next().unwrap_or(1), id))

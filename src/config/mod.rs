@@ -13,7 +13,9 @@ use anyhow::{Result, bail};
 
 pub use errors::ConfigError;
 pub use file::schema;
-pub use tools::{Check, Kind, REVIEWER_ID, Reviewer, Tool};
+#[cfg(test)]
+pub use tools::DETECTED_IDS;
+pub use tools::{Baseline, Check, Kind, REVIEWER_ID, Reviewer, Tool};
 
 use self::values::Switch;
 use crate::base::content::Content;
@@ -31,6 +33,8 @@ pub struct Config {
     rules: HashMap<String, Setting>,
     pub criteria: Vec<Criterion>,
     pub checks: Vec<Check>,
+    /// `checks` has `auto`.
+    pub detects: bool,
     pub reviewer: Option<Reviewer>,
 }
 
@@ -49,6 +53,7 @@ impl Default for Config {
             rules: HashMap::new(),
             criteria: Vec::new(),
             checks: Vec::new(),
+            detects: false,
             reviewer: None,
         }
     }

@@ -7,13 +7,23 @@ use schemars::{JsonSchema, Schema, json_schema};
 use serde::Deserialize;
 
 use super::Config;
-use super::values::{Choice, FromKeys, FromText, Glob, List, Switch, Text};
+use super::values::{Choice, FromKeys, FromText, Glob, List, Mapping, Switch, Text};
 use crate::base::finding::Level;
 use crate::base::globs::Globs;
-use crate::base::limits;
+use crate::base::{limits, path};
 use crate::change::{ChangeSet, FileChange};
+use schemars::SchemaGenerator;
+use serde::Deserializer;
+use serde::de::{self, SeqAccess, Visitor};
+use serde_json::json;
+use std::fmt;
 
 pub const REVIEWER_ID: &str = "reviewer";
+/// The checks that `auto` can detect. `rules` may name any of them.
+pub const DETECTED_IDS: &str = "tsc vue-tsc svelte-check eslint biome oxlint prettier vitest jest \
+    bun-test mypy pyright ty ruff ruff-format black pytest go-vet golangci-lint gofmt go-test \
+    clippy rustfmt cargo-test shellcheck actionlint";
+const AUTO: &str = "auto";
 
 /// What a check and the reviewer have in common.
 pub struct Tool {
@@ -29,18 +39,27 @@ pub struct Check {
     pub tool: Tool,
     /// `None` leaves it to the command's name and its output.
     pub kind: Option<Kind>,
-    /// It may also run on a copy of the project as it was before the change.
-    pub copies: bool,
+    pub baseline: Option<Baseline>,
+    /// The folder that it runs in, from the root.
+    pub cwd: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// An item of `checks`.
+pub enum Entry {
+    Auto,
+    Own(Box<Check>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Diagnostics,
+    Format,
     PassOrFail,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Baseline {
+
+pub enum Baseline {
     Recorded,
     Copy,
 }
@@ -73,8 +92,10 @@ impl Tool {
 pub struct CheckKeys {
     /// The name under which findings are reported.
     id: Text<String>,
-    /// A shell command, run in the repository's root after `stopgate trust`.
+    /// A shell command, run after `stopgate trust`.
     run: Text<String>,
+    /// The folder that it runs in, from the repository's root.
+    cwd: Option<Text<Folder>>,
     /// It runs when one of these files changes; any file by default.
     paths: Option<List<Glob>>,
     level: Option<Text<Switch>>,
@@ -82,12 +103,12 @@ pub struct CheckKeys {
     timeout: Option<Text<Duration>>,
     /// How its result is read; guessed by default.
     kind: Option<Text<Kind>>,
-    /// With `copy`, it may also run on a copy of the project before the change.
+    /// With `recorded`, it never runs on a copy of the project.
     baseline: Option<Text<Baseline>>,
 }
 
-impl FromKeys for Check {
-    const EXPECTED: &str = "a mapping with `id` and `run`";
+impl FromKeys for Entry {
+    const EXPECTED: &str = "`auto`, or a mapping with `id` and `run`";
     type Keys = CheckKeys;
 
     fn from_keys(keys: CheckKeys) -> Result<Self> {
@@ -98,11 +119,71 @@ impl FromKeys for Check {
             paths: keys.paths.map(|paths| paths.globs()).transpose()?,
             timeout: keys.timeout.map_or(limits::TOOL_TIME, Text::value),
         };
-        Ok(Self {
+        Ok(Self::Own(Box::new(Check {
             tool,
             kind: keys.kind.map(Text::value),
-            copies: keys.baseline.map(Text::value) == Some(Baseline::Copy),
-        })
+            baseline: keys.baseline.map(Text::value),
+            cwd: keys.cwd.map_or(String::new(), |folder| folder.value().0),
+        })))
+    }
+
+    fn from_scalar(text: &str) -> Result<Self> {
+        ensure!(text == AUTO, "found `{text}`, expected {}", Self::EXPECTED);
+        Ok(Self::Auto)
+    }
+}
+
+/// The value of `checks`: a list, or `auto` alone.
+#[derive(Default)]
+pub struct Entries(pub Vec<Entry>);
+
+impl<'de> Deserialize<'de> for Entries {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        value.deserialize_any(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("`auto`, or a list of checks")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        let entry = Entry::from_scalar(text).map_err(E::custom)?;
+        Ok(Self(vec![entry]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(entry) = items.next_element::<Mapping<Entry>>()? {
+            self.0.push(entry.value());
+        }
+        Ok(self)
+    }
+}
+
+pub fn entries_schema(generator: &mut SchemaGenerator) -> Schema {
+    let item = json!({"anyOf": [{"const": AUTO}, CheckKeys::json_schema(generator)]});
+    json_schema!({"anyOf": [{"const": AUTO}, {"type": "array", "items": item}, {"type": "null"}]})
+}
+
+struct Folder(String);
+
+impl FromText for Folder {
+    fn expected() -> String {
+        "a folder such as packages/app".to_owned()
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        match path::resolve("", text).filter(|_| !text.starts_with('/')) {
+            Some(folder) => Ok(Self(folder)),
+            None => bail!("`{text}` is outside the repository; give a folder from its root"),
+        }
     }
 }
 
@@ -169,6 +250,7 @@ impl Choice for Kind {
     const NOUN: &str = "kind";
     const CHOICES: &[(&str, Self)] = &[
         ("diagnostics", Self::Diagnostics),
+        ("format", Self::Format),
         ("pass-or-fail", Self::PassOrFail),
     ];
 }

@@ -204,6 +204,15 @@ impl Repo {
         Ok(entries.any(|entry| entry.is_skipped))
     }
 
+    /// The config file, which linked worktrees share.
+    pub fn config_path(&self) -> Answer<PathBuf> {
+        let plain = self.root.join(".git/config");
+        if !self.from_environment && plain.is_file() {
+            return Ok(plain);
+        }
+        self.shared_path("config")
+    }
+
     /// A shared file of the repository, such as `hooks` or `info/exclude`, wherever the
     /// configuration and linked worktrees put it.
     pub fn shared_path(&self, name: &str) -> Answer<PathBuf> {

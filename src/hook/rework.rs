@@ -131,7 +131,11 @@ impl Likeness {
             Self::Shifted => same_text,
             Self::Reworded => same_line,
         };
-        // A command fails as a whole, wherever its finding is put.
-        old.rule == new.rule && (new.quotes_output || old.path == new.path && is_alike)
+        // A test or a command is named in the message, wherever its finding is put.
+        let is_same = match new.quotes_output {
+            true => old.message == new.message,
+            false => old.path == new.path && is_alike,
+        };
+        old.rule == new.rule && is_same
     }
 }

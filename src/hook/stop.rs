@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::Hook;
 use super::flush::Expected;
 use super::rework::Loop;
+use crate::base::finding::Unchecked;
 use crate::base::hash;
 use crate::base::show::shorten;
 use crate::change::{self, Part, snapshot};
@@ -196,7 +197,9 @@ impl<'a> Stop<'a> {
         });
         let permit = Permit {
             store: hook.store.as_ref(),
+            session: self.site.session,
             trusts_all: false,
+            progress: None,
             is_rework: rework.blocks() > 0,
         };
         let outcome = gate::review(parts, mode, Some(permit));
@@ -208,14 +211,14 @@ impl<'a> Stop<'a> {
         let mut review = outcome.review;
         rework.excuse(&mut review);
         let reason = rework.block(&review, outcome.max_reworks);
-        for entry in outcome.untrusted {
-            // A stop that blocks tells the user nothing, so it does not use up the one telling.
-            if reason.is_none() && self.is_first_time(&format!("{entry:?}")) {
-                review.unchecked.push(entry);
-            }
-        }
+        // A stop that blocks tells the user nothing, so it does not use up the one telling.
+        let is_news = |entry: &Unchecked| reason.is_none() && self.is_first_time(&entry.reason);
+        let (news, only_logged): (Vec<_>, Vec<_>) =
+            outcome.omissions.into_iter().partition(is_news);
+        review.unchecked.extend(news);
         self.paragraphs
             .extend(messages::for_user(&review, rework.blocks()));
+        review.unchecked.extend(only_logged);
         self.entry.verdict = match &reason {
             Some(_) => Verdict::Block,
             None if review.blocks() => Verdict::HandOver,
@@ -226,6 +229,7 @@ impl<'a> Stop<'a> {
         self.entry.findings = review.findings;
         self.entry.unchecked = review.unchecked;
         self.entry.dropped = review.dropped;
+        self.entry.checks = review.checks;
         reason.map_or(Decision::LetThrough, Decision::Block)
     }
 

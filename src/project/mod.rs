@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 pub use on_disk::OnDisk;
+pub use search::holds;
 pub use stored::Stored;
 
 use self::search::Searches;
@@ -19,6 +20,7 @@ use crate::base::globs::Globs;
 use crate::base::threads::lock;
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{limits, path};
+use crate::git::{Repo, Version};
 use crate::lang::{Files, Source};
 
 type Names = BTreeSet<String>;
@@ -34,8 +36,8 @@ pub trait Storage: Send + Sync {
     fn is_ignored(&self, path: &str) -> Answer<bool>;
     /// Whether line endings on disk are converted before they are stored.
     fn converts_endings(&self, path: &str) -> Answer<bool>;
-    /// The files that stand differently on disk, when the index or a commit is under review.
-    fn differing_on_disk(&self) -> Answer<Vec<String>>;
+    /// The index or the commit that it is. `None` for the disk.
+    fn version(&self) -> Option<(&Repo, &Version)>;
 }
 
 /// The version that a change gives to each of its files at one moment. `None` where there is none.

@@ -95,8 +95,8 @@ impl Storage for OnDisk {
             .map_or(Ok(false), |repo| repo.converts_endings(path))
     }
 
-    fn differing_on_disk(&self) -> Answer<Vec<String>> {
-        Ok(Vec::new())
+    fn version(&self) -> Option<(&Repo, &Version)> {
+        None
     }
 }
 

@@ -159,24 +159,7 @@ impl Storage for Stored {
         Ok(has_rule && !self.text(path)?.contains("\r\n"))
     }
 
-    fn differing_on_disk(&self) -> Answer<Vec<String>> {
-        let (repo, version) = (&*self.repo, &self.version);
-        let tracked = repo.listing(version)?;
-        if repo.is_bare() {
-            return self.paths();
-        }
-        let mut paths: Vec<_> = repo
-            .dirty()?
-            .iter()
-            .map(|file| disk::relative(file, repo.root()))
-            .collect();
-        paths.retain(|path| tracked.contains_key(path));
-        let since_head = repo.deltas(repo.head()?.as_deref(), version)?;
-        paths.extend(since_head.into_iter().map(|delta| delta.path));
-        paths.retain(|path| {
-            let on_disk = disk::read(&repo.root().join(path));
-            checked_out(repo, version, path, &on_disk) != on_disk
-        });
-        Ok(paths)
+    fn version(&self) -> Option<(&Repo, &Version)> {
+        Some((&self.repo, &self.version))
     }
 }

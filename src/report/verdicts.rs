@@ -127,6 +127,13 @@ fn describe(stop: &Entry) -> String {
     for entry in &stop.unchecked {
         text += &format!("not checked: {}\n", text::gap(entry));
     }
+    for check in &stop.checks {
+        text += &format!("check: {}, {} ms", printable(&check.id), check.milliseconds);
+        if check.old_failures > 0 {
+            text += &format!(", {} left out", count(check.old_failures, "old failure"));
+        }
+        text += "\n";
+    }
     if stop.omitted > 0 {
         text += &format!(
             "not logged: {} more of these, past the log's limit\n",

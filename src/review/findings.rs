@@ -62,7 +62,7 @@ impl Reporter<'_> {
 }
 
 /// Every finding is made here, so that none can hold a secret.
-pub fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
+fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
     let quoted = hit.evidence.as_deref().unwrap_or(line_text);
     let evidence: Vec<_> = quoted.lines().map(excerpt).collect();
     Finding {

@@ -7,9 +7,9 @@ mod proof;
 mod waivers;
 
 pub use engine::run_rules;
-pub use findings::{Reporter, finding};
+pub use findings::Reporter;
 
-use crate::base::finding::{Finding, Level, Unchecked};
+use crate::base::finding::{CheckRun, Finding, Level, Unchecked};
 use crate::config::Mode;
 
 #[derive(Debug, Default)]
@@ -20,6 +20,7 @@ pub struct Review {
     pub unchecked: Vec<Unchecked>,
     /// How many of the reviewer's findings were not proven.
     pub dropped: usize,
+    pub checks: Vec<CheckRun>,
 }
 
 impl Review {
@@ -37,6 +38,7 @@ impl Review {
     /// Adds another review, whose paths are shown after `prefix`.
     pub fn absorb(&mut self, other: Self, prefix: &str) {
         self.dropped += other.dropped;
+        self.checks.extend(other.checks);
         for path in other.files {
             self.files.push(format!("{prefix}{path}"));
         }

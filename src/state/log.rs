@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, in_folder, private_file};
 use crate::base::disk::entries;
-use crate::base::finding::{Finding, Unchecked};
+use crate::base::finding::{CheckRun, Finding, Unchecked};
 use crate::base::limits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,7 @@ pub struct Entry {
     pub unchecked: Vec<Unchecked>,
     /// How many of the reviewer's findings were not proven.
     pub dropped: usize,
+    pub checks: Vec<CheckRun>,
     /// How many files, findings and unchecked entries were past the limit of one stop.
     pub omitted: usize,
     /// What the user was told.

@@ -3,6 +3,7 @@
 pub mod log;
 mod prune;
 mod session;
+mod workshops;
 
 use std::fs;
 use std::io::{self, Write};
@@ -16,6 +17,7 @@ use crate::base::disk::path_in_variable;
 use crate::base::hash;
 
 pub use session::Session;
+pub use workshops::Workshop;
 
 /// The folder of this version of the formats. A later version gets a folder beside it.
 const FORMAT: &str = "v1";
@@ -62,6 +64,10 @@ impl Store {
     /// A record that is missing or damaged is `None`.
     pub fn load<T: DeserializeOwned>(&self, collection: Collection, key: &str) -> Option<T> {
         read_json(&self.collection(collection).join(file_name(key)))
+    }
+
+    pub fn has_any(&self, collection: Collection) -> bool {
+        self.collection(collection).exists()
     }
 
     pub fn save(

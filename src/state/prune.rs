@@ -10,7 +10,7 @@ use crate::base::limits;
 
 const INTERVAL: Duration = Duration::from_secs(3600);
 
-fn age(path: &Path) -> Option<Duration> {
+pub(super) fn age(path: &Path) -> Option<Duration> {
     Some(
         path.symlink_metadata()
             .ok()?
@@ -22,12 +22,18 @@ fn age(path: &Path) -> Option<Duration> {
 }
 
 impl Store {
+    /// Whether an hourly chore is to be done now, which is then noted as done.
+    pub(super) fn is_due(&self, chore: &str) -> bool {
+        let mark = self.root.join(chore);
+        age(&mark).is_none_or(|age| age >= INTERVAL) && super::write(&mark, b"").is_ok()
+    }
+
     /// Does nothing if it ran within the last hour.
     pub fn prune(&self) {
-        let mark = self.root.join("pruned");
-        if age(&mark).is_some_and(|age| age < INTERVAL) || super::write(&mark, b"").is_err() {
+        if !self.is_due("pruned") {
             return;
         }
+        self.expire_workshops();
         let sessions = entries(&self.root.join("sessions"));
         let mut files = Vec::new();
         for session in &sessions {

@@ -8,6 +8,8 @@ use crate::support::{NOTHING, Project, assert_has};
 const LINT: &str =
     "checks:\n  - id: lint\n    paths: ['*.py']\n    run: '! grep -Hn bad {files}'\n";
 
+const RECORDED: &str = "\nbaseline: recorded";
+
 fn with_check(keys: &str) -> Project {
     let project = Project::new();
     project.configure(&format!(
@@ -45,13 +47,13 @@ fn nothing_runs_without_edits_or_outside_its_paths() {
 
 #[test]
 fn each_format_is_read() {
-    let project = with_check("run: cat ../output; exit 1");
+    let project = with_check("run: cat ../output; exit 1\nbaseline: recorded");
     project.append("tax.py", "A = 1\n");
     let file = project.root.join("tax.py");
     let region = json!({"artifactLocation": {"uri": format!("file://{}", file.display()).replace(' ', "%20")}, "region": {"startLine": 6}});
     let span = json!({"file_name": "tax.py", "line_start": 6, "is_primary": true});
     for output in [
-        "tax.py:6: no good\ntax.py:1: old\ntax.py:6: note: see here".to_owned(),
+        "tax.py:6: no good\ntax.py:6: note: see here".to_owned(),
         "\u{1b}[1m./tax.py\u{1b}[0m:6:1: no good\r\n".to_owned(),
         "tax.py(6,1): error TS1: no good".to_owned(),
         "error: no good\n --> tax.py:6:1\n".to_owned(),
@@ -80,9 +82,13 @@ fn a_diagnostic_elsewhere_blocks_only_when_it_is_proven_new() {
     let run =
         "run: 'echo legacy.py:1: old; grep -q RATE.=.20 tax.py || echo cart.py:2: new; false'";
     for (keys, has_record, expected) in [
-        ("", false, &[][..]),
-        ("", true, &["cart.py:2 mine block"]),
-        ("\nbaseline: copy", false, &["cart.py:2 mine block"]),
+        (
+            RECORDED,
+            false,
+            &["cart.py:2 mine warn", "legacy.py:1 mine warn"][..],
+        ),
+        (RECORDED, true, &["cart.py:2 mine block"]),
+        ("", false, &["cart.py:2 mine block"]),
     ] {
         let project = with_check(&format!("{run}{keys}"));
         if has_record {
@@ -100,7 +106,7 @@ fn a_diagnostic_elsewhere_blocks_only_when_it_is_proven_new() {
 #[test]
 fn a_suite_blocks_once_and_only_if_it_passed_before() {
     let project = with_check(
-        "run: 'echo starting; grep -q RATE.=.2 tax.py || { echo \"FAIL: rate\"; false; }'",
+        "run: 'echo starting; grep -q RATE.=.2 tax.py || { echo \"FAIL: rate\"; false; }'\nbaseline: recorded",
     );
     let agent = project.agent();
     agent.edit("tax.py", "20", "30");
@@ -123,7 +129,7 @@ fn a_suite_blocks_once_and_only_if_it_passed_before() {
 
 #[test]
 fn a_record_of_another_state_proves_nothing() {
-    let project = with_check("run: grep -q 20 tax.py");
+    let project = with_check("run: grep -q 20 tax.py\nbaseline: recorded");
     let agent = project.agent();
     agent.edit("cart.py", "= 0", "= 1");
     agent.stop();
@@ -223,9 +229,27 @@ fn commands_run_only_while_they_are_trusted() {
 }
 
 #[test]
-fn staged_lines_are_judged_as_staged_or_not_at_all() {
+fn staged_lines_are_judged_on_a_copy_when_the_disk_differs() {
     let project = Project::new();
     project.configure(LINT);
+    project.sh("echo 'A = \"bad\"' >> tax.py; git add tax.py; sed -i s/bad/good/ tax.py");
+    assert_eq!(
+        project.check("--staged").findings(),
+        ["tax.py:6 lint block"]
+    );
+    project.sh("git commit -qm fault; git clone -q --bare . ../bare.git");
+    assert_eq!(
+        project.check("--range HEAD").findings(),
+        ["tax.py:6 lint block"]
+    );
+    let in_bare = project.stopgate("-C ../bare.git check --trust --range HEAD --format json");
+    assert_eq!(in_bare.findings(), ["tax.py:6 lint block"]);
+}
+
+#[test]
+fn with_a_recorded_baseline_staged_lines_are_judged_as_staged_or_not_at_all() {
+    let project = Project::new();
+    project.configure(&format!("{LINT}    baseline: recorded\n"));
     project.sh("echo 'A = \"bad\"' >> tax.py; git add tax.py; echo 'B = \"bad\"' >> cart.py");
     assert_eq!(
         project.check("--staged").findings(),

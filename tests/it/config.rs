@@ -80,11 +80,10 @@ fn an_ordinary_file_just_works() {
 }
 
 #[test]
-fn init_proposes_the_tools_in_use_and_overwrites_nothing() {
+fn init_switches_on_the_tools_in_use_and_overwrites_nothing() {
     let project = Project::new();
     project.sh("echo '[tool.ruff]' > pyproject.toml; echo '{}' > tsconfig.json");
-    assert_has(&project.sh("stopgate init"), &["ruff, tsc"]);
-    assert_has(&project.sh("stopgate trust"), &["nothing to trust"]);
+    assert_has(&project.sh("stopgate init"), &["tsc, ruff"]);
     let uncommented = regex::Regex::new(r"(?m)^# ([a-z]+:|  )")
         .unwrap()
         .replace_all(&project.read(".stopgate.yml"), "$1")

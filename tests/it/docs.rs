@@ -57,7 +57,10 @@ fn the_schema_has_the_keys_that_the_config_has() {
             "criteria: [{zzz: 1}]",
             &keys["criteria"]["items"]["properties"],
         ),
-        ("checks: [{zzz: 1}]", &keys["checks"]["items"]["properties"]),
+        (
+            "checks: [{zzz: 1}]",
+            &keys["checks"]["anyOf"][1]["items"]["anyOf"][1]["properties"],
+        ),
         ("reviewer: {zzz: 1}", &keys["reviewer"]["properties"]),
     ] {
         project.write(".stopgate.yml", config);

@@ -4,6 +4,8 @@ mod checks;
 mod commands;
 mod commits;
 mod config;
+mod copies;
+mod detection;
 mod docs;
 mod failures;
 mod files;

@@ -132,4 +132,7 @@ fn state_of_the_first_release_still_opens() {
     ));
     project.write(".stopgate.yml", "checks: [{id: mine, run: 'true'}]\n");
     assert_has(&project.sh("stopgate trust"), &["(trusted)"]);
+    assert_has(&project.stopgate("doctor").out, &["stays `recorded`"]);
+    project.sh("stopgate trust --yes");
+    assert!(!project.stopgate("doctor").out.contains("`recorded`"));
 }

@@ -1,5 +1,8 @@
 //! `stopgate doctor`: is the gate live?
 
+mod checks;
+mod trial;
+
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -9,7 +12,6 @@ use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::show::{ago, printable};
 use crate::change::gate_files::{ConfigFile, HOOK_MANAGERS};
-use crate::checks::trust::Trust;
 use crate::clients::setup::{Remark, SettingsFile};
 use crate::clients::{self, Client};
 use crate::config::{Config, Mode};
@@ -23,14 +25,17 @@ use crate::state::Store;
 struct Doctor<'a> {
     root: &'a Path,
     store: Option<Store>,
+    /// Checks and hooks are also run.
+    runs: bool,
     faults: usize,
     installations: usize,
 }
 
-pub fn run(here: &Here) -> ExitCode {
+pub fn run(here: &Here, runs: bool) -> ExitCode {
     let mut doctor = Doctor {
         root: here.root(),
         store: Store::from_environment().ok(),
+        runs,
         faults: 0,
         installations: 0,
     };
@@ -47,6 +52,7 @@ pub fn run(here: &Here) -> ExitCode {
     doctor.mode();
     doctor.config();
     doctor.state();
+    doctor.copies();
     ExitCode::from(u8::from(doctor.faults > 0))
 }
 
@@ -136,6 +142,12 @@ impl Doctor<'_> {
                 &programs,
                 &settings.install_command(),
             );
+        }
+        let stop = hooks
+            .iter()
+            .find(|hook| hook.event == client.setup().stop_event);
+        if let Some(hook) = stop.filter(|_| self.runs) {
+            self.try_hook(hook, &settings.install_command());
         }
         Some(SettingsFile { name, value })
     }
@@ -254,34 +266,24 @@ impl Doctor<'_> {
                 &error.to_string(),
                 "mend the config; until then only the built-in rules run",
             ),
-            Ok(_) if file.content == Content::Absent => {
-                self.fine("there is no config, so the defaults apply")
-            }
             Ok(config) => {
-                self.fine(&format!("{} is valid", file.name));
-                self.trust(&config);
+                if file.content == Content::Absent {
+                    self.fine("there is no config, so the defaults apply");
+                } else {
+                    self.fine(&format!("{} is valid", file.name));
+                }
+                self.checks(&config);
             }
         }
     }
 
-    fn trust(&mut self, config: &Config) {
-        if config.tools().next().is_none() {
-            return;
-        }
-        let trust = self.store.as_ref().map(|store| Trust::of(store, self.root));
-        let mut untrusted = Vec::new();
-        for tool in config.tools().filter(|tool| tool.level.is_some()) {
-            if !trust.as_ref().is_some_and(|trust| trust.allows(&tool.run)) {
-                untrusted.push(format!("`{}`", tool.id));
-            }
-        }
-        if untrusted.is_empty() {
-            self.fine("its commands are trusted");
-        } else {
-            self.fault(
-                &format!("not trusted, and so not run: {}", untrusted.join(", ")),
-                "run `stopgate trust`",
-            );
+    fn try_hook(&mut self, hook: &Installed, install: &str) {
+        match trial::play_faulty_turn(&hook.command) {
+            Ok(()) => self.fine("that hook blocks a faulty turn"),
+            Err(error) => self.fault(
+                &format!("that hook does not block a faulty turn: {error:#}"),
+                &format!("run `{install}` again, and unset STOPGATE_MODE"),
+            ),
         }
     }
 

@@ -1,0 +1,159 @@
+//! Diagnostics as JSON: SARIF, and the formats of ESLint, Ruff, pyright, ShellCheck and cargo.
+
+use serde_json::Value;
+
+use super::severity_of;
+use crate::checks::results::{Diagnostic, Severity};
+
+/// The items of an array, and none for any other value.
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+pub fn diagnostics(value: &Value) -> Vec<Diagnostic> {
+    let mut found = Vec::from_iter(cargo(value));
+    for run in items(&value["runs"]) {
+        found.extend(items(&run["results"]).filter_map(sarif));
+    }
+    found.extend(items(&value["generalDiagnostics"]).filter_map(pyright));
+    found.extend(items(&value["comments"]).filter_map(shellcheck));
+    for item in items(value) {
+        found.extend(ruff(item));
+        found.extend(items(&item["messages"]).filter_map(|message| eslint(item, message)));
+    }
+    found
+}
+
+/// The fields that every format has, under whatever names.
+struct Fields<'a> {
+    path: &'a Value,
+    line: Option<u64>,
+    rule: Option<&'a str>,
+    message: &'a Value,
+    is_warning: bool,
+}
+
+impl Fields<'_> {
+    fn read(self) -> Option<Diagnostic> {
+        let mut message = self.message.as_str()?.to_owned();
+        if let Some(rule) = self.rule {
+            message = format!("{rule}: {message}");
+        }
+        let severity = if self.is_warning {
+            Severity::Warning
+        } else {
+            severity_of(&message)
+        };
+        let line = self.line?.try_into().ok()?;
+        Some(Diagnostic::new(
+            self.path.as_str()?,
+            line,
+            &message,
+            severity,
+        ))
+    }
+}
+
+fn sarif(result: &Value) -> Option<Diagnostic> {
+    let is_remark = matches!(result["level"].as_str(), Some("note" | "none"));
+    if is_remark || items(&result["suppressions"]).next().is_some() {
+        return None;
+    }
+    let place = &result["locations"][0]["physicalLocation"];
+    let fields = Fields {
+        path: &place["artifactLocation"]["uri"],
+        line: place["region"]["startLine"].as_u64(),
+        rule: result["ruleId"].as_str(),
+        message: &result["message"]["text"],
+        is_warning: result["level"] == "warning",
+    };
+    let mut found = fields.read()?;
+    let path = percent_encoding::percent_decode_str(found.path.trim_start_matches("file://"));
+    found.path = path.decode_utf8_lossy().into_owned();
+    Some(found)
+}
+
+fn eslint(file: &Value, message: &Value) -> Option<Diagnostic> {
+    let fields = Fields {
+        path: &file["filePath"],
+        line: message["line"].as_u64(),
+        rule: message["ruleId"].as_str(),
+        message: &message["message"],
+        is_warning: message["severity"] == 1,
+    };
+    fields.read()
+}
+
+fn ruff(item: &Value) -> Option<Diagnostic> {
+    let fields = Fields {
+        path: &item["filename"],
+        line: item["location"]["row"].as_u64(),
+        rule: item["code"].as_str(),
+        message: &item["message"],
+        is_warning: item["severity"] == "warning",
+    };
+    fields.read()
+}
+
+fn pyright(item: &Value) -> Option<Diagnostic> {
+    let fields = Fields {
+        path: &item["file"],
+        line: item["range"]["start"]["line"]
+            .as_u64()
+            .map(|line| line.saturating_add(1)),
+        rule: item["rule"].as_str(),
+        message: &item["message"],
+        is_warning: item["severity"] == "warning",
+    };
+    fields.read().filter(|_| item["severity"] != "information")
+}
+
+/// It exits with 1 for a comment of any level.
+fn shellcheck(item: &Value) -> Option<Diagnostic> {
+    let rule = format!("SC{}", item["code"]);
+    let fields = Fields {
+        path: &item["file"],
+        line: item["line"].as_u64(),
+        rule: Some(&rule),
+        message: &item["message"],
+        is_warning: false,
+    };
+    let mut found = fields.read()?;
+    if rule.starts_with("SC10") && item["level"] == "error" {
+        found.severity = Severity::Hiding;
+    }
+    Some(found)
+}
+
+fn cargo(row: &Value) -> Option<Diagnostic> {
+    let message = if row["reason"] == "compiler-message" {
+        &row["message"]
+    } else {
+        row
+    };
+    let mut span = items(&message["spans"]).find(|span| span["is_primary"] == true)?;
+    // A fault inside a macro is its caller's.
+    while span["expansion"]["span"].is_object() {
+        span = &span["expansion"]["span"];
+    }
+    let rule = message["code"]["code"].as_str();
+    let is_lint = rule.is_some_and(|rule| !rule.starts_with('E'));
+    let severity = match message["level"].as_str()? {
+        "warning" => Severity::Warning,
+        // The crates that depend on this one are not compiled.
+        "error" if is_lint => Severity::Hiding,
+        "error" => Severity::Fatal,
+        _ => return None,
+    };
+    let fields = Fields {
+        path: &span["file_name"],
+        line: span["line_start"].as_u64(),
+        rule,
+        message: &message["message"],
+        is_warning: false,
+    };
+    Some(Diagnostic {
+        severity,
+        ..fields.read()?
+    })
+}

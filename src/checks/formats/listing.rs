@@ -1,0 +1,26 @@
+//! The output of a formatter that only checks: the files that it would change.
+
+use crate::base::ascii::re;
+use crate::checks::results::{Diagnostic, Results, Severity};
+
+/// Any line may be a name, so only those that turn out to be files count.
+pub fn read(output: &str) -> Results {
+    let unparsed = re!(
+        r"^(?:\[error\] |error: (?:cannot format|Failed to parse):? )(.+?\.\w+):|^(.+\.go):\d+:\d+: "
+    );
+    let listed = re!(
+        r"^(?:[Ww]ould reformat:? |\[warn\] | *--> |Diff in )?(.+?)(?::\d+(?::\d+)?:?| at line \d+:| format ━.*)?$"
+    );
+    let mut results = Results::default();
+    for line in output.lines() {
+        if let Some(path) = unparsed.first(line) {
+            let found = Diagnostic::new(path, 1, "it cannot be parsed", Severity::Hiding);
+            results.diagnostics.push(found);
+        } else {
+            results
+                .unformatted
+                .extend(listed.first(line).map(str::to_owned));
+        }
+    }
+    results
+}

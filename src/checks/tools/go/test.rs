@@ -1,0 +1,95 @@
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use super::{BY_MANIFEST, GO, MANIFEST, affected_packages, build_errors, buildable};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::checks::formats::failure;
+use crate::checks::process::Trouble;
+use crate::checks::results::{FailedTest, Results, Test};
+use crate::checks::tools::{Call, Purpose, Ran, Tool};
+
+pub static TOOL: Tool = Tool {
+    id: "go-test",
+    purpose: Purpose::Tests,
+    ecosystem: &GO,
+    command: "go test -json -vet=off",
+    extensions: "go",
+    signs: BY_MANIFEST,
+    scopes: affected_packages,
+    run,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Event {
+    action: String,
+    package: String,
+    test: String,
+    output: String,
+}
+
+fn run(call: &Call) -> Result<Ran, Trouble> {
+    let packages = buildable(call)?;
+    if packages.is_empty() {
+        return Ok(Ran::nothing_to_check());
+    }
+    let mut command = call.command()?;
+    command.args(packages);
+    let output = call.run(command)?;
+    super::check_downloads(&output)?;
+
+    let manifest = call.read(&path::child(call.folder, MANIFEST));
+    let module = super::module_name(&manifest);
+    let mut results = Results::default();
+    let mut printed: HashMap<Test, String> = HashMap::new();
+    let mut compiler = output.stderr.clone();
+    for event in output
+        .stdout
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Event>(line).ok())
+    {
+        let inside = event.package.strip_prefix(module).unwrap_or_default();
+        let test = Test::new(&format!(".{inside}"), &event.test);
+        match event.action.as_str() {
+            "build-output" => compiler += &event.output,
+            "output" => *printed.entry(test).or_default() += &event.output,
+            "pass" if !test.name.is_empty() => results.passed.push(test),
+            "fail" => {
+                let text = printed.remove(&test).unwrap_or_default();
+                add_failure(&mut results.failed, test, &text);
+            }
+            _ => {}
+        }
+    }
+    results.diagnostics = build_errors(&compiler);
+    Ok(Ran { results, output })
+}
+
+fn add_failure(failed: &mut Vec<FailedTest>, test: Test, text: &str) {
+    // A package fails with any of its tests, and a test with any of its subtests.
+    let is_inside = |other: &FailedTest| {
+        let is_subtest = other.test.name.starts_with(&format!("{}/", test.name));
+        other.test.suite == test.suite && (test.name.is_empty() || is_subtest)
+    };
+    if failed.iter().any(is_inside)
+        || text.contains("[build failed]")
+        || text.contains("[setup failed]")
+    {
+        return;
+    }
+    let [name, line] = re!(r"([\w.-]+_test\.go):(\d+)")
+        .groups(text)
+        .unwrap_or_default();
+    let own: Vec<_> = text
+        .lines()
+        .filter(|line| !line.starts_with("=== "))
+        .collect();
+    failed.push(FailedTest {
+        path: path::child(&test.suite, name),
+        line: line.parse().unwrap_or(1),
+        output: failure::telling_part(&own.join("\n")),
+        test,
+    });
+}

@@ -1,0 +1,110 @@
+//! JavaScript and TypeScript: packages, and which depend on which.
+
+pub mod biome;
+pub mod bun_test;
+pub mod eslint;
+pub mod jest;
+pub mod oxlint;
+pub mod prettier;
+pub mod svelte_check;
+pub mod tsc;
+pub mod vitest;
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::{Ecosystem, Groups, Scope, Tool, with_dependents};
+use crate::base::path;
+use crate::checks::survey::Survey;
+use crate::checks::tree::is_document;
+
+const MANIFEST: &str = "package.json";
+const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts";
+
+static NODE: Ecosystem = Ecosystem {
+    manifests: MANIFEST,
+    program_folders: &["node_modules/.bin"],
+    variables: &[],
+    remedy: "install the project's packages",
+};
+
+struct Package {
+    name: String,
+    dependencies: HashSet<String>,
+}
+
+impl Package {
+    fn read(text: &str) -> Self {
+        let manifest: Value = serde_json::from_str(text).unwrap_or_default();
+        let mut dependencies = HashSet::new();
+        for key in ["dependencies", "devDependencies", "peerDependencies"] {
+            let listed = manifest[key].as_object().into_iter().flatten();
+            dependencies.extend(listed.map(|(name, _)| name.clone()));
+        }
+        Self {
+            name: manifest["name"].as_str().unwrap_or_default().to_owned(),
+            dependencies,
+        }
+    }
+}
+
+/// The manifests of the packages that depend on one that holds any of `files`.
+fn dependents<'a>(survey: &Survey<'a>, files: &[&str]) -> Vec<&'a str> {
+    // Nothing imports a test.
+    let is_imported = |file: &&&str| !file.contains(".test.") && !file.contains(".spec.");
+    let owners = files
+        .iter()
+        .filter(is_imported)
+        .filter_map(|file| survey.nearest(file, MANIFEST));
+    let owners: HashSet<_> = owners.collect();
+    if owners.is_empty() {
+        return Vec::new();
+    }
+    let manifests = survey.named(MANIFEST);
+    let mut packages = HashMap::new();
+    for &manifest in &manifests {
+        packages.insert(manifest, Package::read(&survey.text(manifest)));
+    }
+    let depends =
+        |one: &str, other: &str| packages[one].dependencies.contains(&packages[other].name);
+    let mut touched = manifests.clone();
+    touched.retain(|manifest| owners.contains(path::folder(manifest)));
+    let affected = with_dependents(touched, &manifests, depends);
+    let has_affected_dependency = |one: &&str| affected.iter().any(|other| depends(one, other));
+    affected
+        .iter()
+        .copied()
+        .filter(has_affected_dependency)
+        .collect()
+}
+
+/// For a test runner: the touched files, in their own package and in each that depends on it.
+fn related_tests(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+    let mut files = touched.to_vec();
+    files.retain(|file| !is_document(file) && can_be_imported(tool, survey, file));
+    let mut groups = Groups::default();
+    let mut add = |user: &str, file: &str| {
+        let Some(home) = survey.home(tool, user) else {
+            return;
+        };
+        // No import leads to a deleted file, a manifest or a config.
+        let is_traceable =
+            survey.tree.has(file) && path::name(file) != MANIFEST && !survey.is_config(tool, file);
+        groups.add(&home, if is_traceable { file } else { &home });
+    };
+    for file in &files {
+        add(file, file);
+    }
+    for manifest in dependents(survey, &files) {
+        for file in &files {
+            add(manifest, file);
+        }
+    }
+    groups.scopes()
+}
+
+fn can_be_imported(tool: &Tool, survey: &Survey, file: &str) -> bool {
+    let is_asset = crate::base::text::listed("json vue svelte css snap", path::extension(file));
+    !file.starts_with('.') && (tool.reads(file) || is_asset) || survey.is_config(tool, file)
+}

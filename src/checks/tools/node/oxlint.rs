@@ -1,0 +1,26 @@
+use super::{NODE, SCRIPTS};
+use crate::checks::process::Trouble;
+use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool, by_file};
+
+pub static TOOL: Tool = Tool {
+    id: "oxlint",
+    purpose: Purpose::Diagnostics,
+    ecosystem: &NODE,
+    command: "oxlint --format github",
+    extensions: SCRIPTS,
+    signs: Signs {
+        files: ".oxlintrc.* oxlint.config.*",
+        sections: &[],
+        words: &["oxlint"],
+    },
+    scopes: by_file,
+    run,
+};
+
+fn run(call: &Call) -> Result<Ran, Trouble> {
+    let output = call.run_on_files(call.command()?)?;
+    if output.all().contains("No files found to lint") {
+        return Ok(Ran::nothing_to_check());
+    }
+    Ok(Ran::with_diagnostics(output))
+}

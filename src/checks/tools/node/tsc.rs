@@ -1,0 +1,222 @@
+//! tsc, and vue-tsc, which takes its place where it is used.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{MANIFEST, NODE};
+use crate::base::{hash, path};
+use crate::checks::formats::items;
+use crate::checks::process::Trouble;
+use crate::checks::results::Severity;
+use crate::checks::survey::{self, Survey};
+use crate::checks::tools::{Call, Purpose, Ran, Scope, Signs, Tool};
+
+const CONFIG: &str = "tsconfig.json";
+
+pub static TSC: Tool = Tool {
+    id: "tsc",
+    purpose: Purpose::Diagnostics,
+    ecosystem: &NODE,
+    command: "tsc --noEmit --incremental --pretty false",
+    extensions: "ts tsx mts cts js jsx mjs cjs",
+    signs: Signs {
+        files: CONFIG,
+        sections: &[],
+        words: &[],
+    },
+    scopes: |tool, survey, touched| {
+        let mut scopes = scopes(tool, survey, touched);
+        // Alone, tsc cannot read the components that those two understand.
+        let others = [&VUE_TSC, &super::svelte_check::TOOL];
+        scopes.retain(|scope| {
+            others
+                .iter()
+                .all(|other| survey.home(other, &scope.files[0]).is_none())
+        });
+        scopes
+    },
+    run,
+};
+
+pub static VUE_TSC: Tool = Tool {
+    id: "vue-tsc",
+    purpose: Purpose::Diagnostics,
+    ecosystem: &NODE,
+    command: "vue-tsc --noEmit --incremental --pretty false",
+    extensions: "vue ts tsx mts cts js jsx mjs cjs",
+    signs: Signs {
+        files: "",
+        sections: &[],
+        words: &["vue-tsc"],
+    },
+    scopes,
+    run,
+};
+
+struct Config {
+    /// It lists no file, and only gathers its references.
+    is_empty: bool,
+    references: Vec<String>,
+}
+
+impl Config {
+    fn read(file: &str, text: &str) -> Self {
+        let options = jsonc_parser::ParseOptions::default();
+        let value: Value = jsonc_parser::parse_to_serde_value(text, &options).unwrap_or_default();
+        let mut references = Vec::new();
+        for target in items(&value["references"]).filter_map(|entry| entry["path"].as_str()) {
+            references.extend(path::resolve(path::folder(file), target).map(|place| {
+                if place.ends_with(".json") {
+                    place
+                } else {
+                    path::child(&place, CONFIG)
+                }
+            }));
+        }
+        let lists = [&value["files"], &value["include"]];
+        Self {
+            is_empty: lists.iter().any(|list| list.is_array())
+                && lists.iter().all(|list| items(list).count() == 0),
+            references,
+        }
+    }
+}
+
+/// Each config of the project, by its path.
+struct Configs<'a>(BTreeMap<&'a str, Config>);
+
+impl<'a> Configs<'a> {
+    fn of(survey: &Survey<'a>) -> Self {
+        let mut files = survey.sources("json");
+        files.retain(|file| is_config(file));
+        Self(
+            files
+                .into_iter()
+                .map(|file| (file, Config::read(file, &survey.text(file))))
+                .collect(),
+        )
+    }
+
+    /// The configs that check `file`: the nearest, or those that it gathers around the file.
+    fn checking(&self, survey: &Survey, file: &str) -> Vec<String> {
+        let Some(folder) = survey.nearest(file, CONFIG) else {
+            return Vec::new();
+        };
+        let nearest = path::child(folder, CONFIG);
+        let Some(config) = self.0.get(nearest.as_str()) else {
+            return Vec::new();
+        };
+        if !config.is_empty || config.references.is_empty() {
+            return vec![nearest];
+        }
+        let mut gathered = config.references.clone();
+        gathered
+            .retain(|other| path::folders_above(file).any(|above| above == path::folder(other)));
+        gathered
+    }
+
+    fn add_referrers(&self, chosen: &mut BTreeSet<String>) {
+        loop {
+            let count = chosen.len();
+            for (&file, config) in &self.0 {
+                if !config.is_empty && config.references.iter().any(|other| chosen.contains(other))
+                {
+                    chosen.insert(file.to_owned());
+                }
+            }
+            if chosen.len() == count {
+                return;
+            }
+        }
+    }
+}
+
+fn is_config(file: &str) -> bool {
+    path::name(file).starts_with("tsconfig") && file.ends_with(".json")
+}
+
+fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+    let mut files = touched.to_vec();
+    files.retain(|file| {
+        survey::is_own(file)
+            && (tool.reads(file) || is_config(file) || path::name(file) == MANIFEST)
+    });
+    if files.is_empty() {
+        return Vec::new();
+    }
+    let configs = Configs::of(survey);
+    let mut reached = files.clone();
+    reached.extend(super::dependents(survey, &files));
+    for changed in files.iter().filter(|file| is_config(file)) {
+        let extending = configs
+            .0
+            .keys()
+            .filter(|other| survey.text(other).contains(path::name(changed)));
+        reached.extend(extending);
+    }
+    let mut chosen = BTreeSet::new();
+    for file in reached {
+        chosen.extend(configs.checking(survey, file));
+    }
+    configs.add_referrers(&mut chosen);
+    chosen.retain(|file| survey.home(tool, file).is_some());
+
+    // A project sees those that it references through their built declarations. So those are built
+    // together, in one run, and on a copy.
+    let has_references = |file: &String| {
+        configs
+            .0
+            .get(file.as_str())
+            .is_some_and(|config| !config.references.is_empty())
+    };
+    let (built, alone): (Vec<_>, Vec<_>) = chosen.into_iter().partition(has_references);
+    let mut scopes = Vec::new();
+    for file in alone {
+        scopes.push(Scope {
+            folder: path::folder(&file).to_owned(),
+            files: vec![file],
+            needs_copy: false,
+        });
+    }
+    if let Some(first) = built.first() {
+        scopes.push(Scope {
+            folder: path::folder(first).to_owned(),
+            files: built,
+            needs_copy: true,
+        });
+    }
+    scopes
+}
+
+fn run(call: &Call) -> Result<Ran, Trouble> {
+    let first = &call.files[0];
+    let config = Config::read(first, &call.read(first));
+    if config.is_empty && config.references.is_empty() {
+        return Err(Trouble::new(format!(
+            "checks no file under {first}; give that an `include`"
+        )));
+    }
+    let command = if call.site.is_copy() && (!config.references.is_empty() || call.files.len() > 1)
+    {
+        let mut command = call.bare_command()?;
+        command.args(["--build", "--pretty", "false"]);
+        command
+    } else {
+        let mut command = call.command()?;
+        let remembered = call.own_path(&format!("{}.tsbuildinfo", &hash(first.as_bytes())[..8]));
+        command
+            .arg("--tsBuildInfoFile")
+            .arg(remembered)
+            .arg("--project");
+        command
+    };
+    let mut ran = Ran::with_diagnostics(call.run_on_files(command)?);
+    // With a fault in its options, tsc checks no code.
+    for found in &mut ran.results.diagnostics {
+        if is_config(&found.path) {
+            found.severity = Severity::Fatal;
+        }
+    }
+    Ok(ran)
+}

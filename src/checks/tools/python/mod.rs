@@ -1,0 +1,102 @@
+//! Python: which files import which.
+
+pub mod black;
+pub mod mypy;
+pub mod pyright;
+pub mod pytest;
+pub mod ruff;
+pub mod ty;
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Ecosystem, Groups, Scope, Tool};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::base::text::{listed, words};
+use crate::checks::survey::{self, Survey};
+
+const EXTENSIONS: &str = "py pyi";
+const MANIFESTS: &str = "pyproject.toml setup.py setup.cfg";
+
+static PYTHON: Ecosystem = Ecosystem {
+    manifests: MANIFESTS,
+    program_folders: &[
+        ".venv/bin",
+        "venv/bin",
+        ".venv/Scripts",
+        "node_modules/.bin",
+    ],
+    variables: &[],
+    remedy: "install it in the project's virtual environment",
+};
+
+/// The name under which a file is imported.
+fn module_name(file: &str) -> &str {
+    match path::stem(file) {
+        "__init__" => path::name(path::folder(file)),
+        stem => stem,
+    }
+}
+
+/// `files`, and those that import one of them in any number of steps. An import counts when it has
+/// the module's name anywhere, so this errs towards more.
+fn with_importers<'a>(survey: &Survey<'a>, files: &[&'a str]) -> Vec<&'a str> {
+    if files.is_empty() {
+        return Vec::new();
+    }
+    let statement =
+        re!(r"(?m)^[ \t]*(?:from[ \t]+[\w.]+[ \t]+import[ \t]*(?:\([^)]*\)|.*)|import[ \t].*)");
+    let mut importers: HashMap<String, Vec<&str>> = HashMap::new();
+    for file in survey.sources(EXTENSIONS) {
+        let text = survey.text(file);
+        let mut names = HashSet::new();
+        for (_, import) in statement.all(&text) {
+            names.extend(words(import));
+            if import.trim_start().starts_with("from .") {
+                names.insert(path::name(path::folder(file)));
+            }
+        }
+        for name in names {
+            importers.entry(name.to_owned()).or_default().push(file);
+        }
+    }
+    let mut reached = files.to_vec();
+    let mut seen: HashSet<_> = files.iter().copied().collect();
+    let mut next = 0;
+    while let Some(file) = reached.get(next) {
+        next += 1;
+        let users = importers.remove(module_name(file)).unwrap_or_default();
+        reached.extend(users.into_iter().filter(|user| seen.insert(user)));
+    }
+    reached
+}
+
+fn is_setting(tool: &Tool, survey: &Survey, file: &str) -> bool {
+    survey.is_config(tool, file) || listed(MANIFESTS, path::name(file))
+}
+
+/// For a type checker: each package that holds a touched file, or an importer of one.
+fn affected_packages(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+    let mut files = touched.to_vec();
+    files.retain(|file| {
+        survey::is_own(file) && (tool.reads(file) || is_setting(tool, survey, file))
+    });
+    if survey.named("pyproject.toml").len() > 1 {
+        files = with_importers(survey, &files);
+    }
+    let mut groups = Groups::default();
+    for home in files.iter().filter_map(|file| survey.home(tool, file)) {
+        let operands = survey.operands(tool, &home).unwrap_or_default();
+        let places: Vec<_> = operands
+            .iter()
+            .map(|operand| path::child(&home, operand))
+            .collect();
+        if places.is_empty() || !places.iter().all(|place| survey.tree.has(place)) {
+            groups.add(&home, &home);
+        }
+        for place in places {
+            groups.add(&home, &place);
+        }
+    }
+    groups.scopes()
+}

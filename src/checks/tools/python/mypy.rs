@@ -1,0 +1,80 @@
+use super::{EXTENSIONS, PYTHON, affected_packages};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::checks::process::Trouble;
+use crate::checks::results::Severity;
+use crate::checks::survey::Survey;
+use crate::checks::tools::{Call, Purpose, Ran, Scope, Signs, Tool, diagnose_files};
+use crate::lang::role;
+
+pub static TOOL: Tool = Tool {
+    id: "mypy",
+    purpose: Purpose::Diagnostics,
+    ecosystem: &PYTHON,
+    command: "mypy --no-pretty --show-error-codes --no-error-summary",
+    extensions: EXTENSIONS,
+    signs: Signs {
+        files: "mypy.ini .mypy.ini",
+        sections: &[("pyproject.toml", "[tool.mypy"), ("setup.cfg", "[mypy")],
+        words: &["mypy"],
+    },
+    scopes,
+    run,
+};
+
+/// Given files, mypy would check those that the config excludes. So it gets folders, or nothing.
+fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+    let mut scopes = affected_packages(tool, survey, touched);
+    scopes.retain_mut(|scope| {
+        if !scope.files.is_empty() || names_its_files(survey, &scope.folder) {
+            return true;
+        }
+        scope.files = top_level_sources(survey, &scope.folder, touched);
+        !scope.files.is_empty()
+    });
+    scopes
+}
+
+fn names_its_files(survey: &Survey, folder: &str) -> bool {
+    let key =
+        re!(r"(?m)^\[(?:tool\.)?mypy\]\s*\n(?:[^\[\n].*\n|\n)*?(?:files|packages|modules) *=");
+    let configs = ["mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"];
+    configs
+        .iter()
+        .any(|name| key.is_match(&survey.text(&path::child(folder, name))))
+}
+
+/// The package's own code: `src`, its top-level packages and modules, and what else was touched.
+/// Tests are rarely held to the same types, unless a task says so.
+fn top_level_sources(survey: &Survey, folder: &str, touched: &[&str]) -> Vec<String> {
+    let prefix = path::child(folder, "");
+    let mut places = Vec::new();
+    for file in survey
+        .tree
+        .paths_under(folder)
+        .filter(|file| TOOL.reads(file))
+    {
+        let inside = &file[prefix.len()..];
+        let (top, rest) = inside.split_once('/').unwrap_or((inside, ""));
+        let is_code = top == "src" || rest == "__init__.py" || rest.is_empty() && top != "setup.py";
+        if (is_code || touched.contains(&file)) && !role::is_test(top) {
+            places.push(format!("{prefix}{top}"));
+        }
+    }
+    places.dedup();
+    places
+}
+
+fn run(call: &Call) -> Result<Ran, Trouble> {
+    let mut ran = diagnose_files(call)?;
+    // It exits with 2 when a fault kept it from checking the rest.
+    for found in ran
+        .results
+        .diagnostics
+        .iter_mut()
+        .filter(|_| ran.output.code == 2)
+    {
+        found.severity = Severity::Fatal;
+    }
+    Ok(ran)
+}

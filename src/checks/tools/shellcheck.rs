@@ -1,0 +1,16 @@
+use super::{Purpose, STANDALONE, Signs, Tool, by_file, diagnose_files};
+
+pub static TOOL: Tool = Tool {
+    id: "shellcheck",
+    purpose: Purpose::Diagnostics,
+    ecosystem: &STANDALONE,
+    command: "shellcheck --external-sources --format json1",
+    extensions: "sh bash",
+    signs: Signs {
+        files: ".shellcheckrc shellcheckrc",
+        sections: &[],
+        words: &["shellcheck", "ludeeus/action-shellcheck"],
+    },
+    scopes: by_file,
+    run: diagnose_files,
+};
