@@ -71,10 +71,9 @@ pub const REVIEWED_BYTES: usize = MIB;
 /// The largest project that a check's baseline is copied from.
 pub const COPIED_FILES: usize = 50_000;
 pub const COPIED_BYTES: usize = 1024 * MIB;
-/// A folder that git ignores is mirrored in a copy up to this many entries, and past it is one link.
+/// A larger submodule, or folder that git ignores, is left out of a copy.
 pub const IGNORED_FILES: usize = 5000;
-/// A larger folder of build output is left out of a copy.
-pub const BUILT_BYTES: usize = 128 * MIB;
+pub const IGNORED_BYTES: usize = 128 * MIB;
 /// After a change to a linter's config, it runs on every file below, if there are no more.
 pub const RECHECKED_FILES: usize = 2000;
 /// Or as many as there are cores.

@@ -10,6 +10,7 @@ use super::tools::{Ran, ReportFile};
 use crate::base::ascii::re;
 use crate::base::hash;
 use crate::config::{Check, Kind};
+use std::path::PathBuf;
 
 const REPORT: &str = "{report}";
 const REPORT_VARIABLE: &str = "STOPGATE_REPORT";
@@ -124,7 +125,7 @@ pub fn named_origins(line: &str) -> Vec<&str> {
 }
 
 /// The program that the command line starts with, unless that takes a shell to tell.
-pub fn program(check: &Check) -> Option<String> {
+fn program(check: &Check) -> Option<String> {
     let words = shlex::split(check.tool.run.lines().next()?)?;
     let first = words.into_iter().find(|word| !word.contains('='))?;
     let is_plain = re!(r"^[\w./@+-]+$").is_match(&first);
@@ -133,4 +134,11 @@ pub fn program(check: &Check) -> Option<String> {
         &first,
     );
     (is_plain && !is_shell).then_some(first)
+}
+
+/// What a check of the config starts, and where that is. `None` when only a shell can tell.
+pub fn program_of(check: &Check, root: &Path) -> Option<(String, Option<PathBuf>)> {
+    let name = program(check)?;
+    let found = which::which_in(&name, std::env::var_os("PATH"), root.join(&check.cwd));
+    Some((name, found.ok()))
 }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::configured;
 use super::job::{Check, Job};
 use super::lineup::{self, Approval};
 use super::process::TimeLimit;
@@ -136,11 +135,4 @@ impl Inventory {
                 .map_err(|trouble| trouble.cause),
         }
     }
-}
-
-/// What a check of the config starts, and where that is. `None` when only a shell can tell.
-pub fn program_of(check: &config::Check, root: &Path) -> Option<(String, Option<PathBuf>)> {
-    let name = configured::program(check)?;
-    let found = which::which_in(&name, std::env::var_os("PATH"), root.join(&check.cwd));
-    Some((name, found.ok()))
 }

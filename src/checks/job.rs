@@ -6,13 +6,13 @@ use std::time::Duration;
 use super::configured;
 use super::formats::failure;
 use super::locate::Locator;
-use super::process::{FILES, TimeLimit, Trouble};
+use super::process::{FILES, Output, TimeLimit, Trouble};
 use super::results::Results;
 use super::site::Site;
 use super::tools::{self, Call, Ran, Scope};
-use super::tree::{Tree, is_document};
+use super::tree::{self, Tree, is_document};
 use crate::base::finding::Level;
-use crate::base::limits;
+use crate::base::{disk, limits};
 use crate::change::{ChangeSet, FileChange};
 use crate::config::{self, Config};
 
@@ -42,11 +42,23 @@ impl<'a> Check<'a> {
     }
 
     /// All that decides how it runs and how its output is read.
-    pub fn identity(self) -> String {
-        match self {
-            Self::Detected(tool) => format!("{} {}", tool.command, env!("CARGO_PKG_VERSION")),
-            Self::Configured { check, .. } => format!("{} {:?}", check.tool.run, check.kind),
-        }
+    pub fn identity(self, root: &Path, folder: &str) -> String {
+        let (kind, program) = match self {
+            Self::Detected(tool) => (None, tool.program(root, folder)),
+            Self::Configured { check, .. } => {
+                let found = configured::program_of(check, root);
+                (check.kind, found.and_then(|(_, program)| program))
+            }
+        };
+        // The programs of rustup stay the same when it updates what they start.
+        let rustup = disk::path_in_variable("RUSTUP_HOME")
+            .or(std::env::home_dir().map(|home| home.join(".rustup")));
+        let installed = [program, rustup.map(|home| home.join("toolchains"))];
+        let stamps = installed.map(|place| tree::stamp(&disk::real(&place?)));
+        format!(
+            "{:?}",
+            (env!("CARGO_PKG_VERSION"), self.command(), kind, stamps)
+        )
     }
 
     pub fn why_it_is_not_copied(self) -> &'static str {
@@ -144,6 +156,12 @@ impl Job<'_> {
         files
     }
 
+    pub fn on_a_copy(&self) -> Self {
+        let mut job = self.clone();
+        job.scope.needs_copy = true;
+        job
+    }
+
     pub fn files_in(&self, tree: &Tree) -> Vec<String> {
         let mut files = self.scope.files.clone();
         files.retain(|file| tree.has(file));
@@ -192,17 +210,32 @@ impl Job<'_> {
         if results.is_cut && results.is_clean() {
             return Err(flood());
         }
-        if output.code != 0 && results.is_clean() {
-            let is_breakdown = match self.check {
-                Check::Detected(_) => results.passed.is_empty(),
-                Check::Configured { check, .. } => configured::is_breakdown(check, &output),
-            };
-            if is_breakdown {
-                return Err(output.breakdown());
-            }
-            results.failure = Some(failure::of(&output, &site.root.to_string_lossy()));
+        if output.code != 0 {
+            self.explain_exit(&output, &site.root, &mut results)?;
         }
         Ok(results)
+    }
+
+    fn explain_exit(
+        &self,
+        output: &Output,
+        root: &Path,
+        results: &mut Results,
+    ) -> Result<(), Trouble> {
+        let failure = failure::of(output, &root.to_string_lossy());
+        if !results.is_clean() {
+            results.complaint = Some(failure.output);
+            return Ok(());
+        }
+        let is_breakdown = match self.check {
+            Check::Detected(_) => results.passed.is_empty(),
+            Check::Configured { check, .. } => configured::is_breakdown(check, output),
+        };
+        if is_breakdown {
+            return Err(output.breakdown());
+        }
+        results.failure = Some(failure);
+        Ok(())
     }
 }
 

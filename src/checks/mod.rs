@@ -24,6 +24,7 @@ mod tree;
 pub mod trust;
 mod verdict;
 
+pub use configured::program_of;
 pub use lineup::Approval;
 pub use records::LastRun;
 
@@ -149,7 +150,7 @@ fn run_checks(
         stages: &stages,
         permit,
     };
-    summary.add_attempts(&runner.run(lineup.jobs), &survey);
+    summary.add_attempts(runner.run(lineup.jobs), &survey);
     if let Some(store) = permit.store.filter(|_| stages.has_copied()) {
         store.cap_workshops();
     }

@@ -25,17 +25,25 @@ const TAIL_BYTES: usize = 64 << 10;
 pub struct Trouble {
     /// With its remedy, worded to follow the command's name.
     pub cause: String,
-    pub is_overrun: bool,
+    pub kind: TroubleKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TroubleKind {
+    Missing,
+    Overrun,
+    /// It ran, failed, and gave no result.
+    Breakdown,
+    /// It cannot run without writing to the project.
+    NeedsCopy,
+    Other,
 }
 
 impl Trouble {
-    /// How the cause starts when the program is not there.
-    pub const MISSING: &str = "is not installed";
-
     pub fn new(cause: impl Into<String>) -> Self {
         Self {
             cause: cause.into(),
-            is_overrun: false,
+            kind: TroubleKind::Other,
         }
     }
 }
@@ -72,9 +80,10 @@ impl Output {
     /// For a command that failed and gave nothing that can be read as a result.
     pub fn breakdown(&self) -> Trouble {
         let (code, complaint) = (self.code, self.complaint());
-        Trouble::new(format!(
-            "failed with exit code {code} ({complaint}); run it by hand to see why"
-        ))
+        Trouble {
+            cause: format!("failed with exit code {code} ({complaint}); run it by hand to see why"),
+            kind: TroubleKind::Breakdown,
+        }
     }
 
     fn says_program_is_missing(&self) -> bool {
@@ -92,24 +101,31 @@ impl Output {
 #[derive(Clone, Copy)]
 pub struct TimeLimit {
     ends: Instant,
-    allowed: Duration,
+    /// `None` when the stop had less than that left.
+    allowed: Option<Duration>,
 }
 
 impl TimeLimit {
     pub fn from_now(allowed: Duration) -> Self {
+        let started = Instant::now();
+        let ends = deadline::within(allowed);
         Self {
-            ends: deadline::within(allowed),
-            allowed,
+            ends,
+            allowed: (ends >= started + allowed).then_some(allowed),
         }
     }
 
     fn overrun(self) -> Trouble {
-        let seconds = self.allowed.as_secs();
+        let Some(seconds) = self.allowed.map(|time| time.as_secs()) else {
+            return Trouble::new(
+                "did not finish before the stop's time ran out; `stopgate check` has no such limit",
+            );
+        };
         Trouble {
             cause: format!(
                 "did not finish in {seconds} s; narrow it, or give it a longer `timeout` in the config"
             ),
-            is_overrun: true,
+            kind: TroubleKind::Overrun,
         }
     }
 }
@@ -169,10 +185,10 @@ pub fn run(mut command: Command, streams: Streams, limit: TimeLimit) -> Result<O
     let output = output.ok_or_else(|| limit.overrun())?;
     if output.says_program_is_missing() {
         let complaint = output.complaint();
-        return Err(Trouble::new(format!(
-            "{} ({complaint}); install it, or correct its command",
-            Trouble::MISSING
-        )));
+        return Err(Trouble {
+            cause: format!("is not installed ({complaint}); install it, or correct its command"),
+            kind: TroubleKind::Missing,
+        });
     }
     if (128..160).contains(&output.code) {
         let complaint = output.complaint();

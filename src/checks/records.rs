@@ -19,7 +19,7 @@ pub struct Record {
     surroundings: String,
     pub results: Results,
     /// What it said when its failing tests were run again.
-    pub again: Option<Results>,
+    pub rerun: Option<Results>,
 }
 
 /// The last run of a check in a project, for `doctor`.
@@ -44,7 +44,7 @@ impl Records<'_> {
         let first = job.scope.files.first().filter(|_| job.check.is_detected());
         let parts = (
             self.root,
-            job.check.identity(),
+            job.check.identity(self.root, &job.scope.folder),
             &job.scope.folder,
             first,
             state,
@@ -78,14 +78,14 @@ impl Records<'_> {
         (is_as_wide && is_recent && is_of_whole(&record, job, tree)).then_some(record.results)
     }
 
-    pub fn keep(&self, job: &Job, tree: &Tree, results: &Results, again: Option<&Results>) {
+    pub fn keep(&self, job: &Job, tree: &Tree, results: &Results, rerun: Option<&Results>) {
         let Some(store) = self.store else { return };
         let record = Record {
             files: job.files_in(tree),
             whole: tree.fingerprint(|_| true),
             surroundings: self.surroundings.to_owned(),
             results: results.clone(),
-            again: again.cloned(),
+            rerun: rerun.cloned(),
         };
         // Without the record, the check only runs again.
         let _ = store.save(Collection::Results, &self.key(job, tree), &record);

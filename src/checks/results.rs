@@ -11,6 +11,8 @@ pub struct Results {
     pub failed: Vec<FailedTest>,
     /// The command failed as a whole, and none of the above says why.
     pub failure: Option<Failure>,
+    /// The telling part of its output, if it exited with a failure that the above seem to explain.
+    pub complaint: Option<String>,
     /// Some of the output was past the limit.
     pub is_cut: bool,
 }
@@ -98,4 +100,6 @@ pub struct Failure {
     pub output: String,
     /// The same for the same failures. `None` when the output does not tell what failed.
     pub digest: Option<String>,
+    /// The tool could not do its work at all.
+    pub is_breakdown: bool,
 }

@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use super::copy::ignored::Ignored;
 use super::job::Job;
-use super::process::{TimeLimit, Trouble};
+use super::process::{TimeLimit, Trouble, TroubleKind};
 use super::records::Records;
-use super::results::Results;
+use super::results::{FailedTest, Failure, Results};
 use super::stages::Stages;
 use super::tree::Tree;
 use super::{Permit, verdict};
 use crate::base::threads::lock;
-use crate::base::{deadline, disk};
+use crate::base::{deadline, disk, limits};
 use crate::change::ChangeSet;
 
 /// What became of one job.
@@ -22,7 +22,7 @@ pub struct Attempt<'a> {
     /// Or why there is none. It is only sought when the job fails.
     pub baseline: Result<Results, String>,
     /// Its failing tests, run once more.
-    pub again: Option<Results>,
+    pub rerun: Option<Results>,
     /// `None` when all of it was on record.
     pub time: Option<Duration>,
 }
@@ -40,7 +40,7 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    pub fn run<'j>(&self, jobs: Vec<Job<'j>>) -> Vec<Attempt<'j>> {
+    pub fn run<'j>(&self, mut jobs: Vec<Job<'j>>) -> Vec<Attempt<'j>> {
         let root = &self.change.root;
         let longest = jobs
             .iter()
@@ -54,7 +54,16 @@ impl Runner<'_> {
             surroundings: &surroundings,
         };
         self.show("running", jobs.iter());
-        deadline::extend(longest);
+        // Should the stop's time run out, that hits the packages that only depend on a touched one.
+        let is_touched = |job: &Job| {
+            self.change
+                .files
+                .iter()
+                .any(|file| file.path.starts_with(&job.scope.folder))
+        };
+        jobs.sort_by_key(|job| !is_touched(job));
+        let rounds = jobs.len().div_ceil(limits::CHECKS_AT_ONCE) as u32;
+        deadline::extend(rounds * longest);
         let mut attempts = side_by_side(jobs, |job| self.first_run(job, records));
 
         // The tools may have written what git ignores, and someone else may have edited meanwhile.
@@ -82,12 +91,13 @@ impl Runner<'_> {
             "looking for what failed before in",
             failing.map(|attempt| &attempt.job),
         );
-        deadline::extend(2 * longest);
+        deadline::extend(2 * rounds * longest);
         side_by_side(attempts, |attempt| self.follow_up(attempt, records))
     }
 
     fn show<'j>(&self, activity: &str, jobs: impl Iterator<Item = &'j Job<'j>>) {
         let mut ids: Vec<_> = jobs.map(|job| job.check.id()).collect();
+        ids.sort_unstable();
         ids.dedup();
         if let Some(progress) = self.permit.progress.filter(|_| !ids.is_empty()) {
             progress(&format!("{activity} {}", ids.join(", ")));
@@ -98,7 +108,7 @@ impl Runner<'_> {
         let mut attempt = Attempt {
             now: Ok(Results::default()),
             baseline: Ok(Results::default()),
-            again: None,
+            rerun: None,
             time: None,
             job,
         };
@@ -111,7 +121,7 @@ impl Runner<'_> {
         if let Some(record) = records.same_run(job, tree).filter(|_| may_reuse) {
             log::debug!("`{}` has run on this state before", job.check.id());
             attempt.now = Ok(record.results);
-            attempt.again = record.again;
+            attempt.rerun = record.rerun;
             return attempt;
         }
         let started = Instant::now();
@@ -123,7 +133,12 @@ impl Runner<'_> {
     fn with_change(&self, job: &Job) -> Result<Results, Trouble> {
         let limit = TimeLimit::from_now(job.check.timeout());
         let stage = self.stages.with_change(job)?;
-        let results = job.run(&stage, limit)?;
+        let results = match job.run(&stage, limit) {
+            Err(trouble) if trouble.kind == TroubleKind::NeedsCopy && !job.scope.needs_copy => {
+                return self.with_change(&job.on_a_copy());
+            }
+            results => results?,
+        };
         if !job.check.is_detected() && self.has_rewritten(&stage.site.root) {
             return Err(Trouble::new(
                 "changed the files that it was to check; use its option that only reports",
@@ -162,17 +177,19 @@ impl Runner<'_> {
     }
 
     fn follow_up<'j>(&self, mut attempt: Attempt<'j>, records: Records) -> Attempt<'j> {
-        let Ok(now) = attempt.now.clone() else {
-            return attempt;
+        let now = match attempt.now.clone() {
+            Ok(now) => now,
+            Err(trouble) => return self.blame_breakdown(attempt, &trouble, records),
         };
         if !now.is_clean() {
             attempt.baseline = self.baseline(&mut attempt, &now, records);
         }
-        if attempt.again.is_none()
-            && verdict::has_new_failure(&now, attempt.baseline.as_ref().ok(), self.change)
-        {
+        let suspects = verdict::to_confirm(&now, attempt.baseline.as_ref().ok(), self.change);
+        if attempt.rerun.is_none() && !suspects.is_clean() {
             let started = Instant::now();
-            attempt.again = self.with_change(&self.narrowed(&attempt.job, &now)).ok();
+            attempt.rerun = self
+                .with_change(&self.narrowed(&attempt.job, &suspects))
+                .ok();
             attempt.spend(started);
         }
         if attempt.time.is_some() {
@@ -180,10 +197,69 @@ impl Runner<'_> {
                 &attempt.job,
                 &self.stages.after,
                 &now,
-                attempt.again.as_ref(),
+                attempt.rerun.as_ref(),
             );
         }
         attempt
+    }
+
+    /// A detected tool that worked before the change, and now breaks down twice, fails as a whole.
+    fn blame_breakdown<'j>(
+        &self,
+        mut attempt: Attempt<'j>,
+        trouble: &Trouble,
+        records: Records,
+    ) -> Attempt<'j> {
+        let job = attempt.job.clone();
+        let is_breakdown = |trouble: &Trouble| trouble.kind == TroubleKind::Breakdown;
+        if !is_breakdown(trouble)
+            || !job.check.is_detected()
+            || !self.under_old_names(&job).has_work_in(&self.stages.before)
+        {
+            return attempt;
+        }
+        attempt.baseline = self.baseline(&mut attempt, &Results::default(), records);
+        // On a copy, like the baseline, so that the change is all that differs.
+        if attempt.baseline.is_ok()
+            && self
+                .with_change(&job.on_a_copy())
+                .is_err_and(|again| is_breakdown(&again))
+        {
+            let failure = Failure {
+                output: trouble.cause.clone(),
+                digest: None,
+                is_breakdown: true,
+            };
+            let results = Results {
+                failure: Some(failure),
+                ..Results::default()
+            };
+            attempt.rerun = Some(results.clone());
+            attempt.now = Ok(results);
+        }
+        attempt
+    }
+
+    /// A test may fail in a copy for want of something, such as `.git`. That shows when it fails in
+    /// one way in both copies, and in another in the project. It then has no result from before.
+    fn drop_failures_of_copying(&self, job: &Job, now: &Results, before: &mut Results) {
+        let differs = |old: &FailedTest| {
+            now.failed
+                .iter()
+                .any(|new| new.test == old.test && !verdict::fail_alike(old, new))
+        };
+        if !before.failed.iter().any(differs) {
+            return;
+        }
+        if let Ok(copied) = self.with_change(&job.on_a_copy()) {
+            let recurs = |old: &FailedTest| {
+                copied
+                    .failed
+                    .iter()
+                    .any(|new| new.test == old.test && verdict::fail_alike(old, new))
+            };
+            before.failed.retain(|old| !(differs(old) && recurs(old)));
+        }
     }
 
     fn baseline(
@@ -214,8 +290,9 @@ impl Runner<'_> {
             .without_change()
             .and_then(|stage| job.run(&stage, limit));
         attempt.spend(started);
-        let results =
+        let mut results =
             results.map_err(|trouble| format!("without the change it {}", trouble.cause))?;
+        self.drop_failures_of_copying(&self.narrowed(&attempt.job, now), now, &mut results);
         records.keep(&job, tree, &results, None);
         Ok(results)
     }
@@ -243,9 +320,7 @@ impl Runner<'_> {
     fn under_old_names<'j>(&self, job: &Job<'j>) -> Job<'j> {
         let mut earlier = job.clone();
         for file in &mut earlier.scope.files {
-            if let Some(changed) = self.change.file(file) {
-                *file = changed.old_path().to_owned();
-            }
+            *file = verdict::old_name(self.change, file).to_owned();
         }
         earlier
     }
@@ -254,9 +329,7 @@ impl Runner<'_> {
 /// Keeps the order. Checks mostly wait for their processes, so a few more run than there are cores.
 fn side_by_side<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Sync) -> Vec<U> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let workers = items
-        .len()
-        .min(cores.max(crate::base::limits::CHECKS_AT_ONCE));
+    let workers = items.len().min(cores.max(limits::CHECKS_AT_ONCE));
     let queue = Mutex::new(items.into_iter().enumerate());
     let done = Mutex::new(Vec::new());
     let take = || lock(&queue).next();

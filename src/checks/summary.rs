@@ -1,6 +1,7 @@
 //! Putting the verdicts of all checks into the review: each fault once, and each check's time.
 
 use super::lineup::{Lineup, OVERRUNS};
+use super::process::TroubleKind;
 use super::records::LastRun;
 use super::run::Attempt;
 use super::survey::Survey;
@@ -52,7 +53,8 @@ impl<'a> Summary<'a> {
         }
     }
 
-    pub fn add_attempts(&mut self, attempts: &[Attempt], survey: &Survey) {
+    pub fn add_attempts(&mut self, mut attempts: Vec<Attempt>, survey: &Survey) {
+        attempts.sort_by_key(|attempt| attempt.job.check.id());
         for of_check in attempts.chunk_by(|one, other| one.job.check.id() == other.job.check.id()) {
             self.add_check(of_check, survey);
         }
@@ -97,7 +99,7 @@ impl<'a> Summary<'a> {
                 attempt
                     .now
                     .as_ref()
-                    .is_err_and(|trouble| trouble.is_overrun)
+                    .is_err_and(|trouble| trouble.kind == TroubleKind::Overrun)
             };
             self.count_overrun(check.id(), attempts.iter().any(overran));
         }

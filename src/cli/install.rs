@@ -24,7 +24,7 @@ With no option it uses .claude/settings.local.json, which stays out of commits.
 
 Examples:
   stopgate install
-    stopgate install --checks
+  stopgate install --checks
   stopgate install --checks=ruff,mypy
   stopgate install --project
   stopgate install --agent codex
@@ -64,7 +64,7 @@ pub struct Arguments {
 pub struct Removal {
     #[command(flatten)]
     place: Arguments,
-    /// Also delete stopgate's state for every repository: snapshots, the log and trust records
+    /// Also delete stopgate's state for every repository: snapshots, copies, the log and trust records
     #[arg(long)]
     purge: bool,
 }
@@ -137,6 +137,7 @@ fn approve_checks(inventory: &Inventory, wanted: &[String], here: &Here) -> Resu
             approval::show_detected(found, here.root(), "");
             trust.grant_tool(found.tool.id);
         } else {
+            print(&format!("  {} is left out\n", found.tool.id));
             trust.decline_tool(found.tool.id);
         }
     }

@@ -406,7 +406,9 @@ PAGE_SIZE = 20
 """,
         "src/shop/untidy.py": "CURRENCY   =   'EUR'\nDIGITS = 2\n",
         "src/shop/generated/api.py": "VERSION = 1\n",
-        "tests/conftest.py": "import pytest\n\n\n@pytest.fixture\ndef prices():\n    return [3, 4]\n",
+        "tests/conftest.py": (
+            "import pytest\n\n\n@pytest.fixture\ndef prices():\n    return [3, 4]\n"
+        ),
         "tests/test_cart.py": """\
 from shop.cart import discount, total
 

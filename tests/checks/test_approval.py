@@ -33,9 +33,7 @@ def test_nothing_runs_or_is_said_until_checks_are_asked_for():
 
 def test_the_config_that_init_writes_runs_nothing_until_it_is_trusted():
     p = build(PYTHON)
-    p.sh(
-        "stopgate init && stopgate install && git add .stopgate.yml && git commit -qm 'Add the gate'"
-    )
+    p.sh("stopgate init && stopgate install && git add .stopgate.yml && git commit -qm Gate")
     runs = watch_python_tools(p)
     a = p.agent()
     a.edit(*edits.PY_SIGNATURE.edit)

@@ -271,3 +271,40 @@ fn with_a_recorded_baseline_staged_lines_are_judged_as_staged_or_not_at_all() {
         ["tax.py:6 lint block"]
     );
 }
+
+#[test]
+fn a_failure_that_is_not_the_old_one_is_no_bare_allow() {
+    for run in [
+        "echo 'cart.py:1: warning: old'; grep -q 20 tax.py",
+        "echo 'FAIL: old'; grep -q 20 tax.py || echo 'schema mismatch'; false",
+        "echo \"expected f($(grep -c 20 tax.py))\"; false",
+    ] {
+        let project = with_check(&format!("run: |\n  {run}"));
+        project.sh("sed -i s/20/30/ tax.py");
+        assert_eq!(
+            project.check("--worktree").findings(),
+            ["tax.py:1 mine warn"],
+            "{run}"
+        );
+        project.sh("git checkout -q .; echo 'A = 1' >> cart.py");
+        assert_eq!(project.check("--worktree").findings(), NOTHING, "{run}");
+    }
+}
+
+#[test]
+fn a_red_test_that_is_renamed_excuses_one_other_and_only_one_that_fails_alike() {
+    let project = with_check("run: cp tests.txt {report}; false");
+    let report = |cases: &[(&str, &str)]| {
+        let mut xml = String::new();
+        for (name, text) in cases {
+            xml += &format!("<testcase name='{name}'><failure>{text}</failure></testcase>\n");
+        }
+        project.write("tests.txt", format!("<testsuite>\n{xml}</testsuite>\n"));
+    };
+    report(&[("old", "1 is not 2")]);
+    project.sh("git add -A; git commit -qm red");
+    report(&[("renamed", "1 is not 2"), ("fresh", "30 is not 40")]);
+    let review = project.check("--worktree");
+    assert_eq!(review.findings().len(), 1);
+    assert_has(&review.out, &["`fresh` is new, and fails"]);
+}

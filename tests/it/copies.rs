@@ -139,3 +139,30 @@ fn a_stop_runs_nothing_again_until_a_file_or_a_setting_changes() {
     agent.stop();
     assert_eq!(project.read("../runs").len(), 2);
 }
+
+#[test]
+fn a_report_or_a_database_that_git_ignores_is_the_copys_own() {
+    let project = with_check("test -f local.db && cat tax.py > report.xml; grep -q 20 report.xml");
+    project.sh("printf '*.xml\\n*.db\\n' >> .git/info/exclude; touch local.db report.xml");
+    project.sh("sed -i s/20/30/ tax.py");
+    assert_eq!(
+        project.check("--worktree").findings(),
+        ["tax.py:1 mine block"]
+    );
+    assert_eq!(project.read("report.xml"), project.read("tax.py"));
+}
+
+#[test]
+fn what_a_tool_left_in_the_copy_spoils_no_later_baseline() {
+    let project = with_check("grep -q 20 tax.py && test ! -e made.json && touch made.json");
+    for step in ["echo 1 > notes.txt", "echo 2 > notes.txt"] {
+        project.sh(&format!(
+            "git checkout -q .; {step}; git add -A; git commit -qm step"
+        ));
+        project.sh("sed -i s/20/30/ tax.py");
+        assert_eq!(
+            project.check("--worktree").findings(),
+            ["tax.py:1 mine block"]
+        );
+    }
+}

@@ -88,9 +88,13 @@ fn the_schema_has_the_keys_that_the_config_has() {
 #[test]
 fn every_config_in_the_manual_is_valid() {
     let project = Project::bare();
-    for config in ["docs/configuration.md", "docs/criteria.md"]
-        .iter()
-        .flat_map(|path| blocks(path, "yaml"))
+    for config in [
+        "docs/configuration.md",
+        "docs/checks.md",
+        "docs/criteria.md",
+    ]
+    .iter()
+    .flat_map(|path| blocks(path, "yaml"))
     {
         project.write(".stopgate.yml", &config);
         assert_eq!(project.stopgate("trust --yes").code, 0, "{config}");

@@ -15,7 +15,7 @@ fn with_tool(id: &str, files: &[(&str, &str)]) -> Project {
     project.sh(&format!(
         "ln -s '{modules}' node_modules; git init -q; git add -A; git commit -qm start"
     ));
-    let example = &blocks("docs/criteria.md", "yaml")[1];
+    let example = &blocks("docs/checks.md", "yaml")[1];
     let check = example
         .split("  - ")
         .find(|check| check.starts_with(&format!("id: {id}\n")))
@@ -137,7 +137,10 @@ fn pytest() {
     // Now the failure is an old one, although its traceback names a touched line.
     let agent = project.agent_named("later", true);
     agent.edit("a.py", "return 9", "return 9 / 0");
-    assert_has(&agent.stop().told(), &["not known to have passed"]);
+    assert_has(
+        &agent.stop().told(),
+        &["not known to have failed in the same way"],
+    );
 
     let unrecorded = with_tool(
         "pytest",
@@ -240,9 +243,13 @@ fn sarif_and_configs_meet_their_schemas() {
     ));
     let validate =
         format!("check-jsonschema --schemafile '{SOURCE}/docs/stopgate.schema.json' ../config.yml");
-    for config in ["docs/configuration.md", "docs/criteria.md"]
-        .iter()
-        .flat_map(|path| blocks(path, "yaml"))
+    for config in [
+        "docs/configuration.md",
+        "docs/checks.md",
+        "docs/criteria.md",
+    ]
+    .iter()
+    .flat_map(|path| blocks(path, "yaml"))
     {
         project.write("../config.yml", config);
         project.sh(&validate);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::text::listed;
 use crate::base::{disk, hash, limits, path};
 use crate::checks::tree::{self, Tree};
+use std::fs::Metadata;
 
 pub const NODE_MODULES: &str = "node_modules";
 
@@ -13,8 +14,10 @@ pub const NODE_MODULES: &str = "node_modules";
 const CACHE_FOLDERS: &str = ".git target __pycache__ .pytest_cache .ruff_cache .mypy_cache .tox .nox \
     .hypothesis .cache .vite .vite-temp .vitest .tmp .turbo .nx .gradle .next .nyc_output coverage \
     htmlcov tmp logs worktrees";
-const WRITTEN_EXTENSIONS: &str =
-    "log db sqlite sqlite3 pyc tsbuildinfo eslintcache coverage pid out lock";
+const LEFTOVER_EXTENSIONS: &str = "log pyc tsbuildinfo eslintcache coverage pid";
+/// Words in the path of a file that may hold a secret.
+const PRIVATE: &str = "env secret secrets credential credentials private key keys pem p12 token \
+    password local settings config";
 /// A build overwrites these, and other packages may need them.
 const BUILD_OUTPUT: &str =
     "dist build out lib esm cjs bin obj generated .output .svelte-kit .nuxt .astro";
@@ -27,7 +30,9 @@ pub enum Kind {
     VirtualEnvironment,
     /// A file of build output. A copy gets a file of its own.
     Built,
-    /// Any other file, such as `.env`, or a folder too large to look into. A copy gets a link.
+    /// Any other file, which a tool might write to. A copy gets a file of its own.
+    Plain,
+    /// A file that may hold a secret, such as `.env`, a large one, or an installed package.
     Linked,
 }
 
@@ -42,7 +47,10 @@ impl Ignored {
         for folder in &folders {
             for entry in disk::entries(&root.join(folder)) {
                 let path = path::child(folder, &disk::file_name(&entry));
-                if tree.id(&path).is_none() && !folders.contains(path.as_str()) {
+                // A tree has a submodule as one entry, and none of its files.
+                let is_submodule = || entry.symlink_metadata().is_ok_and(|found| found.is_dir());
+                if !folders.contains(path.as_str()) && (tree.id(&path).is_none() || is_submodule())
+                {
                     ignored.add(root, path);
                 }
             }
@@ -52,7 +60,7 @@ impl Ignored {
 
     fn add(&mut self, root: &Path, path: String) {
         let (place, name) = (root.join(&path), path::name(&path));
-        if is_written(name) {
+        if is_leftover(name) {
             return;
         }
         if name == NODE_MODULES {
@@ -60,7 +68,8 @@ impl Ignored {
         } else if place.join("pyvenv.cfg").exists() {
             self.0.insert(path, Kind::VirtualEnvironment);
         } else if !place.is_dir() || place.is_symlink() {
-            self.0.insert(path, Kind::Linked);
+            let kind = kind_of_file(&place, &path);
+            self.0.insert(path, kind);
         } else {
             self.add_folder(root, path);
         }
@@ -69,27 +78,24 @@ impl Ignored {
     fn add_folder(&mut self, root: &Path, folder: String) {
         let mut walk = ignore::WalkBuilder::new(root.join(&folder));
         walk.standard_filters(false);
-        walk.filter_entry(|entry| !is_written(&entry.file_name().to_string_lossy()));
+        walk.filter_entry(|entry| !is_leftover(&entry.file_name().to_string_lossy()));
         let entries = walk.build().flatten().take(limits::IGNORED_FILES + 1);
         let entries: Vec<_> = entries.collect();
         let sizes = entries.iter().filter_map(|entry| entry.metadata().ok());
         let bytes: u64 = sizes.map(|metadata| metadata.len()).sum();
-        let is_built = is_build_output(&folder);
-        if entries.len() > limits::IGNORED_FILES || is_built && bytes > limits::BUILT_BYTES as u64 {
-            if !is_built {
+        if entries.len() > limits::IGNORED_FILES || bytes > limits::IGNORED_BYTES as u64 {
+            // Any other is left out, since a link would let a tool empty it.
+            if path::name(&folder) == "vendor" {
                 self.0.insert(folder, Kind::Linked);
             }
             return;
         }
         for entry in entries {
-            let kind = match entry.file_type() {
-                Some(kind) if kind.is_dir() => continue,
-                Some(kind) if kind.is_file() && is_built && !is_setting(entry.path()) => {
-                    Kind::Built
-                }
-                _ => Kind::Linked,
-            };
-            self.0.insert(disk::relative(entry.path(), root), kind);
+            if entry.file_type().is_some_and(|kind| !kind.is_dir()) {
+                let path = disk::relative(entry.path(), root);
+                let kind = kind_of_file(entry.path(), &path);
+                self.0.insert(path, kind);
+            }
         }
     }
 
@@ -128,7 +134,7 @@ impl Ignored {
                     .map(|name| place.join(name))
                     .collect(),
                 Kind::VirtualEnvironment => site_packages(&place),
-                Kind::Built | Kind::Linked => vec![place],
+                _ => vec![place],
             };
             for stamp in witnesses.iter().filter_map(|witness| tree::stamp(witness)) {
                 text += &format!("{path}\0{stamp}\0");
@@ -144,7 +150,7 @@ fn packages(node_modules: &Path) -> Vec<PathBuf> {
         let name = disk::file_name(&entry);
         if name.starts_with('@') {
             found.extend(disk::entries(&entry));
-        } else if !name.starts_with('.') || !is_written(&name) {
+        } else if !name.starts_with('.') || !is_leftover(&name) {
             found.push(entry);
         }
     }
@@ -164,15 +170,23 @@ pub fn is_cache_folder(name: &str) -> bool {
     listed(CACHE_FOLDERS, name)
 }
 
-fn is_written(name: &str) -> bool {
-    is_cache_folder(name) || listed(WRITTEN_EXTENSIONS, path::extension(name))
+pub fn is_leftover(name: &str) -> bool {
+    is_cache_folder(name) || listed(LEFTOVER_EXTENSIONS, path::extension(name))
 }
 
 pub fn is_build_output(path: &str) -> bool {
     path.split('/').any(|part| listed(BUILD_OUTPUT, part))
 }
 
-/// It may hold a secret, and so is never copied.
-fn is_setting(file: &Path) -> bool {
-    disk::file_name(file).starts_with(".env")
+fn kind_of_file(file: &Path, path: &str) -> Kind {
+    let is_small = |found: Metadata| found.is_file() && found.len() <= limits::FILE_BYTES as u64;
+    if path::name(path).starts_with('.') || !file.symlink_metadata().is_ok_and(is_small) {
+        Kind::Linked
+    } else if is_build_output(path::folder(path)) {
+        Kind::Built
+    } else if path::named(path, PRIVATE) {
+        Kind::Linked
+    } else {
+        Kind::Plain
+    }
 }

@@ -1,5 +1,6 @@
 //! A copy of the project in another state than the one on disk. It is kept and brought up to date,
-//! so that the tools' caches in it stay warm. Nothing that runs in it writes to the project.
+//! so that the tools' caches in it stay warm. It shares only installed packages and private
+//! settings with the project.
 
 mod environment;
 pub mod ignored;
@@ -39,6 +40,8 @@ enum Origin {
     /// A file of the tree, by its id.
     Content(String),
     Link(PathBuf),
+    /// A file that git ignores, by its stamp.
+    Ignored(String),
     /// A file of build output, by its stamp. A build in the copy may then overwrite it.
     Built(String),
 }
@@ -120,7 +123,7 @@ impl Builder<'_> {
         has_new_output |= known
             .values()
             .any(|placed| matches!(placed.origin, Origin::Built(_)));
-        self.sweep(&manifest, has_new_output)?;
+        self.remove_strays(&manifest, has_new_output)?;
         Ok(manifest)
     }
 
@@ -131,7 +134,10 @@ impl Builder<'_> {
             let file = self.project.join(path);
             let is_as_on_disk = self.is_as_on_disk(path);
             let origin = match file.symlink_metadata() {
-                // A link, a submodule or a repository inside this one.
+                // A submodule, whose files come with the ignored ones.
+                Ok(metadata) if metadata.is_dir() && self.blueprint.on_disk.id(path).is_some() => {
+                    continue;
+                }
                 Ok(metadata) if is_as_on_disk && !metadata.is_file() => self.link_to(&file),
                 metadata => {
                     bytes += metadata.map_or(0, |metadata| metadata.len() as usize);
@@ -149,6 +155,7 @@ impl Builder<'_> {
             let file = self.project.join(&path);
             let origin = match kind {
                 Kind::Built => self.built(&file),
+                Kind::Plain => tree::stamp(&file).map(Origin::Ignored),
                 _ => Some(self.link_to(&file)),
             };
             let is_covered = path::folders_above(&path).any(|folder| wanted.contains_key(folder));
@@ -175,7 +182,10 @@ impl Builder<'_> {
 
     /// A link that leads to the project's own sources has to lead to the copy's.
     fn link_to(&self, file: &Path) -> Origin {
-        let target = disk::real(file);
+        // The change may have deleted what it leads to.
+        let next =
+            fs::read_link(file).map_or(file.to_owned(), |next| file.with_file_name("").join(next));
+        let target = disk::real(&next);
         match target.strip_prefix(self.project) {
             Ok(inside) if file.is_symlink() && self.is_source(inside) => {
                 Origin::Link(self.root.join(inside))
@@ -187,7 +197,9 @@ impl Builder<'_> {
     fn is_source(&self, inside: &Path) -> bool {
         let path = inside.to_string_lossy();
         let is_installed = inside.iter().any(|part| part == ignored::NODE_MODULES);
-        self.blueprint.on_disk.has(&path) || !is_installed && ignored::is_build_output(&path)
+        self.blueprint.on_disk.has(&path)
+            || self.blueprint.tree.has(&path)
+            || !is_installed && ignored::is_build_output(&path)
     }
 
     fn place(&self, path: &str, origin: &Origin) -> io::Result<()> {
@@ -218,8 +230,7 @@ impl Builder<'_> {
             (Some(bytes), _) => fs::write(&file, bytes)?,
             (None, Some((repo, _))) => match stored::blob(repo, Some(id), path) {
                 Content::Bytes(bytes) => fs::write(&file, bytes)?,
-                // A submodule at another commit, or a file that is too large to matter.
-                _ => fs::write(&file, "")?,
+                _ => return Err(io::Error::other(format!("git cannot give {path}"))),
             },
             (None, None) => return Err(io::Error::other(format!("{path} has changed meanwhile"))),
         }
@@ -254,19 +265,31 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Removes the programs that tools left, and what a compiler remembers of replaced output.
-    fn sweep(&self, manifest: &Manifest, has_new_output: bool) -> io::Result<()> {
+    /// Removes what tools left, but for caches and build output. What a compiler remembers of its
+    /// output goes too, once any of that was replaced.
+    fn remove_strays(&self, manifest: &Manifest, has_new_output: bool) -> io::Result<()> {
+        let mut has_lost_output = false;
         let mut walk = ignore::WalkBuilder::new(&self.root);
-        walk.standard_filters(false).git_ignore(!has_new_output);
+        walk.standard_filters(false);
         walk.filter_entry(|entry| !ignored::is_cache_folder(&entry.file_name().to_string_lossy()));
         for entry in walk.build().flatten() {
             let path = disk::relative(entry.path(), &self.root);
-            let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
-            let is_stale = has_new_output && path.ends_with(".tsbuildinfo");
-            let is_stray = !has_new_output && crate::lang::Language::of(&path, "").is_program();
-            if is_file && !manifest.contains_key(&path) && (is_stale || is_stray) {
+            let is_file = entry.file_type().is_some_and(|kind| !kind.is_dir());
+            let may_stay = if path.ends_with(".tsbuildinfo") {
+                !has_new_output
+            } else {
+                let is_output = ignored::is_build_output(&path)
+                    && !self.blueprint.tree.has(path::folder(&path));
+                is_output || ignored::is_leftover(path::name(&path))
+            };
+            if is_file && !may_stay && !manifest.contains_key(&path) {
                 fs::remove_file(entry.path())?;
+                // A compiler may have put it beside its source, and would not write it again.
+                has_lost_output |= crate::lang::Language::of(&path, "").is_program();
             }
+        }
+        if has_lost_output && !has_new_output {
+            return self.remove_strays(manifest, true);
         }
         Ok(())
     }

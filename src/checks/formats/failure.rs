@@ -37,10 +37,15 @@ pub fn telling_part(output: &str) -> String {
 /// `root` is the folder that the command ran under, which differs between a project and its copy.
 pub fn of(output: &Output, root: &str) -> Failure {
     let text = output.all().replace(&format!("{root}/"), "");
-    let mut lines: Vec<_> = telling_lines(&text)
-        .into_iter()
-        .map(without_measures)
-        .collect();
+    // What passes, and how far a run has got, may differ between runs that fail alike.
+    let is_progress = re!(
+        r"(?xi) ^\W*$ | \[\ *\d+%\]$ | \bok\b | ✓ | ^\W*pass | \ passed\b | ^\W*collected
+            | ^\ *(?:compiling|finished|running|start\ at|duration|time:|rootdir)"
+    );
+    let said = text
+        .lines()
+        .filter(|line| !is_progress.is_match(line) || line.contains("FAIL"));
+    let mut lines: Vec<_> = said.map(without_measures).collect();
     lines.sort();
     let mut shown = telling_part(&text);
     if shown.is_empty() {
@@ -48,14 +53,16 @@ pub fn of(output: &Output, root: &str) -> Failure {
     }
     Failure {
         output: shown,
+        is_breakdown: false,
         digest: (!lines.is_empty()).then(|| hash(lines.join("\n").as_bytes())),
     }
 }
 
-/// Times, line numbers and the count of what passed differ between runs that fail alike.
-fn without_measures(line: &str) -> String {
-    let measures =
-        re!(r"[\d.]+ ?m?s\b|:\d+|\(\d+\)|0x[0-9a-f]+|\d+ (?:passed|deselected|total|filtered)");
+/// Without times, line numbers, addresses and the count of what passed.
+pub fn without_measures(line: &str) -> String {
+    let measures = re!(
+        r"[\d.]+ ?m?s\b|\.\w+:\d+(?::\d+)?|line \d+|' \(\d+\)|0x[0-9a-f]+|\d+ (?:passed|deselected|total|filtered)"
+    );
     let mut text = line.to_owned();
     for (_, measure) in measures.all(line) {
         text = text.replacen(measure, "", 1);

@@ -1,7 +1,7 @@
 //! From what a check said with and without the change, to what is the change's own.
 
+mod failures;
 mod pairing;
-mod tests;
 
 use super::job::{self, Check};
 use super::results::{Diagnostic, Results, Severity};
@@ -16,7 +16,7 @@ use crate::lang::Files;
 use crate::review::Reporter;
 use crate::rules::Hit;
 
-pub use tests::has_new_failure;
+pub use failures::{fail_alike, old_name, to_confirm};
 
 #[derive(Default)]
 pub struct Verdict {
@@ -61,6 +61,7 @@ pub fn judge(attempt: &Attempt, change: &ChangeSet, config: &Config, survey: &Su
             judge.formatting(now);
             judge.tests(now);
             judge.failure(now);
+            judge.unexplained_exit(now);
             if now.is_cut {
                 judge.verdict.gaps.push(job::flood().cause);
             }
@@ -206,7 +207,7 @@ impl Judge<'_> {
         };
         let reporter = Reporter {
             id: self.check.id(),
-            // No setting raises what is not proven.
+            // A reporter that can block by itself is one whose warnings no setting raises.
             can_block: proof == Proof::Doubtful,
             config: self.config,
         };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Doctor;
 use crate::base::{disk, limits};
-use crate::checks::inventory::{self, Detected, Inventory, Trial};
+use crate::checks::inventory::{Detected, Inventory, Trial};
 use crate::checks::trust::Trust;
 use crate::checks::{Approval, LastRun};
 use crate::config::{Check, Config};
@@ -83,7 +83,7 @@ impl Doctor<'_> {
         inventory: &Inventory,
     ) {
         let id = &check.tool.id;
-        let program = match inventory::program_of(check, self.root) {
+        let program = match crate::checks::program_of(check, self.root) {
             Some((name, None)) => {
                 let problem = format!("the check `{id}` needs `{name}`, which is not installed");
                 return self.fault(&problem, "install it, or correct its `run`");

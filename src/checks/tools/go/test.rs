@@ -86,10 +86,19 @@ fn add_failure(failed: &mut Vec<FailedTest>, test: Test, text: &str) {
         .lines()
         .filter(|line| !line.starts_with("=== "))
         .collect();
-    failed.push(FailedTest {
+    let found = FailedTest {
         path: path::child(&test.suite, name),
         line: line.parse().unwrap_or(1),
         output: failure::telling_part(&own.join("\n")),
         test,
-    });
+    };
+    // A panic ends the package's run, so its later tests have no result.
+    if text.contains("\npanic: ") && !found.test.name.is_empty() {
+        failed.push(FailedTest {
+            test: Test::new(&found.test.suite, ""),
+            output: format!("{} panics", found.test.name),
+            ..found.clone()
+        });
+    }
+    failed.push(found);
 }

@@ -43,7 +43,7 @@ pub static VUE_TSC: Tool = Tool {
     id: "vue-tsc",
     purpose: Purpose::Diagnostics,
     ecosystem: &NODE,
-    command: "vue-tsc --noEmit --incremental --pretty false",
+    command: "vue-tsc --noEmit --pretty false",
     extensions: "vue ts tsx mts cts js jsx mjs cjs",
     signs: Signs {
         files: "",
@@ -57,6 +57,7 @@ pub static VUE_TSC: Tool = Tool {
 struct Config {
     /// It lists no file, and only gathers its references.
     is_empty: bool,
+    is_composite: bool,
     references: Vec<String>,
 }
 
@@ -78,6 +79,7 @@ impl Config {
         Self {
             is_empty: lists.iter().any(|list| list.is_array())
                 && lists.iter().all(|list| items(list).count() == 0),
+            is_composite: value["compilerOptions"]["composite"] == true,
             references,
         }
     }
@@ -204,11 +206,12 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
         command
     } else {
         let mut command = call.command()?;
-        let remembered = call.own_path(&format!("{}.tsbuildinfo", &hash(first.as_bytes())[..8]));
-        command
-            .arg("--tsBuildInfoFile")
-            .arg(remembered)
-            .arg("--project");
+        // A composite project remembers its last run even unasked. That stays out of the project.
+        if call.tool.command.contains("--incremental") || config.is_composite {
+            let name = format!("{}.tsbuildinfo", &hash(first.as_bytes())[..8]);
+            command.arg("--tsBuildInfoFile").arg(call.own_path(&name));
+        }
+        command.arg("--project");
         command
     };
     let mut ran = Ran::with_diagnostics(call.run_on_files(command)?);

@@ -56,6 +56,10 @@ fn with_importers<'a>(survey: &Survey<'a>, files: &[&'a str]) -> Vec<&'a str> {
                 names.insert(path::name(path::folder(file)));
             }
         }
+        // As in `python -m shop.cli`, or the target of a mock.
+        for (_, dotted) in re!(r#"["'](\w+(?:\.\w+)+)["']"#).all(&text) {
+            names.extend(words(dotted));
+        }
         for name in names {
             importers.entry(name.to_owned()).or_default().push(file);
         }

@@ -23,7 +23,7 @@ pub static TOOL: Tool = Tool {
     id: "pytest",
     purpose: Purpose::Tests,
     ecosystem: &PYTHON,
-    command: "pytest -q --maxfail=0 --continue-on-collection-errors -o junit_family=xunit1",
+    command: "pytest -q --tb=short --maxfail=0 --continue-on-collection-errors -o junit_family=xunit1",
     extensions: EXTENSIONS,
     signs: Signs {
         files: "pytest.ini pytest.toml",

@@ -1,6 +1,6 @@
 use super::{BY_MANIFEST, RUST, affected_crates, check_dependencies, select_crates};
 use crate::checks::formats;
-use crate::checks::process::{Output, Trouble};
+use crate::checks::process::{Output, Trouble, TroubleKind};
 use crate::checks::results::Results;
 use crate::checks::tools::{Call, Purpose, Ran, Tool};
 
@@ -17,7 +17,7 @@ pub static TOOL: Tool = Tool {
 
 fn run(call: &Call) -> Result<Ran, Trouble> {
     let output = match cargo(call, "clippy") {
-        Err(trouble) if trouble.cause.starts_with(Trouble::MISSING) => cargo(call, "check")?,
+        Err(trouble) if trouble.kind == TroubleKind::Missing => cargo(call, "check")?,
         output => output?,
     };
     check_dependencies(&output)?;

@@ -13,7 +13,7 @@ use super::{Call, Ecosystem, Scope, Signs, Tool, with_dependents};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::checks::formats::items;
-use crate::checks::process::{Output, Trouble};
+use crate::checks::process::{Output, Trouble, TroubleKind};
 use crate::checks::survey::Survey;
 use crate::checks::tree::is_document;
 
@@ -107,7 +107,9 @@ fn affected_crates(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope>
     let mut start = Vec::new();
     for file in files {
         let folder = survey.nearest(file, MANIFEST).unwrap_or_default();
-        let is_shared_setting = file.ends_with(".toml") && path::folder(file) == folder;
+        // A crate that is gone has left its manifest's change to the workspace.
+        let is_shared_setting = file.ends_with(".toml")
+            && (path::folder(file) == folder || path::name(file) == MANIFEST);
         for (&manifest, found) in &crates {
             if path::folder(manifest) == folder || is_shared_setting && found.workspace == folder {
                 start.push(manifest);
@@ -152,14 +154,22 @@ fn select_crates(call: &Call, command: &mut Command) {
     }
 }
 
-/// A dependency that is not on this machine, or not in the lock file, says nothing about the code.
 fn check_dependencies(output: &Output) -> Result<(), Trouble> {
-    let complaint =
-        re!(r"(?m)^(?:error|Caused by|\s+)[^{\n]*(?:--locked was passed|--offline|offline mode)");
-    if output.code != 0 && complaint.is_match(&output.all()) {
-        return Err(Trouble::new(
-            "lacks a dependency, or has an outdated Cargo.lock; run `cargo fetch`",
-        ));
+    let complains_of = |option: &str| {
+        let text = output.all();
+        output.code != 0
+            && text
+                .lines()
+                .any(|line| !line.starts_with('{') && line.contains(option))
+    };
+    if complains_of("--locked was passed") {
+        return Err(Trouble {
+            cause: "would have to update Cargo.lock; run `cargo fetch`".to_owned(),
+            kind: TroubleKind::NeedsCopy,
+        });
+    }
+    if complains_of("--offline") {
+        return Err(Trouble::new("lacks a dependency; run `cargo fetch`"));
     }
     Ok(())
 }

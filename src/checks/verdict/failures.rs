@@ -2,23 +2,47 @@
 
 use super::{Judge, Proof};
 use crate::base::finding::Finding;
-use crate::base::limits;
-use crate::change::ChangeSet;
+use crate::base::{limits, path};
+use crate::change::{ChangeSet, FileChange, Status};
+use crate::checks::formats::failure;
 use crate::checks::results::{FailedTest, Failure, Results, Test};
+use crate::lang::Files;
+use crate::project::holds;
 use crate::rules::Hit;
 
-/// Whether anything fails that has to be run again before it may block.
-pub fn has_new_failure(now: &Results, before: Option<&Results>, change: &ChangeSet) -> bool {
+/// What has to fail again before it may block. Only a few tests are reported, so only those count.
+pub fn to_confirm(now: &Results, before: Option<&Results>, change: &ChangeSet) -> Results {
     let was_failing = before.is_some_and(|before| before.failure.is_some());
-    !new_failures(now, before, change).is_empty() || now.failure.is_some() && !was_failing
+    let new = new_failures(now, before, change).into_iter();
+    Results {
+        failed: new.take(limits::FAILED_TESTS).cloned().collect(),
+        failure: now.failure.clone().filter(|_| !was_failing),
+        ..Results::default()
+    }
 }
 
 /// The test as it was named before the change.
 fn earlier(test: &Test, change: &ChangeSet) -> Test {
-    let suite = change
-        .file(&test.suite)
-        .map_or(test.suite.as_str(), |file| file.old_path());
-    Test::new(suite, &test.name)
+    Test::new(old_name(change, &test.suite), &test.name)
+}
+
+/// Where a file, or a folder that is new, was before the change.
+pub fn old_name<'a>(change: &'a ChangeSet, place: &'a str) -> &'a str {
+    if let Some(file) = change.file(place) {
+        return file.old_path();
+    }
+    let mut inside = change
+        .files
+        .iter()
+        .filter(|file| path::folder(&file.path) == place);
+    match inside.find(|file| file.status == Status::Renamed) {
+        Some(moved) if change.before.exists(place) == Ok(false) => path::folder(moved.old_path()),
+        _ => place,
+    }
+}
+
+pub fn fail_alike(one: &FailedTest, other: &FailedTest) -> bool {
+    gist(one) == gist(other)
 }
 
 fn new_failures<'a>(
@@ -41,22 +65,28 @@ fn new_failures<'a>(
     // A red test that is gone, and a new one that fails alike, are one that was renamed or moved.
     unpaired.retain(|old| !now.passed.contains(&old.test));
     new.retain(|failed| {
-        let is_renamed =
-            |old: &&FailedTest| old.test.name == failed.test.name || gist(old) == gist(failed);
-        before.passed.contains(&earlier(&failed.test, change)) || !unpaired.iter().any(is_renamed)
+        if before.passed.contains(&earlier(&failed.test, change)) {
+            return true;
+        }
+        let own = gist(failed);
+        let is_renamed = |old: &&FailedTest| {
+            old.test.name == failed.test.name || !own.is_empty() && gist(old) == own
+        };
+        let position = unpaired.iter().position(is_renamed);
+        position
+            .map(|position| unpaired.swap_remove(position))
+            .is_none()
     });
     new
 }
 
-/// The output without the lines that name the test, and without line numbers.
+/// The output without the lines that name the test, and without times and line numbers.
 fn gist(failed: &FailedTest) -> String {
     let lines = failed
         .output
         .lines()
-        .filter(|line| !line.contains(title(&failed.test)));
-    lines
-        .collect::<String>()
-        .replace(|c: char| c.is_ascii_digit(), "")
+        .filter(|line| !holds(line, title(&failed.test)));
+    lines.map(failure::without_measures).collect()
 }
 
 /// The part of a test's name that its source spells.
@@ -78,14 +108,33 @@ fn is_written_by(change: &ChangeSet, failed: &FailedTest) -> bool {
         .file(&failed.test.suite)
         .is_some_and(|file| file.before.is_none());
     let mut written = change.files.iter().flat_map(|file| file.fresh_lines());
-    is_new_suite || !title.is_empty() && written.any(|(_, text)| crate::project::holds(text, title))
+    is_new_suite || !title.is_empty() && written.any(|(_, text)| holds(text, title))
 }
 
-fn passed_before(test: &Test, before: &Results) -> bool {
+/// A case of a table has a name that no line spells. It is the change's when that wrote into its file,
+/// unless an old failure of the suite may only have got another name.
+fn is_new_case(change: &ChangeSet, failed: &FailedTest, before: &Results, now: &Results) -> bool {
+    let test = &failed.test;
+    let holds_it =
+        |file: &&FileChange| file.path == test.suite || test.name.starts_with(&file.path);
+    let is_edited = change
+        .files
+        .iter()
+        .filter(holds_it)
+        .any(|file| file.fresh_lines().next().is_some());
+    let suite = old_name(change, &test.suite);
+    let still_fails =
+        |old: &FailedTest| now.failed.iter().any(|new| new.test.name == old.test.name);
+    let mut olds = before.failed.iter().filter(|old| old.test.suite == suite);
+    let has_run = before.passed.iter().any(|old| old.suite == suite);
+    is_edited && has_run && olds.all(still_fails)
+}
+
+fn has_passed(test: &Test, results: &Results) -> bool {
     if !test.name.is_empty() {
-        return before.passed.contains(test);
+        return results.passed.contains(test);
     }
-    before
+    results
         .passed
         .iter()
         .any(|passed| test.suite.is_empty() || passed.suite == test.suite)
@@ -112,14 +161,22 @@ impl Judge<'_> {
         {
             let cause = unloaded.output.lines().last().unwrap_or_default().trim();
             let gap = format!(
-                "cannot run {} with or without this change ({cause}); mend that",
+                "cannot run all of {} with or without this change ({cause}); mend that",
                 describe(&unloaded.test)
             );
             self.verdict.gaps.push(gap);
         }
-        let mut found: Vec<_> = new
-            .iter()
-            .map(|failed| (self.weigh(failed), *failed))
+        // A suite that stops at one of its tests is told of by that test.
+        let is_told = |failed: &FailedTest| {
+            let has_named = |other: &&FailedTest| {
+                other.test.suite == failed.test.suite && !other.test.name.is_empty()
+            };
+            failed.test.name.is_empty() && new.iter().any(has_named)
+        };
+        let told_apart: Vec<_> = new.iter().filter(|failed| !is_told(failed)).collect();
+        let mut found: Vec<_> = told_apart
+            .into_iter()
+            .map(|failed| (self.weigh(failed, now), *failed))
             .collect();
         found.sort_by_key(|((proof, _), _)| *proof != Proof::Proven);
         let mut fix = "make it pass".to_owned();
@@ -134,23 +191,30 @@ impl Judge<'_> {
     }
 
     /// How sure it is that the change broke a test, and that in words.
-    fn weigh(&self, failed: &FailedTest) -> (Proof, String) {
+    fn weigh(&self, failed: &FailedTest, now: &Results) -> (Proof, String) {
         let doubt = |words: &str| (Proof::Doubtful, words.to_owned());
-        let Some(again) = &self.attempt.again else {
+        let Some(rerun) = &self.attempt.rerun else {
             return doubt("failed, and could not be run again");
         };
-        if again.failed.iter().all(|other| other.test != failed.test) {
-            return doubt("is flaky: it failed, and then passed");
+        if rerun.failed.iter().all(|other| other.test != failed.test) {
+            return doubt(if has_passed(&failed.test, rerun) {
+                "is flaky: it failed, and then passed"
+            } else {
+                "failed, and was not run again"
+            });
         }
         match &self.attempt.baseline {
-            Ok(before) if passed_before(&earlier(&failed.test, self.change), before) => (
+            Ok(before) if has_passed(&earlier(&failed.test, self.change), before) => (
                 Proof::Proven,
                 "passed before this change, and now fails".to_owned(),
             ),
             _ if is_written_by(self.change, failed) => {
                 (Proof::Proven, "is new, and fails".to_owned())
             }
-            Ok(_) => doubt("fails, and did not run before this change"),
+            Ok(before) if is_new_case(self.change, failed, before, now) => {
+                (Proof::Proven, "is new, and fails".to_owned())
+            }
+            Ok(_) => doubt("fails, and has no result from before this change"),
             Err(cause) => doubt(&format!(
                 "fails; it is not known to have passed before: {cause}"
             )),
@@ -159,7 +223,7 @@ impl Judge<'_> {
 
     pub(super) fn failure(&mut self, now: &Results) {
         let Some(failure) = &now.failure else { return };
-        let is_flaky = self.attempt.again.as_ref().is_some_and(Results::is_clean);
+        let is_flaky = self.attempt.rerun.as_ref().is_some_and(Results::is_clean);
         let is_same = |old: &Failure| old.digest.is_some() && old.digest == failure.digest;
         let (proof, fate) = match &self.attempt.baseline {
             Ok(before) if before.failure.as_ref().is_some_and(is_same) => {
@@ -170,7 +234,11 @@ impl Judge<'_> {
                 Proof::Doubtful,
                 "is flaky: it failed, and then passed".to_owned(),
             ),
-            Ok(before) if before.is_clean() && self.attempt.again.is_some() => (
+            Ok(before) if failure.is_breakdown && before.failure.is_none() => (
+                Proof::Proven,
+                "ran before this change, and now cannot".to_owned(),
+            ),
+            Ok(before) if before.is_clean() && self.attempt.rerun.is_some() => (
                 Proof::Proven,
                 "passed before this change, and now fails".to_owned(),
             ),
@@ -194,6 +262,26 @@ impl Judge<'_> {
             proof,
             Hit::warn(1, message, fix).showing(&failure.output),
         );
+    }
+
+    /// It reports only what it did before, and yet it passed then.
+    pub(super) fn unexplained_exit(&mut self, now: &Results) {
+        let (Some(complaint), Ok(before)) = (&now.complaint, &self.attempt.baseline) else {
+            return;
+        };
+        let has_passed = before.complaint.is_none() && before.failure.is_none();
+        if has_passed && self.verdict.old == now.failures() {
+            let message = format!(
+                "`{}` passed before this change, and now exits with a failure",
+                self.check.id()
+            );
+            let fix = format!("run `{}` and fix what fails", self.check.command());
+            self.add_failure(
+                "",
+                Proof::Doubtful,
+                Hit::warn(1, message, fix).showing(complaint),
+            );
+        }
     }
 
     /// With no `file` of its own, it is put at a changed line: one that its output names, or the first.

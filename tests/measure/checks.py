@@ -1,0 +1,195 @@
+#!/usr/bin/env -S python3 -B
+"""Times stops with detected checks against the same tools run by hand, and prints ratios.
+
+It builds a pnpm-style workspace and a cargo workspace of ten packages each. `--tools` is a folder
+that `tests/checks/setup.sh` filled.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+PACKAGES = [f"p{number}" for number in range(10)]
+TOOLS = ["typescript", "eslint", "typescript-eslint", "prettier", "vitest"]
+ESLINT = """import ts from "typescript-eslint";
+
+export default [{ files: ["**/*.ts"], languageOptions: { parser: ts.parser } }];
+"""
+TS_CODE = "export const version = 0;\n\nexport const rate: number = 1;\n"
+TS_TEST = """import { expect, test } from "vitest";
+import { rate } from "./index";
+
+test("rate", () => expect(rate).toBe(1));
+"""
+RUST_CODE = "pub const VERSION: u32 = 0;\npub const RATE: u32 = 1;\n"
+TS_FILE, RUST_FILE = "packages/p0/src/index.ts", "p0/src/lib.rs"
+ON_ONE_PACKAGE = (
+    "cd packages/p0; tsc --noEmit --incremental --tsBuildInfoFile ~/own.tsbuildinfo & "
+    "vitest related --run src/index.ts & eslint src/index.ts & prettier -l src/index.ts & wait"
+)
+ON_ALL = (
+    "for p in packages/*; do tsc --noEmit -p $p; done & "
+    "vitest run & eslint . & prettier -l . & wait"
+)
+
+
+class Workspace:
+    def __init__(self, root: Path, stopgate: Path, files: dict[str, str]) -> None:
+        self.root, self.stopgate, self.versions = root, stopgate, itertools.count(1)
+        self.home = root.with_suffix(".home")
+        self.home.mkdir()
+        self.env = {
+            "RUSTUP_HOME": os.path.expanduser("~/.rustup"),
+            **os.environ,
+            "HOME": str(self.home),
+            "STOPGATE_STATE_DIR": str(self.home / "state"),
+            "PATH": f"{root}/node_modules/.bin:{os.environ['PATH']}",
+        }
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+
+    def run(self, script: str, stdin: str = "") -> tuple[float, str]:
+        started = time.perf_counter()
+        done = subprocess.run(
+            ["sh", "-c", script],
+            cwd=self.root,
+            env=self.env,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return time.perf_counter() - started, done.stdout
+
+    def switch_on(self) -> None:
+        self.run(f"git init -q; git add -A; {self.stopgate} install --checks")
+
+    def start(self, file: str, code: str) -> str:
+        """Puts the file in a state that nothing has a record of."""
+        text = code.replace("= 0", f"= {next(self.versions)}")
+        (self.root / file).write_text(text)
+        return text
+
+    def turn(self, file: str, code: str, old: str, new: str, verdict: str) -> float:
+        (self.root / file).write_text(self.start(file, code).replace(old, new))
+        edit = {"file_path": file, "old_string": old, "new_string": new}
+        call = {"type": "tool_use", "name": "Edit", "input": edit}
+        rows = [
+            {"type": "user", "message": {"content": "Edit it"}},
+            {"type": "assistant", "message": {"content": [call]}},
+        ]
+        (self.home / "transcript.json").write_text(json.dumps(rows))
+        return self.stop(verdict)
+
+    def stop(self, verdict: str) -> float:
+        payload = {
+            "hook_event_name": "Stop",
+            "session_id": f"s{next(self.versions)}",
+            "cwd": str(self.root),
+            "transcript_path": str(self.home / "transcript.json"),
+        }
+        seconds, reply = self.run(f"{self.stopgate} hook", json.dumps(payload))
+        assert verdict in reply, reply
+        return seconds
+
+    def forget_copies(self) -> None:
+        for copy in self.home.glob("state/v1/copies/*-before-*"):
+            shutil.rmtree(copy)
+
+
+def node_workspace(root: Path, stopgate: Path, tools: Path) -> Workspace:
+    options = {"strict": True, "module": "preserve", "types": [], "skipLibCheck": True}
+    files = {
+        ".gitignore": "node_modules/\n",
+        "package.json": json.dumps(
+            {"type": "module", "devDependencies": dict.fromkeys(TOOLS, "*")}
+        ),
+        "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
+        "eslint.config.js": ESLINT,
+        ".prettierrc": "{}\n",
+    }
+    for name in PACKAGES:
+        manifest = {"name": name, "type": "module", "scripts": {"test": "vitest run"}}
+        files[f"packages/{name}/package.json"] = json.dumps(manifest)
+        files[f"packages/{name}/tsconfig.json"] = json.dumps({"compilerOptions": options})
+        files[f"packages/{name}/src/index.ts"] = TS_CODE
+        files[f"packages/{name}/src/index.test.ts"] = TS_TEST
+    workspace = Workspace(root, stopgate, files)
+    (root / "node_modules").mkdir()
+    for name in [*TOOLS, ".bin"]:
+        (root / "node_modules" / name).symlink_to(tools / "js/node_modules" / name)
+    workspace.switch_on()
+    return workspace
+
+
+def cargo_workspace(root: Path, stopgate: Path) -> Workspace:
+    files = {".gitignore": "target/\n", "Cargo.toml": '[workspace]\nmembers = ["p*"]\n'}
+    for name in PACKAGES:
+        manifest = f'[package]\nname = "{name}"\nedition = "2021"\n[dependencies]\n'
+        uses = "" if name == "p0" else 'p0 = { path = "../p0" }\n'
+        files[f"{name}/Cargo.toml"] = manifest + uses
+        files[f"{name}/src/lib.rs"] = RUST_CODE
+    workspace = Workspace(root, stopgate, files)
+    workspace.run("cargo generate-lockfile --offline")
+    workspace.switch_on()
+    return workspace
+
+
+def one_round(node: Workspace, cargo: Workspace) -> dict[str, float]:
+    times = {}
+    node.start(TS_FILE, TS_CODE)
+    times["by hand"] = node.run(ON_ONE_PACKAGE)[0]
+    times["the whole check"] = node.run(ON_ALL)[0]
+    times["clean turn"] = node.turn(TS_FILE, TS_CODE, "number = 1;", "number = 2 - 1;", "ALLOW")
+    times["unchanged stop"] = node.stop("ALLOW")
+    node.forget_copies()
+    times["compile fault"] = node.turn(TS_FILE, TS_CODE, ": number", ": string", "[tsc]")
+    node.forget_copies()
+    times["broken test"] = node.turn(TS_FILE, TS_CODE, "number = 1;", "number = 2;", "[vitest]")
+    times["clean cargo turn"] = cargo.turn(RUST_FILE, RUST_CODE, "RATE: u32", "RATE: u64", "ALLOW")
+    cargo.forget_copies()
+    times["cargo fault"] = cargo.turn(RUST_FILE, RUST_CODE, "RATE: u32", "RATE: bool", "[clippy]")
+    return times
+
+
+RATIOS = [
+    ("clean turn", "by hand"),
+    ("clean turn", "the whole check"),
+    ("compile fault", "clean turn"),
+    ("broken test", "clean turn"),
+    ("cargo fault", "clean cargo turn"),
+    ("unchanged stop", "clean turn"),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stopgate", type=Path, required=True)
+    parser.add_argument("--tools", type=Path, required=True)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    samples = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        stopgate = options.stopgate.resolve()
+        node = node_workspace(Path(folder, "node"), stopgate, options.tools.resolve())
+        cargo = cargo_workspace(Path(folder, "cargo"), stopgate)
+        for _ in range(options.rounds):
+            for name, seconds in one_round(node, cargo).items():
+                samples[name].append(seconds)
+    print("| Case | s | Against | s | Ratio |\n|---|---|---|---|---|")
+    for case, against in RATIOS:
+        own, other = statistics.median(samples[case]), statistics.median(samples[against])
+        print(f"| {case} | {own:.2f} | {against} | {other:.2f} | {own / other:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
