@@ -1,6 +1,7 @@
 //! Running a check that the config spells out, and telling what kind of output it gave.
 
 use std::path::Path;
+use std::path::PathBuf;
 
 use super::formats::{self, junit};
 use super::process::{self, Output, Streams, TimeLimit, Trouble};
@@ -10,7 +11,6 @@ use super::tools::{Ran, ReportFile};
 use crate::base::ascii::re;
 use crate::base::hash;
 use crate::config::{Check, Kind};
-use std::path::PathBuf;
 
 const REPORT: &str = "{report}";
 const REPORT_VARIABLE: &str = "STOPGATE_REPORT";

@@ -224,7 +224,7 @@ fn prove(claim: &Value, files: &[&FileChange], change: &ChangeSet) -> Option<Pro
     let start = starts.min_by_key(|&start| {
         (
             (start as u64).abs_diff(said) != 0,
-            !(start..start + quoted.len()).any(|it| file.is_fresh(it)),
+            !(start..start + quoted.len()).any(|line| file.is_fresh(line)),
             (start as u64).abs_diff(said),
         )
     })?;

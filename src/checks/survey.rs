@@ -1,6 +1,7 @@
 //! Which tools a project uses, and where: by its config files, manifests and tasks.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
@@ -14,7 +15,6 @@ use crate::base::text::listed;
 use crate::base::threads::lock;
 use crate::lang::{Files, role};
 use crate::project::Project;
-use std::path::Path;
 
 /// Files whose lines are commands.
 const TASK_FILES: &str = "Makefile makefile GNUmakefile justfile Justfile .justfile mise.toml .mise.toml \
@@ -31,6 +31,14 @@ struct Mentions {
     dependencies: Vec<String>,
 }
 
+/// What one folder says about one tool.
+#[derive(Clone, Copy, PartialEq)]
+enum Evidence {
+    Configured,
+    Named,
+    Nothing,
+}
+
 pub struct Survey<'a> {
     root: &'a Path,
     pub tree: &'a Tree,
@@ -38,7 +46,8 @@ pub struct Survey<'a> {
     /// The project before the change. A tool that it used stays in use.
     earlier: Option<&'a Project>,
     mentions: Mutex<HashMap<String, Arc<Mentions>>>,
-    homes: Mutex<HashMap<(&'static str, String), Option<String>>>,
+    /// By a tool's id and a folder.
+    evidence: Mutex<HashMap<(&'static str, String), Evidence>>,
 }
 
 impl<'a> Survey<'a> {
@@ -54,7 +63,7 @@ impl<'a> Survey<'a> {
             now,
             earlier,
             mentions: Mutex::default(),
-            homes: Mutex::default(),
+            evidence: Mutex::default(),
         }
     }
 
@@ -95,28 +104,35 @@ impl<'a> Survey<'a> {
 
     /// The folder that `tool` runs in for `file`. `None` when the project does not use it there.
     pub fn home(&self, tool: &Tool, file: &str) -> Option<String> {
-        let key = (tool.id, path::folder(file).to_owned());
-        if let Some(known) = lock(&self.homes).get(&key) {
-            return known.clone();
+        let package = self.nearest(file, tool.ecosystem.manifests);
+        let mut is_named = false;
+        for folder in path::folders_above(file) {
+            match self.evidence(tool, folder) {
+                Evidence::Configured => return Some(folder.to_owned()),
+                // A package that names a test runner has tests of its own, whatever is set up above.
+                Evidence::Named if tool.runs_tests() && Some(folder) == package => {
+                    return Some(folder.to_owned());
+                }
+                Evidence::Named => is_named = true,
+                Evidence::Nothing => {}
+            }
         }
-        let home = self.find_home(tool, file).map(str::to_owned);
-        lock(&self.homes).insert(key, home.clone());
-        home
+        is_named.then(|| package.unwrap_or_default().to_owned())
     }
 
-    fn find_home<'p>(&self, tool: &Tool, file: &'p str) -> Option<&'p str> {
-        let package = self.nearest(file, tool.ecosystem.manifests);
-        for folder in path::folders_above(file) {
-            if self.configures(tool, folder) {
-                return Some(folder);
-            }
-            // A package that names a test runner has tests of its own, whatever is set up above it.
-            if tool.runs_tests() && Some(folder) == package && self.names(tool, folder) {
-                return package;
-            }
-        }
-        let is_named = path::folders_above(file).any(|folder| self.names(tool, folder));
-        is_named.then(|| package.unwrap_or_default())
+    fn evidence(&self, tool: &Tool, folder: &str) -> Evidence {
+        let mut known = lock(&self.evidence);
+        *known
+            .entry((tool.id, folder.to_owned()))
+            .or_insert_with(|| {
+                if self.configures(tool, folder) {
+                    Evidence::Configured
+                } else if self.names(tool, folder) {
+                    Evidence::Named
+                } else {
+                    Evidence::Nothing
+                }
+            })
     }
 
     fn moments(&self) -> impl Iterator<Item = &'a Project> {

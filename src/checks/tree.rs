@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::base::content::{self, Content};
+use crate::base::limits;
 use crate::base::text::listed;
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{disk, hash, path};
@@ -22,16 +23,25 @@ pub struct Tree(BTreeMap<String, String>);
 
 impl Tree {
     pub fn on_disk(root: &Path) -> Answer<Self> {
-        let Some(repo) = Repo::around(root) else {
-            let storage = OnDisk {
-                root: root.to_owned(),
-                repo: None,
-            };
-            return Ok(Self::default().with_files(root, storage.paths()?));
+        if let Some(repo) = Repo::around(root)
+            && let (Ok(index), Ok(dirty)) = (Self::stored(&repo, &Version::Index), repo.dirty())
+        {
+            let paths = dirty.iter().map(|file| disk::relative(file, root));
+            return Ok(index.with_files(root, paths.collect()));
+        }
+        // With no git to vouch for any file, each has to be read.
+        let storage = OnDisk {
+            root: root.to_owned(),
+            repo: None,
         };
-        let dirty = repo.dirty()?;
-        let paths = dirty.iter().map(|file| disk::relative(file, root));
-        Ok(Self::stored(&repo, &Version::Index)?.with_files(root, paths.collect()))
+        let paths = storage.paths()?;
+        if paths.len() > limits::COPIED_FILES {
+            return Err(Unknown::because(format!(
+                "git does not know this folder, and it has over {} files; make it a repository",
+                limits::COPIED_FILES
+            )));
+        }
+        Ok(Self::default().with_files(root, paths))
     }
 
     pub fn stored(repo: &Repo, version: &Version) -> Answer<Self> {

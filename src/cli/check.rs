@@ -1,8 +1,10 @@
 //! `stopgate check`.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
+use indicatif::ProgressBar;
 
 use super::Here;
 use super::output::{note, print, print_exactly, print_json};
@@ -14,8 +16,6 @@ use crate::gate;
 use crate::report::{machine, text};
 use crate::review::Review;
 use crate::state::Store;
-use indicatif::ProgressBar;
-use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(100);
 

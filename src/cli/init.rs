@@ -1,5 +1,6 @@
 //! `stopgate init`.
 
+use std::fs::File;
 use std::io::Write;
 
 use anyhow::{Context, Result, bail};
@@ -9,7 +10,6 @@ use super::output::print;
 use crate::change::gate_files::CONFIG_NAMES;
 use crate::checks::inventory::Inventory;
 use crate::config::Config;
-use std::fs::File;
 
 const TEMPLATE: &str = r#"# stopgate's config. Every key is optional; `stopgate rules` lists the rules.
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::Here;
 use super::agent::{self, Agent};
@@ -17,7 +17,6 @@ use crate::git::Repo;
 use crate::install::git_hook::GitHook;
 use crate::install::settings::{Scope, Settings};
 use crate::state::Store;
-use anyhow::bail;
 
 const EXAMPLES: &str = "\
 With no option it uses .claude/settings.local.json, which stays out of commits.
@@ -29,6 +28,13 @@ Examples:
   stopgate install --project
   stopgate install --agent codex
   stopgate install --git";
+
+const REMOVAL_EXAMPLES: &str = "\
+Give it the place and the agent that `install` had.
+
+Examples:
+  stopgate uninstall
+  stopgate uninstall --user --purge";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -59,7 +65,7 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Give it the options that `install` had.\n\nExamples:\n  stopgate uninstall\n  stopgate uninstall --user --purge"
+    after_help = REMOVAL_EXAMPLES
 )]
 pub struct Removal {
     #[command(flatten)]

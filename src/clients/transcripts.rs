@@ -1,6 +1,7 @@
 //! Finding transcripts, and reading them into turns.
 
 use std::cmp::Reverse;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,7 +11,6 @@ use super::{ALL, Client};
 use crate::base::{REVIEW_REQUEST, disk};
 use crate::git;
 use crate::turn::Turn;
-use std::io;
 
 /// A transcript that may be of a session in some project.
 pub struct Candidate {

@@ -1,10 +1,15 @@
 //! The commands of a config, and the keys of `checks` and `reviewer`.
 
+use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use schemars::SchemaGenerator;
 use schemars::{JsonSchema, Schema, json_schema};
 use serde::Deserialize;
+use serde::Deserializer;
+use serde::de::{self, SeqAccess, Visitor};
+use serde_json::json;
 
 use super::Config;
 use super::values::{Choice, FromKeys, FromText, Glob, List, Mapping, Switch, Text};
@@ -12,11 +17,6 @@ use crate::base::finding::Level;
 use crate::base::globs::Globs;
 use crate::base::{limits, path};
 use crate::change::{ChangeSet, FileChange};
-use schemars::SchemaGenerator;
-use serde::Deserializer;
-use serde::de::{self, SeqAccess, Visitor};
-use serde_json::json;
-use std::fmt;
 
 pub const REVIEWER_ID: &str = "reviewer";
 /// The checks that `auto` can detect. `rules` may name any of them.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::Output;
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
@@ -11,7 +12,6 @@ use super::Repo;
 use crate::base::ascii::re;
 use crate::base::show::excerpt;
 use crate::base::unknown::{Answer, Unknown};
-use std::process::Output;
 
 /// Variables that point git at another repository or index than the folder's own.
 pub const LOCATIONS: [&str; 6] = [

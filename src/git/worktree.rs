@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use ignore::gitignore::{GitignoreBuilder, gitconfig_excludes_path};
+
 use super::command::{failure, path_from, records, text_records};
 use super::dialogue::field;
 use super::{Repo, Version};
 use crate::base::text::listed;
 use crate::base::unknown::{Answer, Unknown};
-use ignore::gitignore::{GitignoreBuilder, gitconfig_excludes_path};
 
 /// The settings that make a file on disk differ from the stored one.
 #[derive(Default)]

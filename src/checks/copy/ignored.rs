@@ -1,12 +1,12 @@
 //! What stands in the project's folder and in no tree: dependencies, build output, local settings.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::base::text::listed;
 use crate::base::{disk, hash, limits, path};
 use crate::checks::tree::{self, Tree};
-use std::fs::Metadata;
 
 pub const NODE_MODULES: &str = "node_modules";
 

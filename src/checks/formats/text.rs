@@ -21,7 +21,9 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn read(&mut self, line: &'a str) -> Option<Diagnostic> {
-        if line.len() > LONGEST_LINE {
+        // Most lines of a flood end here, before any pattern is tried.
+        if line.len() > LONGEST_LINE || !line.is_empty() && !line.contains([':', '.', '^']) {
+            self.previous = line.trim();
             return None;
         }
         if let Some(origin) = announced_origin(line) {

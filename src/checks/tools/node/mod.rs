@@ -20,6 +20,8 @@ use crate::checks::survey::Survey;
 use crate::checks::tree::is_document;
 
 const MANIFEST: &str = "package.json";
+/// With more touched files, a package that depends on them runs all of its tests.
+const MOST_TRACED: usize = 100;
 const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts";
 
 static NODE: Ecosystem = Ecosystem {
@@ -97,6 +99,10 @@ fn related_tests(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
         add(file, file);
     }
     for manifest in dependents(survey, &files) {
+        if files.len() > MOST_TRACED {
+            add(manifest, manifest);
+            continue;
+        }
         for file in &files {
             add(manifest, file);
         }

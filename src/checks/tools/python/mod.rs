@@ -89,7 +89,11 @@ fn affected_packages(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scop
         files = with_importers(survey, &files);
     }
     let mut groups = Groups::default();
-    for home in files.iter().filter_map(|file| survey.home(tool, file)) {
+    let homes: HashSet<_> = files
+        .iter()
+        .filter_map(|file| survey.home(tool, file))
+        .collect();
+    for home in homes {
         let operands = survey.operands(tool, &home).unwrap_or_default();
         let places: Vec<_> = operands
             .iter()

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use super::{EXTENSIONS, PYTHON, affected_packages};
 use crate::base::ascii::re;
 use crate::base::path;
@@ -48,6 +50,7 @@ fn names_its_files(survey: &Survey, folder: &str) -> bool {
 /// Tests are rarely held to the same types, unless a task says so.
 fn top_level_sources(survey: &Survey, folder: &str, touched: &[&str]) -> Vec<String> {
     let prefix = path::child(folder, "");
+    let touched: HashSet<_> = touched.iter().copied().collect();
     let mut places = Vec::new();
     for file in survey
         .tree
@@ -57,7 +60,7 @@ fn top_level_sources(survey: &Survey, folder: &str, touched: &[&str]) -> Vec<Str
         let inside = &file[prefix.len()..];
         let (top, rest) = inside.split_once('/').unwrap_or((inside, ""));
         let is_code = top == "src" || rest == "__init__.py" || rest.is_empty() && top != "setup.py";
-        if (is_code || touched.contains(&file)) && !role::is_test(top) {
+        if (is_code || touched.contains(file)) && !role::is_test(top) {
             places.push(format!("{prefix}{top}"));
         }
     }
