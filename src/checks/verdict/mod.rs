@@ -10,7 +10,7 @@ use super::survey::Survey;
 use super::tools::Purpose;
 use crate::base::finding::{Finding, Level};
 use crate::base::{disk, limits};
-use crate::change::ChangeSet;
+use crate::change::{ChangeSet, FileChange};
 use crate::config::Config;
 use crate::lang::Files;
 use crate::review::Reporter;
@@ -163,7 +163,7 @@ impl Judge<'_> {
                     format!("the file is not formatted ({})", not_known(cause)),
                 ),
             };
-            let line = changed.map_or(1, |changed| changed.first_changed_line());
+            let line = changed.and_then(first_differing_line).unwrap_or(1);
             let hit = Hit::warn(line, message, self.how_to_format(file));
             self.verdict.findings.extend(self.finding(file, proof, hit));
         }
@@ -226,4 +226,12 @@ fn was_unformatted(before: &Results, file: &str) -> bool {
     let was_unparsed =
         |found: &Diagnostic| found.path == file && found.severity >= Severity::Hiding;
     before.unformatted.iter().any(|old| old == file) || before.diagnostics.iter().any(was_unparsed)
+}
+
+/// Unlike a hunk, this also sees a change of spacing alone.
+fn first_differing_line(file: &FileChange) -> Option<usize> {
+    let old = file.old_text()?;
+    let mut lines = file.text()?.lines();
+    let (line, _) = lines.find(|&(line, text)| old.line(line) != text)?;
+    Some(line)
 }
