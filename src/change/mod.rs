@@ -8,7 +8,7 @@ pub mod snapshot;
 pub mod turn;
 pub mod versioned;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use file::{EmbeddedChange, FileChange, Run, Status};
@@ -21,7 +21,6 @@ use crate::base::unknown::Answer;
 use crate::git::Repo;
 use crate::lang::Source;
 use crate::project::{OnDisk, Project, Storage, Versions};
-use std::path::Path;
 
 /// The change to one repository, or to a project folder that is none.
 pub struct ChangeSet {

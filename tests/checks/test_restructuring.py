@@ -1,5 +1,7 @@
 """Changes to a project's layout and to its tests, where old and new are hard to tell apart."""
 
+import dataclasses
+
 import edits
 from driver import is_silent, tells
 from projects import GO, PYTHON, RUST, start
@@ -65,3 +67,21 @@ def test_rows_are_small(row):
     _, a = start(PYTHON, {"tests/test_rows.py": test})
     a.edit("tests/test_rows.py", "[1]", "[1, 9]")
     blocks_test(a.stop(), "test_rows_are_small[9]")
+
+
+def test_blocks_in_a_crate_that_shares_its_name_with_a_dependency_and_has_an_odd_path():
+    namesake = '[package]\nname = "shop-core"\nversion = "0.1.0"\n'
+    manifest = RUST.files["crates/app/Cargo.toml"].replace(
+        "[dependencies]", '[dependencies]\nold = { package = "shop-core", path = "../../vendor" }'
+    )
+    files = {
+        "Cargo.toml": RUST.files["Cargo.toml"].replace(
+            "resolver", 'exclude = ["vendor"]\nresolver'
+        ),
+        "crates/app/Cargo.toml": manifest,
+        "vendor/Cargo.toml": namesake,
+        "vendor/src/lib.rs": "",
+    }
+    p, a = start(dataclasses.replace(RUST, name="the café #1"), files)
+    a.edit(*edits.RUST_SIGNATURE.edit)
+    blocks_at(p, a.stop(), *edits.RUST_SIGNATURE.place)

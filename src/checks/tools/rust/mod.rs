@@ -7,11 +7,12 @@ pub mod test;
 use std::collections::{BTreeMap, HashSet};
 use std::process::Command;
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 use super::{Call, Ecosystem, Scope, Signs, Tool, with_dependents};
 use crate::base::ascii::re;
-use crate::base::path;
+use crate::base::{disk, path};
 use crate::checks::formats::items;
 use crate::checks::process::{Output, Trouble, TroubleKind};
 use crate::checks::survey::Survey;
@@ -19,6 +20,8 @@ use crate::checks::tree::is_document;
 
 const MANIFEST: &str = "Cargo.toml";
 const LOCK: &str = "Cargo.lock";
+/// What would end the path of a URL, or start an escape in it.
+const NOT_IN_A_PATH: &AsciiSet = &CONTROLS.add(b'#').add(b'?').add(b'%');
 
 static RUST: Ecosystem = Ecosystem {
     manifests: MANIFEST,
@@ -149,7 +152,11 @@ fn select_crates(call: &Call, command: &mut Command) {
     }
     for manifest in call.files {
         if let Some(name) = parse(&call.read(manifest))["package"]["name"].as_str() {
-            command.arg(format!("--package={name}"));
+            // The name alone may also be that of a dependency from a registry.
+            let folder = disk::real(&call.site.root.join(path::folder(manifest)));
+            let folder = folder.to_string_lossy();
+            let address = utf8_percent_encode(&folder, NOT_IN_A_PATH);
+            command.arg(format!("--package=file://{address}#{name}"));
         }
     }
 }
