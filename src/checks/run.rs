@@ -74,9 +74,8 @@ impl Runner<'_> {
             false => surroundings.clone(),
         };
         let records = Records {
-            store: self.permit.store.filter(|_| disturbance.is_none()),
             surroundings: &surroundings,
-            root,
+            ..records
         };
         if let Some(cause) = disturbance {
             for attempt in &mut attempts {

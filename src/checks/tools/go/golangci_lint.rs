@@ -1,4 +1,4 @@
-use super::{GO, affected_packages, buildable, check_downloads};
+use super::{GO, affected_packages, run_on_packages};
 use crate::checks::process::Trouble;
 use crate::checks::results::Severity;
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool};
@@ -20,14 +20,9 @@ pub static TOOL: Tool = Tool {
 };
 
 fn run(call: &Call) -> Result<Ran, Trouble> {
-    let packages = buildable(call)?;
-    if packages.is_empty() {
+    let Some(output) = run_on_packages(call)? else {
         return Ok(Ran::nothing_to_check());
-    }
-    let mut command = call.command()?;
-    command.args(packages);
-    let output = call.run(command)?;
-    check_downloads(&output)?;
+    };
     let mut ran = Ran::with_diagnostics(output);
     // Code that does not compile is `go-vet`'s to report, and no linter has seen it.
     if ran.output.stdout.contains("(typecheck)") {

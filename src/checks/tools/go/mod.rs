@@ -165,10 +165,18 @@ fn build_errors(text: &str) -> Vec<Diagnostic> {
     found
 }
 
-/// A dependency that is not on this machine says nothing about the code.
-fn check_downloads(output: &Output) -> Result<(), Trouble> {
+/// `None` when none of the call's packages can be built here.
+fn run_on_packages(call: &Call) -> Result<Option<Output>, Trouble> {
+    let packages = buildable(call)?;
+    if packages.is_empty() {
+        return Ok(None);
+    }
+    let mut command = call.command()?;
+    command.args(packages);
+    let output = call.run(command)?;
+    // A dependency that is not on this machine says nothing about the code.
     if output.all().contains("GOPROXY=off") {
         return Err(Trouble::new("lacks a dependency; run `go mod download`"));
     }
-    Ok(())
+    Ok(Some(output))
 }

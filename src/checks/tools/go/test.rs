@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::{BY_MANIFEST, GO, MANIFEST, affected_packages, build_errors, buildable};
+use super::{BY_MANIFEST, GO, MANIFEST, affected_packages, build_errors, run_on_packages};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::checks::formats::failure;
@@ -31,14 +31,9 @@ struct Event {
 }
 
 fn run(call: &Call) -> Result<Ran, Trouble> {
-    let packages = buildable(call)?;
-    if packages.is_empty() {
+    let Some(output) = run_on_packages(call)? else {
         return Ok(Ran::nothing_to_check());
-    }
-    let mut command = call.command()?;
-    command.args(packages);
-    let output = call.run(command)?;
-    super::check_downloads(&output)?;
+    };
 
     let manifest = call.read(&path::child(call.folder, MANIFEST));
     let module = super::module_name(&manifest);

@@ -1,4 +1,4 @@
-use super::{BY_MANIFEST, GO, affected_packages, build_errors, buildable, check_downloads};
+use super::{BY_MANIFEST, GO, affected_packages, build_errors, run_on_packages};
 use crate::checks::formats;
 use crate::checks::process::Trouble;
 use crate::checks::results::{Results, Severity};
@@ -16,14 +16,9 @@ pub static TOOL: Tool = Tool {
 };
 
 fn run(call: &Call) -> Result<Ran, Trouble> {
-    let packages = buildable(call)?;
-    if packages.is_empty() {
+    let Some(output) = run_on_packages(call)? else {
         return Ok(Ran::nothing_to_check());
-    }
-    let mut command = call.command()?;
-    command.args(packages);
-    let output = call.run(command)?;
-    check_downloads(&output)?;
+    };
     let mut found = Vec::new();
     // Below `# PACKAGE` stand the compiler's errors, and below `# [PACKAGE]` those of vet itself.
     let mut is_compiler = false;
