@@ -1,3 +1,4 @@
+# Without `verbose`, a hook that passes shows no warning, and not what it left unchecked.
 - id: stopgate
   name: stopgate
   description: Refuses a commit that adds a proven fault. Builds stopgate with cargo.
@@ -5,12 +6,14 @@
   language: rust
   pass_filenames: false
   always_run: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
 - id: stopgate-system
   name: stopgate
   description: The same, with the stopgate that is on the PATH. Does nothing where there is none.
-  entry: sh -c 'command -v stopgate >/dev/null || exit 0; exec stopgate check --staged'
+  entry: sh -c 'command -v stopgate >/dev/null || exit 0; exec stopgate check --staged "$@"' sh
   language: system
   pass_filenames: false
   always_run: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, manual]

@@ -6,7 +6,8 @@ use std::path::Path;
 use crate::change::lines;
 use crate::change::turn::{self, edits};
 use crate::clients;
-use crate::turn::{Edit, Operation, PatchHunk, Replacement};
+use crate::shell::{self, Earlier};
+use crate::turn::{Command, Dialect, Edit, Operation, PatchHunk, Replacement};
 
 /// A folder that does not exist, so that relative paths find nothing.
 const NOWHERE: &str = "/nonexistent/project";
@@ -36,12 +37,30 @@ pub fn transcript(bytes: &[u8]) {
 }
 
 pub fn shell(bytes: &[u8]) {
-    let command = String::from_utf8_lossy(bytes);
+    /// Has the command itself as the script `again`.
+    struct Recursive<'a>(&'a str);
+
+    impl Earlier for Recursive<'_> {
+        fn script(&self, file: &Path) -> Option<String> {
+            file.ends_with("again").then(|| self.0.to_owned())
+        }
+
+        fn is_borrowed(&self, file: &Path) -> bool {
+            file.ends_with("borrowed")
+        }
+    }
+
+    let text = String::from_utf8_lossy(bytes);
     // A glob below the root would walk the machine.
-    if !(command.contains(['*', '?', '[']) && command.contains(['/', '~', '$'])) {
-        crate::shell::effects(&command, Path::new(NOWHERE), &|script| {
-            script.ends_with("again").then(|| command.to_string())
-        });
+    if text.contains(['*', '?', '[']) && text.contains(['/', '\\', '~', '$']) {
+        return;
+    }
+    for dialect in [Dialect::Posix, Dialect::PowerShell] {
+        let command = Command {
+            dialect,
+            ..Command::posix(text.to_string())
+        };
+        shell::effects(&command, Path::new(NOWHERE), &Recursive(&text));
     }
 }
 

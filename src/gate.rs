@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::base::content::Content;
 use crate::base::finding::Unchecked;
-use crate::change::Part;
 use crate::change::gate_files::ConfigFile;
+use crate::change::{ChangeSet, Part};
 use crate::checks::{self, Omissions, Permit};
 use crate::config::{Config, ConfigError, Mode};
 use crate::review::{self, Review};
@@ -54,16 +54,33 @@ pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
         if index == 0 || part.prefix.is_empty() {
             outcome.max_reworks = config.max_reworks;
         }
-        let change = Arc::new(part.change);
-        let mut review = review::run_rules(&change, &config);
-        if let Some(permit) = permit {
-            let omissions = checks::run(&change, &config, permit, mode, &mut review);
-            outcome.add_omissions(omissions, &part.prefix, &part.config);
-        }
+        let judge = |change| judge(change, &config, mode, permit);
+        let (review, omissions) = match part.with_doubt.map(judge) {
+            None => judge(part.change),
+            Some((possible, omissions)) if possible.findings.is_empty() => (possible, omissions),
+            Some((possible, _)) => {
+                let (mut proven, omissions) = judge(part.change);
+                proven.add_doubtful(possible);
+                (proven, omissions)
+            }
+        };
+        outcome.add_omissions(omissions, &part.prefix, &part.config);
         outcome.review.absorb(review, &part.prefix);
     }
     outcome.review.settle(mode);
     outcome
+}
+
+fn judge(
+    change: ChangeSet,
+    config: &Arc<Config>,
+    mode: Mode,
+    permit: Option<Permit>,
+) -> (Review, Omissions) {
+    let change = Arc::new(change);
+    let mut review = review::run_rules(&change, config);
+    let omissions = permit.map(|permit| checks::run(&change, config, permit, mode, &mut review));
+    (review, omissions.unwrap_or_default())
 }
 
 pub fn config_of(part: &Part) -> Result<Config, ConfigError> {

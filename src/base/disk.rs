@@ -126,3 +126,17 @@ pub fn path_in_variable(name: &str) -> Option<PathBuf> {
     let value = std::env::var_os(name)?;
     (!value.is_empty()).then(|| value.into())
 }
+
+/// Changes whenever the file does. `None` when nothing is there.
+pub fn stamp(file: &Path) -> Option<String> {
+    let metadata = file.symlink_metadata().ok()?;
+    let time = metadata.modified().ok()?;
+    let age = time.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("{} {}", age.as_nanos(), metadata.len()))
+}
+
+/// In milliseconds since 1970.
+pub fn modified(file: &Path) -> Option<i64> {
+    let time = file.metadata().ok()?.modified().ok()?;
+    Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
+}

@@ -34,6 +34,8 @@ pub const CACHED_BYTES: usize = 64 * MIB;
 /// What one tool call may snapshot.
 pub const SNAPSHOT_FILES: usize = 1000;
 pub const SNAPSHOT_BYTES: usize = 32 * MIB;
+/// Of the uncommitted files around a command that it has no room for, it notes this many.
+pub const WATCHED_FILES: usize = 100_000;
 pub const PAYLOAD_BYTES: usize = 256 * MIB;
 /// The largest transcript that is read whole, as one that is not JSON Lines has to be.
 pub const WHOLE_TRANSCRIPT_BYTES: usize = 256 * MIB;
@@ -44,10 +46,16 @@ pub const COMMAND_BYTES: usize = MIB;
 /// Scripts can call each other and nest without end, so a command is followed only this far.
 pub const COMMAND_DEPTH: usize = 400;
 pub const COMMAND_STEPS: usize = 100_000;
+/// Reading or copying this much text counts as a step.
+pub const COMMAND_BYTES_A_STEP: usize = 256;
+/// How much of a call in a script is searched for its file.
+pub const SCRIPT_CALL_CHARS: usize = 300;
 /// A word of a command that could take more values than this counts as computed.
 pub const WORD_VALUES: usize = 256;
-/// How far back a command's checkouts and merges are looked for.
-pub const REFLOG_ENTRIES: usize = 50;
+/// How many turns before this one are searched for those that no stop reviewed.
+pub const EARLIER_TURNS: usize = 10;
+/// How many commits of a file a replay tries, to rebuild a turn.
+pub const REPLAYED_VERSIONS: usize = 30;
 /// How long a stop waits for the client to write the end of the turn.
 pub const FLUSH_WAIT: Duration = Duration::from_secs(1);
 

@@ -29,6 +29,13 @@ pub struct Run {
     pub after: Option<Arc<Source>>,
 }
 
+/// A line of the turn's in which someone else has changed a little since, as a fixer does.
+#[derive(Clone)]
+pub struct Retouched {
+    pub line: usize,
+    pub as_written: String,
+}
+
 #[derive(Clone)]
 pub struct FileChange {
     pub path: String,
@@ -44,6 +51,8 @@ pub struct FileChange {
     /// Set when others edited the file too. `before` is then a text that never existed, so a
     /// verdict on the whole file has to come from these real ones.
     pub runs: Vec<Run>,
+    /// They are not fresh, but a fault that they had as written and still have is the turn's.
+    pub retouched: Vec<Retouched>,
     /// Other texts that the file descends from: merged branches, or the source of a copy.
     /// A finding must be new against each of them too.
     pub ancestors: Vec<Arc<Source>>,
@@ -103,6 +112,7 @@ impl FileChange {
             after,
             hunks,
             runs: Vec::new(),
+            retouched: Vec::new(),
             ancestors: Vec::new(),
             resolves_conflict: false,
             is_ignored: false,
@@ -118,6 +128,28 @@ impl FileChange {
             resolves_conflict: self.resolves_conflict,
             ..other
         }
+    }
+
+    /// A change that adds only the retouched lines: as they are now, and as they were written.
+    pub fn retouching(&self) -> Option<[Self; 2]> {
+        let new = self.text().filter(|_| !self.retouched.is_empty())?;
+        let (mut without, mut written) = (String::new(), String::new());
+        for (index, text) in lines::split(&new.text).into_iter().enumerate() {
+            let retouched = self.retouched.iter().find(|line| line.line == index + 1);
+            lines::push(
+                &mut written,
+                retouched.map_or(text, |line| &line.as_written),
+            );
+            if retouched.is_none() {
+                lines::push(&mut without, text);
+            }
+        }
+        let [without, written] =
+            [without, written].map(|text| Some(Arc::new(Source::new(&self.path, text.as_bytes()))));
+        Some([
+            self.compared(without.clone(), self.after.clone()),
+            self.compared(without, written),
+        ])
     }
 
     /// The change that undoes this one.
@@ -193,6 +225,15 @@ impl FileChange {
             .filter(|&(line, _)| self.is_gone(line))
     }
 
+    /// Whether the file held `text` without the change.
+    pub fn had(&self, text: &str) -> bool {
+        let was_written = self
+            .retouched
+            .iter()
+            .any(|line| line.as_written.contains(text));
+        !was_written && self.old_text().is_some_and(|old| old.text.contains(text))
+    }
+
     /// Whether a line that the change removed holds `text`.
     pub fn removes(&self, text: &str) -> bool {
         self.gone_lines().any(|(_, line)| line.contains(text))
@@ -261,7 +302,11 @@ impl FileChange {
             path: &path,
             text: self.after.as_ref().map(|source| source.text.as_str()),
         };
-        Ok(secrets::redact(&git::patch(old, new, context)?))
+        let texts = old.text.into_iter().chain(new.text);
+        Ok(secrets::redact_patch(
+            &git::patch(old, new, context)?,
+            texts,
+        ))
     }
 }
 

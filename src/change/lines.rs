@@ -103,3 +103,48 @@ pub fn push_all(text: &mut String, lines: &[&str]) {
         push(text, line);
     }
 }
+
+/// Two texts as lines, and their differences.
+pub struct Comparison<'a> {
+    pub old: Vec<&'a str>,
+    pub new: Vec<&'a str>,
+    pub hunks: Vec<Hunk>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(old: &'a str, new: &'a str) -> Self {
+        Self {
+            hunks: hunks(&keys(old), &keys(new)),
+            old: split(old),
+            new: split(new),
+        }
+    }
+
+    pub fn removed(&self, hunk: &Hunk) -> &[&'a str] {
+        &self.old[hunk.old.clone()]
+    }
+
+    pub fn added(&self, hunk: &Hunk) -> &[&'a str] {
+        &self.new[hunk.new.clone()]
+    }
+
+    /// How many lines differ.
+    pub fn size(&self) -> usize {
+        self.hunks
+            .iter()
+            .map(|hunk| hunk.old.len() + hunk.new.len())
+            .sum()
+    }
+}
+
+/// For each of the `count` lines of a text, whether all `comparisons` with it find the line added.
+pub fn new_to_all(count: usize, comparisons: &[Comparison]) -> Vec<bool> {
+    let mut is_new = vec![true; count];
+    for comparison in comparisons {
+        let added = mask(count, comparison.hunks.iter().map(|hunk| hunk.new.clone()));
+        for (is_new, is_added) in is_new.iter_mut().zip(added) {
+            *is_new &= is_added;
+        }
+    }
+    is_new
+}

@@ -3,6 +3,7 @@
 mod file;
 pub mod gate_files;
 pub mod lines;
+pub mod lost;
 mod moves;
 pub mod snapshot;
 pub mod turn;
@@ -11,9 +12,10 @@ pub mod versioned;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use file::{EmbeddedChange, FileChange, Run, Status};
+pub use file::{EmbeddedChange, FileChange, Retouched, Run, Status};
 
 use self::gate_files::ConfigFile;
+use self::lost::MissingLines;
 use crate::base::content::Content;
 use crate::base::finding::Unchecked;
 use crate::base::limits;
@@ -28,6 +30,8 @@ pub struct ChangeSet {
     /// Sorted by path.
     pub files: Vec<FileChange>,
     pub unchecked: Vec<Unchecked>,
+    /// Uncommitted work of others that the change destroyed.
+    pub losses: Vec<MissingLines>,
     /// The whole project without the change, and with it.
     pub before: Project,
     pub after: Project,
@@ -59,6 +63,7 @@ impl ChangeSet {
             root,
             files,
             unchecked,
+            losses: Vec::new(),
             before: after.with(old),
             after,
         }
@@ -90,6 +95,8 @@ impl ChangeSet {
 /// The change to one project, with the config that judges it.
 pub struct Part {
     pub change: ChangeSet,
+    /// The change together with what may be someone else's, if there is any such.
+    pub with_doubt: Option<ChangeSet>,
     pub config: ConfigFile,
     /// What goes before its paths when they are shown.
     pub prefix: String,
@@ -116,6 +123,10 @@ impl Budget {
     fn spend(&mut self, content: Content) -> Content {
         self.spent += content.size();
         content
+    }
+
+    fn release(&mut self, bytes: usize) {
+        self.spent = self.spent.saturating_sub(bytes);
     }
 
     fn admit(&mut self, read: impl FnOnce() -> Content) -> Content {

@@ -31,6 +31,12 @@ fn significant_keys(source: &Source) -> HashSet<Key> {
     significant.map(lines::key).collect()
 }
 
+pub fn is_renamed(old: &Source, new: &Source) -> bool {
+    let (old, new) = (significant_keys(old), significant_keys(new));
+    let shared = old.intersection(&new).count();
+    shared as f32 / old.len().max(new.len()) as f32 >= RENAMED
+}
+
 /// A deleted file and a created one that may be the same, by their indexes.
 struct Rename {
     deleted: usize,
@@ -168,6 +174,7 @@ fn renamed(old: &FileChange, new: &FileChange) -> FileChange {
     }
     file.ancestors = new.ancestors.clone();
     file.runs = new.runs.clone();
+    file.retouched = new.retouched.clone();
     if let Some(first) = file.runs.first_mut() {
         first.before = old.before.clone();
     }

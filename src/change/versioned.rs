@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::moves;
 use super::{Budget, ChangeSet, FileChange, sources};
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::finding::Unchecked;
 use crate::base::unknown::Answer;
 use crate::git::{Commit, Repo, Version};
+use crate::lang::Source;
 use crate::project::{OnDisk, Storage, Stored, stored};
 
 pub fn staged(repo: &Arc<Repo>) -> Result<ChangeSet> {
@@ -68,7 +70,10 @@ fn stored(repo: &Arc<Repo>, parents: &[String], version: Version) -> Result<Chan
                 .collect(),
         );
     }
-    let mut files = Collected::default();
+    let mut files = Collected {
+        gone: gone_in_merge(repo, parents, &version)?,
+        ..Collected::default()
+    };
     for delta in repo.deltas(parents.first().map(String::as_str), &version)? {
         let path = delta.path.as_str();
         if !merged.iter().all(|parent| parent.contains_key(path)) {
@@ -94,12 +99,12 @@ fn stored(repo: &Arc<Repo>, parents: &[String], version: Version) -> Result<Chan
 }
 
 pub fn worktree(repo: &Arc<Repo>) -> Result<ChangeSet> {
-    let parents: Vec<_> = repo
-        .next_parents()?
-        .into_iter()
-        .map(Version::Commit)
-        .collect();
-    let mut files = Collected::default();
+    let parents = repo.next_parents()?;
+    let mut files = Collected {
+        gone: gone_in_merge(repo, &parents, &Version::Index)?,
+        ..Collected::default()
+    };
+    let parents: Vec<_> = parents.into_iter().map(Version::Commit).collect();
     for place in repo.dirty()? {
         let path = disk::relative(&place, repo.root());
         let after = files.budget.admit(|| disk::read(&place));
@@ -126,8 +131,27 @@ pub fn worktree(repo: &Arc<Repo>) -> Result<ChangeSet> {
     Ok(files.into_change(repo, Box::new(storage)))
 }
 
+/// The files that a side of a merge has and its result lacks. The other side may have renamed them.
+fn gone_in_merge(repo: &Repo, parents: &[String], version: &Version) -> Answer<Vec<Arc<Source>>> {
+    let (mut gone, mut budget) = (Vec::new(), Budget::default());
+    for parent in parents.iter().filter(|_| parents.len() > 1) {
+        let deltas = repo.deltas(Some(parent), version)?;
+        for delta in deltas.iter().filter(|delta| delta.new.is_none()) {
+            let content = budget.admit(|| stored::blob(repo, delta.old.as_deref(), &delta.path));
+            gone.extend(
+                content
+                    .bytes()
+                    .map(|bytes| Arc::new(Source::new(&delta.path, bytes))),
+            );
+        }
+    }
+    Ok(gone)
+}
+
 #[derive(Default)]
 struct Collected {
+    /// See [`gone_in_merge`].
+    gone: Vec<Arc<Source>>,
     changed: Vec<FileChange>,
     unchecked: Vec<Unchecked>,
     budget: Budget,
@@ -136,7 +160,18 @@ struct Collected {
 impl Collected {
     fn add(&mut self, path: &str, before: &Content, after: &Content, theirs: &[Content]) {
         match file_change(path, before, after, theirs) {
-            Ok(file) => self.changed.extend(file),
+            Ok(None) => {}
+            Ok(Some(mut file)) => {
+                let is_new_to_a_side = theirs
+                    .iter()
+                    .chain([before])
+                    .any(|side| *side == Content::Absent);
+                if let Some(new) = file.after.as_ref().filter(|_| is_new_to_a_side) {
+                    let former = self.gone.iter().filter(|old| moves::is_renamed(old, new));
+                    file.ancestors.extend(former.cloned());
+                }
+                self.changed.push(file);
+            }
             Err(unknown) => self.unchecked.push(Unchecked::new(path, unknown)),
         }
     }

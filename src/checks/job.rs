@@ -10,7 +10,7 @@ use super::process::{FILES, Output, TimeLimit, Trouble};
 use super::results::Results;
 use super::site::Site;
 use super::tools::{self, Call, Ran, Scope};
-use super::tree::{self, Tree, is_document};
+use super::tree::{Tree, is_document};
 use crate::base::finding::Level;
 use crate::base::{disk, limits};
 use crate::change::{ChangeSet, FileChange};
@@ -54,7 +54,7 @@ impl<'a> Check<'a> {
         let rustup = disk::path_in_variable("RUSTUP_HOME")
             .or(std::env::home_dir().map(|home| home.join(".rustup")));
         let installed = [program, rustup.map(|home| home.join("toolchains"))];
-        let stamps = installed.map(|place| tree::stamp(&disk::real(&place?)));
+        let stamps = installed.map(|place| disk::stamp(&disk::real(&place?)));
         format!(
             "{:?}",
             (env!("CARGO_PKG_VERSION"), self.command(), kind, stamps)

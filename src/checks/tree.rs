@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::base::content::{self, Content};
-use crate::base::limits;
 use crate::base::text::listed;
 use crate::base::unknown::{Answer, Unknown};
-use crate::base::{disk, hash, path};
+use crate::base::{disk, hash, limits, path};
 use crate::change::ChangeSet;
 use crate::git::{self, Repo, Version};
 use crate::lang::Language;
@@ -63,7 +62,7 @@ impl Tree {
             let file = root.join(&path);
             let id = match disk::read(&file) {
                 Content::Bytes(bytes) => git::blob_id(&bytes),
-                _ => stamp(&file),
+                _ => disk::stamp(&file),
             };
             self.0.extend(id.map(|id| (path, id)));
         }
@@ -134,14 +133,6 @@ impl Tree {
         paths.extend(gained.filter(|path| Language::of(path, "").is_program()));
         paths
     }
-}
-
-/// Changes whenever the file does. `None` when nothing is there.
-pub fn stamp(file: &Path) -> Option<String> {
-    let metadata = file.symlink_metadata().ok()?;
-    let time = metadata.modified().ok()?;
-    let age = time.duration_since(std::time::UNIX_EPOCH).ok()?;
-    Some(format!("{} {}", age.as_nanos(), metadata.len()))
 }
 
 pub fn is_document(path: &str) -> bool {

@@ -14,7 +14,8 @@ use crate::checks::inventory::Inventory;
 use crate::checks::trust::Trust;
 use crate::config::Config;
 use crate::git::Repo;
-use crate::install::git_hook::GitHook;
+use crate::install::Installed;
+use crate::install::git_hook::GitHooks;
 use crate::install::settings::{Scope, Settings};
 use crate::state::Store;
 
@@ -54,7 +55,7 @@ pub struct Arguments {
     /// Your own settings, for every repository
     #[arg(long, group = "place")]
     user: bool,
-    /// The git pre-commit hook, and not an agent's hooks
+    /// Git's hooks for commits and merges, and not an agent's hooks
     #[arg(long, group = "place")]
     git: bool,
     /// The client whose hooks these are
@@ -89,13 +90,19 @@ impl Arguments {
     fn apply(
         &self,
         here: &Here,
-        on_git: fn(&GitHook) -> Result<bool>,
+        on_git: fn(&GitHooks) -> Result<bool>,
         on_settings: fn(&Settings) -> Result<bool>,
     ) -> Result<(String, bool)> {
         let shown = |path: &Path| printable(&disk::relative(path, &here.typed_in)).into_owned();
         if self.git {
-            let hook = GitHook::of(&*here.repo()?)?;
-            return Ok((shown(&hook.path), on_git(&hook)?));
+            let hooks = GitHooks::of(&*here.repo()?)?;
+            let changed = on_git(&hooks)?;
+            if changed && hooks.is_global {
+                print(
+                    "`core.hooksPath` names a folder outside this repository, so this holds for every repository that uses it.\n",
+                );
+            }
+            return Ok((shown(&hooks.hooks[0].path), changed));
         }
         let settings = self.settings(here)?;
         let changed = on_settings(&settings)?;
@@ -172,7 +179,7 @@ fn mention_checks(here: &Here) -> Option<()> {
 }
 
 fn install_hooks(arguments: &Arguments, here: &Here) -> Result<()> {
-    let (file, changed) = arguments.apply(here, GitHook::install, Settings::install)?;
+    let (file, changed) = arguments.apply(here, GitHooks::install, Settings::install)?;
     print(&match (changed, arguments.git) {
         (false, _) => format!("stopgate is already installed in {file}.\n"),
         (true, true) => format!("Installed in {file}. Each commit is now reviewed.\n"),
@@ -192,19 +199,29 @@ fn install_hooks(arguments: &Arguments, here: &Here) -> Result<()> {
 pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
     let (file, changed) = removal
         .place
-        .apply(here, GitHook::uninstall, Settings::uninstall)?;
+        .apply(here, GitHooks::uninstall, Settings::uninstall)?;
     print(&if changed {
         format!("Removed stopgate from {file}.\n")
     } else {
         format!("stopgate is not installed in {file}.\n")
     });
+    if !removal.place.git
+        && !Installed::all_in(&removal.place.settings(here)?.read()?.value).is_empty()
+    {
+        print("A command of your own there also calls stopgate, and was left as it is.\n");
+    }
     if removal.purge {
         let store = Store::from_environment()?;
         let folder = printable(&store.folder().to_string_lossy()).into_owned();
-        store
+        let is_gone = store
             .erase()
             .with_context(|| format!("cannot delete {folder}; check its permissions"))?;
-        print(&format!("Deleted {folder}.\n"));
+        print(&match is_gone {
+            true => format!("Deleted {folder}.\n"),
+            false => {
+                format!("Deleted stopgate's files in {folder}; the others there are not its own.\n")
+            }
+        });
     }
     Ok(())
 }

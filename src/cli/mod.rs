@@ -10,6 +10,7 @@ mod here;
 mod init;
 mod install;
 mod log;
+mod lost;
 mod manual;
 mod output;
 mod replay;
@@ -35,7 +36,7 @@ const EXAMPLES: &str = "\
 Examples:
   stopgate demo                 See a block and its rework, in a temporary repository
   stopgate install              Review every Claude Code turn in this repository
-    stopgate install --checks     Also hold it to the project's own compiler, linter and tests
+  stopgate install --checks     Also hold it to the project's own compiler, linter and tests
   stopgate install --git        Review every commit
   stopgate check                Review the agent's previous turn now
   stopgate check --range main...HEAD
@@ -78,6 +79,8 @@ enum Command {
     Replay(replay::Arguments),
     /// Show past verdicts
     Log(log::Arguments),
+    /// List the uncommitted work that an agent destroyed, or print it as a patch
+    Lost(lost::Arguments),
     /// Show whether the gate is live, with a remedy for each fault
     #[command(after_help = "Exits with 1 when it finds a fault.")]
     Doctor {
@@ -179,6 +182,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Init => init::run(&here)?,
         Command::Trust(arguments) => trust::run(&arguments, &here)?,
         Command::Log(arguments) => log::run(&arguments, &here)?,
+        Command::Lost(arguments) => lost::run(&arguments, &here)?,
         Command::Doctor { run } => return Ok(doctor::run(&here, run)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man()?,

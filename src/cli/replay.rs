@@ -110,11 +110,13 @@ fn review(parts: Vec<Part>) -> Result<Review> {
 
 fn turns(files: &[PathBuf], here: &Here) -> Result<Vec<Replayed>> {
     let mut past = Vec::new();
-    let mut afterwards = Afterwards::default();
+    let mut afterwards = Afterwards::new(Repo::around(here.root()).map(Arc::new));
     for transcript in progress(files.len())?.wrap_iter(files.iter()) {
         // A file with no turn at all is an error.
         transcripts::last_turn(transcript)?;
-        for turn in Turns::open(transcript)? {
+        let turns = Turns::open(transcript)?;
+        afterwards.backups = turns.backups();
+        for turn in turns {
             let mut turn = turn?;
             let (session, project) = selection::prepare(&mut turn, transcript, here);
             let parts = turn::past_change(&turn, session.as_ref(), &project, &mut afterwards).parts;
@@ -160,10 +162,13 @@ fn writing_call(call: &Call, project: &Path) -> Option<WritingCall> {
             "edit"
         }
         Action::Shell { command, .. } => {
-            let effects =
-                shell::effects(command, call.cwd.as_deref().unwrap_or(project), &|_| None);
+            let effects = shell::effects(
+                command,
+                call.cwd.as_deref().unwrap_or(project),
+                &shell::NothingEarlier,
+            );
             paths.extend(effects.writes.into_iter().map(|write| write.path));
-            paths.extend(effects.unlisted.into_iter().map(|area| area.under));
+            paths.extend(effects.areas.into_iter().map(|area| area.under));
             "shell"
         }
     };

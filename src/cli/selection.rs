@@ -49,7 +49,11 @@ impl Selection {
             return last_turn(&transcript, here);
         }
         let repo = here.repo()?;
-        let (change, what) = match &self.range {
+        let range = self
+            .range
+            .clone()
+            .or_else(|| range_of_hook_manager().filter(|_| self.staged));
+        let (change, what) = match &range {
             Some(range) => (
                 versioned::range(&repo, range)?,
                 printable(range).into_owned(),
@@ -64,12 +68,22 @@ impl Selection {
                 "the uncommitted changes".to_owned(),
             ),
         };
-        let description = format!("{what}: {}", count(change.files.len(), "file"));
+        let mut description = format!("{what}: {}", count(change.files.len(), "file"));
+        if self.staged && change.files.is_empty() && std::env::var_os("PRE_COMMIT").is_some() {
+            description +=
+                ", so nothing was reviewed; stopgate judges changes, and `--all-files` names none";
+        }
         Ok(Selected {
             parts: vec![part(&repo, change)?],
             description,
         })
     }
+}
+
+/// What `pre-commit run --from-ref` asks for, as does prek.
+fn range_of_hook_manager() -> Option<String> {
+    let [from, to] = ["PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF"].map(std::env::var);
+    Some(format!("{}...{}", from.ok()?, to.ok()?))
 }
 
 /// A change that git names is judged by the config on disk or, with no working tree, at HEAD.
@@ -83,6 +97,7 @@ pub fn part(repo: &Repo, change: ChangeSet) -> Result<Part> {
     };
     Ok(Part {
         change,
+        with_doubt: None,
         config,
         prefix: String::new(),
     })

@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 use self::json::Fields;
 use self::payload::{Payload, Reply};
 use self::rows::Rows;
-use self::setup::{Remark, SettingsFile, Setup};
+use self::setup::{Inspection, Remark, Setup};
 use self::transcripts::Candidate;
-use crate::turn::Turn;
+use crate::turn::{Backup, Turn};
 
 /// The first is the default: a hook's command that names no client is its, and so is a payload or
 /// a transcript that no other recognises.
@@ -43,12 +43,14 @@ pub trait Client: Sync {
     /// Whether each call that a hook sees gets a row, so that a missing one is yet to be written.
     fn records_every_call(&self) -> bool;
     fn subagent_transcript(&self, parent: &Path, id: &str) -> Option<PathBuf>;
+    /// The copies that it kept of files in the session of this transcript.
+    fn backups(&self, transcript: &Path) -> Vec<Backup>;
     /// The transcripts that may be of sessions in the project at `root`.
     fn transcripts(&self, root: &Path) -> Vec<Candidate>;
 
     fn setup(&self) -> &'static Setup;
-    /// What `doctor` has to know about its settings, which come in the order of their precedence.
-    fn inspect(&self, settings: &[SettingsFile]) -> Vec<Remark>;
+    /// What would keep it from running the hooks.
+    fn inspect(&self, inspection: &Inspection) -> Vec<Remark>;
 }
 
 pub fn default() -> &'static dyn Client {

@@ -20,6 +20,8 @@ pub struct Rows {
     /// How the file starts, which tells its format.
     pub opening: String,
     reader: Reader,
+    /// Rows that start before this position are left out.
+    pub floor: u64,
 }
 
 pub struct RawRow {
@@ -72,13 +74,14 @@ impl Rows {
             path: path.to_owned(),
             opening: decode(&start).into_owned(),
             reader,
+            floor: 0,
         })
     }
 
     /// The row before the last one returned.
     pub fn previous(&mut self) -> io::Result<Option<RawRow>> {
         match &mut self.reader {
-            Reader::Lines(lines) => lines.previous(),
+            Reader::Lines(lines) => Ok(lines.previous()?.filter(|row| row.position >= self.floor)),
             Reader::Whole(rows) => Ok(rows.pop().map(|text| RawRow {
                 position: rows.len() as u64,
                 text,

@@ -10,7 +10,7 @@ use super::rows::Rows;
 use super::{ALL, Client};
 use crate::base::{REVIEW_REQUEST, disk};
 use crate::git;
-use crate::turn::Turn;
+use crate::turn::{Backup, Turn};
 
 /// A transcript that may be of a session in some project.
 pub struct Candidate {
@@ -41,6 +41,16 @@ impl Turns {
             client: author.unwrap_or(super::default()),
             rows,
         })
+    }
+
+    /// Leaves out all that the transcript held when it had this size.
+    pub fn since(mut self, size: u64) -> Self {
+        self.rows.floor = size;
+        self
+    }
+
+    pub fn backups(&self) -> Vec<Backup> {
+        self.client.backups(&self.rows.path)
     }
 }
 
@@ -96,10 +106,19 @@ pub fn adopt_subagents(
 
 /// The transcripts of the project at `root`, newest first.
 pub fn in_project(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let mut candidates: Vec<_> = ALL
-        .iter()
-        .flat_map(|client| client.transcripts(root))
-        .collect();
+    newest_first(
+        ALL.iter()
+            .flat_map(|client| client.transcripts(root))
+            .collect(),
+        root,
+    )
+}
+
+pub fn newest_turn(client: &dyn Client, root: &Path) -> Option<Turn> {
+    last_turn(&newest_first(client.transcripts(root), root).next()?).ok()
+}
+
+fn newest_first(mut candidates: Vec<Candidate>, root: &Path) -> impl Iterator<Item = PathBuf> {
     candidates.sort_by_cached_key(|candidate| {
         Reverse(
             candidate

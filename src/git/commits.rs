@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::command::{path_from, text_records};
 use super::{Blob, Repo};
-use crate::base::ascii::re;
 use crate::base::content::Content;
+use crate::base::disk;
+use crate::base::text::{listed, mentions};
 use crate::base::unknown::{Answer, Unknown};
-use crate::base::{disk, limits};
 
 #[derive(Default)]
 pub struct Commit {
@@ -17,6 +17,20 @@ pub struct Commit {
     /// The committer's time, in seconds since 1970.
     pub time: i64,
     pub summary: String,
+}
+
+pub struct HeadMove {
+    /// The commit that it led to.
+    pub id: String,
+    /// That commit was made by this move, as in a commit, a merge or a pick.
+    pub makes_commit: bool,
+}
+
+/// A commit that changed a file.
+pub struct Revision {
+    pub id: String,
+    /// In seconds since 1970.
+    pub time: i64,
 }
 
 impl Commit {
@@ -116,6 +130,16 @@ impl Repo {
         if let Some(ids) = merging.text() {
             parents.extend(ids.split_whitespace().map(str::to_owned));
         }
+        // Git names them only like this while its `pre-merge-commit` hook runs.
+        for (name, _) in std::env::vars_os().filter(|_| self.from_environment) {
+            let name = name.to_string_lossy();
+            let id = name
+                .strip_prefix("GITHEAD_")
+                .filter(|id| !parents.iter().any(|known| known == id));
+            if let Some(id) = id {
+                parents.extend(self.commit(id)?.map(|commit| commit.id));
+            }
+        }
         let mut picked = self.commit("CHERRY_PICK_HEAD")?;
         // Git may leave REBASE_HEAD behind after the rebase.
         let is_rebasing =
@@ -140,31 +164,55 @@ impl Repo {
         Ok(self.root.join(path_from(output.trim_ascii_end())))
     }
 
-    /// The commits that HEAD has moved to other than by a commit, from `since` (in seconds) on.
-    pub fn visited_since(&self, since: i64) -> Answer<Vec<String>> {
-        let mut visited = Vec::new();
+    /// Every move of HEAD that git has logged, oldest first.
+    pub fn head_moves(&self) -> Answer<Vec<HeadMove>> {
+        let mut moves = Vec::new();
         if self.head()?.is_none() {
-            return Ok(visited);
+            return Ok(moves);
         }
-        let count = format!("-{}", limits::REFLOG_ENTRIES);
-        let format = "--format=%H %gd %gs";
-        let output = self.git(&[
-            "log",
-            "-z",
-            "-g",
-            &count,
-            "--no-show-signature",
-            "--date=unix",
-            format,
-        ])?;
+        let output = self.git(&["log", "-z", "-g", "--no-show-signature", "--format=%H %gs"])?;
         for entry in text_records(&output) {
-            if let Some([id, time, action]) = re!(r"^(\w+) \S*\{(\d+)\} (\w*)").groups(&entry)
-                && time.parse().is_ok_and(|time: i64| time >= since)
-                && action != "commit"
-            {
-                visited.push(id.to_owned());
-            }
+            let (id, action) = entry.split_once(' ').unwrap_or_default();
+            let (command, message) = action.split_once(": ").unwrap_or((action, ""));
+            let only_moves = listed("checkout reset", command)
+                || mentions(command, &["(start)", "(finish)", "(abort)"])
+                || message.to_lowercase().starts_with("fast-forward");
+            moves.push(HeadMove {
+                id: id.to_owned(),
+                makes_commit: !only_moves,
+            });
         }
-        Ok(visited)
+        moves.reverse();
+        Ok(moves)
+    }
+
+    /// The commits of every stash: its files, its index and its untracked files.
+    pub fn stashes(&self) -> Answer<Vec<String>> {
+        let output = self.git(&["stash", "list", "--no-show-signature", "--format=%H %P"])?;
+        let ids = String::from_utf8_lossy(&output);
+        Ok(ids.split_whitespace().map(str::to_owned).collect())
+    }
+
+    /// The commits of any branch that changed a file.
+    pub fn revisions(&self, path: &str) -> Answer<Vec<Revision>> {
+        let spec = format!(":(literal){path}");
+        let output = self.git(&[
+            "rev-list",
+            "--all",
+            "--full-history",
+            "--no-merges",
+            "--timestamp",
+            "--",
+            &spec,
+        ])?;
+        let mut revisions = Vec::new();
+        for line in String::from_utf8_lossy(&output).lines() {
+            let (time, id) = line.split_once(' ').unwrap_or_default();
+            revisions.push(Revision {
+                id: id.to_owned(),
+                time: time.parse().unwrap_or_default(),
+            });
+        }
+        Ok(revisions)
     }
 }

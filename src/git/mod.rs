@@ -19,9 +19,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use git2::{ErrorCode, Repository, RepositoryOpenFlags};
 
 pub use command::LOCATIONS;
-pub use commits::Commit;
+pub use commits::{Commit, HeadMove, Revision};
 pub use objects::{Blob, blob_id};
-pub use patch::{Side, patch};
+pub use patch::{Side, exact_patch, merged, patch};
 pub use trees::Listing;
 
 use self::dialogue::Dialogue;
@@ -143,4 +143,14 @@ pub fn root_of(folder: &Path) -> Option<&Path> {
         }
     }
     None
+}
+
+/// The main checkout of the repository, if the working tree at `root` is a linked one.
+pub fn main_checkout(root: &Path) -> Option<PathBuf> {
+    let pointer = std::fs::read_to_string(root.join(".git")).ok()?;
+    let own_folder = root.join(pointer.strip_prefix("gitdir:")?.trim());
+    let list = own_folder
+        .parent()
+        .filter(|list| list.ends_with(".git/worktrees"))?;
+    dunce::canonicalize(list.parent()?.parent()?).ok()
 }

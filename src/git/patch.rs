@@ -1,7 +1,14 @@
 //! Unified diffs.
 
+use std::path::Path;
+
 use anyhow::Result;
-use git2::{DiffOptions, Patch};
+use git2::{DiffOptions, FileFavor, MergeFileInput, MergeFileOptions, Patch};
+
+/// `git apply` takes a binary patch only with ids of this length.
+const FULL_ID: u16 = 40;
+/// `diff --git`, `index` and the old name.
+const HEADER_LINES: usize = 3;
 
 /// One side of a patch.
 #[derive(Clone, Copy)]
@@ -46,4 +53,57 @@ pub fn patch(old: Side, new: Side, context: u32) -> Result<String> {
         text += &format!("Binary files {old_label} and {new_label} differ\n");
     }
     Ok(text)
+}
+
+/// A patch that `git apply` takes, for any bytes. `old` is `None` where the file does not exist.
+pub fn exact_patch(path: &str, old: Option<&[u8]>, new: &[u8]) -> Result<Vec<u8>> {
+    if old == Some(new) {
+        return Ok(Vec::new());
+    }
+    let mut options = DiffOptions::new();
+    options.show_binary(true).id_abbrev(FULL_ID);
+    let name = Some(Path::new(path));
+    let mut patch =
+        Patch::from_buffers(old.unwrap_or_default(), name, new, name, Some(&mut options))?;
+    let text = patch.to_buf()?.to_vec();
+    if old.is_some() {
+        return Ok(text);
+    }
+    // git2 knows no absent buffer, so its header says that an empty file changes.
+    let mut created = Vec::new();
+    let mut lines = text.split_inclusive(|&byte| byte == b'\n');
+    for line in lines.by_ref().take(HEADER_LINES) {
+        let header = String::from_utf8_lossy(line);
+        if let Some((_, ids)) = header
+            .split_once("..")
+            .filter(|_| header.starts_with("index "))
+        {
+            let (none, id) = (
+                "0".repeat(FULL_ID.into()),
+                ids.split(' ').next().unwrap_or_default(),
+            );
+            created.extend(format!("new file mode 100644\nindex {none}..{}\n", id.trim()).bytes());
+        } else if header.starts_with("--- ") {
+            created.extend(b"--- /dev/null\n");
+        } else {
+            created.extend(line);
+        }
+    }
+    created.extend(lines.flatten());
+    Ok(created)
+}
+
+/// `base` with the changes of both `one` and `other`. Where they conflict, both stay.
+pub fn merged(base: &[u8], one: &[u8], other: &[u8]) -> Result<Vec<u8>> {
+    // `merge_file` does not start libgit2, as the other functions do.
+    git2::Oid::hash_object(git2::ObjectType::Blob, b"")?;
+    let [base, one, other] = [base, one, other].map(|bytes| {
+        let mut input = MergeFileInput::new();
+        input.content(bytes);
+        input
+    });
+    let mut options = MergeFileOptions::new();
+    options.favor(FileFavor::Union);
+    let result = git2::merge_file(&base, &one, &other, Some(&mut options))?;
+    Ok(result.content().to_vec())
 }

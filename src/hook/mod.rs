@@ -1,6 +1,7 @@
 //! `stopgate hook`: a payload in, at most one reply out. Whatever happens, it exits with 0.
 
 mod flush;
+mod interrupted;
 mod rework;
 mod stop;
 
@@ -138,7 +139,11 @@ impl Hook {
             .unwrap_or_default();
         let home = Places::new(payload.project.as_ref().unwrap_or(&cwd)).home;
         let session = self.store.as_ref().map(|store| {
-            store.mark_run(&home, &payload.event_name);
+            store.mark_run(
+                &home,
+                client.map_or("", |client| client.ids()[0]),
+                &payload.event_name,
+            );
             store.session(&payload.session)
         });
         if let Event::Stop(event) = &payload.event {

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
-use super::Hook;
 use super::flush::Expected;
 use super::rework::Loop;
-use crate::base::finding::Unchecked;
+use super::{Hook, interrupted};
+use crate::base::finding::{Finding, Unchecked};
 use crate::base::hash;
 use crate::base::show::shorten;
 use crate::change::{self, Part, snapshot};
@@ -149,7 +149,7 @@ impl<'a> Stop<'a> {
             &turn,
             self.site.event.was_sent_back,
         );
-        Ok(self.review(parts, rework))
+        Ok(self.review(parts, rework, &project))
     }
 
     fn read_turn(&mut self, client: &dyn Client) -> Result<Turn> {
@@ -189,7 +189,7 @@ impl<'a> Stop<'a> {
         Ok(turn)
     }
 
-    fn review(&mut self, parts: Vec<Part>, mut rework: Loop) -> Decision {
+    fn review(&mut self, parts: Vec<Part>, mut rework: Loop, project: &Path) -> Decision {
         let hook = self.site.hook;
         let mode = hook.mode.as_ref().copied().unwrap_or_else(|error| {
             self.paragraphs.push(error.to_string());
@@ -216,6 +216,18 @@ impl<'a> Stop<'a> {
         let (news, only_logged): (Vec<_>, Vec<_>) =
             outcome.omissions.into_iter().partition(is_news);
         review.unchecked.extend(news);
+        if let (None, None, Some(transcript)) =
+            (&reason, self.subagent, &self.site.event.transcript)
+        {
+            for finding in interrupted::findings(transcript, self.site.session, project) {
+                let is_known = |known: &Finding| {
+                    known.rule == finding.rule && known.place() == finding.place()
+                };
+                if !review.findings.iter().any(is_known) {
+                    review.findings.push(finding);
+                }
+            }
+        }
         self.paragraphs
             .extend(messages::for_user(&review, rework.blocks()));
         review.unchecked.extend(only_logged);

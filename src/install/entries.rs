@@ -3,13 +3,14 @@
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject};
 use serde_json::Value;
 
-use crate::base::ascii::re;
+use super::command;
 
-/// One of stopgate's hooks, as it is installed.
+/// A hook that calls stopgate: one of its own, or a command of the user's.
 pub struct Installed {
     pub event: String,
     pub command: String,
     pub(super) matcher: Value,
+    pub(super) hook: Value,
 }
 
 impl Installed {
@@ -17,26 +18,37 @@ impl Installed {
         let mut found = Vec::new();
         for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
             for group in items(groups) {
-                let commands = items(&group["hooks"]).iter().map(command_of);
-                for command in commands.filter(|command| is_own(command)) {
-                    found.push(Self {
-                        event: event.clone(),
-                        command,
-                        matcher: group["matcher"].clone(),
-                    });
+                for hook in items(&group["hooks"]) {
+                    let command = command_of(hook);
+                    if command::calls_stopgate(&command) {
+                        found.push(Self {
+                            event: event.clone(),
+                            command,
+                            matcher: group["matcher"].clone(),
+                            hook: hook.clone(),
+                        });
+                    }
                 }
             }
         }
         found
     }
 
-    /// The program that the command runs.
-    pub fn program(&self) -> Option<String> {
-        let words = shlex::split(&self.command)?;
-        let subcommand = words
-            .iter()
-            .position(|word| word.trim_end_matches(';') == "hook")?;
-        words.into_iter().nth(subcommand.checked_sub(1)?)
+    pub fn is_own(&self) -> bool {
+        command::is_own(&self.command)
+    }
+
+    /// The programs that the command tries, in their order.
+    pub fn programs(&self) -> Vec<String> {
+        command::programs(&self.command)
+    }
+
+    /// Whether it fires for all the tools that `matcher` lists.
+    pub(super) fn covers(&self, matcher: &Value) -> bool {
+        let own = self.matcher.as_str().unwrap_or_default();
+        let mut tools = matcher.as_str().unwrap_or_default().split('|');
+        matches!(own, "" | "*" | ".*")
+            || tools.all(|tool| own.split('|').any(|listed| listed == tool))
     }
 }
 
@@ -44,17 +56,14 @@ fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn is_own(command: &str) -> bool {
-    re!(r#"(?:^|[\s/\\'"])stopgate(?:\.exe)?['"]? +hook\b"#).is_match(command)
-}
-
 /// The command of a hook. With `args` the client runs it without a shell.
 fn command_of(hook: &Value) -> String {
-    let words = [&hook["command"]].into_iter().chain(items(&hook["args"]));
-    words
-        .filter_map(Value::as_str)
-        .collect::<Vec<_>>()
-        .join(" ")
+    let command = hook["command"].as_str().unwrap_or_default();
+    if hook["args"].is_null() {
+        return command.to_owned();
+    }
+    let arguments = items(&hook["args"]).iter().filter_map(Value::as_str);
+    shlex::try_join([command].into_iter().chain(arguments)).unwrap_or_default()
 }
 
 /// Puts `group` in the place of stopgate's hooks of one event.
@@ -106,7 +115,7 @@ fn remove_from(events: &CstObject, event: &str) {
 }
 
 fn is_own_node(hook: &CstNode) -> bool {
-    serde_json::from_str(&hook.to_string()).is_ok_and(|hook| is_own(&command_of(&hook)))
+    serde_json::from_str(&hook.to_string()).is_ok_and(|hook| command::is_own(&command_of(&hook)))
 }
 
 fn to_input(value: &Value) -> CstInputValue {

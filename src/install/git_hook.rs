@@ -1,88 +1,260 @@
-//! The pre-commit hook. One that was there before is renamed, and still runs first.
+//! Git's hooks. stopgate's lines go at the top of a shell script that is there, which then runs as
+//! it always did. Any other hook moves to a folder beside git's, keeps its name, and is called.
 
 use std::fs;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
+use super::{Audience, first_hook};
+use crate::base::ascii::re;
+use crate::base::disk;
+use crate::base::text::mentions;
 use crate::git::Repo;
 
+/// Git runs the second for a merge that needs no help, and the first for any other commit.
+const NAMES: [&str; 2] = ["pre-commit", "pre-merge-commit"];
 const TEMPLATE: &str = include_str!("../../hooks/pre-commit");
-const SIGNATURE: &str = "# Written by `stopgate install --git`.";
-const ASSIGNMENT: &str = "\nstopgate=";
+const BEGIN: &str = "# stopgate: begin.";
+const END: &str = "# stopgate: end.\n";
+const SHEBANG: &str = "#!/bin/sh\n";
+const IF_MISSING: &str =
+    "echo \"stopgate: the commit goes ahead without a review, since $stopgate is gone\" >&2";
+const ASIDE: &str = ".before-stopgate";
+
+pub struct GitHooks {
+    pub folder: PathBuf,
+    pub hooks: Vec<GitHook>,
+    audience: Audience,
+    /// `core.hooksPath` names a folder that is no part of this repository.
+    pub is_global: bool,
+}
 
 pub struct GitHook {
     pub path: PathBuf,
-    earlier: PathBuf,
+    name: &'static str,
 }
 
-impl GitHook {
+#[derive(PartialEq)]
+pub enum State {
+    Absent,
+    /// With the program that it falls back on, if it has one.
+    Installed(Option<String>),
+    /// As the first release wrote it.
+    Outdated,
+}
+
+impl GitHooks {
     pub fn of(repo: &Repo) -> Result<Self> {
-        let folder = repo.shared_path("hooks")?;
+        let folder = disk::real(&repo.shared_path("hooks")?);
+        let config = disk::real(&repo.config_path()?);
+        let is_private = config.parent().is_some_and(|own| folder.starts_with(own));
+        let inside = folder
+            .strip_prefix(repo.root())
+            .ok()
+            .filter(|_| !is_private);
+        let may_be_committed = inside.is_some_and(|inside| repo.ignores(inside) == Ok(false));
         Ok(Self {
-            path: folder.join("pre-commit"),
-            earlier: folder.join("pre-commit.before-stopgate"),
+            hooks: NAMES.map(|name| GitHook::in_folder(&folder, name)).into(),
+            audience: if may_be_committed {
+                Audience::Team
+            } else {
+                Audience::Personal
+            },
+            is_global: !is_private && inside.is_none(),
+            folder,
         })
     }
 
-    /// The hook's text, if it is stopgate's.
-    fn own_text(&self) -> Result<Option<String>> {
-        let bytes = super::read(&self.path)?.unwrap_or_default();
-        Ok(String::from_utf8(bytes)
-            .ok()
-            .filter(|text| text.contains(SIGNATURE)))
-    }
-
-    /// The program that the hook runs, if it is installed.
-    pub fn program(&self) -> Result<Option<String>> {
-        let text = self.own_text()?.unwrap_or_default();
-        let value = text
-            .split_once(ASSIGNMENT)
-            .and_then(|(_, rest)| rest.lines().next());
-        Ok(value
-            .and_then(shlex::split)
-            .and_then(|mut words| words.pop()))
+    /// The hook manager that writes these files afresh, and the file of its own that takes a command.
+    pub fn manager(&self) -> Option<(&'static str, &'static str)> {
+        if self.folder.ends_with(".husky/_") {
+            return Some(("husky", ".husky/pre-commit"));
+        }
+        let text = disk::read_through_link(&self.hooks[0].path);
+        let is_lefthooks = text.text()?.contains("call_lefthook");
+        is_lefthooks.then_some(("lefthook", "lefthook.yml"))
     }
 
     /// Returns whether anything changed.
     pub fn install(&self) -> Result<bool> {
-        let text = TEMPLATE.replacen(
-            &format!("{ASSIGNMENT}stopgate"),
-            &format!("{ASSIGNMENT}{}", super::program()?),
-            1,
+        if let Some((manager, file)) = self.manager() {
+            bail!(
+                "{manager} writes git's hooks afresh, and would erase stopgate's, so nothing was installed; \
+                 have {file} run this: if command -v stopgate >/dev/null; then stopgate check --staged; fi"
+            );
+        }
+        let (place, if_missing) = match self.audience {
+            Audience::Personal => (super::own_place()?, IF_MISSING),
+            Audience::Team => ("stopgate".to_owned(), ": a teammate need not have it"),
+        };
+        let block = TEMPLATE
+            .replace("@IF_MISSING@", if_missing)
+            .replace("@PLACE@", &place);
+        let mut has_changed = false;
+        for hook in &self.hooks {
+            has_changed |= hook.install(&block)?;
+        }
+        Ok(has_changed)
+    }
+
+    pub fn uninstall(&self) -> Result<bool> {
+        let mut has_changed = false;
+        for hook in &self.hooks {
+            has_changed |= hook.uninstall()?;
+        }
+        Ok(has_changed)
+    }
+}
+
+impl GitHook {
+    /// pre-commit and prek overwrite a hook of their own, and run the one that they moved aside.
+    fn in_folder(folder: &Path, name: &'static str) -> Self {
+        let own = folder.join(name);
+        let content = disk::read(&own);
+        let text = content.text().unwrap_or_default();
+        let is_managed = mentions(
+            &text,
+            &["File generated by pre-commit", "File generated by prek"],
         );
-        match self.own_text()? {
-            Some(present) if present == text => return Ok(false),
-            None if self.path.symlink_metadata().is_ok() => {
-                let (hook, earlier) = (self.path.display(), self.earlier.display());
-                ensure!(
-                    self.earlier.symlink_metadata().is_err(),
-                    "{hook} is not stopgate's, and {earlier} exists too; merge the two, then try again"
-                );
-                fs::rename(&self.path, &self.earlier).with_context(|| {
-                    format!("cannot rename {hook}; check its folder's permissions")
-                })?;
-            }
-            _ => {}
+        let path = if is_managed {
+            own.with_extension("legacy")
+        } else {
+            own
+        };
+        Self { path, name }
+    }
+
+    fn text(&self) -> Result<Option<String>> {
+        Ok(super::read(&self.path)?.and_then(|bytes| String::from_utf8(bytes).ok()))
+    }
+
+    pub fn state(&self) -> Result<State> {
+        let text = self.text()?.unwrap_or_default();
+        if first_hook::is_in(&text) {
+            return Ok(State::Outdated);
+        }
+        let Some((_, block)) = text.split_once(BEGIN) else {
+            return Ok(State::Absent);
+        };
+        let place = re!(r"\|\| stopgate=(.+)")
+            .first(block)
+            .and_then(shlex::split);
+        Ok(State::Installed(place.and_then(|mut words| words.pop())))
+    }
+
+    fn install(&self, block: &str) -> Result<bool> {
+        let was_outdated = first_hook::remove(&self.path, self.name)?;
+        let present = self.text()?;
+        let script = match &present {
+            Some(text) if text.contains(BEGIN) || self.takes_lines(text) => without_block(text),
+            _ if self.path.symlink_metadata().is_ok() => self.move_aside()?,
+            _ => SHEBANG.to_owned(),
+        };
+        let (shebang, rest) = match script.split_once('\n') {
+            Some((first, rest)) if first.starts_with("#!") => (format!("{first}\n"), rest),
+            _ => (String::new(), script.as_str()),
+        };
+        let text = format!("{shebang}{block}{rest}");
+        if present.is_some_and(|present| present == text) {
+            return Ok(was_outdated);
         }
         super::write(&self.path, text.as_bytes(), 0o777).map(|()| true)
     }
 
-    pub fn uninstall(&self) -> Result<bool> {
-        if self.own_text()?.is_none() {
-            return Ok(false);
-        }
-        let has_earlier = self.earlier.symlink_metadata().is_ok();
-        let done = if has_earlier {
-            fs::rename(&self.earlier, &self.path)
-        } else {
-            fs::remove_file(&self.path)
-        };
-        done.map(|()| true).with_context(|| {
-            format!(
-                "cannot remove {}; check its folder's permissions",
-                self.path.display()
-            )
-        })
+    /// A link leads to a file that has other uses, and git skips a hook that is not executable.
+    fn takes_lines(&self, text: &str) -> bool {
+        let is_shell = re!(r"^#!.*[/ ](?:ba|da|z|k)?sh(?: -\w+)*\n").is_match(text);
+        is_shell && !self.path.is_symlink() && super::is_executable(&self.path)
     }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// It is as deep as git's own, so that relative paths and links lead where they did.
+    fn aside(&self) -> PathBuf {
+        let mut folder = self.folder().as_os_str().to_owned();
+        folder.push(ASIDE);
+        folder.into()
+    }
+
+    /// The script that only calls the hook which was moved aside.
+    fn caller(&self) -> Result<String> {
+        let aside = disk::file_name(&self.aside()).into_owned();
+        let hook = format!("/../{aside}/{}", disk::file_name(&self.path));
+        let hook = shlex::try_quote(&hook)?;
+        Ok(format!(
+            "{SHEBANG}earlier=$(dirname \"$0\"){hook}\n[ ! -x \"$earlier\" ] || exec \"$earlier\" \"$@\"\n"
+        ))
+    }
+
+    fn move_aside(&self) -> Result<String> {
+        let moved = self.aside().join(&*disk::file_name(&self.path));
+        let is_own_link = fs::read_link(&moved).is_ok_and(|target| target == self.path);
+        ensure!(
+            is_own_link || moved.symlink_metadata().is_err(),
+            "{} is not stopgate's, and {} exists too; merge the two, then try again",
+            self.path.display(),
+            moved.display()
+        );
+        let done = fs::create_dir_all(self.aside()).and_then(|()| fs::rename(&self.path, &moved));
+        self.explained(done)?;
+        // It may look for its helpers beside itself.
+        #[cfg(unix)]
+        for neighbour in disk::entries(self.folder()) {
+            let link = self.aside().join(&*disk::file_name(&neighbour));
+            let _ = std::os::unix::fs::symlink(&neighbour, link);
+        }
+        self.caller()
+    }
+
+    fn uninstall(&self) -> Result<bool> {
+        let was_outdated = first_hook::remove(&self.path, self.name)?;
+        let Some(text) = self.text()?.filter(|text| text.contains(BEGIN)) else {
+            return Ok(was_outdated);
+        };
+        let rest = without_block(&text);
+        if rest == SHEBANG {
+            self.explained(fs::remove_file(&self.path))?;
+        } else if rest == self.caller()? {
+            self.explained(self.move_back())?;
+        } else {
+            super::write(&self.path, rest.as_bytes(), 0o777)?;
+        }
+        Ok(true)
+    }
+
+    fn move_back(&self) -> io::Result<()> {
+        fs::rename(self.aside().join(&*disk::file_name(&self.path)), &self.path)?;
+        let entries = disk::entries(&self.aside());
+        let is_own_link = |entry: &PathBuf| {
+            fs::read_link(entry).is_ok_and(|target| target.parent() == Some(self.folder()))
+        };
+        if entries.iter().all(is_own_link) {
+            fs::remove_dir_all(self.aside())?;
+        }
+        Ok(())
+    }
+
+    fn explained(&self, result: io::Result<()>) -> Result<()> {
+        let hook = self.path.display();
+        result.with_context(|| format!("cannot change {hook}; check its folder's permissions"))
+    }
+}
+
+/// `text` without stopgate's lines. One that the user put among them stays.
+fn without_block(text: &str) -> String {
+    let Some((before, rest)) = text.split_once(BEGIN) else {
+        return text.to_owned();
+    };
+    let (block, after) = rest.split_once(END).unwrap_or((rest, ""));
+    let is_own = |line: &str| {
+        TEMPLATE.split_inclusive('\n').any(|own| own == line)
+            || mentions(line, &["|| stopgate=", IF_MISSING, ": a teammate need not"])
+    };
+    let lines = block.split_inclusive('\n').skip(1);
+    let added: String = lines.filter(|line| !is_own(line)).collect();
+    format!("{before}{added}{after}")
 }

@@ -1,6 +1,8 @@
 //! Putting the hooks in place and taking them out again, leaving everything else as it was.
 
+mod command;
 mod entries;
+mod first_hook;
 pub mod git_hook;
 pub mod settings;
 
@@ -19,17 +21,30 @@ pub fn resolve(program: &str) -> Option<PathBuf> {
     which::which(program).ok()
 }
 
-/// How a shell command names this binary: by its path, unless it is on the PATH.
-pub fn program() -> Result<String> {
-    if resolve("stopgate").is_some() {
-        return Ok("stopgate".to_owned());
-    }
-    let own =
-        std::env::current_exe().context("cannot find stopgate's own path; put it on the PATH")?;
-    let own = own
+/// Who gets a hook.
+#[derive(Clone, Copy, PartialEq)]
+enum Audience {
+    /// It may name this machine's paths, and tells when the binary is gone.
+    Personal,
+    /// It may be committed, so it does nothing for someone who lacks the binary.
+    Team,
+}
+
+/// Where this binary is, as a word of a shell command. The place on the PATH outlasts an upgrade,
+/// where the file that it links to may not.
+fn own_place() -> Result<String> {
+    let own = std::env::current_exe().context("cannot find stopgate's own path")?;
+    let place = resolve("stopgate")
+        .filter(|place| place.is_absolute())
+        .unwrap_or(own);
+    let place = place
         .to_str()
-        .context("stopgate's path is not UTF-8; put it on the PATH")?;
-    Ok(shlex::try_quote(&own.replace(std::path::MAIN_SEPARATOR, "/"))?.into_owned())
+        .context("stopgate's path is not UTF-8; move it to a folder whose name is")?;
+    Ok(shlex::try_quote(&place.replace(std::path::MAIN_SEPARATOR, "/"))?.into_owned())
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    !cfg!(unix) || which::which(file).is_ok()
 }
 
 /// `None` when the file does not exist.

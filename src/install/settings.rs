@@ -9,10 +9,10 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::{Installed, entries};
+use super::{Audience, Installed, command, entries};
 use crate::base::disk;
 use crate::clients::{self, Client};
-use crate::git::Repo;
+use crate::git::{self, Repo, Version};
 
 const EXCLUDE_NOTE: &str = "# stopgate's hooks, for this clone only";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -26,7 +26,8 @@ pub enum Scope {
 
 pub struct Settings {
     pub path: PathBuf,
-    scope: Scope,
+    pub scope: Scope,
+    audience: Audience,
     client: &'static dyn Client,
 }
 
@@ -55,11 +56,36 @@ impl Settings {
             Scope::Project => root.join(setup.shared),
             Scope::User => (setup.user)().context("there is no home folder; set HOME")?,
         };
+        let is_tracked = || {
+            let id = Repo::around(root).map(|repo| repo.file_id(&Version::Index, setup.local));
+            id.is_some_and(|id| id.is_ok_and(|id| id.is_some()))
+        };
+        let is_shared = scope == Scope::Project || scope == Scope::Local && is_tracked();
+        let audience = if is_shared {
+            Audience::Team
+        } else {
+            Audience::Personal
+        };
         Ok(Self {
             path,
             scope,
+            audience,
             client,
         })
+    }
+
+    /// All that the client loads at `root`, in the order in which they override each other.
+    pub fn all_for(client: &'static dyn Client, root: &Path) -> Vec<Self> {
+        let main = git::main_checkout(root).filter(|_| client.setup().shares_local_with_worktrees);
+        let mut places = vec![(root, Scope::Local)];
+        places.extend(main.as_deref().map(|main| (main, Scope::Local)));
+        places.extend([(root, Scope::Project), (root, Scope::User)]);
+        let found = places
+            .into_iter()
+            .filter_map(|(root, scope)| Self::of(client, root, scope).ok());
+        let mut all: Vec<_> = found.collect();
+        all.dedup_by(|later, earlier| later.path == earlier.path);
+        all
     }
 
     /// What a user types to install here.
@@ -79,20 +105,36 @@ impl Settings {
         }
     }
 
-    /// In a file that a team may share, it does nothing for someone who lacks the binary.
-    fn hook_command(&self) -> Result<String> {
-        let setup = self.client.setup();
-        let (program, via, may_be_shared) = match self.scope {
-            Scope::Local => (super::program()?, "", setup.local == setup.shared),
-            Scope::Project => ("stopgate".to_owned(), " --via project", true),
-            Scope::User => (super::program()?, " --via user", false),
+    fn hook_command(&self, event: &str) -> Result<String> {
+        let via = match self.scope {
+            Scope::Local => "",
+            Scope::Project => " --via project",
+            Scope::User => " --via user",
         };
-        let command = format!("{program} hook{}{via}", self.client_option());
-        Ok(if may_be_shared {
-            format!("command -v {program} >/dev/null || exit 0; exec {command}")
-        } else {
-            command
-        })
+        let call = format!("hook{}{via}", self.client_option());
+        command::for_hook(
+            &call,
+            self.audience,
+            event == self.client.setup().stop_event,
+        )
+    }
+
+    /// What the own ones among `hooks` lack, if an earlier release wrote them.
+    pub fn outdated(&self, hooks: &[Installed]) -> Option<&'static str> {
+        for (event, group) in wanted(self.client) {
+            for hook in hooks
+                .iter()
+                .filter(|hook| hook.event == event && hook.is_own())
+            {
+                if !hook.covers(&group["matcher"]) {
+                    return Some("they miss some of the tools that run commands");
+                }
+                if !hook.command.starts_with("command -v") {
+                    return Some("they fail when the binary is off the PATH");
+                }
+            }
+        }
+        None
     }
 
     pub fn read(&self) -> Result<Document> {
@@ -107,15 +149,26 @@ impl Settings {
 
     /// Returns whether the file changed.
     pub fn install(&self) -> Result<bool> {
-        let command = self.hook_command()?;
+        let mut groups = wanted(self.client);
+        for (event, group) in &mut groups {
+            group["hooks"][0]["command"] = self.hook_command(event)?.into();
+        }
         self.edit(|root, present| {
-            for (event, mut group) in wanted(self.client) {
-                let mut own = present
+            for (event, mut group) in groups {
+                let (own, users): (Vec<_>, Vec<_>) = present
                     .iter()
-                    .filter(|hook| hook.event == event && hook.matcher == group["matcher"]);
-                // A hook that works stays, since the user may have adapted its command.
-                if !own.any(|hook| hook.command == command || runs(hook)) {
-                    group["hooks"][0]["command"] = command.as_str().into();
+                    .filter(|hook| hook.event == event)
+                    .partition(|hook| hook.is_own());
+                if let Some(timeout) = own.first().and_then(|old| old.hook.get("timeout")) {
+                    group["hooks"][0]["timeout"] = timeout.clone();
+                }
+                let is_current = |old: &&Installed| {
+                    old.hook == group["hooks"][0] && old.matcher == group["matcher"]
+                };
+                // A second call beside the user's own would review each turn twice.
+                if !users.iter().any(|hook| hook.covers(&group["matcher"]))
+                    && !own.iter().any(is_current)
+                {
                     entries::set(root, &event, &group);
                 }
             }
@@ -194,11 +247,6 @@ impl Settings {
             super::write(&list, new.as_bytes(), 0o666)
         }
     }
-}
-
-fn runs(hook: &Installed) -> bool {
-    hook.program()
-        .is_some_and(|program| super::resolve(&program).is_some())
 }
 
 impl Document {

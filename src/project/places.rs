@@ -21,6 +21,18 @@ impl Place {
         disk::relative(file, &self.root)
     }
 
+    /// In a linked worktree, the same file of the main checkout.
+    pub fn twin_of(&self, file: &Path) -> Option<PathBuf> {
+        Some(git::main_checkout(&self.root)?.join(file.strip_prefix(&self.root).ok()?))
+    }
+
+    /// Whether the two are one project: checkouts of one repository, or one inside the other.
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        let [own, other] = [self, other]
+            .map(|place| git::main_checkout(&place.root).unwrap_or(place.root.clone()));
+        own.starts_with(&other) || other.starts_with(&own)
+    }
+
     pub fn ignores(&self, file: &Path) -> Answer<bool> {
         match (&self.repo, file.strip_prefix(&self.root)) {
             (Some(repo), Ok(inside)) if !inside.as_os_str().is_empty() => repo.ignores(inside),

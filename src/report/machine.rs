@@ -69,9 +69,37 @@ pub fn sarif(review: &Review) -> Value {
     })
 }
 
+/// Code scanning requires all three texts.
 fn sarif_rule(id: &str) -> Value {
-    let summary = rules::find(id).map_or("Defined in the project's config.", |rule| rule.summary);
-    json!({"id": id, "shortDescription": {"text": summary}})
+    let rule = rules::find(id);
+    let summary = rule.map_or("A criterion or a check of this project.", |rule| {
+        rule.summary
+    });
+    let mut full = summary.to_owned();
+    for (heading, text) in rule
+        .iter()
+        .flat_map(|rule| [("Blocks", rule.blocks), ("Warns", rule.warns)])
+    {
+        if !text.is_empty() {
+            full += &format!(" {heading}: {text}");
+        }
+    }
+    let help = format!("{full} A comment `stopgate: allow({id}) REASON` waives a finding.");
+    json!({"id": id, "shortDescription": sarif_text(summary), "fullDescription": sarif_text(&full), "help": sarif_text(&help)})
+}
+
+/// In SARIF, brackets make a link and braces a placeholder.
+fn sarif_text(text: &str) -> Value {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        match character {
+            '[' | ']' | '\\' => escaped.push('\\'),
+            '{' | '}' => escaped.push(character),
+            _ => {}
+        }
+        escaped.push(character);
+    }
+    json!({"text": escaped})
 }
 
 fn sarif_file(path: &str) -> Value {
@@ -84,7 +112,7 @@ fn sarif_result(finding: &Finding) -> Value {
     json!({
         "ruleId": finding.rule,
         "level": severity(finding),
-        "message": {"text": format!("{}; fix: {}", finding.message, finding.fix)},
+        "message": sarif_text(&format!("{}; fix: {}", finding.message, finding.fix)),
         "locations": [{"physicalLocation": place}],
     })
 }
@@ -92,7 +120,7 @@ fn sarif_result(finding: &Finding) -> Value {
 fn sarif_notification(entry: &Unchecked) -> Value {
     json!({
         "level": "warning",
-        "message": {"text": format!("not checked: {}", entry.reason)},
+        "message": sarif_text(&format!("not checked: {}", entry.reason)),
         "locations": [{"physicalLocation": {"artifactLocation": sarif_file(&entry.path)}}],
     })
 }

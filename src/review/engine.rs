@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
-use super::{Review, file};
-use crate::base::finding::Unchecked;
+use super::{Reporter, Review, file};
+use crate::base::finding::{Finding, Unchecked};
 use crate::base::{deadline, limits, threads};
 use crate::change::ChangeSet;
 use crate::config::Config;
+use crate::rules::{self, Check};
 
 /// Files to review, by their index in the change, for several threads to take from.
 struct Queue {
@@ -50,7 +51,27 @@ pub fn run_rules(change: &Arc<ChangeSet>, config: &Arc<Config>) -> Review {
         review.files.push(path.clone());
         review.absorb(reviews.remove(&index).unwrap_or_else(late), "");
     }
+    review.findings.extend(findings_of_losses(change, config));
     review
+}
+
+/// `exclude` does not apply: what is not worth a review can still be worth keeping.
+fn findings_of_losses(change: &ChangeSet, config: &Config) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for rule in rules::ALL {
+        let Check::Loss(check) = rule.check else {
+            continue;
+        };
+        let reporter = Reporter {
+            id: rule.id,
+            can_block: rule.can_block(),
+            config,
+        };
+        for missing in &change.losses {
+            findings.extend(reporter.report(check(missing), &missing.source, None));
+        }
+    }
+    findings
 }
 
 /// A rule that searches the project first gets "unknown". The searches of all files then run

@@ -6,11 +6,15 @@ mod findings;
 mod proof;
 mod waivers;
 
+use std::collections::HashSet;
+
 pub use engine::run_rules;
 pub use findings::Reporter;
 
 use crate::base::finding::{CheckRun, Finding, Level, Unchecked};
 use crate::config::Mode;
+
+const DOUBT: &str = " (this change may be someone else's, or a tool's)";
 
 #[derive(Debug, Default)]
 pub struct Review {
@@ -50,6 +54,23 @@ impl Review {
             entry.path.insert_str(0, prefix);
             self.unchecked.push(entry);
         }
+    }
+
+    /// Adds, as warnings, what only the review of a change with its doubtful parts has found.
+    pub fn add_doubtful(&mut self, wider: Self) {
+        let proven: HashSet<_> = self
+            .findings
+            .iter()
+            .map(|finding| (finding.rule.clone(), finding.place()))
+            .collect();
+        for mut finding in wider.findings {
+            if !proven.contains(&(finding.rule.clone(), finding.place())) {
+                finding.level = Level::Warn;
+                finding.message += DOUBT;
+                self.findings.push(finding);
+            }
+        }
+        self.files = wider.files;
     }
 
     /// Applies the mode and puts the findings in their order.

@@ -64,6 +64,17 @@ impl<'a> Prover<'a> {
         } else {
             trial.new_hits(own)?
         };
+        if scope == Scope::Lines
+            && let Some([now, as_written]) = self.file.retouching()
+        {
+            let (mut kept, written) = (trial.hits_in(&now)?, trial.hits_in(&as_written)?);
+            kept.retain(|hit| {
+                written
+                    .iter()
+                    .any(|other| hit.line == other.line && is_same_fault(hit, other))
+            });
+            hits.append(&mut kept);
+        }
         if scope == Scope::Path || hits.is_empty() {
             return Ok(Proof { hits, doubt: None });
         }

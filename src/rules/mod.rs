@@ -13,6 +13,7 @@ mod gate_changed;
 mod gutted_test;
 mod hidden_unicode;
 mod line_endings;
+pub mod lost_work;
 mod masked_failure;
 mod removed_test;
 mod secret;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 use crate::base::finding::Level;
 use crate::base::unknown::Answer;
+use crate::change::lost::MissingLines;
 use crate::change::{ChangeSet, FileChange};
 use crate::lang::Source;
 use crate::lang::role::Role;
@@ -49,6 +51,7 @@ pub static ALL: &[&Rule] = &[
     &skipped_test::RULE,
     &gutted_test::RULE,
     &removed_test::RULE,
+    &lost_work::RULE,
     &masked_failure::RULE,
     &stubbed_code::RULE,
     &debugger::RULE,
@@ -121,6 +124,8 @@ pub enum Check {
     Project(fn(&FileChange, &ChangeSet) -> Answer<Vec<Hit>>),
     /// Takes the line of a waiver that the change wrote, and the id of the rule that it silences.
     Waiver(fn(usize, &str) -> Hit),
+    /// Takes uncommitted lines that the turn destroyed.
+    Loss(fn(&MissingLines) -> Hit),
 }
 
 impl Rule {
@@ -137,7 +142,7 @@ impl Rule {
             Check::Text(check) => Ok(file.text().map_or(Vec::new(), |new| check(file, new))),
             Check::File(check) => Ok(Vec::from_iter(check(file))),
             Check::Project(check) => check(file, change),
-            Check::Waiver(_) => Ok(Vec::new()),
+            Check::Waiver(_) | Check::Loss(_) => Ok(Vec::new()),
         }
     }
 }

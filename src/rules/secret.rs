@@ -47,8 +47,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
 
 /// A secret that only moved or was repeated is not the change's.
 fn is_old(value: &str, change: &ChangeSet) -> bool {
-    let mut olds = change.files.iter().filter_map(FileChange::old_text);
-    olds.any(|old| old.text.contains(value))
+    change.files.iter().any(|file| file.had(value))
 }
 
 fn level_unless_in_tests(source: &Source, line: usize) -> Level {

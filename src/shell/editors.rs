@@ -1,177 +1,198 @@
-//! Programs that edit files in place.
+//! Programs that change text by a script or a patch, in place or on its way through a pipe.
 
-use super::commands::Arguments;
+use super::arguments::Arguments;
 use super::words::{UNKNOWN, Word};
-use super::{Shell, Stream, WriteKind};
+use super::{Shell, Stream};
 use crate::base::ascii::re;
 use crate::base::disk;
-use crate::base::text::{decode, listed};
+use crate::base::text::listed;
 
-/// Each with the options that make it write, if it needs any; those that take a value; and how
-/// many operands come before its files.
-const IN_PLACE: &[(&str, &str, &str, usize)] = &[
-    ("sd", "", "-f -n", 2),
-    ("yq", "-i --inplace --in-place", "-o -p -I", 1),
-    ("truncate", "", "-s --size", 0),
-    ("dos2unix unix2dos", "", "", 0),
-    ("ed ex", "", "-c -p", 0),
-];
+struct Editor {
+    programs: &'static str,
+    /// The options that make it write its files. With none, it always does.
+    in_place: &'static str,
+    valued: &'static str,
+    /// How many operands come before its files.
+    leading: usize,
+}
 
-impl Shell<'_> {
-    pub(super) fn edit_in_place(&mut self, files: &[Word], kind: WriteKind, backup_suffix: &str) {
-        for path in files
-            .iter()
-            .filter(|it| !it.text.is_empty())
-            .flat_map(|it| self.paths(it))
-            .collect::<Vec<_>>()
-        {
-            if !backup_suffix.is_empty() {
-                let mut backup = path.clone().into_os_string();
-                backup.push(backup_suffix);
-                self.write_path(backup.into(), WriteKind::Copy, std::slice::from_ref(&path));
-            }
-            self.write_path(path, kind.clone(), &[]);
-        }
-    }
-
-    pub(super) fn sed(&mut self, words: &[Word], input: &Stream) -> Stream {
-        let mut arguments = Arguments::parse(words, "-e -f -i? --expression --file", false);
-        let mut suffix = arguments.value("-i --in-place").map(|it| it.text.clone());
-        // BSD sed takes the suffix as a word of its own.
-        if let (Some(suffix), [first, _, ..]) = (&mut suffix, &arguments.operands[..])
-            && (first.text.is_empty()
-                || re!(r"^\.\w+$").is_match(&first.text) && !self.cwd.join(&first.text).exists())
-        {
-            *suffix = arguments.operands.remove(0).text;
-        }
-        let mut scripts: Vec<_> = arguments.values("-e --expression").cloned().collect();
-        let mut files = &arguments.operands[..];
-        if !arguments.has("-e -f --expression --file")
-            && let Some((script, rest)) = files.split_first()
-        {
-            scripts.push(script.clone());
-            files = rest;
-        }
-        if let Some(suffix) = suffix {
-            let inserts: String = scripts
-                .iter()
-                .map(|script| without_patterns(&script.text) + "\n")
-                .collect();
-            // sed can also insert a file, a command's output, or characters given by number.
-            let is_open = arguments.has("-f --file")
-                || inserts.contains(UNKNOWN)
-                || re!(r"(?m)(?:^|[;{\d$])\s*[rRey][ /]|\\[xdoULG]|/g?e$").is_match(&inserts);
-            self.edit_in_place(
-                files,
-                if is_open {
-                    WriteKind::Edit(inserts)
-                } else {
-                    WriteKind::Substitute(inserts)
-                },
-                &suffix,
-            );
-            return Stream::default();
-        }
-        self.filter(files, input)
-    }
-
-    pub(super) fn awk(&mut self, words: &[Word], input: &Stream) -> Stream {
-        let arguments = Arguments::parse(words, "-v -F -f -i", false);
-        let files = arguments
-            .operands
-            .get(usize::from(!arguments.has("-f"))..)
-            .unwrap_or_default();
-        if arguments.value("-i").is_some_and(|it| it.text == "inplace") {
-            self.edit_in_place(files, WriteKind::Edit(String::new()), "");
-        }
-        self.filter(files, input)
-    }
-
-    pub(super) fn other_editor(&mut self, name: &str, words: &[Word], input: &Stream) {
-        let Some((_, needs, valued, skipped)) = IN_PLACE.iter().find(|row| listed(row.0, name))
-        else {
-            return;
-        };
-        let arguments = Arguments::parse(words, valued, false);
-        if (needs.is_empty() || arguments.has(needs))
-            && !arguments.has("--preview --info --help --version")
-        {
-            let files = arguments.operands.get(*skipped..).unwrap_or_default();
-            self.edit_in_place(
-                files,
-                WriteKind::Edit(input.text.clone().unwrap_or_default()),
-                "",
-            );
-        }
-    }
-
-    /// `patch` and `git apply`.
-    pub(super) fn patch(&mut self, arguments: &Arguments, input: &Stream) {
-        if arguments.has("--dry-run --check --stat --numstat --summary --cached --help --version") {
-            return;
-        }
-        let flow = match arguments.value("-i --input") {
-            Some(file) => self.read(std::slice::from_ref(file)),
-            None => input.clone(),
-        };
-        if flow.is_imported {
-            self.effects.brings_from_git = true;
-            return;
-        }
-        let on_disk = || {
-            flow.sources
-                .iter()
-                .map(|file| Some(decode(disk::read(file).bytes()?).into_owned()))
-                .collect()
-        };
-        let text: Option<String> = flow
-            .text
-            .clone()
-            .or_else(on_disk)
-            .filter(|text| !text.is_empty());
-        let added = text
-            .iter()
-            .flat_map(|text| text.lines())
-            .filter_map(|line| line.strip_prefix('+'));
-        let kind = WriteKind::Edit(added.flat_map(|line| [line, "\n"]).collect());
-        if let Some(file) = arguments.value("-o").or(arguments.operands.first()) {
-            return self.write(file, kind, &[]);
-        }
-        let Some(text) = text else {
-            return self.write(&Word::unknown(), kind, &[]);
-        };
-        let folder = self.cwd.join(
-            arguments
-                .value("-d --directory")
-                .map_or("", |it| it.text.as_str()),
-        );
-        let names =
-            re!(r"(?m)^--- ([^\t\r\n]+).*\n\+\+\+ |^rename (?:from|to) ([^\r\n]+)").all(&text);
-        let names = names.chain(re!(r"(?m)^\+\+\+ ([^\t\r\n]+).*\n@@").all(&text));
-        let strip = arguments
-            .value("-p")
-            .and_then(|it| it.text.parse::<usize>().ok());
-        for (at, name) in names.filter(|(_, name)| *name != "/dev/null") {
-            let has_prefix = name.starts_with("a/") || name.starts_with("b/");
-            let strip = if text[..at].ends_with("from ") || text[..at].ends_with("to ") {
-                0
-            } else {
-                strip.unwrap_or(usize::from(has_prefix))
-            };
-            let name = name.splitn(strip.min(64) + 1, '/').last().unwrap_or(name);
-            self.write_path(folder.join(name), kind.clone(), &[]);
-        }
+const fn editor(
+    programs: &'static str,
+    in_place: &'static str,
+    valued: &'static str,
+    leading: usize,
+) -> Editor {
+    Editor {
+        programs,
+        in_place,
+        valued,
+        leading,
     }
 }
 
-/// A sed or Perl script without the text that it only looks for.
-pub fn without_patterns(script: &str) -> String {
-    let mut kept = script.to_owned();
+const EDITORS: &[Editor] = &[
+    editor("awk gawk mawk", "-i", "-v -F -i", 1),
+    editor("jq yq", "-i --inplace --in-place", "-o -p -I --indent", 1),
+    editor("sd", "", "-f -n", 2),
+    editor("truncate", "", "-s --size", 0),
+    editor("dos2unix unix2dos", "", "", 0),
+    editor("ed ex", "", "-c -p", 0),
+];
+
+impl Shell<'_> {
+    /// What it prints, if `name` is an editor.
+    pub(super) fn editor(&mut self, name: &str, words: &[Word], input: &Stream) -> Option<Stream> {
+        if listed("sed gsed", name) {
+            return Some(self.sed(words, input));
+        }
+        let editor = EDITORS.iter().find(|known| listed(known.programs, name))?;
+        let arguments = Arguments::of(words, editor.valued);
+        let files = arguments.operands_after(editor.leading);
+        let own_words = words.iter().filter(|word| !files.contains(word));
+        let mut script = Word::joined(own_words, "\n");
+        if arguments.has("-f --from-file") {
+            script.push(UNKNOWN);
+        }
+        self.seek(&script);
+        let writes = editor.in_place.is_empty() || arguments.has(editor.in_place);
+        if writes && !arguments.has("--preview --info --help --version") {
+            // Some of them take their script as input.
+            self.edit(files, &Stream::exact(script.clone() + "\n" + &input.text));
+        }
+        Some(self.input_of(files, input).filtered(&script))
+    }
+
+    fn sed(&mut self, words: &[Word], input: &Stream) -> Stream {
+        let mut arguments = Arguments::of(words, "-e -f -i? --expression --file");
+        let mut suffix = arguments.value("-i --in-place").cloned();
+        // BSD sed takes the suffix as a word of its own.
+        if suffix.is_some() && self.is_suffix(&arguments.operands) {
+            suffix = Some(arguments.operands.remove(0));
+        }
+        let (script, files) = arguments.script_and_files("-e --expression", "-f --file");
+        self.substitute(&script, files, suffix.as_ref(), input)
+    }
+
+    fn is_suffix(&self, operands: &[Word]) -> bool {
+        let [first, _, ..] = operands else {
+            return false;
+        };
+        let is_extension = first.text.starts_with('.') && !first.text.contains('/');
+        first.text.is_empty() || is_extension && !self.cwd.join(&first.text).exists()
+    }
+
+    /// Follows a script of sed or Perl, which works in place if there is a `backup` suffix.
+    pub(super) fn substitute(
+        &mut self,
+        script: &str,
+        files: &[Word],
+        backup: Option<&Word>,
+        input: &Stream,
+    ) -> Stream {
+        let Some(backup) = backup else {
+            let flow = self.input_of(files, input);
+            // Most such pipes only show text, and the patterns take time to compile.
+            return flow.filtered(script);
+        };
+        self.seek(script);
+        let mut inserted = without_patterns(script);
+        // It can also insert a file, a command's output, or characters given by number.
+        if re!(r"(?m)(?:^|[;{\d$])\s*[rRey][ /]|\\[xdo]|/[gim]*e[gim]*$").is_match(&inserted) {
+            inserted.push(UNKNOWN);
+        }
+        for file in self
+            .targets(files)
+            .iter()
+            .filter(|_| !backup.text.is_empty())
+        {
+            let mut copy = file.clone().into_os_string();
+            copy.push(&backup.text);
+            self.copy(file, copy.into());
+        }
+        self.edit(files, &Stream::exact(inserted));
+        Stream::empty()
+    }
+
+    pub(super) fn patch(&mut self, words: &[Word], input: &Stream) {
+        let arguments = Arguments::of(words, "-p -i -d -o -F -z -r");
+        let patches = Vec::from_iter(arguments.value("-i --input").cloned());
+        let named = arguments.value("-o").or(arguments.operands.first());
+        let patches = [&patches, arguments.operands_after(1)].concat();
+        self.apply(&arguments, self.input_of(&patches, input), named);
+    }
+
+    /// `patch` and `git apply`. Without a `named` file, the patch says which it changes.
+    pub(super) fn apply(&mut self, arguments: &Arguments, patch: Stream, named: Option<&Word>) {
+        if arguments.has("--dry-run --check --stat --numstat --summary --cached --help --version") {
+            return;
+        }
+        let mut text = patch.text.clone();
+        for file in patch.sources.iter().filter(|_| !patch.is_exact) {
+            text += &disk::read(file).text().unwrap_or_default();
+        }
+        let sign = if arguments.has("-R --reverse") {
+            '-'
+        } else {
+            '+'
+        };
+        let added = text.lines().filter_map(|line| line.strip_prefix(sign));
+        let mut inserted = Stream::exact(added.flat_map(|line| [line, "\n"]).collect());
+        if patch.is_borrowed {
+            self.effects.brings_from_git = true;
+            if patch.sources.is_empty() {
+                return;
+            }
+            inserted = Stream::empty();
+        }
+        let folder = self
+            .cwd
+            .join(Word::joined(arguments.value("-d --directory"), ""));
+        let strip = arguments
+            .value("-p")
+            .and_then(|count| count.text.parse().ok());
+        let mut files = Vec::from_iter(named.cloned());
+        for name in files_of_patch(&text, strip)
+            .into_iter()
+            .filter(|_| named.is_none())
+        {
+            files.push(Word::new(folder.join(name).to_string_lossy()));
+        }
+        if files.is_empty() && !patch.is_borrowed {
+            return self.watch_everything(&text);
+        }
+        if !patch.is_borrowed && (text.contains("/dev/null") || text.contains("\nrename from ")) {
+            self.remove(&files);
+        }
+        self.edit(&files, &inserted);
+    }
+}
+
+/// `strip` is how many folders go from the start of each name.
+fn files_of_patch(patch: &str, strip: Option<usize>) -> Vec<&str> {
+    let renamed = re!(r"(?m)^rename (?:from|to) ([^\r\n]+)").all(patch);
+    let mut files: Vec<_> = renamed.map(|(_, name)| name).collect();
+    let old = re!(r"(?m)^--- ([^\t\r\n]+).*\n\+\+\+ ").all(patch);
+    let new = re!(r"(?m)^\+\+\+ ([^\t\r\n]+).*\n@@").all(patch);
+    for (_, name) in old.chain(new).filter(|(_, name)| *name != "/dev/null") {
+        let has_prefix = name.starts_with("a/") || name.starts_with("b/");
+        let strip = strip.unwrap_or(usize::from(has_prefix));
+        files.extend(name.splitn(strip.saturating_add(1), '/').last());
+    }
+    files.sort_unstable();
+    files.dedup();
+    files
+}
+
+/// A script of sed or Perl without the text that it only looks for.
+fn without_patterns(script: &str) -> String {
     let patterns = re!(
         r"(?m)(?:^|[;{,\s\d$])s?(/(?:[^/\\\n]|\\.)*/|\|(?:[^|\\\n]|\\.)*\||#(?:[^#\\\n]|\\.)*#)"
     );
-    for (at, pattern) in patterns.all(script).collect::<Vec<_>>().into_iter().rev() {
-        kept.replace_range(at..at + pattern.len(), "\n");
+    let (mut kept, mut copied) = (String::new(), 0);
+    for (at, pattern) in patterns.all(script) {
+        kept += &script[copied..at];
+        kept.push('\n');
+        copied = at + pattern.len();
     }
-    kept
+    kept + &script[copied..]
 }

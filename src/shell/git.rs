@@ -1,140 +1,137 @@
 //! What a git command does to the working tree.
 
-use super::commands::Arguments;
+use super::arguments::Arguments;
 use super::words::Word;
-use super::{Shell, Stream, WriteKind};
+use super::{Shell, Stream, files};
 use crate::base::text::listed;
 
 /// Subcommands that put stored content into the working tree.
-const BRINGS: &str = "checkout switch restore reset merge pull rebase cherry-pick revert stash am clone \
+const BRINGS: &str = "checkout switch restore reset merge pull rebase cherry-pick revert am clone \
     checkout-index read-tree merge-file sparse-checkout submodule bisect";
+const VALUED: &str = "-m -b -B -e -s --source --directory --exclude";
 
 impl Shell<'_> {
     pub(super) fn git(&mut self, words: &[Word], input: &Stream) -> Stream {
-        let global = Arguments::parse(words, "-C -c --git-dir --work-tree", true);
+        let global = Arguments::leading(words, "-C -c --git-dir --work-tree");
         let Some((subcommand, rest)) = global.operands.split_first() else {
             return Stream::default();
         };
         self.subshell(|shell| {
-            global
-                .values("-C")
-                .for_each(|folder| shell.cwd.push(&folder.text));
+            shell.cwd.extend(global.values("-C").map(|word| &word.text));
             shell.git_subcommand(&subcommand.text, rest, input)
         })
     }
 
     fn git_subcommand(&mut self, name: &str, words: &[Word], input: &Stream) -> Stream {
-        let arguments = Arguments::parse(
-            words,
-            if name == "apply" {
-                "-p --directory"
-            } else {
-                "-m --source"
-            },
-            false,
-        );
-        let top = crate::git::root_of(&self.cwd)
-            .unwrap_or(&self.cwd)
-            .to_string_lossy()
-            .into_owned();
+        let arguments = Arguments::of(words, if name == "apply" { "-p" } else { VALUED });
+        let operands = &arguments.operands;
         let commits = name == "commit" || arguments.has("--continue");
         self.effects.commits += usize::from(commits || listed("merge cherry-pick revert", name));
         self.effects.stages |= commits || listed("add stage", name);
-        let named: Vec<_> = arguments
-            .operands
-            .iter()
-            .chain(arguments.values("--source"))
-            .map(|it| it.text.clone())
-            .collect();
-        let mut named = named.into_iter();
+        let named = operands.iter().chain(arguments.values("-s --source"));
+        let mut revisions: Vec<_> = named.map(|word| word.text.clone()).collect();
         match name {
-            _ if arguments.has("-n --dry-run") && listed("mv rm", name) => {}
-            "mv" => self.transfer(&arguments, true),
-            "rm" if !arguments.has("--cached") => {
-                // Git expands a pattern itself, quoted or not.
-                arguments.operands.iter().for_each(|it| {
-                    self.write(
-                        &Word {
-                            is_glob: true,
-                            ..it.clone()
-                        },
-                        WriteKind::Remove,
-                        &[],
-                    )
-                });
-            }
+            _ if arguments.has("-n --dry-run") && listed("mv rm clean", name) => {}
+            "mv" => self.transfer("mv", words),
+            "rm" if !arguments.has("--cached") => self.remove(&pathspecs(operands)),
             "apply" => {
-                let files: Vec<_> = arguments
-                    .operands
-                    .iter()
-                    .filter(|it| it.text != "-")
-                    .cloned()
-                    .collect();
-                let patch = if files.is_empty() {
-                    input.clone()
-                } else {
-                    self.read(&files)
-                };
                 self.effects.brings_from_git |= arguments.has("-3 --3way");
-                self.patch(
-                    &Arguments {
-                        operands: Vec::new(),
-                        ..arguments
-                    },
-                    &patch,
-                );
+                self.apply(&arguments, self.input_of(operands, input), None);
             }
-            "rev-parse" if arguments.has("--show-toplevel") => return Stream::of_text(top),
-            "ls-files" | "grep" | "status" => {
-                return Stream {
-                    files: vec![Word::somewhere_under(".", "*")],
-                    ..Stream::default()
-                };
+            "rev-parse" if arguments.has("--show-toplevel") => return Stream::exact(self.top()),
+            "grep" => {
+                let (pattern, _) = arguments.script_and_files("-e", "-f");
+                self.seek(&pattern);
+                return Stream::listing(self.found_in(&[], &[]));
+            }
+            "ls-files" | "status" => {
+                self.seek(&Word::joined(operands, " "));
+                return Stream::listing(self.found_in(&[], &[]));
             }
             "diff" if arguments.has("--name-only") => {
-                return Stream {
-                    files: vec![Word::somewhere_under(&top, "*")],
-                    ..Stream::default()
-                };
-            }
-            "stash"
-                if arguments
-                    .operands
-                    .first()
-                    .is_some_and(|it| listed("show list", &it.text)) =>
-            {
-                self.effects.revisions.push("stash".to_owned());
-                return Stream {
-                    is_imported: true,
-                    ..Stream::default()
-                };
+                return Stream::listing(vec![Word::unknown()]);
             }
             "show" | "cat-file" | "diff" | "format-patch" | "archive" => {
-                self.effects.revisions.extend(named);
-                return Stream {
-                    is_imported: true,
-                    ..Stream::default()
-                };
+                self.effects.revisions.append(&mut revisions);
+                return Stream::borrowed();
             }
-            "stash" => {
-                self.effects.brings_from_git = true;
-                let entry = named.nth(1).unwrap_or_else(|| "0".to_owned());
-                let entry = if entry.parse::<u32>().is_ok() {
-                    format!("stash@{{{entry}}}")
-                } else {
-                    entry
-                };
-                // The third parent of a stash holds its untracked files.
-                self.effects.revisions.extend([format!("{entry}^3"), entry]);
-            }
+            "stash" => return self.stash(&revisions),
+            "clean" => self.discard(operands, "."),
             _ if listed(BRINGS, name) => {
                 self.effects.brings_from_git = true;
-                self.effects
-                    .revisions
-                    .extend(named.map(|it| if name == "revert" { it + "^" } else { it }));
+                self.discard_by(name, &arguments);
+                if name == "revert" {
+                    revisions.iter_mut().for_each(|commit| commit.push('^'));
+                }
+                if arguments.has("--continue --skip") {
+                    revisions.extend(["ORIG_HEAD", "REBASE_HEAD"].map(str::to_owned));
+                }
+                self.effects.revisions.append(&mut revisions);
             }
             _ => {}
         }
         Stream::default()
     }
+
+    fn top(&self) -> String {
+        let top = crate::git::root_of(&self.cwd).unwrap_or(&self.cwd);
+        top.to_string_lossy().into_owned()
+    }
+
+    fn stash(&mut self, operands: &[String]) -> Stream {
+        let entry = match operands.get(1).map_or("0", String::as_str) {
+            number if number.parse::<u32>().is_ok() => format!("stash@{{{number}}}"),
+            name => name.to_owned(),
+        };
+        // The third parent of a stash holds its untracked files.
+        self.effects.revisions.extend([format!("{entry}^3"), entry]);
+        let only_reads = operands
+            .first()
+            .is_some_and(|verb| listed("show list", verb));
+        self.effects.brings_from_git |= !only_reads;
+        Stream::borrowed()
+    }
+
+    /// Git refuses to overwrite uncommitted changes, unless it is given their paths or is forced.
+    fn discard_by(&mut self, name: &str, arguments: &Arguments) {
+        let only_unstages = arguments.has("-S --staged") && !arguments.has("-W --worktree");
+        let is_forced = match name {
+            "reset" => arguments.has("--hard"),
+            "checkout" | "switch" => arguments.has("-f --force --discard-changes"),
+            _ => false,
+        };
+        let mut paths = arguments.operands.clone();
+        paths.retain(|word| word.text.contains(['*', ':']) || self.may_be_there(word));
+        if is_forced {
+            self.discard(&[], &self.top());
+        } else if listed("checkout restore", name) && !only_unstages && !paths.is_empty() {
+            self.discard(&paths, ".");
+        }
+    }
+
+    fn may_be_there(&self, word: &Word) -> bool {
+        let path = self.cwd.join(&word.text);
+        path.exists() || !files::is_known(&path)
+    }
+
+    /// Git may throw away the changes in `paths` or, if there are none, all in `otherwise`.
+    fn discard(&mut self, paths: &[Word], otherwise: &str) {
+        let mut places = self.targets(&pathspecs(paths));
+        if paths.iter().any(|path| path.text.starts_with(':')) {
+            places = vec![self.top().into()];
+        } else if paths.is_empty() {
+            places.push(self.cwd.join(otherwise));
+        }
+        let areas = places.iter().map(|place| files::area_of(place, true));
+        self.effects.discards.extend(areas);
+    }
+}
+
+/// Git expands a pattern itself, quoted or not, and lets its star cross folders.
+fn pathspecs(words: &[Word]) -> Vec<Word> {
+    let spec = |word: &Word| match word.text.contains('*') {
+        true => Word::unquoted(&word.text.replace('*', "**")),
+        false => word.clone(),
+    };
+    words.iter().map(spec).collect()
 }

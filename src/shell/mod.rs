@@ -1,132 +1,63 @@
-//! Which files a shell command visibly writes. The command is parsed, and never run.
+//! Where to look for what a command writes. The command is parsed, and never run; what it really
+//! did is for the disk to say.
 
+mod arguments;
 mod commands;
 mod editors;
+mod effects;
+mod files;
 mod git;
+mod interpreters;
+mod listings;
+mod powershell;
+mod printing;
 mod scripts;
+mod stream;
 mod walk;
 mod words;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::base::show::count;
-use crate::base::{disk, limits};
+use brush_parser::ast::FunctionBody;
 
-#[derive(Debug, Default)]
-pub struct Effects {
-    pub writes: Vec<Write>,
-    /// Places where the command writes files whose names it computes.
-    pub unlisted: Vec<Unlisted>,
-    /// Git changes the working tree too, so not every difference is the agent's.
-    pub brings_from_git: bool,
-    /// What git may bring content from: revisions, or `revision:path`.
-    pub revisions: Vec<String>,
-    /// It stages or commits, which declares conflicts resolved.
-    pub stages: bool,
-    pub commits: usize,
-    /// The text of the script files that it runs and that the turn wrote.
-    pub scripts: Vec<String>,
-    /// It is past the limits of what is read, so it may do more than this.
-    pub is_cut: bool,
+pub use effects::{Area, Effects, Reach, Write, WriteKind};
+
+use self::stream::Stream;
+use self::words::Word;
+use crate::base::limits;
+use crate::turn::{Command, Dialect};
+
+/// What earlier calls made of the files that a command reads.
+pub trait Earlier {
+    /// The text of a script, if the turn spelled it out.
+    fn script(&self, file: &Path) -> Option<String>;
+    /// Whether the file was filled from git, or holds a copy of the project's that was set aside.
+    fn is_borrowed(&self, file: &Path) -> bool;
 }
 
-impl Effects {
-    /// For the debug log.
-    pub fn summary(&self) -> String {
-        if self.writes.is_empty() && self.unlisted.is_empty() {
-            return "writes nothing that it shows".to_owned();
-        }
-        format!(
-            "writes {} by name, and unnamed files in {}",
-            count(self.writes.len(), "path"),
-            count(self.unlisted.len(), "folder")
-        )
+/// For a command that is read by itself.
+pub struct NothingEarlier;
+
+impl Earlier for NothingEarlier {
+    fn script(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn is_borrowed(&self, _: &Path) -> bool {
+        false
     }
 }
 
-#[derive(Debug)]
-pub struct Write {
-    /// A file or, for a copy or a removal, perhaps a folder.
-    pub path: PathBuf,
-    pub kind: WriteKind,
-    /// Files whose content may end up in this one.
-    pub sources: Vec<PathBuf>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum WriteKind {
-    /// The command spells out the whole new content.
-    Overwrite(String),
-    Append(String),
-    /// Replaced by the output of a program.
-    Output,
-    /// Changed in a way that only running it would show. The text is what it might insert.
-    Edit(String),
-    /// Changed in place, with no new words but those of this text.
-    Substitute(String),
-    Copy,
-    Remove,
-}
-
-impl WriteKind {
-    /// Whether nothing of the earlier content is left.
-    pub fn replaces(&self) -> bool {
-        matches!(self, Self::Overwrite(_) | Self::Output | Self::Copy)
-    }
-
-    /// Whether it acts on a link itself, and not on the file behind it.
-    pub fn acts_on_link(&self) -> bool {
-        matches!(self, Self::Remove | Self::Copy)
-    }
-}
-
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Unlisted {
-    pub under: PathBuf,
-    /// Globs, one of which a file's name must match. None means any file.
-    pub names: Vec<String>,
-    pub removes: bool,
-}
-
-impl Unlisted {
-    /// The same, with the links in its folder resolved.
-    pub fn located(&self) -> Self {
-        Self {
-            under: disk::real(&self.under),
-            ..self.clone()
-        }
-    }
-
-    pub fn covers(&self, path: &Path) -> bool {
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        let matches = |glob: &String| {
-            glob::Pattern::new(&glob.to_lowercase()).is_ok_and(|it| it.matches(&name))
-        };
-        path.starts_with(&self.under) && (self.names.is_empty() || self.names.iter().any(matches))
-    }
-}
-
-/// The text of a script file, if the turn wrote it.
-pub type Scripts<'a> = &'a dyn Fn(&Path) -> Option<String>;
-
-pub fn effects(command: &str, cwd: &Path, scripts: Scripts) -> Effects {
-    let mut shell = Shell {
-        cwd: cwd.to_owned(),
-        variables: HashMap::new(),
-        scripts,
-        depth: 0,
-        steps: 0,
-        effects: Effects::default(),
-    };
-    if command.len() <= limits::COMMAND_BYTES {
-        shell.run_text(command);
-    } else {
-        shell.effects.is_cut = true;
+pub fn effects(command: &Command, cwd: &Path, earlier: &dyn Earlier) -> Effects {
+    let mut shell = Shell::new(cwd, earlier);
+    shell.follow(command);
+    if shell.entered_missing_folder {
+        // The folder may appear before the `cd`, or the `cd` may fail. Both readings are watched.
+        let mut other = Shell::new(cwd, earlier);
+        other.missing_folders_stay_missing = true;
+        other.follow(command);
+        shell.effects.widen(other.effects);
     }
     shell.effects
 }
@@ -134,31 +65,80 @@ pub fn effects(command: &str, cwd: &Path, scripts: Scripts) -> Effects {
 /// What is known at one point of a command.
 struct Shell<'a> {
     cwd: PathBuf,
-    variables: HashMap<String, Vec<words::Word>>,
-    scripts: Scripts<'a>,
+    variables: HashMap<String, Vec<Word>>,
+    functions: HashMap<String, FunctionBody>,
+    /// What the command has put in files so far, and the folders that it has made.
+    contents: HashMap<PathBuf, Stream>,
+    new_folders: Vec<PathBuf>,
+    earlier: &'a dyn Earlier,
+    /// A program that is not known has run, so files may be there that are not on disk yet.
+    has_run_others: bool,
+    entered_missing_folder: bool,
+    missing_folders_stay_missing: bool,
+    in_background: bool,
+    /// The writes, by index, of background jobs that nothing has waited for.
+    unawaited: Vec<usize>,
     depth: usize,
     steps: usize,
     effects: Effects,
 }
 
-/// What flows through a pipe or a redirection.
-#[derive(Clone, Default)]
-struct Stream {
-    /// Its exact content.
-    text: Option<String>,
-    /// Files that its content comes from.
-    sources: Vec<PathBuf>,
-    /// It comes from git or the network, so the agent did not write it.
-    is_imported: bool,
-    /// It lists these files.
-    files: Vec<words::Word>,
-}
-
-impl Stream {
-    fn of_text(text: String) -> Self {
+impl<'a> Shell<'a> {
+    fn new(cwd: &Path, earlier: &'a dyn Earlier) -> Self {
         Self {
-            text: Some(text),
-            ..Self::default()
+            cwd: cwd.to_owned(),
+            variables: HashMap::new(),
+            functions: HashMap::new(),
+            contents: HashMap::new(),
+            new_folders: Vec::new(),
+            earlier,
+            has_run_others: false,
+            entered_missing_folder: false,
+            missing_folders_stay_missing: false,
+            in_background: false,
+            unawaited: Vec::new(),
+            depth: 0,
+            steps: 0,
+            effects: Effects::default(),
         }
+    }
+
+    fn follow(&mut self, command: &Command) {
+        match command.dialect {
+            _ if command.text.len() > limits::COMMAND_BYTES => self.effects.is_cut = true,
+            Dialect::Posix => drop(self.run_text(&command.text, &Stream::empty())),
+            Dialect::PowerShell => self.run_powershell(&command.text),
+        }
+        if command.in_background {
+            self.unawaited = (0..self.effects.writes.len()).collect();
+        }
+        // What a job that still runs has printed so far is nobody's edit.
+        for &index in self.unawaited.iter().rev() {
+            match self.effects.writes[index].reach {
+                Reach::Open => drop(self.effects.writes.remove(index)),
+                _ => self.effects.outlives_call = true,
+            }
+        }
+    }
+
+    /// Goes one level deeper, unless that is past the limits.
+    fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        self.steps += 1;
+        if self.depth >= limits::COMMAND_DEPTH || self.steps >= limits::COMMAND_STEPS {
+            self.effects.is_cut = true;
+            return T::default();
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// A `cd` inside does not outlast it.
+    fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let cwd = self.cwd.clone();
+        let result = inner(self);
+        self.cwd = cwd;
+        result
     }
 }

@@ -1,262 +1,237 @@
-//! Scripts that the turn wrote, inline or in a file, and the files that they name.
+//! The files that a script in another language writes. A call whose file is a literal, or a name
+//! that is bound to one, writes that file. With any other, the script may write anywhere.
 
-use super::commands::Arguments;
 use super::words::{UNKNOWN, Word};
-use super::{Shell, Stream, Unlisted, WriteKind, editors};
+use super::{Reach, Shell, Stream, WriteKind};
 use crate::base::ascii::re;
-use crate::base::path;
+use crate::base::limits;
 use crate::base::text::{listed, mentions};
-use crate::lang::{Language, Region, SHELL, Source};
-
-struct Interpreter {
-    programs: &'static str,
-    /// The name of a file in its language.
-    script: &'static str,
-    /// The options that carry code.
-    inline: &'static str,
-    /// The other options that take a value.
-    valued: &'static str,
-}
-
-const INTERPRETERS: &[Interpreter] = &[
-    Interpreter {
-        programs: "sh bash zsh dash source .",
-        script: "a.sh",
-        inline: "-c",
-        valued: "-o",
-    },
-    Interpreter {
-        programs: "python pypy",
-        script: "a.py",
-        inline: "-c",
-        valued: "-m -W -X",
-    },
-    Interpreter {
-        programs: "node nodejs bun deno tsx ts-node",
-        script: "a.js",
-        inline: "-e -p --eval --print",
-        valued: "-r --require --import",
-    },
-    Interpreter {
-        programs: "ruby",
-        script: "a.rb",
-        inline: "-e",
-        valued: "-r -I -i?",
-    },
-    Interpreter {
-        programs: "perl",
-        script: "a.pl",
-        inline: "-e -E",
-        valued: "-M -I -i?",
-    },
-    Interpreter {
-        programs: "php",
-        script: "a.php",
-        inline: "-r",
-        valued: "-d",
-    },
-];
+use crate::lang::{Language, Region, Source};
 
 /// The cheap test: every call that writes a file holds one of these.
 const HINTS: &[&str] = &[
     "open", "rite", "shutil", "remove", "unlink", "rename", "replace", "inplace", "File", "rm",
     "file_put", "Sync",
 ];
+/// The calls that take the file as their first argument, and those that are methods of its path.
+const WRITES: &str = "writeFile writeFileSync appendFile appendFileSync createWriteStream \
+    writeTextFile writeTextFileSync file_put_contents Bun.write File.write File.binwrite IO.write";
+const WRITING_METHODS: &str = "write_text write_bytes";
+const REMOVES: &str =
+    "os.remove os.unlink shutil.rmtree unlinkSync rmSync fs.rm fs.unlink File.delete FileUtils.rm";
+/// The calls that take a source and a destination.
+const COPIES: &str = "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree copyFile \
+    copyFileSync cpSync fs.cp FileUtils.cp";
+const MOVES: &str =
+    "shutil.move os.rename os.replace renameSync fs.rename File.rename FileUtils.mv";
+
+struct Call<'a> {
+    /// What stands before the name's dot.
+    receiver: &'a str,
+    name: &'a str,
+    arguments: Vec<&'a str>,
+}
+
+/// What a call does, with the expressions that give its files.
+enum Deed<'a> {
+    Write(&'a str),
+    Remove(&'a str),
+    Transfer(&'static str, [&'a str; 2]),
+}
 
 impl Shell<'_> {
-    pub(super) fn interpreter(&mut self, program: &Word, words: &[Word], input: &Stream) -> Stream {
-        let name = path::name(&program.text);
-        if name == "eval" {
-            return self.run_text(
-                &words
-                    .iter()
-                    .map(|it| it.text.as_str())
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            );
-        }
-        let unversioned = if name == "." {
-            name
-        } else {
-            name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
-        };
-        let Some(&Interpreter {
-            script,
-            inline,
-            valued,
-            ..
-        }) = INTERPRETERS
-            .iter()
-            .find(|known| listed(known.programs, unversioned))
-        else {
-            if program.text.contains('/') {
-                self.script_file(program, None, words);
-            }
-            return Stream::default();
-        };
-        let language = Language::of(script, "");
-        let arguments = Arguments::parse(
-            words,
-            &format!("{inline} {valued}"),
-            !listed("perl ruby", name),
-        );
-        let code: Vec<_> = arguments
-            .values(inline)
-            .map(|it| it.text.as_str())
-            .collect();
-        let operands = match &arguments.operands[..] {
-            [first, rest @ ..] if listed("bun deno", name) && first.text == "run" => rest,
-            all => all,
-        };
-        match (
-            operands.split_first(),
-            arguments.value("-i").filter(|_| listed("perl ruby", name)),
-        ) {
-            _ if arguments.has("-m --check") || language == &SHELL && arguments.has("-n") => {}
-            (_, Some(suffix)) => {
-                let files = operands
-                    .get(usize::from(code.is_empty())..)
-                    .unwrap_or_default();
-                self.edit_in_place(
-                    files,
-                    WriteKind::Edit(editors::without_patterns(&code.join("\n"))),
-                    &suffix.text,
-                );
-            }
-            // After `sh -c CODE`, the first operand is `$0`.
-            (Some((_, rest)), _) if !code.is_empty() && language == &SHELL => {
-                self.script(&code.join("\n"), language, rest)
-            }
-            _ if !code.is_empty() => self.script(&code.join("\n"), language, operands),
-            (Some((file, rest)), _) if file.text != "-" && !arguments.has("-s") => {
-                self.script_file(file, Some(language), rest)
-            }
-            _ => {
-                let operands: Vec<_> = operands
-                    .iter()
-                    .filter(|it| it.text != "-")
-                    .cloned()
-                    .collect();
-                input
-                    .text
-                    .iter()
-                    .for_each(|code| self.script(code, language, &operands));
-            }
-        }
-        Stream {
-            sources: input.sources.clone(),
-            is_imported: input.is_imported && input.text.is_none(),
-            ..Stream::default()
-        }
-    }
-
-    fn script_file(
+    pub(super) fn program_text(
         &mut self,
-        file: &Word,
-        language: Option<&'static Language>,
+        code: &str,
+        language: &'static Language,
         arguments: &[Word],
+        input: &Stream,
     ) {
-        let path = self.cwd.join(&file.text);
-        let inline = self.spelled_out(&path);
-        let Some(code) = inline.clone().or_else(|| (self.scripts)(&path)) else {
-            return;
-        };
-        if inline.is_none() {
-            self.effects.scripts.push(code.clone());
-        }
-        self.script(
-            &code,
-            language.unwrap_or_else(|| Language::of(&file.text, &code)),
-            arguments,
-        );
-    }
-
-    fn script(&mut self, code: &str, language: &'static Language, arguments: &[Word]) {
-        if language == &SHELL {
-            let positional = (1..)
-                .map(|number: u32| number.to_string())
-                .zip(arguments.iter().map(|it| vec![it.clone()]));
-            self.variables
-                .extend(positional.chain([("@".to_owned(), arguments.to_vec())]));
-            self.subshell(|shell| shell.run_text(code));
-        } else if mentions(code, HINTS) {
-            self.program_text(
-                &Source::in_language("", language, code.to_owned()),
-                arguments,
-            );
-        }
-    }
-
-    /// A program that writes files at all is taken to write those that it names.
-    fn program_text(&mut self, program: &Source, arguments: &[Word]) {
-        let code = program.text.as_str();
-        let writing = re!(
-            r#"(?x) \b(open|fopen) \s*\( [^\n]{0,200}? ["'] (?:[wax][bt]?\+?|r[bt]?\+b?) ["'] | \b(open)\b [^;\n]{0,40} ["']\+?>
-            | \b(write_text|write_bytes|unlink|file_put_contents|createWriteStream|writeTextFile\w*|writeFile\w*|appendFile\w*
-                |copyFile\w*|unlinkSync|renameSync|rmSync|cpSync|inplace) \s*[(=]\s*[^F\s]
-            | \b(shutil)\.(?:copy|move|rmtree) | \b(os)\.(?:remove|rename|replace)\( | \b(fs)\.(?:promises\.)?(?:rm|rename|cp)\(
-            | \b(Bun|File|IO)\.(?:write|binwrite|delete|rename) | \b(FileUtils)\.(?:cp|mv|rm) | \)\.(rename)\( | \b(nbformat)\.write"#
-        );
-        let in_code = |(at, _): (usize, &str)| {
-            let line = program.line_at(at);
-            program.region(line, at - program.line_range(line).start) == Region::Code
-        };
-        if !writing.all(code).any(in_code) {
+        if !mentions(code, HINTS) {
             return;
         }
-        let literals = re!(r#"["'`]>{0,2} ?([^"'`\n<>|*{}]{1,240})["'`]"#);
-        let (mut named, mut sources) = (Vec::new(), Vec::new());
-        // A closing quote also opens a false literal, so each quote is tried as an opening.
-        for (at, _) in code.match_indices(['"', '\'', '`']) {
-            let Some((0..=4, name)) = literals
-                .all(&code[at..code.floor_char_boundary(at + 250)])
-                .next()
-            else {
-                continue;
-            };
-            let path = self.cwd.join(name);
-            if name.contains(UNKNOWN)
-                || !(re!(r"^[\w@./~ -]*[\w]\.[A-Za-z]\w{0,9}$|^\.[a-z]{5,}$").is_match(name)
-                    || path.is_file())
-            {
-                continue;
+        self.steps += code.len() / limits::COMMAND_BYTES_A_STEP;
+        let source = Source::in_language("", language, code.to_owned());
+        let deeds = deeds(&source);
+        if deeds.is_empty() {
+            return;
+        }
+        let literals = literals(code);
+        self.seek(&literals.join("\n"));
+        let words = format!("{code}\n{}\n{}", Word::joined(arguments, " "), input.text);
+        let mut words = Stream::exact(words);
+        let mut mentioned: Vec<_> = literals.into_iter().map(Word::new).collect();
+        mentioned.extend_from_slice(arguments);
+        let mut mentioned = self.targets(&mentioned);
+        mentioned.retain(|file| file.is_file());
+        mentioned.sort();
+        mentioned.dedup();
+
+        let mut computes_paths = false;
+        for deed in deeds {
+            computes_paths |= self.follow_deed(deed, code, &mut words).is_none();
+        }
+        if computes_paths {
+            self.watch_everything(&words.text);
+            // What it names may lie outside the project, or be reviewed with no snapshot.
+            let first = self.effects.writes.len();
+            for file in mentioned {
+                self.write(file, WriteKind::Edit(code.into()), &words);
             }
-            let (before, after) = (
-                &code[..at],
-                code.get(at + name.len() + 2..).unwrap_or_default(),
-            );
-            let only_read = before.ends_with("open(")
-                && re!(r#"^(?:\)|, ?["']rb?["']|, ?encoding)"#).is_match(after)
-                || ["readFileSync(", "readFile(", "File.read(", "require("]
-                    .iter()
-                    .any(|call| before.ends_with(call))
-                || after.starts_with(").read_");
-            if only_read { &mut sources } else { &mut named }.push(path);
-        }
-        named.extend(
-            arguments
-                .iter()
-                .filter(|it| !it.text.starts_with('-'))
-                .flat_map(|it| self.paths(it))
-                .filter(|it| !it.is_dir()),
-        );
-        named.sort();
-        named.dedup();
-        let computes_paths = named.is_empty()
-            || re!(r#"glob|\.walk\(|listdir|iterdir|scandir|readdir|path\.join\(|File\.join\(|chdir|[\w)] ?/ ?f?["'\w]+[\w.]*["']|(?:open|Path)\((?:f["']|\w+ ?\+)|Sync\(`"#).is_match(code);
-        for path in named {
-            self.write_path(path, WriteKind::Edit(code.to_owned()), &sources);
-        }
-        if computes_paths && self.cwd.is_dir() {
-            let removes = mentions(
-                code,
-                &["remove(", "unlink", "rename", "rmSync", "rmtree", "move("],
-            );
-            self.effects.unlisted.push(Unlisted {
-                under: self.cwd.clone(),
-                names: Vec::new(),
-                removes,
-            });
+            for write in &mut self.effects.writes[first..] {
+                write.reach = Reach::Possible;
+            }
         }
     }
+
+    /// `None` when a file of it is computed.
+    fn follow_deed(&mut self, deed: Deed, code: &str, words: &mut Stream) -> Option<()> {
+        if code.contains("chdir") {
+            return None;
+        }
+        match deed {
+            Deed::Write(file) => {
+                let file = path_in(file, code)?;
+                // A file that nothing else can have made is the script's, whatever it computes.
+                let is_new = !self.has_run_others && !self.cwd.join(&file.text).exists();
+                let words = match is_new {
+                    true => words.clone().transformed(),
+                    false => words.clone(),
+                };
+                self.edit(&[file], &words);
+            }
+            Deed::Remove(file) => self.remove(&[path_in(file, code)?]),
+            Deed::Transfer(program, [from, to]) => {
+                self.transfer(program, &[path_in(from, code)?, path_in(to, code)?])
+            }
+        }
+        Some(())
+    }
+}
+
+fn deeds(source: &Source) -> Vec<Deed<'_>> {
+    let code = source.text.as_str();
+    let mut deeds = Vec::new();
+    for (at, name) in re!(r"(\w+)\s*\(").all(code) {
+        if !mentions(name, HINTS)
+            && !mentions(name, &["copy", "move", "cp", "mv", "input", "delete"])
+        {
+            continue;
+        }
+        let call = Call {
+            receiver: code[..at].strip_suffix('.').map_or("", last_operand),
+            name,
+            arguments: arguments(&code[at + name.len()..]),
+        };
+        let line = source.line_at(at);
+        let is_code = || source.region(line, at - source.line_range(line).start) == Region::Code;
+        deeds.extend(call.deed().filter(|_| is_code()));
+    }
+    deeds
+}
+
+impl<'a> Call<'a> {
+    fn is_one_of(&self, names: &str) -> bool {
+        let owner = self.receiver.trim_end_matches(".promises");
+        listed(names, self.name) || listed(names, &format!("{owner}.{}", self.name))
+    }
+
+    fn deed(&self) -> Option<Deed<'a>> {
+        let argument = |index: usize| self.arguments.get(index).copied().unwrap_or_default();
+        let is_mode = |text: &&str| {
+            re!(r#"^(?:mode ?= ?)?["'](?:[wax][bt]?\+?|r[bt]?\+b?)["']$|^["']\+?>"#).is_match(text)
+        };
+        Some(match self.name {
+            "open" | "fopen" | "openSync" => match self.arguments.iter().position(is_mode)? {
+                0 => Deed::Write(self.receiver),
+                _ => Deed::Write(argument(0)),
+            },
+            "input" | "FileInput" if self.arguments.contains(&"inplace=True") => {
+                Deed::Write(argument(0))
+            }
+            _ if self.is_one_of("nbformat.write") => Deed::Write(argument(1)),
+            _ if self.is_one_of(WRITES) => Deed::Write(argument(0)),
+            _ if self.is_one_of(WRITING_METHODS) => Deed::Write(self.receiver),
+            _ if self.is_one_of(REMOVES) => Deed::Remove(argument(0)),
+            _ if self.is_one_of(COPIES) => Deed::Transfer("cp", [argument(0), argument(1)]),
+            _ if self.is_one_of(MOVES) => Deed::Transfer("mv", [argument(0), argument(1)]),
+            "unlink" if self.receiver.is_empty() => Deed::Remove(argument(0)),
+            "unlink" => Deed::Remove(self.receiver),
+            // A table is renamed with a mapping or with keywords.
+            "rename" if self.arguments.len() == 1 && !argument(0).contains(['=', '{']) => {
+                Deed::Transfer("mv", [self.receiver, argument(0)])
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The operand that `code` ends with: names and dots, and the brackets among them.
+fn last_operand(code: &str) -> &str {
+    let mut depth = 0;
+    for (at, letter) in code.char_indices().rev().take(limits::SCRIPT_CALL_CHARS) {
+        match letter {
+            ')' | ']' => depth += 1,
+            '(' | '[' if depth > 0 => depth -= 1,
+            _ if depth > 0 || letter.is_alphanumeric() || "_.".contains(letter) => {}
+            _ => return &code[at + letter.len_utf8()..],
+        }
+    }
+    code
+}
+
+/// The first arguments of the call whose bracket `code` starts with.
+fn arguments(code: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    let (mut depth, mut start, mut quote) = (0, 0, None);
+    for (at, letter) in code.char_indices().take(limits::SCRIPT_CALL_CHARS) {
+        match (letter, quote) {
+            (_, Some(open)) => quote = quote.filter(|_| letter != open),
+            ('"' | '\'' | '`', _) => quote = Some(letter),
+            ('(' | '[' | '{', _) => {
+                depth += 1;
+                start = if depth == 1 { at + 1 } else { start };
+            }
+            (',' | ')', _) if depth == 1 => {
+                found.push(code[start..at].trim());
+                start = at + 1;
+                if letter == ')' {
+                    break;
+                }
+            }
+            (')' | ']' | '}', _) => depth -= 1,
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The path that `expression` is, itself or as a name that the script binds once.
+fn path_in(expression: &str, code: &str) -> Option<Word> {
+    if let Some(path) = literal_path(expression) {
+        return Some(path);
+    }
+    let bindings =
+        re!(r"(?m)(?:\bfor\b[^=\n]*\b(?:in|of)\b|\b(?:def|function)\b.*|\w+ *=[^=][^;\n]*)");
+    let mut own = bindings
+        .all(code)
+        .map(|(_, binding)| binding)
+        .filter(|binding| {
+            let names = binding.split('=').next().unwrap_or_default();
+            crate::base::text::has_word(names, expression)
+        });
+    let (_, value) = own.next()?.split_once('=')?;
+    literal_path(value.trim()).filter(|_| own.next().is_none())
+}
+
+fn literal_path(expression: &str) -> Option<Word> {
+    let path = re!(r#"^(?:(?:pathlib\.)?Path\()?r?["']([^"'\n]+)["']\)?$"#).first(expression)?;
+    (!path.contains(UNKNOWN) || path.contains('/')).then(|| Word::new(path))
+}
+
+/// The short texts between quotes.
+fn literals(code: &str) -> Vec<&str> {
+    let parts = code.split(['"', '\'', '`']);
+    let is_short = |part: &&str| (1..limits::SCRIPT_CALL_CHARS).contains(&part.len());
+    parts.filter(is_short).collect()
 }

@@ -1,320 +1,286 @@
-//! The structure of a command line: lists, pipelines, loops and redirections.
+//! The structure of a command line: lists, pipelines, loops, functions and redirections.
 
-use tree_sitter::Node;
+use brush_parser::ast::{
+    self, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundCommand,
+    CompoundList, IoFileRedirectKind as Direction, IoFileRedirectTarget as Target, IoRedirect,
+};
+use brush_parser::{Parser, ParserOptions};
 
-use super::words::{UNKNOWN, Word};
-use super::{Shell, Stream, WriteKind};
+use super::words::Word;
+use super::{Shell, Stream};
+use crate::base::ascii::re;
 use crate::base::limits;
-use crate::lang::{SHELL, tree};
+use crate::base::text::listed;
+
+const STDOUT: i32 = 1;
+
+/// Where a command's input comes from, and the files that its output goes to.
+struct Plumbing {
+    input: Stream,
+    outputs: Vec<Output>,
+}
+
+struct Output {
+    file: Word,
+    appends: bool,
+    is_stdout: bool,
+}
 
 impl Shell<'_> {
-    pub(super) fn run_text(&mut self, code: &str) -> Stream {
-        self.steps += code.len() / 64;
-        match self.nested(|_| tree::parse(&SHELL, code)).flatten() {
-            Some(parsed) => self.run(parsed.root_node(), code, &Stream::default()),
-            None => {
-                self.effects.is_cut = true;
-                Stream::default()
-            }
+    /// Follows a script, and returns what it prints.
+    pub(super) fn run_text(&mut self, code: &str, input: &Stream) -> Stream {
+        self.steps += code.len() / limits::COMMAND_BYTES_A_STEP;
+        self.nested(|shell| {
+            let Some(program) = parse(code) else {
+                shell.watch_unreadable(code);
+                return Stream::default();
+            };
+            shell.lists(&program.complete_commands, input)
+        })
+    }
+
+    /// Code that cannot be read may edit anything, if it has the marks of editing.
+    pub(super) fn watch_unreadable(&mut self, code: &str) {
+        let marks = re!(r">\s*[^&\s/]|\s-p?i|\b(?:tee|cp|mv|rm|patch|apply|write\w*|open)\b");
+        if marks.is_match(code) {
+            self.watch_everything(code);
         }
     }
 
-    pub(super) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.steps += 1;
-        self.depth += 1;
-        let is_within_limits =
-            self.depth < limits::COMMAND_DEPTH && self.steps < limits::COMMAND_STEPS;
-        self.effects.is_cut |= !is_within_limits;
-        let result = is_within_limits.then(|| inner(self));
-        self.depth -= 1;
-        result
-    }
-
-    /// A `cd` inside does not outlast it.
-    pub(super) fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let cwd = self.cwd.clone();
-        let result = inner(self);
-        self.cwd = cwd;
-        result
-    }
-
-    /// Follows one statement, and returns what it prints.
-    fn run(&mut self, node: Node, code: &str, input: &Stream) -> Stream {
-        self.nested(|shell| shell.statement(node, code, input))
-            .unwrap_or_default()
-    }
-
-    fn statement(&mut self, node: Node, code: &str, input: &Stream) -> Stream {
-        match node.kind() {
-            "command" => self.redirected(node, &[], code, input),
-            "redirected_statement" => {
-                let body = node.child_by_field_name("body");
-                let redirections: Vec<_> = tree::children(node)
-                    .into_iter()
-                    .filter(|it| Some(*it) != body)
-                    .collect();
-                self.redirected(body.unwrap_or(node), &redirections, code, input)
-            }
-            "pipeline" => tree::children(node)
-                .into_iter()
-                .fold(input.clone(), |flow, stage| self.run(stage, code, &flow)),
-            "subshell" => self.subshell(|shell| shell.run_children(node, code, input)),
-            "variable_assignment" => {
-                let values = node
-                    .child_by_field_name("value")
-                    .map_or(vec![Word::default()], |it| self.values(it, code));
-                let name = node
-                    .child_by_field_name("name")
-                    .map_or("", |name| tree::text(name, code));
-                self.variables.insert(name.to_owned(), values);
-                Stream::of_text(String::new())
-            }
-            "for_statement" => {
-                let items: Vec<_> = node
-                    .children_by_field_name("value", &mut node.walk())
-                    .collect();
-                let values = items
-                    .into_iter()
-                    .flat_map(|item| self.values(item, code))
-                    .collect();
-                let name = node
-                    .child_by_field_name("variable")
-                    .map_or("", |name| tree::text(name, code));
-                self.variables.insert(name.to_owned(), values);
-                let body = node
-                    .child_by_field_name("body")
-                    .map(|body| self.uncertain(body, code, input));
-                body.unwrap_or_default()
-            }
-            "command_substitution" | "process_substitution" => {
-                self.subshell(|shell| shell.uncertain(node, code, input))
-            }
-            "program" | "compound_statement" | "list" => self.run_children(node, code, input),
-            _ => self.uncertain(node, code, input),
-        }
-    }
-
-    /// Follows statements that may run any number of times, so their exact output is not known.
-    fn uncertain(&mut self, node: Node, code: &str, input: &Stream) -> Stream {
-        let first = self.effects.writes.len();
-        let output = self.run_children(node, code, input);
-        for write in &mut self.effects.writes[first..] {
-            if let WriteKind::Append(text) = &write.kind {
-                write.kind = WriteKind::Edit(text.clone());
-            }
-        }
-        Stream {
-            text: None,
-            ..output
-        }
-    }
-
-    pub(super) fn run_children(&mut self, node: Node, code: &str, input: &Stream) -> Stream {
-        let mut all = Stream::of_text(String::new());
-        for child in tree::children(node) {
-            let mut output = self.run(child, code, input);
-            all.text = all.text.zip(output.text).map(|(head, tail)| head + &tail);
-            all.sources.append(&mut output.sources);
-            all.files.append(&mut output.files);
-            all.is_imported |= output.is_imported;
-        }
-        all
-    }
-
-    fn redirected<'t>(
+    fn lists<'l>(
         &mut self,
-        body: Node<'t>,
-        outer: &[Node<'t>],
-        code: &str,
+        lists: impl IntoIterator<Item = &'l CompoundList>,
         input: &Stream,
     ) -> Stream {
-        // The parser hangs a redirection on a whole list or pipeline; it belongs to the last command.
-        if matches!(body.kind(), "list" | "pipeline")
-            && let [earlier @ .., last] = &tree::children(body)[..]
-        {
-            let piped = body.kind() == "pipeline";
-            let flow = earlier.iter().fold(input.clone(), |flow, it| {
-                self.run(*it, code, if piped { &flow } else { input })
-            });
-            let flow = if piped { &flow } else { input };
-            return self
-                .nested(|shell| shell.redirected(*last, outer, code, flow))
-                .unwrap_or_default();
-        }
-        let mut parts = Parts {
-            input: input.clone(),
-            ..Parts::default()
-        };
-        let own = if body.kind() == "command" {
-            tree::children(body)
-        } else {
-            Vec::new()
-        };
-        for &node in own.iter().chain(outer) {
-            self.take_part(node, code, &mut parts);
-        }
-        let mut output = match body.kind() {
-            "command" => self.command(&parts.words, &parts.input),
-            // A redirection with no command at all empties its file.
-            "redirected_statement" if body.child_by_field_name("body").is_none() => {
-                Stream::of_text(String::new())
+        let mut output = Stream::empty();
+        for ast::CompoundListItem(chain, separator) in lists.into_iter().flat_map(|list| &list.0) {
+            let was_in_background = self.in_background;
+            self.in_background |= matches!(separator, ast::SeparatorOperator::Async);
+            for (operator, pipeline) in chain {
+                let printed = self.pipeline(pipeline, input);
+                output.append(match operator {
+                    ast::PipelineOperator::Or => printed.filtered(""),
+                    ast::PipelineOperator::And => printed,
+                });
             }
-            _ => self.run(body, code, &parts.input),
-        };
-        for (target, appends, is_stdout) in &parts.outputs {
-            let flow = if *is_stdout {
-                std::mem::replace(&mut output, Stream::of_text(String::new()))
-            } else {
-                Stream::default()
-            };
-            self.store(target, &flow, *appends);
-        }
-        for rest in parts.rest {
-            output = self.run(rest, code, &output);
+            self.in_background = was_in_background;
         }
         output
     }
 
-    fn take_part<'t>(&mut self, node: Node<'t>, code: &str, parts: &mut Parts<'t>) {
-        let children = tree::children(node);
-        match node.kind() {
-            "variable_assignment" => {}
-            "file_redirect" => {
-                let mut words = children
-                    .iter()
-                    .filter(|it| it.kind() != "file_descriptor")
-                    .map(|it| self.values(*it, code));
-                let targets = words.next().unwrap_or_default();
-                // The parser takes the arguments after a redirection for more of its targets.
-                parts.words.extend(words.flatten());
-                let written = tree::text(node, code).trim_start();
-                let operator = written.trim_start_matches(|c: char| c.is_ascii_digit());
-                if operator.starts_with('<') {
-                    parts.input = self.read(&targets);
-                } else if !operator.starts_with(">&") {
-                    let (appends, is_stdout) = (
-                        operator.trim_start_matches('&').starts_with(">>"),
-                        !written.starts_with('2'),
-                    );
-                    parts.outputs.extend(
-                        targets
-                            .into_iter()
-                            .map(|target| (target, appends, is_stdout)),
-                    );
+    fn pipeline(&mut self, pipeline: &ast::Pipeline, input: &Stream) -> Stream {
+        let mut flow = input.clone();
+        for stage in &pipeline.seq {
+            flow = match pipeline.seq.len() {
+                1 => self.statement(stage, flow),
+                _ => self.subshell(|shell| shell.statement(stage, flow)),
+            };
+        }
+        flow
+    }
+
+    fn statement(&mut self, statement: &ast::Command, input: Stream) -> Stream {
+        self.nested(|shell| match statement {
+            ast::Command::Simple(command) => shell.simple(command, input),
+            ast::Command::Compound(body, redirects) => shell.redirected(body, redirects, input),
+            ast::Command::Function(function) => {
+                let name = function.fname.value.clone();
+                shell.functions.insert(name, function.body.clone());
+                Stream::empty()
+            }
+            ast::Command::ExtendedTest(..) => Stream::empty(),
+        })
+    }
+
+    pub(super) fn redirected(
+        &mut self,
+        body: &CompoundCommand,
+        redirects: &Option<ast::RedirectList>,
+        input: Stream,
+    ) -> Stream {
+        let mut plumbing = Plumbing::new(input);
+        for redirect in redirects.iter().flat_map(|list| &list.0) {
+            self.connect(redirect, &mut plumbing);
+        }
+        let output = self.compound(body, &plumbing.input);
+        self.drain(output, &plumbing)
+    }
+
+    /// Every branch is followed, since any may be the one that runs.
+    fn compound(&mut self, body: &CompoundCommand, input: &Stream) -> Stream {
+        let output = match body {
+            CompoundCommand::BraceGroup(group) => return self.lists([&group.list], input),
+            CompoundCommand::Subshell(group) => {
+                return self.subshell(|shell| shell.lists([&group.list], input));
+            }
+            CompoundCommand::ForClause(clause) => self.for_loop(clause, input),
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                let mut output = Stream::empty();
+                for line in lines_of(input) {
+                    output.append(self.lists([&clause.0, &clause.1.list], &line));
                 }
+                output
             }
-            "herestring_redirect" => {
-                let words = children
-                    .last()
-                    .map(|word| self.values(*word, code))
-                    .unwrap_or_default();
-                parts.input = Stream::of_text(only(words) + "\n");
-            }
-            // Whatever follows `<<END` on its line is parsed as part of the here-document.
-            "heredoc_redirect" => {
-                let text = self.here_document(node, code);
-                for child in children.into_iter().filter(|it| {
-                    !it.kind().starts_with("heredoc_") && it.kind() != "file_descriptor"
-                }) {
-                    match child.kind() {
-                        "pipeline"
-                        | "list"
-                        | "command"
-                        | "redirected_statement"
-                        | "subshell"
-                        | "compound_statement" => parts.rest.push(child),
-                        _ => self.take_part(child, code, parts),
-                    }
+            CompoundCommand::IfClause(clause) => {
+                let mut branches = vec![&clause.condition, &clause.then];
+                for other in clause.elses.iter().flatten() {
+                    branches.extend(other.condition.iter().chain([&other.body]));
                 }
-                parts.input = Stream::of_text(text);
+                self.lists(branches, input)
             }
-            _ => parts.words.extend(self.values(node, code)),
-        }
-    }
-
-    fn here_document(&mut self, node: Node, code: &str) -> String {
-        let part = |kind: &str| {
-            tree::children(node)
-                .into_iter()
-                .find(|child| child.kind() == kind)
-        };
-        let (Some(start), Some(body)) = (part("heredoc_start"), part("heredoc_body")) else {
-            return String::new();
-        };
-        // The parser leaves the first line's indentation out of the body.
-        let line_start = code[..body.start_byte()].rfind('\n').map_or(0, |at| at + 1);
-        let range = line_start..body.end_byte();
-        let text = if tree::text(start, code).contains(['\'', '"', '\\']) {
-            code[range].to_owned()
-        } else {
-            only(self.interpolate(body, range, code, "$`\\"))
-        };
-        if tree::text(node, code).starts_with("<<-") {
-            return text
-                .split_inclusive('\n')
-                .map(|line| line.trim_start_matches('\t'))
-                .collect();
-        }
-        text
-    }
-
-    /// The content of `files`, which is exact for one that this command has spelled out.
-    pub(super) fn read(&self, files: &[Word]) -> Stream {
-        let sources: Vec<_> = files.iter().flat_map(|file| self.paths(file)).collect();
-        let text = match &sources[..] {
-            [only] => self.spelled_out(only),
-            _ => None,
-        };
-        Stream {
-            text,
-            sources,
-            ..Stream::default()
-        }
-    }
-
-    pub(super) fn spelled_out(&self, path: &std::path::Path) -> Option<String> {
-        let writes = &self.effects.writes;
-        let last = writes.iter().rfind(|write| write.path == path)?;
-        match &last.kind {
-            WriteKind::Overwrite(text) | WriteKind::Edit(text) => Some(text.clone()),
-            _ => None,
-        }
-    }
-
-    /// Records that `flow` is written to a file.
-    pub(super) fn store(&mut self, target: &Word, flow: &Stream, appends: bool) {
-        if flow.is_imported {
-            self.effects.brings_from_git = true;
-            return;
-        }
-        let kind = match (flow.text.clone(), appends) {
-            (Some(text), _) if text.contains(UNKNOWN) || !flow.sources.is_empty() => {
-                WriteKind::Edit(text)
+            CompoundCommand::CaseClause(clause) => {
+                self.lists(clause.cases.iter().flat_map(|case| &case.cmd), input)
             }
-            (Some(text), false) => WriteKind::Overwrite(text),
-            (Some(text), true) => WriteKind::Append(text),
-            (None, false) => WriteKind::Output,
-            (None, true) => WriteKind::Edit(String::new()),
+            CompoundCommand::ArithmeticForClause(clause) => self.lists([&clause.body.list], input),
+            CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => Stream::empty(),
         };
-        self.write(target, kind, &flow.sources);
+        output.filtered("")
+    }
+
+    fn for_loop(&mut self, clause: &ast::ForClauseCommand, input: &Stream) -> Stream {
+        let mut values = Vec::new();
+        match &clause.values {
+            Some(words) => values.extend(words.iter().flat_map(|word| self.fields(&word.value))),
+            None => values = self.variable("@"),
+        }
+        let mut output = Stream::empty();
+        for value in self.with_globs_expanded(&values) {
+            self.set(&clause.variable_name, vec![value]);
+            output.append(self.lists([&clause.body.list], input));
+        }
+        output
+    }
+
+    fn simple(&mut self, command: &ast::SimpleCommand, input: Stream) -> Stream {
+        let mut plumbing = Plumbing::new(input);
+        let mut words = Vec::new();
+        for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
+            self.take_item(item, &mut words, &mut plumbing);
+        }
+        if let Some(name) = &command.word_or_name {
+            words = self.fields(&name.value);
+        }
+        for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
+            self.take_item(item, &mut words, &mut plumbing);
+        }
+        let output = self.command(&words, &plumbing.input);
+        self.drain(output, &plumbing)
+    }
+
+    fn take_item(&mut self, item: &Item, words: &mut Vec<Word>, plumbing: &mut Plumbing) {
+        let declares = |name: &Word| listed("export local declare readonly typeset", &name.text);
+        match item {
+            Item::IoRedirect(redirect) => self.connect(redirect, plumbing),
+            Item::AssignmentWord(assignment, _) if words.first().is_none_or(declares) => {
+                self.assign(assignment)
+            }
+            Item::Word(word) | Item::AssignmentWord(_, word) => {
+                words.extend(self.fields(&word.value))
+            }
+            Item::ProcessSubstitution(_, group) => words.push(self.substitution(group)),
+        }
+    }
+
+    /// The name of a file that stands for a process substitution.
+    fn substitution(&mut self, group: &ast::SubshellCommand) -> Word {
+        let output = self.subshell(|shell| shell.lists([&group.list], &Stream::default()));
+        let name = format!("/dev/fd/{}", self.steps);
+        self.contents.insert(name.clone().into(), output);
+        Word::new(name)
+    }
+
+    fn assign(&mut self, assignment: &ast::Assignment) {
+        let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) =
+            &assignment.name;
+        let mut values = match &assignment.value {
+            AssignmentValue::Scalar(word) => self.unsplit(&word.value),
+            AssignmentValue::Array(items) => {
+                let items = items.iter().flat_map(|(_, item)| self.fields(&item.value));
+                let items: Vec<_> = items.collect();
+                self.with_globs_expanded(&items)
+            }
+        };
+        if assignment.append {
+            values.splice(..0, self.variable(name));
+        }
+        self.set(name, values);
+    }
+
+    fn connect(&mut self, redirect: &IoRedirect, plumbing: &mut Plumbing) {
+        let (descriptor, appends, files) = match redirect {
+            IoRedirect::HereDocument(_, document) => {
+                return plumbing.input = Stream::exact(self.here_document(document));
+            }
+            IoRedirect::HereString(_, word) => {
+                let words = self.unsplit(&word.value);
+                return plumbing.input = Stream::exact(Word::joined(&words, "\n") + "\n");
+            }
+            IoRedirect::OutputAndError(word, appends) => (None, *appends, self.fields(&word.value)),
+            IoRedirect::File(descriptor, direction, target) => {
+                let files = match target {
+                    Target::Filename(word) => self.fields(&word.value),
+                    Target::ProcessSubstitution(_, group) => vec![self.substitution(group)],
+                    Target::Fd(_) | Target::Duplicate(_) => return,
+                };
+                if matches!(direction, Direction::Read) {
+                    return plumbing.input = self.read(&files);
+                }
+                let replaces = matches!(direction, Direction::Write | Direction::Clobber);
+                (*descriptor, !replaces, files)
+            }
+        };
+        plumbing
+            .outputs
+            .extend(files.into_iter().map(|file| Output {
+                file,
+                appends,
+                is_stdout: descriptor.is_none_or(|number| number == STDOUT),
+            }));
+    }
+
+    /// Writes `printed` to where it is redirected, and returns what is left for the pipe.
+    fn drain(&mut self, printed: Stream, plumbing: &Plumbing) -> Stream {
+        for output in &plumbing.outputs {
+            match output.is_stdout {
+                true => self.store(&output.file, &printed, output.appends),
+                false => self.store(&output.file, &Stream::default(), output.appends),
+            }
+        }
+        match plumbing.outputs.iter().any(|output| output.is_stdout) {
+            true => Stream::empty(),
+            false => printed,
+        }
     }
 }
 
-/// The pieces of one simple command.
-#[derive(Default)]
-struct Parts<'t> {
-    words: Vec<Word>,
-    input: Stream,
-    /// Each target, whether it is appended to, and whether standard output goes there.
-    outputs: Vec<(Word, bool, bool)>,
-    /// Statements that continue the line of a here-document.
-    rest: Vec<Node<'t>>,
+impl Plumbing {
+    fn new(input: Stream) -> Self {
+        Self {
+            input,
+            outputs: Vec::new(),
+        }
+    }
 }
 
-fn only(mut words: Vec<Word>) -> String {
-    words
-        .pop()
-        .filter(|_| words.is_empty())
-        .unwrap_or_else(Word::unknown)
-        .text
+fn parse(code: &str) -> Option<ast::Program> {
+    let options = ParserOptions::default();
+    // A here-document needs the end of its last line.
+    let code = format!("{code}\n");
+    Parser::new(code.as_bytes(), &options).parse_program().ok()
+}
+
+/// What each round of a loop reads from `input`. There is at least one round.
+fn lines_of(input: &Stream) -> Vec<Stream> {
+    let lines: Vec<_> = if input.is_exact {
+        let texts = input.text.lines().take(limits::SNAPSHOT_FILES);
+        texts.map(|line| Stream::exact(line.to_owned())).collect()
+    } else {
+        let files = input.files.iter().cloned();
+        files.map(|file| Stream::listing(vec![file])).collect()
+    };
+    if lines.is_empty() {
+        vec![Stream::default()]
+    } else {
+        lines
+    }
 }

@@ -1,13 +1,17 @@
-//! Words after quoting, variables, braces and globs, as far as they can be known beforehand.
+//! Words after quoting, braces, variables and splitting, as far as they can be known beforehand.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use tree_sitter::Node;
+use brush_parser::ParserOptions;
+use brush_parser::ast::IoHereDocument;
+use brush_parser::word::{
+    self, BraceExpressionMember, BraceExpressionOrText, Parameter, ParameterExpr, SpecialParameter,
+    TildeExpr, WordPiece, WordPieceWithSource,
+};
 
-use super::{Shell, Unlisted, Write, WriteKind};
-use crate::base::ascii::re;
+use super::printing::unescape;
+use super::{Shell, Stream};
 use crate::base::limits;
-use crate::lang::tree;
 
 /// Stands for the part of a word that only running the command would give.
 pub const UNKNOWN: char = '\u{1}';
@@ -15,15 +19,23 @@ pub const UNKNOWN: char = '\u{1}';
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
     pub text: String,
-    /// It has a wildcard outside quotes.
-    pub is_glob: bool,
+    /// The same as a glob, in which what was quoted matches only itself.
+    pub pattern: String,
 }
 
 impl Word {
     pub fn new(text: impl Into<String>) -> Self {
+        let text = text.into();
         Self {
-            text: text.into(),
-            is_glob: false,
+            pattern: glob::Pattern::escape(&text),
+            text,
+        }
+    }
+
+    pub fn unquoted(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            pattern: text.to_owned(),
         }
     }
 
@@ -35,282 +47,212 @@ impl Word {
     pub fn somewhere_under(folder: &str, name: &str) -> Self {
         Self::new(format!("{folder}/{UNKNOWN}/{name}"))
     }
+
+    pub fn is_glob(&self) -> bool {
+        self.pattern != glob::Pattern::escape(&self.text)
+    }
+
+    pub fn joined<'w>(words: impl IntoIterator<Item = &'w Self>, separator: &str) -> String {
+        let texts: Vec<_> = words.into_iter().map(|word| word.text.as_str()).collect();
+        texts.join(separator)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quoting {
+    Bare,
+    Quoted,
 }
 
 impl Shell<'_> {
-    /// Each value that a word can take.
-    pub(super) fn values(&mut self, node: Node, code: &str) -> Vec<Word> {
-        self.nested(|shell| shell.evaluate(node, code))
-            .unwrap_or_else(|| vec![Word::unknown()])
+    /// The arguments that a word of the command line becomes.
+    pub(super) fn fields(&mut self, raw: &str) -> Vec<Word> {
+        let alternatives = with_braces_expanded(raw);
+        let fields = alternatives.iter();
+        fields
+            .flat_map(|text| self.expand(text, Quoting::Bare))
+            .collect()
     }
 
-    fn evaluate(&mut self, node: Node, code: &str) -> Vec<Word> {
-        let text = tree::text(node, code);
-        match node.kind() {
-            "raw_string" => vec![Word::new(inside(text, 1))],
-            "ansi_c_string" => vec![Word::new(unescape(inside(text, 2)))],
-            "string" => {
-                let range = node.start_byte() + 1..node.end_byte().saturating_sub(1);
-                self.interpolate(node, range, code, "$`\"\\")
-            }
-            "simple_expansion" | "expansion" => {
-                self.variable(text.trim_matches(['$', '{', '}', ' ']))
-            }
-            "command_substitution" => {
-                let output =
-                    self.subshell(|shell| shell.run_children(node, code, &Default::default()));
-                match output.text {
-                    Some(text) => vec![Word::new(text.trim_end_matches('\n'))],
-                    None if output.files.is_empty() => vec![Word::unknown()],
-                    None => output.files,
-                }
-            }
-            "process_substitution" => {
-                self.subshell(|shell| shell.run_children(node, code, &Default::default()));
-                vec![Word::new("/dev/fd/63")]
-            }
-            "command_name" | "concatenation" => {
-                let parts = tree::children(node)
-                    .into_iter()
-                    .map(|part| self.values(part, code));
-                let joined = parts
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .reduce(join)
-                    .unwrap_or_default();
-                let has_braces = tree::children(node)
-                    .iter()
-                    .any(|part| tree::text(*part, code) == "{");
-                joined
-                    .into_iter()
-                    .flat_map(|word| {
-                        if has_braces {
-                            expand_braces(word)
-                        } else {
-                            vec![word]
-                        }
-                    })
-                    .collect()
-            }
-            "array" => tree::children(node)
-                .into_iter()
-                .flat_map(|item| self.values(item, code))
-                .collect(),
-            "arithmetic_expansion" | "brace_expression" => vec![Word::unknown()],
-            _ => {
-                let home = text
-                    .strip_prefix('~')
-                    .filter(|rest| rest.is_empty() || rest.starts_with('/'));
-                let home = home
-                    .and_then(|rest| Some(format!("{}{rest}", std::env::home_dir()?.display())));
-                let text = home.unwrap_or_else(|| strip_backslashes(text, None));
-                vec![Word {
-                    is_glob: text.contains(['*', '?', '[']),
-                    text,
-                }]
-            }
+    /// The value of a word that is not split, as in an assignment. A list of files stays a list.
+    pub(super) fn unsplit(&mut self, raw: &str) -> Vec<Word> {
+        self.expand(raw, Quoting::Quoted)
+    }
+
+    pub(super) fn here_document(&mut self, document: &IoHereDocument) -> String {
+        let text = &document.doc.value;
+        if !document.requires_expansion || !text.contains(['$', '`', '\\']) {
+            return text.clone();
+        }
+        match word::parse_heredoc(text, &ParserOptions::default()) {
+            Ok(pieces) => Word::joined(&self.pieces(&pieces, Quoting::Quoted), " "),
+            Err(_) => format!("{text}{UNKNOWN}"),
         }
     }
 
-    /// The text in `range` with the expansions among the children of `node` filled in.
-    pub(super) fn interpolate(
-        &mut self,
-        node: Node,
-        range: std::ops::Range<usize>,
-        code: &str,
-        escapable: &str,
-    ) -> Vec<Word> {
-        let literal = |from: usize, to: usize| {
-            vec![Word::new(strip_backslashes(
-                code.get(from..to).unwrap_or_default(),
-                Some(escapable),
-            ))]
+    fn expand(&mut self, raw: &str, quoting: Quoting) -> Vec<Word> {
+        match word::parse(raw, &ParserOptions::default()) {
+            Ok(pieces) => self.pieces(&pieces, quoting),
+            Err(_) => vec![Word::unknown()],
+        }
+    }
+
+    /// A piece with several values ends one word and starts the next.
+    fn pieces(&mut self, pieces: &[WordPieceWithSource], quoting: Quoting) -> Vec<Word> {
+        let mut words: Vec<Word> = Vec::new();
+        let mut size = 0;
+        for piece in pieces {
+            let values = self.nested(|shell| shell.piece(&piece.piece, quoting));
+            size += values.iter().map(|word| word.text.len()).sum::<usize>();
+            let mut values = values.into_iter();
+            if let Some(last) = words.last_mut()
+                && let Some(first) = values.next()
+            {
+                last.text += &first.text;
+                last.pattern += &first.pattern;
+            }
+            words.extend(values);
+            if size > limits::COMMAND_BYTES || words.len() > limits::WORD_VALUES {
+                return vec![Word::unknown()];
+            }
+        }
+        self.steps += size / limits::COMMAND_BYTES_A_STEP;
+        words
+    }
+
+    fn piece(&mut self, piece: &WordPiece, quoting: Quoting) -> Vec<Word> {
+        let text = match piece {
+            WordPiece::Text(text) if quoting == Quoting::Bare => return vec![Word::unquoted(text)],
+            WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => text.clone(),
+            WordPiece::AnsiCQuotedText(text) => unescape(text),
+            WordPiece::EscapeSequence(text) => text[1..].replace('\n', ""),
+            WordPiece::DoubleQuotedSequence(inner)
+            | WordPiece::GettextDoubleQuotedSequence(inner) => match inner.is_empty() {
+                true => String::new(),
+                false => return self.pieces(inner, Quoting::Quoted),
+            },
+            WordPiece::TildeExpansion(TildeExpr::Home) => return self.variable("HOME"),
+            WordPiece::ParameterExpansion(expression) => {
+                return split(self.parameter(expression), quoting);
+            }
+            WordPiece::CommandSubstitution(code)
+            | WordPiece::BackquotedCommandSubstitution(code) => {
+                let output = self.subshell(|shell| shell.run_text(code, &Stream::empty()));
+                return match output.is_exact {
+                    true => split(vec![Word::new(output.text.trim_end_matches('\n'))], quoting),
+                    false => output.as_words(),
+                };
+            }
+            WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => UNKNOWN.into(),
         };
-        let (mut words, mut read) = (vec![Word::default()], range.start);
-        for child in tree::children(node)
-            .into_iter()
-            .filter(|child| !child.kind().ends_with("_content"))
-        {
-            // The parser counts the spaces before an expansion as part of it.
-            let start = child.end_byte() - tree::text(child, code).trim_start().len();
-            words = join(join(words, literal(read, start)), self.values(child, code));
-            read = child.end_byte();
-        }
-        join(words, literal(read, range.end))
+        vec![Word::new(text)]
     }
 
-    fn variable(&self, name: &str) -> Vec<Word> {
-        let name = name.trim_end_matches("[@]");
+    fn parameter(&mut self, expression: &ParameterExpr) -> Vec<Word> {
+        match expression {
+            ParameterExpr::Parameter {
+                parameter,
+                indirect: false,
+            }
+            | ParameterExpr::IndicateErrorIfNullOrUnset { parameter, .. } => {
+                self.variable(&name_of(parameter))
+            }
+            ParameterExpr::UseDefaultValues {
+                parameter,
+                default_value: Some(default),
+                ..
+            } => self
+                .known(&name_of(parameter))
+                .unwrap_or_else(|| self.unsplit(default)),
+            _ => vec![Word::unknown()],
+        }
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Vec<Word> {
+        self.known(name).unwrap_or_else(|| vec![Word::unknown()])
+    }
+
+    fn known(&self, name: &str) -> Option<Vec<Word>> {
         if let Some(values) = self.variables.get(name) {
-            return values.clone();
+            return Some(values.clone());
         }
-        // The hook shares the client's environment, where only a path is of any use.
-        let inherited = match name {
-            "PWD" => Some(self.cwd.clone()),
-            "TMPDIR" | "TMPDIR:-/tmp" => Some(std::env::temp_dir()),
-            _ if name.is_empty() || name.contains(['=', '\0']) => None,
-            _ => std::env::var_os(name)
-                .map(PathBuf::from)
-                .filter(|it| it.is_absolute() && it.is_dir()),
+        // The hook shares the client's environment, where only a folder is of any use.
+        let folder = match name {
+            "PWD" => self.cwd.clone(),
+            "TMPDIR" => std::env::temp_dir(),
+            _ if name.is_empty() || name.contains(['=', '\0']) => return None,
+            _ => PathBuf::from(std::env::var_os(name)?),
         };
-        vec![inherited.map_or_else(Word::unknown, |path| Word::new(path.to_string_lossy()))]
+        let is_folder = folder == self.cwd || folder.is_absolute() && folder.is_dir();
+        is_folder.then(|| vec![Word::new(folder.to_string_lossy())])
     }
 
-    /// The paths that a word names. A part that is unknown stays marked.
-    pub(super) fn paths(&self, word: &Word) -> Vec<PathBuf> {
-        let path = self.cwd.join(&word.text);
-        let mut found = Vec::new();
-        if word.is_glob && is_known(&path) {
-            let folder = glob::Pattern::escape(&self.cwd.to_string_lossy());
-            // Without `globstar`, which is off by default, two stars are one.
-            let pattern = Path::new(&folder).join(word.text.replace("**", "*"));
-            let options = glob::MatchOptions {
-                require_literal_leading_dot: false,
-                ..glob::MatchOptions::new()
-            };
-            let matches = glob::glob_with(&pattern.to_string_lossy(), options)
-                .into_iter()
-                .flatten()
-                .flatten();
-            let wants_hidden = word
-                .text
-                .rsplit('/')
-                .next()
-                .is_some_and(|name| name.starts_with('.'));
-            let is_hidden = |path: &PathBuf| {
-                path.file_name()
-                    .is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))
-            };
-            found.extend(
-                matches
-                    .filter(|path| wants_hidden || !is_hidden(path))
-                    .take(limits::SNAPSHOT_FILES + 1),
-            );
+    pub(super) fn set(&mut self, name: &str, mut values: Vec<Word>) {
+        if values.len() > limits::WORD_VALUES {
+            values = vec![Word::unknown()];
         }
-        if found.is_empty() { vec![path] } else { found }
+        self.variables.insert(name.to_owned(), values);
     }
 
-    pub(super) fn write(&mut self, word: &Word, kind: WriteKind, sources: &[PathBuf]) {
-        if !word.text.is_empty() && word.text != "-" {
-            self.paths(word)
-                .into_iter()
-                .for_each(|path| self.write_path(path, kind.clone(), sources));
+    /// Sets `$1`, `$2` and so on, and `$@`.
+    pub(super) fn set_arguments(&mut self, arguments: &[Word]) {
+        let arguments = self.with_globs_expanded(arguments);
+        for (index, argument) in arguments.iter().enumerate() {
+            self.set(&(index + 1).to_string(), vec![argument.clone()]);
         }
+        self.set("@", arguments);
     }
+}
 
-    pub(super) fn write_path(&mut self, path: PathBuf, kind: WriteKind, sources: &[PathBuf]) {
-        if path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.starts_with("/proc") {
-            return;
-        }
-        if is_known(&path) {
-            let sources = sources
-                .iter()
-                .filter(|source| is_known(source) && **source != path)
-                .cloned()
-                .collect();
-            return self.effects.writes.push(Write {
-                path,
-                kind,
-                sources,
-            });
-        }
-        let under = path
-            .ancestors()
-            .find(|it| is_known(it))
-            .unwrap_or(&self.cwd)
-            .to_owned();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let name = name
-            .split([UNKNOWN, '*'])
-            .collect::<Vec<_>>()
-            .join("*")
-            .replace("**", "*");
-        // What a removal names may be a folder, whose files have other names.
-        let removes = kind == WriteKind::Remove;
-        let names = if name == "*" || removes && !name.contains('.') {
-            Vec::new()
-        } else {
-            vec![name]
+/// Empty for a parameter whose value is never known.
+fn name_of(parameter: &Parameter) -> String {
+    match parameter {
+        Parameter::Named(name) | Parameter::NamedWithAllIndices { name, .. } => name.clone(),
+        Parameter::Positional(number) => number.to_string(),
+        Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => "@".to_owned(),
+        Parameter::Special(SpecialParameter::ShellName) => "0".to_owned(),
+        _ => String::new(),
+    }
+}
+
+fn split(values: Vec<Word>, quoting: Quoting) -> Vec<Word> {
+    if quoting == Quoting::Quoted {
+        return values;
+    }
+    let parts = values.iter().flat_map(|word| word.text.split_whitespace());
+    parts.map(Word::unquoted).collect()
+}
+
+fn with_braces_expanded(raw: &str) -> Vec<String> {
+    let parts = (raw.contains('{') && raw.contains(','))
+        .then(|| word::parse_brace_expansions(raw, &ParserOptions::default()));
+    match parts {
+        Some(Ok(Some(parts))) => alternatives(&parts),
+        _ => vec![raw.to_owned()],
+    }
+}
+
+fn alternatives(parts: &[BraceExpressionOrText]) -> Vec<String> {
+    let mut texts = vec![String::new()];
+    for part in parts {
+        let endings: Vec<_> = match part {
+            BraceExpressionOrText::Text(text) => vec![text.clone()],
+            BraceExpressionOrText::Expr(members) => members.iter().flat_map(member).collect(),
         };
-        self.effects.unlisted.push(Unlisted {
-            under,
-            names,
-            removes,
-        });
-    }
-}
-
-fn is_known(path: &Path) -> bool {
-    !path
-        .as_os_str()
-        .as_encoded_bytes()
-        .contains(&(UNKNOWN as u8))
-}
-
-/// The text between a quote that opens with `opening` bytes and the one that closes it.
-fn inside(text: &str, opening: usize) -> &str {
-    text.get(opening..text.len().saturating_sub(1))
-        .unwrap_or_default()
-}
-
-fn join(heads: Vec<Word>, tails: Vec<Word>) -> Vec<Word> {
-    let bytes = |words: &[Word]| words.iter().map(|word| word.text.len()).sum::<usize>();
-    let size = bytes(&heads) * tails.len() + bytes(&tails) * heads.len();
-    if heads.len() * tails.len() > limits::WORD_VALUES || size > limits::COMMAND_BYTES {
-        return vec![Word::unknown()];
-    }
-    let pairs = heads
-        .iter()
-        .flat_map(|head| tails.iter().map(move |tail| (head, tail)));
-    pairs
-        .map(|(head, tail)| Word {
-            text: head.text.clone() + &tail.text,
-            is_glob: head.is_glob || tail.is_glob,
-        })
-        .collect()
-}
-
-/// Expands the first `{a,b}` and then the others in the rest of the word.
-fn expand_braces(word: Word) -> Vec<Word> {
-    let part = |text: &str| Word {
-        text: text.to_owned(),
-        is_glob: word.is_glob,
-    };
-    let (mut words, mut read) = (vec![part("")], 0);
-    for (at, group) in re!(r"\{[^{}]*,[^{}]*\}").all(&word.text) {
-        let choices = inside(group, 1).split(',').map(part).collect();
-        words = join(join(words, vec![part(&word.text[read..at])]), choices);
-        read = at + group.len();
-    }
-    join(words, vec![part(&word.text[read..])])
-}
-
-/// Removes each backslash that quotes one of `escapable`, or any character when that is `None`.
-fn strip_backslashes(text: &str, escapable: Option<&str>) -> String {
-    let (mut plain, mut chars) = (String::new(), text.chars().peekable());
-    while let Some(c) = chars.next() {
-        match chars.next_if(|&next| {
-            c == '\\' && (next == '\n' || escapable.is_none_or(|it| it.contains(next)))
-        }) {
-            Some('\n') => {}
-            quoted => plain.push(quoted.unwrap_or(c)),
+        if texts.len() * endings.len() > limits::WORD_VALUES {
+            return vec![UNKNOWN.into()];
+        }
+        let starts = std::mem::take(&mut texts);
+        for start in starts {
+            texts.extend(endings.iter().map(|ending| format!("{start}{ending}")));
         }
     }
-    plain
+    texts
 }
 
-/// Reads the escapes of `printf`, `echo -e` and `$'...'`. The rarer ones make the text unknown.
-pub fn unescape(text: &str) -> String {
-    let (mut plain, mut chars) = (String::new(), text.chars());
-    while let Some(c) = chars.next() {
-        plain.push(match (c, (c == '\\').then(|| chars.next()).flatten()) {
-            (_, None) => c,
-            (_, Some('n')) => '\n',
-            (_, Some('t')) => '\t',
-            (_, Some('r')) => '\r',
-            (_, Some(quoted @ ('\\' | '\'' | '"'))) => quoted,
-            _ => UNKNOWN,
-        });
+fn member(member: &BraceExpressionMember) -> Vec<String> {
+    match member {
+        BraceExpressionMember::Child(parts) => alternatives(parts),
+        _ => vec![UNKNOWN.into()],
     }
-    plain
 }

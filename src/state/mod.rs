@@ -1,6 +1,7 @@
 //! What stopgate keeps between runs, outside any repository. Losing any of it is harmless.
 
 pub mod log;
+mod own;
 mod prune;
 mod session;
 mod workshops;
@@ -13,7 +14,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::base::disk::path_in_variable;
+use crate::base::disk::{entries, path_in_variable};
 use crate::base::hash;
 
 pub use session::Session;
@@ -28,6 +29,8 @@ pub enum Collection {
     Trust,
     /// What checks and the reviewer said about one state of a project.
     Results,
+    /// Uncommitted work that an agent destroyed.
+    Lost,
 }
 
 #[derive(Clone)]
@@ -58,12 +61,18 @@ impl Store {
         self.root.join(match collection {
             Collection::Trust => "trust",
             Collection::Results => "results",
+            Collection::Lost => "lost",
         })
     }
 
     /// A record that is missing or damaged is `None`.
     pub fn load<T: DeserializeOwned>(&self, collection: Collection, key: &str) -> Option<T> {
         read_json(&self.collection(collection).join(file_name(key)))
+    }
+
+    pub fn load_all<T: DeserializeOwned>(&self, collection: Collection) -> Vec<T> {
+        let files = entries(&self.collection(collection));
+        files.iter().filter_map(|file| read_json(file)).collect()
     }
 
     pub fn has_any(&self, collection: Collection) -> bool {
@@ -79,33 +88,27 @@ impl Store {
         write_json(&self.collection(collection).join(file_name(key)), record)
     }
 
-    fn run_mark(&self, project: &Path, event: &str) -> PathBuf {
+    fn run_mark(&self, project: &Path, client: &str, event: &str) -> PathBuf {
         self.root.join("runs").join(format!(
-            "{}.{}",
+            "{}.{client}.{}",
             hash(project.as_os_str().as_encoded_bytes()),
             file_name(event)
         ))
     }
 
-    /// Notes that the hook of `event` ran in `project` just now.
-    pub fn mark_run(&self, project: &Path, event: &str) {
+    /// Notes that a client's hook of `event` ran in `project` just now.
+    pub fn mark_run(&self, project: &Path, client: &str, event: &str) {
         let _ = in_folder(&self.root.join("runs"), || {
             private_file()
                 .write(true)
                 .truncate(true)
-                .open(self.run_mark(project, event))
+                .open(self.run_mark(project, client, event))
         });
     }
 
     /// In milliseconds since 1970.
-    pub fn last_run(&self, project: &Path, event: &str) -> Option<i64> {
-        let time = self
-            .run_mark(project, event)
-            .metadata()
-            .ok()?
-            .modified()
-            .ok()?;
-        Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
+    pub fn last_run(&self, project: &Path, client: &str, event: &str) -> Option<i64> {
+        crate::base::disk::modified(&self.run_mark(project, client, event))
     }
 
     /// Whether a record can be written.
@@ -113,18 +116,8 @@ impl Store {
         staged(&self.root.join("probe"), b"probe").map(drop)
     }
 
-    /// Removes everything that is kept.
-    pub fn erase(&self) -> io::Result<()> {
-        match fs::remove_dir_all(&self.root) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-            // The folder above may be one of the user's own, so it goes only if it is empty.
-            _ => drop(self.root.parent().map(fs::remove_dir)),
-        }
-        Ok(())
-    }
-
     pub fn session(&self, id: &str) -> Session {
-        Session::new(self.root.join("sessions").join(file_name(id)))
+        Session::new(self.clone(), self.root.join("sessions").join(file_name(id)))
     }
 }
 

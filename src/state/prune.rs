@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Collection, Store};
-use crate::base::disk::entries;
+use super::Store;
 use crate::base::limits;
 
 const INTERVAL: Duration = Duration::from_secs(3600);
@@ -34,33 +33,25 @@ impl Store {
             return;
         }
         self.expire_workshops();
-        let sessions = entries(&self.root.join("sessions"));
-        let mut files = Vec::new();
-        for session in &sessions {
-            files.extend(entries(session));
-            files.extend(entries(&session.join("notices")));
-        }
-        keep_newest(files, limits::SESSION_AGE, limits::SESSION_BYTES);
-        for session in sessions {
-            // Only an empty folder goes.
-            let _ = fs::remove_dir(session.join("notices"));
-            let _ = fs::remove_dir(session);
-        }
         keep_newest(
-            entries(&self.root.join("log")),
-            limits::LOG_AGE,
-            limits::LOG_BYTES,
+            self.session_files(),
+            limits::SESSION_AGE,
+            limits::SESSION_BYTES,
         );
+        self.remove_empty_sessions();
         keep_newest(
-            entries(&self.collection(Collection::Results)),
+            self.own_entries("results"),
             limits::SESSION_AGE,
             limits::LOG_BYTES,
         );
         keep_newest(
-            entries(&self.root.join("runs")),
+            self.own_entries("lost"),
             limits::LOG_AGE,
-            limits::LOG_BYTES,
+            limits::SESSION_BYTES,
         );
+        for folder in ["log", "runs"] {
+            keep_newest(self.own_entries(folder), limits::LOG_AGE, limits::LOG_BYTES);
+        }
     }
 }
 

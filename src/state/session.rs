@@ -6,26 +6,40 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{file_name, read_json, write, write_json, write_once};
+use super::own::RECORD_KINDS;
+use super::{Store, file_name, read_json, write, write_json, write_once};
 use crate::base::disk::entries;
 use crate::base::hash;
+use crate::base::text::listed;
 
 pub struct Session {
+    store: Store,
     folder: PathBuf,
 }
 
 impl Session {
-    pub(super) fn new(folder: PathBuf) -> Self {
-        Self { folder }
+    pub(super) fn new(store: Store, folder: PathBuf) -> Self {
+        Self { store, folder }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     fn path(&self, kind: &str, id: &str) -> PathBuf {
+        debug_assert!(listed(RECORD_KINDS, kind), "it would never be pruned");
         self.folder.join(format!("{kind}.{}", file_name(id)))
     }
 
     /// A record that is missing or damaged is `None`.
     pub fn load<T: DeserializeOwned>(&self, kind: &str, id: &str) -> Option<T> {
         read_json(&self.path(kind, id))
+    }
+
+    pub fn load_all<T: DeserializeOwned>(&self, kind: &str) -> Vec<T> {
+        let mut files = entries(&self.folder);
+        files.retain(|file| file.file_stem().is_some_and(|stem| stem == kind));
+        files.iter().filter_map(|file| read_json(file)).collect()
     }
 
     pub fn save(&self, kind: &str, id: &str, record: &impl Serialize) -> io::Result<()> {

@@ -8,7 +8,6 @@ use std::time::{Duration, SystemTime};
 use tempfile::TempDir;
 
 use super::{Store, in_folder, private_file};
-use crate::base::disk::entries;
 use crate::base::{hash, limits};
 
 const FOLDER: &str = "copies";
@@ -78,7 +77,7 @@ impl Store {
 
     /// Removes the workshops that have not been used for long.
     pub(super) fn expire_workshops(&self) {
-        for folder in entries(&self.root.join(FOLDER)) {
+        for folder in self.own_entries(FOLDER) {
             if idle_time(&folder) > limits::SESSION_AGE {
                 discard(folder);
             }
@@ -91,7 +90,7 @@ impl Store {
         if !self.is_due("capped") {
             return;
         }
-        let mut folders = entries(&self.root.join(FOLDER));
+        let mut folders = self.own_entries(FOLDER);
         folders.sort_by_cached_key(|folder| idle_time(folder));
         let mut bytes = 0;
         for folder in folders {

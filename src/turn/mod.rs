@@ -13,6 +13,8 @@ pub struct Turn {
     /// The ids under which hook payloads know this turn. Old clients have none.
     pub prompt_ids: Vec<String>,
     pub session: Option<String>,
+    /// That of its client.
+    pub version: Option<String>,
     /// In milliseconds since 1970.
     pub started: Option<i64>,
     pub cwd: Option<PathBuf>,
@@ -26,6 +28,8 @@ pub struct Turn {
     pub is_recorded: bool,
     /// Its client tells hooks the turn's folder, even for a command that runs in another.
     pub hides_folders: bool,
+    /// It ended with no stop: the user interrupted it, or the client failed or was killed.
+    pub is_cut_off: bool,
     /// A row that may hold a writing call cannot be read.
     pub has_damaged_call: bool,
 }
@@ -44,6 +48,12 @@ impl Turn {
             .iter()
             .filter(|reason| reason.lines().any(|line| line.starts_with("BLOCK: ")));
         own.count() as u32
+    }
+
+    pub fn has_edit_call(&self) -> bool {
+        self.calls
+            .iter()
+            .any(|call| matches!(call.action, Action::Edit(_)))
     }
 
     /// Takes in a subagent's turn.
@@ -82,9 +92,39 @@ pub enum Action {
     Edit(Vec<Edit>),
     /// A command, with the edits that the client saw it make.
     Shell {
-        command: String,
+        command: Command,
         edits: Vec<Edit>,
     },
+}
+
+pub struct Command {
+    pub text: String,
+    pub dialect: Dialect,
+    /// Its call returns while it still runs.
+    pub in_background: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
+}
+
+impl Command {
+    pub fn posix(text: String) -> Self {
+        Self {
+            text,
+            dialect: Dialect::Posix,
+            in_background: false,
+        }
+    }
+}
+
+/// A copy that a client kept of a file.
+pub struct Backup {
+    /// The file, from the project's root or in full.
+    pub of: PathBuf,
+    pub copy: PathBuf,
 }
 
 #[derive(Clone)]
@@ -98,7 +138,11 @@ pub struct Edit {
 }
 
 impl Action {
-    pub fn command(command: String) -> Self {
+    pub fn runs_in_background(&self) -> bool {
+        matches!(self, Self::Shell { command, .. } if command.in_background)
+    }
+
+    pub fn command(command: Command) -> Self {
         Self::Shell {
             command,
             edits: Vec::new(),

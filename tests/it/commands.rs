@@ -104,7 +104,7 @@ fn the_doctor_names_each_fault_with_a_remedy() {
             "no hook is installed",
         ),
         (
-            "sed -i 's#\"stopgate hook#\"/gone/stopgate hook#' .claude/settings.local.json",
+            "sed -i 's#\"command -v .*\",$#\"/gone/stopgate hook\",#' .claude/settings.local.json",
             "/gone/stopgate does not exist",
         ),
         (

@@ -16,10 +16,7 @@ fn installing_twice_changes_nothing_and_uninstalling_leaves_no_trace() {
     let exclude = project.read(".git/info/exclude");
     project.sh("cd web; stopgate install");
     let first = project.read(LOCAL);
-    assert_eq!(
-        settings(&project, LOCAL)["hooks"]["Stop"][0]["hooks"][0]["command"],
-        "stopgate hook"
-    );
+    assert_has(&first, &["exec stopgate hook;", BINARY]);
     assert_has(&project.sh("stopgate install"), &["already"]);
     assert_eq!(
         (project.read(LOCAL), project.sh("git status --porcelain")),
@@ -148,4 +145,53 @@ fn a_linked_worktree_shares_the_git_hook() {
     let done = project.try_sh("git worktree add -q ../linked; cd ../linked; stopgate install --git; echo 'breakpoint()' >> tax.py; git commit -qam fault");
     assert_has(&done.err, &["BLOCK: tax.py:6"]);
     assert!(project.root.join(".git/hooks/pre-commit").exists());
+}
+
+#[test]
+fn an_earlier_hook_that_is_a_link_keeps_its_name_and_its_neighbours() {
+    let project = Project::new();
+    project.write(
+        "tools/hook",
+        "#!/bin/sh\ncat \"$(dirname \"$0\")/$(basename \"$0\").txt\" >> ../ran\n",
+    );
+    project.write(".git/hooks/pre-commit.txt", "ran\n");
+    project.sh("chmod +x tools/hook; ln -s ../../tools/hook .git/hooks/pre-commit");
+    let listing = || project.sh("ls -d .git/hooks* .git/hooks/*; readlink .git/hooks/pre-commit");
+    let before = listing();
+    project
+        .sh("stopgate install --git; stopgate install --git; git commit -q --allow-empty -m work");
+    assert_eq!(project.read("../ran"), "ran\n");
+    project.sh("stopgate uninstall --git");
+    assert_eq!(listing(), before);
+}
+
+#[test]
+fn a_merge_commit_answers_only_for_lines_of_its_own() {
+    let project = Project::new();
+    project.sh("git switch -qc topic; echo 'breakpoint()' >> tax.py; git commit -qam topic; git switch -q main");
+    project.sh("echo 'def total(): pass' > more.py; git add -A; git commit -qm more; stopgate install --git");
+    let merge = project.try_sh("git merge -q --no-edit topic");
+    assert_eq!(merge.code, 0, "{merge:?}");
+    assert_has(&merge.err, &["reviewed the staged changes"]);
+}
+
+#[test]
+fn a_hooks_folder_that_other_repositories_use_is_pointed_out() {
+    let project = Project::new();
+    let said =
+        project.sh("git config --global core.hooksPath \"$HOME/hooks\"; stopgate install --git");
+    assert_has(&said, &["every repository"]);
+}
+
+#[test]
+fn a_hook_manager_gets_its_range_reviewed_and_hears_when_nothing_was() {
+    let project = Project::new();
+    project.sh("echo 'breakpoint()' >> tax.py; git commit -qam fault");
+    let run =
+        |variables| project.try_sh(&format!("PRE_COMMIT=1 {variables} stopgate check --staged"));
+    assert_has(&run("").err, &["nothing was reviewed"]);
+    assert_eq!(
+        run("PRE_COMMIT_FROM_REF=HEAD~ PRE_COMMIT_TO_REF=HEAD").code,
+        1
+    );
 }

@@ -12,6 +12,7 @@ mod files;
 mod install;
 mod interleaving;
 mod layers;
+mod lost;
 #[cfg(feature = "real-tools")]
 mod real_tools;
 mod repositories;

@@ -80,10 +80,6 @@ fn what_git_or_a_generator_brings_is_not_the_turns() {
             "sed -i s/20/21/ tax.py && sh make.sh",
         ),
         (
-            "echo 'breakpoint()' > ../download.py",
-            "cp ../download.py new.py",
-        ),
-        (
             ":",
             "mkdir old && cp -r web legacy.py old && mv legacy.py web/",
         ),
@@ -105,7 +101,7 @@ fn the_turns_own_line_is_found_beside_one_that_git_brought() {
 }
 
 #[test]
-fn a_file_that_changes_during_a_read_is_someone_elses() {
+fn a_change_during_a_command_is_someone_elses_or_in_doubt() {
     let project = Project::new();
     let agent = project.agent();
     for command in [
@@ -117,7 +113,37 @@ fn a_file_that_changes_during_a_read_is_someone_elses() {
             Ok(json!({}))
         });
     }
-    assert_eq!(agent.stop().blocked(), NOTHING);
+    assert_has(
+        &agent.stop().told(),
+        &["1 warning", "tax.py:7", "may be someone else's"],
+    );
+}
+
+#[test]
+fn a_file_from_outside_is_new_to_the_project() {
+    both_ways(|project, agent| {
+        project.write("../download.py", "breakpoint()\n");
+        agent.bash("cp ../download.py new.py");
+        assert_eq!(agent.stop().blocked(), ["new.py:1 [debugger]"]);
+    });
+}
+
+#[test]
+fn a_folder_that_goes_is_reported_where_its_files_are_still_imported() {
+    for command in ["rm -r web", "mv web ui", "git mv web ui"] {
+        both_ways(|project, agent| {
+            project.write(
+                "app.js",
+                "import { render } from \"./web/view.js\";\nrender([]);\n",
+            );
+            agent.bash(command);
+            assert_eq!(
+                agent.stop().blocked(),
+                ["app.js:1 [broken-import]"],
+                "{command}"
+            );
+        });
+    }
 }
 
 #[test]

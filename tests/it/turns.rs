@@ -50,7 +50,7 @@ fn the_users_lines_stay_theirs_before_and_during_the_turn() {
 }
 
 #[test]
-fn an_earlier_turn_is_not_this_one() {
+fn an_interrupted_turn_is_told_once_and_never_blocks() {
     both_ways(|_, agent| {
         agent.edit("cart.py", FAULT.0, FAULT.1);
         agent.row(
@@ -60,6 +60,9 @@ fn an_earlier_turn_is_not_this_one() {
         );
         agent.prompt("Something else");
         agent.edit("cart.py", "amount = 0", "amount = 1");
+        assert_has(&agent.stop().told(), &["cart.py:", "interrupted"]);
+        agent.prompt("And more");
+        agent.edit("cart.py", "amount = 1", "amount = 2");
         assert_eq!(agent.stop().out, "ALLOW\n");
     });
 }

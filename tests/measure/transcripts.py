@@ -8,6 +8,7 @@ by verdict, so that they can be read.
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,12 +29,23 @@ def blocks(transcript: Path) -> Iterator[dict[str, Any]]:
         yield from (block for block in content if isinstance(block, dict))
 
 
+def series_of(transcript: Path) -> str:
+    """From 2.1.98 on, a transcript leaves the text of a long file out."""
+    found = re.search(r'"version": ?"(\d+)\.(\d+)\.(\d+)"', transcript.read_text(errors="replace"))
+    if not found:
+        return "of no stated version"
+    return "2.1.98 and later" if tuple(map(int, found.groups())) >= (2, 1, 98) else "before 2.1.98"
+
+
 def main() -> int:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("folder", type=Path, help="searched for *.jsonl")
     cli.add_argument("--stopgate", required=True, metavar="BIN")
     cli.add_argument("--commands", type=Path, metavar="FILE", help="write each command's verdict")
+    cli.add_argument("--repo", metavar="DIR", help="a clone of the project, for its history")
     args = cli.parse_args()
+    editing: Counter[str] = Counter()
+    rebuilt: Counter[str] = Counter()
     totals: Counter[str] = Counter()
     verdicts: dict[str, list[str]] = {}
     for transcript in sorted(args.folder.resolve().rglob("*.jsonl")):
@@ -49,7 +61,7 @@ def main() -> int:
             replay = ["replay", "--format", "json", "--transcript", str(transcript)]
             done = subprocess.run(
                 [os.path.abspath(args.stopgate), *replay],
-                cwd=home,
+                cwd=args.repo or home,
                 env={"PATH": os.environ["PATH"], "HOME": home},
                 capture_output=True,
                 text=True,
@@ -71,11 +83,18 @@ def main() -> int:
         totals.update(transcripts=1, turns=review["reviewed"], edits=len(edits))
         totals.update(blocked=review["blocked"], unchecked=review["unchecked"])
         totals.update(editing=sum(bool(it["files"] or it["unchecked"]) for it in review["turns"]))
+        series = series_of(transcript)
+        for turn in review["turns"]:
+            is_editing = bool(turn["files"] or turn["unchecked"])
+            editing[series] += is_editing
+            rebuilt[series] += is_editing and not turn["unchecked"]
         for key, use in uses.items():
             if use["name"] == "Bash" and (key in calls or key not in failed):
                 verdicts[use["input"].get("command", "")] = calls.get(key, {}).get("paths", [])
     totals.update(commands=len(verdicts), writing=sum(map(bool, verdicts.values())))
     print(", ".join(f"{name}: {count}" for name, count in totals.items()))
+    for series, count in editing.items():
+        print(f"Claude Code {series}: {rebuilt[series]} of {count} editing turns rebuilt in full")
     if args.commands:
         args.commands.write_text(json.dumps(verdicts, indent=1))
     return 1 if totals["failed"] or totals["differing"] else 0

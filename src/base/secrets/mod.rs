@@ -1,6 +1,7 @@
 //! Finding secrets in a line of text, and hiding them in everything that is printed or stored.
 
 mod randomness;
+mod texts;
 mod vendors;
 
 use std::borrow::Cow;
@@ -8,6 +9,8 @@ use std::ops::Range;
 
 use super::ascii::re;
 use super::text::{listed, mentions, name_parts};
+
+pub use texts::{redact, redact_patch};
 
 const HIDDEN: &str = "[redacted]";
 /// No token or generated password is shorter.
@@ -189,26 +192,6 @@ fn key_material(line: &str) -> impl Iterator<Item = Range<usize>> {
     encoded
         .filter(|(_, run)| randomness::wordiness(run) < 0.7)
         .map(|(start, run)| start..start + run.len())
-}
-
-/// Hides the secrets in a text of many lines, such as a patch. Hashes stay readable.
-pub fn redact(text: &str) -> String {
-    let mut in_key = false;
-    let lines = text.split_inclusive('\n').map(|line| {
-        in_key |= private_key_header(line).is_some();
-        let mut ranges: Vec<_> = find(line).into_iter().map(|secret| secret.range).collect();
-        if in_key {
-            ranges.extend(runs(line, is_token_char).map(|(start, run)| start..start + run.len()));
-        } else {
-            // A patch may show the middle of a key without its header.
-            let alone =
-                |range: &Range<usize>| range.len() >= 60 && range.len() + 3 >= line.trim().len();
-            ranges.extend(key_material(line).filter(alone));
-        }
-        in_key &= !line.contains("-----END ");
-        hide(line, ranges)
-    });
-    lines.collect()
 }
 
 /// Hides everything in an excerpt that could be a secret. The lines around it, which would tell a

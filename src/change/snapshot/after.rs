@@ -4,15 +4,17 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::own::{self, Brought};
-use super::record::{Area, Entry, Record, SavedContent};
-use super::{CALL, CallSite};
+use super::brought::{self, Brought};
+use super::record::{self, Entry, Record, SavedContent, WatchedArea};
+use super::wording::Wording;
+use super::{CALL, CallSite, discarded};
 use crate::base::content::Content;
 use crate::base::unknown::Answer;
 use crate::base::{disk, limits};
 use crate::git::Version;
 use crate::project::places::{Place, Places};
 use crate::project::stored;
+use crate::shell::{Area, Reach};
 use crate::state::Session;
 
 pub fn after_call(site: &CallSite) -> io::Result<()> {
@@ -29,21 +31,24 @@ pub fn after_call(site: &CallSite) -> io::Result<()> {
         places: Places::new(site.project),
         record,
         brought: Brought::default(),
-        bytes: 0,
     };
     second_half.add_newly_dirty()?;
-    for entry in std::mem::take(&mut second_half.record.entries) {
-        second_half.complete(entry)?;
+    let files = second_half.look_again()?;
+    let SecondHalf { record, places, .. } = &mut second_half;
+    discarded::save_lost_work(session, places, &files, record)?;
+    let wording = Wording::of_call(record, &files);
+    for file in files {
+        second_half.complete(file, &wording)?;
     }
-    session.save(
-        CALL,
-        site.id,
-        &Record {
-            finished: true,
-            words: Vec::new(),
-            ..second_half.record
-        },
-    )
+    let record = Record {
+        entries: second_half.record.entries,
+        skipped: second_half.record.skipped,
+        failures: second_half.record.failures,
+        losses: second_half.record.losses,
+        finished: true,
+        ..Record::default()
+    };
+    session.save(CALL, site.id, &record)
 }
 
 struct SecondHalf<'a> {
@@ -51,13 +56,39 @@ struct SecondHalf<'a> {
     places: Places,
     record: Record,
     brought: Brought,
-    bytes: usize,
 }
 
-/// A file around the call, without what others did to it meanwhile.
-struct OwnPart {
-    before: Content,
-    after: Content,
+/// A file as it stood on disk around the call.
+pub struct Watched {
+    pub entry: Entry,
+    pub before: Content,
+    pub after: Content,
+}
+
+impl Watched {
+    pub fn path(&self) -> &Path {
+        Path::new(&self.entry.path)
+    }
+}
+
+/// The call's part of the change to a file.
+struct Share {
+    /// The file before the call, with what git has brought meanwhile.
+    start: Content,
+    /// The same with what is certain to be the call's.
+    certain: Content,
+    /// The rest of what is on disk may be the call's too.
+    has_doubt: bool,
+}
+
+impl Share {
+    fn certainly(start: &Content, certain: &Content) -> Self {
+        Self {
+            start: start.clone(),
+            certain: certain.clone(),
+            has_doubt: false,
+        }
+    }
 }
 
 impl SecondHalf<'_> {
@@ -68,18 +99,23 @@ impl SecondHalf<'_> {
             let Some(place) = self.places.of(&area.files.under) else {
                 continue;
             };
+            for (name, stamp) in &area.uncopied {
+                let file = place.root.join(name);
+                if disk::stamp(&file) != *stamp {
+                    self.record.skip(&file);
+                }
+            }
             match self.newly_dirty(area, &place) {
                 Err(unknown) => self.record.fail(&area.files.under, &unknown),
-                Ok(files) if self.record.entries.len() + files.len() > limits::SNAPSHOT_FILES => {
+                Ok(files) if files.len() > limits::SNAPSHOT_FILES => {
                     self.record.skip(&area.files.under);
                 }
                 Ok(files) => {
                     for file in files {
-                        let before =
-                            SavedContent::new(self.session, &committed(area, &place, &file))?;
-                        self.record
-                            .entries
-                            .push(Entry::unnamed(&file, Some(before)));
+                        let before = committed(area, &place, &file);
+                        let before = SavedContent::new(self.session, &before)?;
+                        let entry = Entry::new(&file, Some(&place), Some(before));
+                        self.record.entries.push(entry);
                     }
                 }
             }
@@ -88,8 +124,11 @@ impl SecondHalf<'_> {
         Ok(())
     }
 
-    fn newly_dirty(&self, area: &Area, place: &Place) -> Answer<Vec<PathBuf>> {
-        let mut files = area.dirty_files(place, 2 * limits::SNAPSHOT_FILES + 1)?;
+    fn newly_dirty(&self, area: &WatchedArea, place: &Place) -> Answer<Vec<PathBuf>> {
+        if !area.files.edits && !area.files.removes {
+            return Ok(Vec::new());
+        }
+        let mut files = record::dirty_files(&area.files, place)?;
         // What the call committed is clean again.
         if let Some(repo) = &place.repo
             && let Some(head) = repo.head()?
@@ -98,96 +137,139 @@ impl SecondHalf<'_> {
             let deltas = repo.deltas(area.head.as_deref(), &Version::Commit(head))?;
             files.extend(deltas.iter().map(|delta| place.root.join(&delta.path)));
         }
-        let known: HashSet<_> = self
-            .record
-            .entries
-            .iter()
-            .map(|entry| Path::new(&entry.path))
-            .collect();
-        files.retain(|file| area.files.covers(file) && !known.contains(file.as_path()));
+        let entries = self.record.entries.iter();
+        let known: HashSet<_> = entries.map(|entry| Path::new(&entry.path)).collect();
+        files.retain(|file| {
+            let is_known =
+                known.contains(file.as_path()) || area.uncopied.contains_key(&place.relative(file));
+            area.files.covers(file) && !is_known
+        });
         files.sort();
         files.dedup();
         Ok(files)
     }
 
-    fn complete(&mut self, mut entry: Entry) -> io::Result<()> {
-        let Some(saved) = &entry.before else {
-            self.record.entries.push(entry);
-            return Ok(());
-        };
-        let path = PathBuf::from(&entry.path);
-        let before = saved
-            .load(self.session)
-            .ok_or_else(|| io::Error::other("its first half is lost"))?;
-        let after = disk::read(&path);
-        self.bytes += after.size();
-        if self.bytes > 2 * limits::SNAPSHOT_BYTES {
-            self.record.skip(&path);
-            return Ok(());
-        }
-        match self.own_part(&entry, before, after) {
-            Err(unknown) => self.record.fail(&path, &unknown),
-            Ok(own) if own.before == own.after && entry.unnamed => {}
-            Ok(own) => {
-                entry.before = Some(SavedContent::new(self.session, &own.before)?);
-                entry.after = Some(SavedContent::new(self.session, &own.after)?);
-                self.record.entries.push(Entry {
-                    expected: None,
-                    staged: None,
-                    ..entry
-                });
+    /// Takes the entries that have content out of the record, and reads their files again.
+    fn look_again(&mut self) -> io::Result<Vec<Watched>> {
+        let (mut files, mut bytes) = (Vec::new(), 0);
+        for entry in std::mem::take(&mut self.record.entries) {
+            let Some(saved) = &entry.before else {
+                self.record.entries.push(entry);
+                continue;
+            };
+            let lost = || io::Error::other("its first half is lost");
+            let before = saved.load(self.session).ok_or_else(lost)?;
+            let after = disk::read(Path::new(&entry.path));
+            bytes += after.size();
+            if bytes > 2 * limits::SNAPSHOT_BYTES {
+                self.record.skip(Path::new(&entry.path));
+                continue;
             }
-        }
-        Ok(())
-    }
-
-    fn own_part(&mut self, entry: &Entry, mut before: Content, after: Content) -> Answer<OwnPart> {
-        let path = Path::new(&entry.path);
-        if before == after {
-            return Ok(OwnPart { before, after });
-        }
-        if let Some(expected) = self.load(&entry.expected) {
-            return Ok(OwnPart {
+            files.push(Watched {
+                entry,
                 before,
-                after: expected,
-            });
-        }
-        let mut areas = self.record.areas.iter();
-        let may_remove =
-            entry.removed || areas.any(|area| area.files.removes && area.files.covers(path));
-        if after == Content::Absent && !may_remove {
-            return Ok(OwnPart {
-                before: Content::Absent,
                 after,
             });
         }
-        if let (Some(revisions), Some(place)) = (&self.record.revisions, self.places.of(path)) {
-            let mut versions =
-                self.brought
-                    .versions(&place, path, revisions, self.record.started)?;
-            versions.extend(self.load(&entry.staged));
-            before = own::without_git(&before, &after, &versions, &self.record.words)?;
-        }
-        if !entry.unnamed && !entry.substituted {
-            return Ok(OwnPart { before, after });
-        }
-        let explained = own::explained_part(&before, &after, &self.record.words);
-        // A file that is not named, and not wholly explained, is a tool's output.
-        let after = if entry.unnamed && explained != after {
-            before.clone()
-        } else {
-            explained
-        };
-        Ok(OwnPart { before, after })
+        Ok(files)
     }
 
-    fn load(&self, saved: &Option<SavedContent>) -> Option<Content> {
-        saved.as_ref()?.load(self.session)
+    fn complete(&mut self, file: Watched, wording: &Wording) -> io::Result<()> {
+        let share = match self.share(&file, wording) {
+            Ok(share) => share,
+            Err(unknown) => {
+                self.record.fail(file.path(), &unknown);
+                return Ok(());
+            }
+        };
+        let mut entry = file.entry;
+        let was_overwritten = entry.is_at_risk && file.before != file.after;
+        entry.found = entry
+            .before
+            .take()
+            .filter(|_| entry.is_source || was_overwritten);
+        let is_untouched = share.start == share.certain && !share.has_doubt;
+        if is_untouched && entry.found.is_none() && entry.reach < Reach::Spelled {
+            return Ok(());
+        }
+        let start = SavedContent::new(self.session, &share.start)?;
+        if share.has_doubt {
+            entry.doubt = Some([start.clone(), SavedContent::new(self.session, &file.after)?]);
+        }
+        self.record.entries.push(Entry {
+            before: Some(start),
+            after: Some(SavedContent::new(self.session, &share.certain)?),
+            staged: None,
+            ..entry
+        });
+        Ok(())
+    }
+
+    fn share(&mut self, file: &Watched, wording: &Wording) -> Answer<Share> {
+        let mut reach = file.entry.reach;
+        if self.is_in_area(file, |area| area.edits) {
+            reach = reach.max(Reach::Possible);
+        }
+        if file.before != file.after && file.after == Content::Absent {
+            return self.share_of_removal(file, wording);
+        }
+        if file.before == file.after || reach == Reach::None {
+            return Ok(Share::certainly(&file.after, &file.after));
+        }
+        let start = match self.stored_versions(file)? {
+            Some(versions) => brought::with_gits_part(file, &versions, wording)?,
+            None => file.before.clone(),
+        };
+        let certain = match reach {
+            Reach::Open => file.after.clone(),
+            _ => wording.own_part(&start, file, reach),
+        };
+        Ok(Share {
+            has_doubt: certain != file.after,
+            start,
+            certain,
+        })
+    }
+
+    fn share_of_removal(&mut self, file: &Watched, wording: &Wording) -> Answer<Share> {
+        let removal = Share::certainly(&file.before, &Content::Absent);
+        if file.entry.removed {
+            return Ok(removal);
+        }
+        let versions = self.stored_versions(file)?.unwrap_or_default();
+        if versions.contains(&Content::Absent) || !self.is_in_area(file, |area| area.removes) {
+            return Ok(Share::certainly(&Content::Absent, &Content::Absent));
+        }
+        let place = self.places.of(file.path());
+        let name = place.map_or(String::new(), |place| place.relative(file.path()));
+        Ok(match wording.picks(&name, &file.before) {
+            true => removal,
+            false => Share {
+                has_doubt: true,
+                ..Share::certainly(&file.before, &file.before)
+            },
+        })
+    }
+
+    fn is_in_area(&self, file: &Watched, is_of_kind: fn(&Area) -> bool) -> bool {
+        let mut areas = self.record.areas.iter().map(|watched| &watched.files);
+        areas.any(|area| is_of_kind(area) && area.covers(file.path()))
+    }
+
+    /// What git may have brought into the file. `None` when the call leaves git out.
+    fn stored_versions(&mut self, file: &Watched) -> Answer<Option<Vec<Content>>> {
+        let (Some(_), Some(place)) = (&self.record.revisions, self.places.of(file.path())) else {
+            return Ok(None);
+        };
+        let mut versions = self.brought.versions(&place, file.path(), &self.record)?;
+        let staged = file.entry.staged.as_ref();
+        versions.extend(staged.and_then(|saved| saved.load(self.session)));
+        Ok(Some(versions))
     }
 }
 
 /// A file as it stood when it was clean.
-fn committed(area: &Area, place: &Place, file: &Path) -> Content {
+fn committed(area: &WatchedArea, place: &Place, file: &Path) -> Content {
     let (Some(repo), Some(head)) = (&place.repo, &area.head) else {
         return Content::Absent;
     };

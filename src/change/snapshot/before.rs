@@ -1,64 +1,47 @@
 //! The first half of a call's snapshot: the files that it is about to write.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::record::{Area, Entry, Record, SavedContent};
-use super::{CALL, CallSite, LAST_CALL, LastCall, WRITTEN, own, target_of};
-use crate::base::content::Content;
+use super::record::{self, Entry, Record, SavedContent, WatchedArea};
+use super::wording::Vocabulary;
+use super::{CALL, CallSite, LAST_CALL, LastCall, target_of};
 use crate::base::unknown::Answer;
 use crate::base::{disk, limits};
 use crate::git::{Repo, Version};
 use crate::project::places::{Place, Places};
 use crate::project::stored;
-use crate::shell::{self, Effects, Unlisted, Write, WriteKind};
+use crate::shell::{self, Area, Effects, Reach, Write, WriteKind};
 use crate::turn::{Action, Edit, Operation};
 
 pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
-    let (effects, command) = match action {
-        Action::Shell { command, .. } => (
-            shell::effects(command, site.cwd, &|path| own_script(site, path)),
-            Some(command),
-        ),
-        Action::Edit(edits) => {
-            let writes = edits.iter().map(|edit| as_write(edit, site.cwd)).collect();
-            (
-                Effects {
-                    writes,
-                    ..Effects::default()
-                },
-                None,
-            )
-        }
+    let effects = match action {
+        Action::Shell { command, .. } => shell::effects(command, site.cwd, site),
+        Action::Edit(edits) => Effects {
+            writes: edits.iter().map(|edit| as_write(edit, site.cwd)).collect(),
+            ..Effects::default()
+        },
     };
     log::debug!("the call {}", effects.summary());
-    if effects.writes.is_empty() && effects.unlisted.is_empty() {
+    for file in &effects.borrowed {
+        site.note_borrowed(file)?;
+    }
+    if !effects.edits() && effects.discards.is_empty() {
         return Ok(());
     }
     let mut first_half = FirstHalf {
         site,
-        by_edit_tool: command.is_none(),
         places: Places::new(site.project),
-        record: Record {
-            started: jiff::Timestamp::now().as_second(),
-            ..Record::default()
-        },
+        record: Record::default(),
         entries: BTreeMap::new(),
+        sources: effects.sources.clone(),
         bytes: 0,
     };
-    for write in &effects.writes {
-        first_half.add_write(write)?;
-    }
-    for files in &effects.unlisted {
-        first_half.add_area(files)?;
-    }
-    if effects.brings_from_git {
-        first_half.add_revisions(&effects.revisions)?;
-    }
+    first_half.add(&effects)?;
     let record = Record {
         entries: first_half.entries.into_values().collect(),
-        words: own::vocabulary(texts(&effects, command)),
         ..first_half.record
     };
     site.session.save(CALL, site.id, &record)?;
@@ -69,135 +52,155 @@ pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
     site.session.save(LAST_CALL, site.actor, &last)
 }
 
-/// The text of a file that this turn spelled out.
-fn own_script(site: &CallSite, path: &Path) -> Option<String> {
-    let path = disk::locate(path);
-    let prompt: String = site.session.load(WRITTEN, &path.to_string_lossy())?;
-    if site.prompt? != prompt {
-        return None;
-    }
-    Some(disk::read(&path).text()?.into_owned())
-}
-
+/// An edit tool's text is in the transcript, so it is left out here.
 fn as_write(edit: &Edit, cwd: &Path) -> Write {
     let kind = match &edit.operation {
-        Operation::Write(_) => WriteKind::Output,
+        Operation::Write(_) => WriteKind::Overwrite("".into()),
         Operation::Delete => WriteKind::Remove,
-        _ => WriteKind::Edit(String::new()),
+        _ => WriteKind::Edit("".into()),
     };
     Write {
         path: cwd.join(&edit.path),
         kind,
+        reach: Reach::Open,
         sources: Vec::new(),
     }
 }
 
-/// Everything that a command can take its words from.
-fn texts<'a>(effects: &'a Effects, command: Option<&'a String>) -> BTreeSet<&'a str> {
-    let mut texts: BTreeSet<_> = effects
-        .scripts
-        .iter()
-        .chain(command)
-        .map(String::as_str)
-        .collect();
-    for write in &effects.writes {
-        if let WriteKind::Substitute(text) = &write.kind {
-            texts.insert(text);
-        }
-    }
-    texts
-}
-
 struct FirstHalf<'a> {
     site: &'a CallSite<'a>,
-    by_edit_tool: bool,
     places: Places,
     record: Record,
     entries: BTreeMap<PathBuf, Entry>,
+    /// The files whose content the call passes on.
+    sources: BTreeSet<PathBuf>,
     bytes: usize,
 }
 
 impl FirstHalf<'_> {
+    fn add(&mut self, effects: &Effects) -> io::Result<()> {
+        for write in &effects.writes {
+            self.add_write(write)?;
+        }
+        let mut words = Vocabulary::of_commands(&effects.inserted);
+        self.add_sources(&mut words, !effects.areas.is_empty())?;
+        self.record.words = words.into();
+        self.record.sought = Vocabulary::of_commands(&effects.sought);
+        for area in &effects.areas {
+            if let Some(watched) = self.survey(area, |_| {})? {
+                self.record.areas.push(watched);
+            }
+        }
+        for area in &effects.discards {
+            if let Some(mut watched) = self.survey(area, |entry| entry.is_at_risk = true)? {
+                // What git does there is not the command's writing.
+                (watched.files.edits, watched.files.removes) = (false, false);
+                self.record.areas.push(watched);
+            }
+        }
+        if effects.brings_from_git || !effects.discards.is_empty() {
+            self.add_revisions(&effects.revisions)?;
+        }
+        Ok(())
+    }
+
     fn add_write(&mut self, write: &Write) -> io::Result<()> {
         let path = target_of(write, &self.places);
         let sources: Vec<_> = write
             .sources
             .iter()
-            .map(|source| disk::locate(source))
+            .map(|file| disk::locate(file))
             .collect();
-        let moved = match write.kind {
-            WriteKind::Copy => Some(sources.first().unwrap_or(&path)),
+        let whole = match write.kind {
+            WriteKind::Copy => sources.last(),
             WriteKind::Remove => Some(&path),
             _ => None,
         };
-        if let Some(folder) = moved
-            && folder.is_dir()
-            && !folder.is_symlink()
-        {
-            return self.add_folder(folder, &path, &write.kind);
+        if let Some(folder) = whole.filter(|whole| self.is_folder(whole)) {
+            return self.add_folder(folder, &path, write);
         }
-        // A script that the turn spelled out is read when the turn runs it.
-        let is_spelled_out = match write.kind {
-            WriteKind::Output => self.by_edit_tool,
-            _ => matches!(write.kind, WriteKind::Overwrite(_)),
-        };
-        if is_spelled_out && let Some(prompt) = self.site.prompt {
-            self.site
-                .session
-                .save(WRITTEN, &path.to_string_lossy(), &prompt)?;
+        if matches!(write.kind, WriteKind::Overwrite(_)) && sources.is_empty() {
+            self.site.note_written(&path)?;
         }
-        self.add_file(path, &write.kind, &sources)
+        let copies_project = sources.iter().any(|file| self.places.of(file).is_some());
+        if copies_project && self.is_reviewed(&path) == Some(false) {
+            self.site.note_set_aside(&path)?;
+        }
+        self.add_file(path, write, &sources)
+    }
+
+    /// The files that the call has put below `folder` so far.
+    fn entries_under(&self, folder: &Path) -> impl Iterator<Item = &PathBuf> {
+        let later = self
+            .entries
+            .range(folder.to_owned()..)
+            .map(|(path, _)| path);
+        let inside = later.take_while(move |path| path.starts_with(folder));
+        inside.filter(move |path| *path != folder)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir() && !path.is_symlink() || self.entries_under(path).next().is_some()
     }
 
     /// `folder` is copied to `target`, or is the target and is removed.
-    fn add_folder(&mut self, folder: &Path, target: &Path, kind: &WriteKind) -> io::Result<()> {
+    fn add_folder(&mut self, folder: &Path, target: &Path, write: &Write) -> io::Result<()> {
+        let copies = write.kind == WriteKind::Copy;
         if self.is_reviewed(&target.join("")) != Some(true) {
+            return match copies && self.places.of(folder).is_some() {
+                true => self.site.note_borrowed(target),
+                false => Ok(()),
+            };
+        }
+        let mut files: BTreeSet<_> = disk::files_under(folder).take(self.room() + 1).collect();
+        files.extend(self.entries_under(folder).cloned());
+        let bytes: usize = files.iter().map(|file| copied_size(file)).sum();
+        let new = files
+            .iter()
+            .filter(|file| copies || !self.entries.contains_key(*file));
+        if new.count() > self.room() || self.bytes + bytes > limits::SNAPSHOT_BYTES {
+            self.record.skip(target);
             return Ok(());
         }
-        let files = disk::files_under(folder).take(self.room() + 1).collect();
-        for file in self.within_limits(target, files) {
+        let is_borrowed = !self.sources.contains(folder);
+        for file in files {
             let place = target.join(file.strip_prefix(folder).unwrap_or(&file));
-            let sources = if *kind == WriteKind::Copy {
-                vec![file]
-            } else {
-                Vec::new()
-            };
-            self.add_file(place, kind, &sources)?;
+            let sources = Vec::from_iter(copies.then_some(file));
+            self.add_file(place, write, &sources)?;
+            self.sources
+                .extend(sources.into_iter().filter(|_| !is_borrowed));
         }
         Ok(())
     }
 
-    fn add_file(&mut self, path: PathBuf, kind: &WriteKind, sources: &[PathBuf]) -> io::Result<()> {
-        let session = self.site.session;
-        let Some(entry) = self.entry(path)? else {
-            return Ok(());
-        };
-        let is_first = entry.unnamed;
-        let so_far = if is_first {
-            &entry.before
-        } else {
-            &entry.expected
-        };
-        let expected = match kind {
-            WriteKind::Overwrite(text) if entry.before.is_some() => Some(text.clone().into_bytes()),
-            WriteKind::Append(text) => {
-                match so_far.as_ref().and_then(|saved| saved.load(session)) {
-                    Some(Content::Absent) => Some(text.clone().into_bytes()),
-                    Some(Content::Bytes(old)) => Some([&old, text.as_bytes()].concat()),
-                    _ => None,
+    fn add_file(&mut self, path: PathBuf, write: &Write, sources: &[PathBuf]) -> io::Result<()> {
+        if let Some(entry) = self.entry(path)? {
+            entry.reach = entry.reach.max(write.reach);
+            entry.replaced |= write.kind.replaces();
+            entry.removed |= write.kind == WriteKind::Remove;
+            entry.sources.extend(sources.iter().map(Into::into));
+        }
+        Ok(())
+    }
+
+    /// A source in the project is kept. Of any other, only `words` learns.
+    fn add_sources(&mut self, words: &mut Vocabulary, has_areas: bool) -> io::Result<()> {
+        let writes_project = has_areas || self.entries.values().any(|entry| entry.before.is_some());
+        for source in std::mem::take(&mut self.sources) {
+            let source = disk::locate(&source);
+            if self.is_reviewed(&source) == Some(true) {
+                if source.is_file()
+                    && self.has_room_for(&source)
+                    && let Some(entry) = self.entry(source)?
+                {
+                    entry.is_source = true;
                 }
+            } else if writes_project && self.bytes <= limits::SNAPSHOT_BYTES {
+                let content = disk::read_through_link(&source);
+                self.bytes += content.size();
+                words.add(&content.text().unwrap_or_default());
             }
-            _ => None,
-        };
-        entry.expected = expected
-            .map(|bytes| SavedContent::new(session, &Content::Bytes(bytes)))
-            .transpose()?;
-        entry.replaced |= kind.replaces();
-        entry.removed |= *kind == WriteKind::Remove;
-        entry.substituted =
-            matches!(kind, WriteKind::Substitute(_)) && (is_first || entry.substituted);
-        entry.unnamed = false;
-        entry.sources.extend(sources.iter().map(Into::into));
+        }
         Ok(())
     }
 
@@ -220,13 +223,13 @@ impl FirstHalf<'_> {
         let Some(is_reviewed) = self.is_reviewed(&path) else {
             return Ok(None);
         };
-        if self.room() == 0 || self.bytes > limits::SNAPSHOT_BYTES {
+        if !self.has_room_for(&path) {
             if is_reviewed {
                 self.record.skip(path.parent().unwrap_or(&path));
             }
             return Ok(None);
         }
-        let mut entry = Entry::unnamed(&path, None);
+        let mut entry = Entry::new(&path, self.places.of(&path).as_ref(), None);
         if is_reviewed {
             let content = disk::read(&path);
             self.bytes += content.size();
@@ -240,56 +243,42 @@ impl FirstHalf<'_> {
         limits::SNAPSHOT_FILES.saturating_sub(self.entries.len())
     }
 
-    fn fits(&self, files: &[PathBuf]) -> bool {
-        let sizes = files
-            .iter()
-            .filter_map(|file| Some(file.symlink_metadata().ok()?.len() as usize));
-        let bytes: usize = sizes.filter(|&size| size <= limits::FILE_BYTES).sum();
-        files.len() <= self.room() && self.bytes + bytes <= limits::SNAPSHOT_BYTES
+    fn has_room_for(&self, file: &Path) -> bool {
+        self.entries.contains_key(file) || self.room() > 0 && self.bytes <= limits::SNAPSHOT_BYTES
     }
 
-    /// `files`, unless they are too many or too large. Then `folder` is recorded as skipped.
-    fn within_limits(&mut self, folder: &Path, files: Vec<PathBuf>) -> Vec<PathBuf> {
-        if self.fits(&files) {
-            return files;
-        }
-        self.record.skip(folder);
-        Vec::new()
-    }
-
-    /// Keeps the files that differ from HEAD. The others can be read from git afterwards.
-    fn add_area(&mut self, files: &Unlisted) -> io::Result<()> {
-        let files = files.located();
-        let Some(place) = self.places.of(&files.under) else {
-            return Ok(());
+    /// Keeps an area's files that differ from HEAD; git has the others. Where they are too many,
+    /// the newest are kept, and of the rest only enough to notice a change.
+    fn survey(&mut self, area: &Area, mark: fn(&mut Entry)) -> io::Result<Option<WatchedArea>> {
+        let area = area.located();
+        let Some(place) = self.places.of(&area.under) else {
+            return Ok(None);
         };
-        match self.survey(&place, &files) {
-            Err(unknown) => self.record.fail(&files.under, &unknown),
-            Ok((_, dirty)) if !self.fits(&dirty) => self.record.skip(&files.under),
-            Ok((area, dirty)) => {
-                for file in dirty {
-                    self.entry(file)?;
-                }
-                self.record.areas.push(area);
+        let (head, dirty) = match head_and_dirty_files(&area, &place) {
+            Ok(found) => found,
+            Err(unknown) => {
+                self.record.fail(&area.under, &unknown);
+                return Ok(None);
+            }
+        };
+        let mut uncopied = BTreeMap::new();
+        for file in dirty {
+            if !self.has_room_for(&file) {
+                uncopied.insert(place.relative(&file), disk::stamp(&file));
+            } else if let Some(entry) = self.entry(file)? {
+                mark(entry);
             }
         }
-        Ok(())
-    }
-
-    fn survey(&self, place: &Place, files: &Unlisted) -> Answer<(Area, Vec<PathBuf>)> {
-        let head = place.repo.as_ref().map_or(Ok(None), |repo| repo.head())?;
-        let area = Area {
-            files: files.clone(),
+        Ok(Some(WatchedArea {
+            files: area,
             head,
-        };
-        let dirty = area.dirty_files(place, self.room() + 1)?;
-        Ok((area, dirty))
+            uncopied,
+        }))
     }
 
     /// Notes where git may bring content from: `names`, HEAD and the index.
     fn add_revisions(&mut self, names: &[String]) -> io::Result<()> {
         let mut ids = Vec::new();
-        let mut roots = BTreeSet::new();
         let mut paths: Vec<_> = self.entries.keys().cloned().collect();
         paths.extend(
             self.record
@@ -311,13 +300,41 @@ impl FirstHalf<'_> {
                 let staged = stored::file(&repo, &Version::Index, &disk::relative(&path, &root));
                 entry.staged = Some(SavedContent::new(self.site.session, &staged)?);
             }
-            if roots.insert(root) {
+            let moves = self.record.head_moves.entry(root.to_string_lossy().into());
+            moves.or_insert_with(|| {
                 ids.extend(commit_ids(&repo, names));
-            }
+                repo.head_moves().map_or(0, |moves| moves.len())
+            });
         }
         self.record.revisions = Some(ids);
         Ok(())
     }
+}
+
+/// Tracked files come first, and then the newest.
+fn head_and_dirty_files(area: &Area, place: &Place) -> Answer<(Option<String>, Vec<PathBuf>)> {
+    let head = place.repo.as_ref().map_or(Ok(None), |repo| repo.head())?;
+    let mut dirty = record::dirty_files(area, place)?;
+    let index = match &place.repo {
+        Some(repo) if dirty.len() > limits::SNAPSHOT_FILES / 2 => {
+            Some(repo.listing(&Version::Index)?)
+        }
+        _ => None,
+    };
+    dirty.sort_by_cached_key(|file| {
+        let is_tracked =
+            |index: &_| crate::git::Listing::contains_key(index, &place.relative(file));
+        let time = file.metadata().and_then(|found| found.modified()).ok();
+        Reverse((index.as_deref().is_some_and(is_tracked), time))
+    });
+    Ok((head, dirty))
+}
+
+fn copied_size(file: &Path) -> usize {
+    let size = file
+        .symlink_metadata()
+        .map_or(0, |found| found.len() as usize);
+    if size <= limits::FILE_BYTES { size } else { 0 }
 }
 
 /// Most of `names` are paths and other words, which git may refuse in any way. A failure of git

@@ -3,8 +3,11 @@
 
 mod after;
 mod before;
-mod own;
+mod brought;
+mod discarded;
+mod provenance;
 mod record;
+mod wording;
 
 use std::ffi::OsString;
 use std::io;
@@ -14,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use after::after_call;
 pub use before::before_call;
-pub use own::explained;
+pub use wording::explained;
 
 use self::record::{Record, SavedContent};
 use super::Budget;
@@ -22,6 +25,7 @@ use super::gate_files::CONFIG_NAMES;
 use crate::base::content::Content;
 use crate::base::unknown::Unknown;
 use crate::base::{disk, limits};
+use crate::git;
 use crate::project::places::Places;
 use crate::shell::Write;
 use crate::state::Session;
@@ -30,7 +34,6 @@ use crate::state::Session;
 const CALL: &str = "call";
 const LAST_CALL: &str = "last-call";
 const PROMPT: &str = "prompt";
-const WRITTEN: &str = "written";
 
 /// Where and for whom a call runs.
 pub struct CallSite<'a> {
@@ -46,16 +49,34 @@ pub struct CallSite<'a> {
 pub struct CallSnapshot {
     pub files: Vec<FileSnapshot>,
     pub unseen: Vec<Unseen>,
+    /// The ids of what was saved of the work that it destroyed.
+    pub losses: Vec<String>,
     /// The call's end was seen too.
     pub finished: bool,
 }
 
+/// See [`record::Entry`].
 pub struct FileSnapshot {
     pub path: PathBuf,
+    twin: Option<PathBuf>,
     pub before: Option<Content>,
     pub after: Option<Content>,
+    pub doubt: Option<[Content; 2]>,
+    pub found: Option<Content>,
     pub sources: Vec<PathBuf>,
     pub replaced: bool,
+}
+
+impl FileSnapshot {
+    /// Once a linked worktree is removed, its lines can only live on in the main checkout.
+    pub fn place_now(&self) -> PathBuf {
+        let main = self.twin.as_deref().and_then(git::root_of);
+        let is_worktree_gone = git::root_of(&self.path).is_none_or(|root| Some(root) == main);
+        self.twin
+            .clone()
+            .filter(|_| is_worktree_gone)
+            .unwrap_or_else(|| self.path.clone())
+    }
 }
 
 /// A file or a folder in which a call's writes could not be followed.
@@ -76,8 +97,15 @@ pub fn of_call(session: &Session, id: &str, budget: &mut Budget) -> Option<CallS
     };
     let mut files = Vec::new();
     for entry in record.entries {
+        let doubt = match entry.doubt {
+            Some([before, after]) => Some([load(Some(before))??, load(Some(after))??]),
+            None => None,
+        };
         files.push(FileSnapshot {
             path: entry.path.into(),
+            twin: entry.twin.map(PathBuf::from),
+            doubt,
+            found: load(entry.found)?,
             before: load(entry.before)?,
             after: load(entry.after)?,
             sources: entry.sources.into_iter().map(PathBuf::from).collect(),
@@ -87,7 +115,7 @@ pub fn of_call(session: &Session, id: &str, budget: &mut Budget) -> Option<CallS
     let mut unseen = Vec::new();
     for path in record.skipped {
         let reason = format!(
-            "one command wrote more than {} files or {} here; `stopgate check --worktree` reviews them",
+            "one command wrote among more than {} files or {} here; `stopgate check --worktree` reviews them",
             limits::SNAPSHOT_FILES,
             limits::megabytes(limits::SNAPSHOT_BYTES)
         );
@@ -105,6 +133,7 @@ pub fn of_call(session: &Session, id: &str, budget: &mut Budget) -> Option<CallS
     Some(CallSnapshot {
         files,
         unseen,
+        losses: record.losses,
         finished: record.finished,
     })
 }

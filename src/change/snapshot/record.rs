@@ -1,16 +1,18 @@
 //! A call's snapshot as it is stored.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::wording::Vocabulary;
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::unknown::{Answer, Unknown};
 use crate::project::places::Place;
-use crate::shell::Unlisted;
+use crate::shell::{Area, Reach};
 use crate::state::Session;
 
 /// One version of a file.
@@ -45,17 +47,20 @@ impl SavedContent {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    /// In seconds since 1970.
-    pub started: i64,
     pub entries: Vec<Entry>,
-    pub areas: Vec<Area>,
+    pub areas: Vec<WatchedArea>,
     /// The commits that git may bring content from. `None` when git leaves the files alone.
     pub revisions: Option<Vec<String>>,
-    /// The words of the command and of its scripts, hashed, since a command may hold a secret.
+    /// For each repository, how often its HEAD had moved when the call began.
+    pub head_moves: BTreeMap<String, usize>,
+    /// The words that the command may insert, and those by which it picks files and lines.
     pub words: Vec<u32>,
+    pub sought: Vocabulary,
     /// Folders and files that were past the limits.
     pub skipped: Vec<OsString>,
     pub failures: Vec<Failure>,
+    /// The ids of what was saved of the work that the call destroyed.
+    pub losses: Vec<String>,
     pub finished: bool,
 }
 
@@ -78,29 +83,36 @@ impl Record {
 #[serde(default)]
 pub struct Entry {
     pub path: OsString,
-    /// `None` for a file that is ignored or outside any project, and so is never copied.
+    /// In a linked worktree, the same file of the main checkout.
+    pub twin: Option<OsString>,
+    /// `None` for a file that is ignored or outside any project, and so is never copied. Once the
+    /// call has ended, these two differ only in what is certain to be the call's.
     pub before: Option<SavedContent>,
     pub after: Option<SavedContent>,
-    /// The whole text that the command spells out for it.
-    pub expected: Option<SavedContent>,
+    /// The same two, differing also in what may be the call's.
+    pub doubt: Option<[SavedContent; 2]>,
+    /// The file as the call found it, if the call passed it on or git overwrote it.
+    pub found: Option<SavedContent>,
     /// Its version in the index, which git may bring back during the call.
     pub staged: Option<SavedContent>,
     pub sources: Vec<OsString>,
-    /// Nothing of its earlier content is left after the call.
+    pub reach: Reach,
+    /// Nothing of its earlier content is left after the call, unless it is among its sources.
     pub replaced: bool,
+    /// The command removes it by name.
     pub removed: bool,
-    /// The command does not name it, so a change must also be explained by the command's text.
-    pub unnamed: bool,
-    /// Only substitutions touch it, so a hunk that they do not explain is someone else's.
-    pub substituted: bool,
+    pub is_source: bool,
+    /// Git may throw its uncommitted changes away.
+    pub is_at_risk: bool,
 }
 
 impl Entry {
-    pub fn unnamed(path: &Path, before: Option<SavedContent>) -> Self {
+    pub fn new(path: &Path, place: Option<&Place>, before: Option<SavedContent>) -> Self {
         Self {
             path: path.into(),
+            twin: place.and_then(|place| place.twin_of(path)).map(Into::into),
             before,
-            unnamed: true,
+            reach: Reach::None,
             ..Self::default()
         }
     }
@@ -113,28 +125,29 @@ pub struct Failure {
     pub reason: String,
 }
 
-/// A folder in which a command writes files that it does not name.
+/// A folder in which a command touches files that it does not name.
 #[derive(Serialize, Deserialize)]
-pub struct Area {
-    pub files: Unlisted,
+pub struct WatchedArea {
+    pub files: Area,
     pub head: Option<String>,
+    /// The dirty files for which the snapshot had no room, each with its stamp.
+    #[serde(default)]
+    pub uncopied: BTreeMap<String, Option<String>>,
 }
 
-impl Area {
-    /// At most `count` of the area's files that git does not vouch for.
-    pub fn dirty_files(&self, place: &Place, count: usize) -> Answer<Vec<PathBuf>> {
-        let is_covered = |file: &PathBuf| self.files.covers(file);
-        Ok(match &place.repo {
-            Some(repo) => repo
-                .dirty()?
-                .into_iter()
-                .filter(is_covered)
-                .take(count)
-                .collect(),
-            None => disk::files_under(&self.files.under)
-                .filter(is_covered)
-                .take(count)
-                .collect(),
-        })
+/// The files of an area that git does not vouch for.
+pub fn dirty_files(area: &Area, place: &Place) -> Answer<Vec<PathBuf>> {
+    let most = crate::base::limits::WATCHED_FILES;
+    let mut files = match &place.repo {
+        Some(repo) => repo.dirty()?,
+        None => disk::files_under(&area.under).take(most + 1).collect(),
+    };
+    let is_cut = place.repo.is_none() && files.len() > most;
+    files.retain(|file| area.covers(file));
+    if is_cut || files.len() > most {
+        return Err(Unknown::because(format!(
+            "a command wrote among more than {most} uncommitted files; have git ignore or track them"
+        )));
     }
+    Ok(files)
 }

@@ -1,54 +1,130 @@
-//! What a file held before the turn copied or moved it to its place.
+//! The texts that a file descends from: what the turn copied or moved into it, and what it held
+//! before that was set aside. Their faults are old ones.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use super::Reading;
-use super::resolve::Resolved;
+use super::plan::{Evidence, FileWrite};
+use super::{History, Reading, weave};
 use crate::base::content::Content;
 use crate::base::disk;
+use crate::change::{FileChange, lines};
 use crate::project::places::Place;
 
+/// A file whose content a call passed on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Origin<'p> {
+    file: &'p Path,
+    call: usize,
+}
+
 impl Reading<'_> {
+    fn writes_of(&self, file: &Path) -> &[FileWrite] {
+        self.plan.files.get(file).map_or(&[], Vec::as_slice)
+    }
+
+    /// Where the content of `path` came from, through any chain of copies.
+    fn origins(&self, path: &Path) -> Vec<Origin<'_>> {
+        let (mut origins, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending: Vec<_> = self.writes_of(path).iter().collect();
+        while let Some(write) = pending.pop() {
+            for file in &write.sources {
+                let call = write.call;
+                if seen.insert(Origin { file, call }) {
+                    origins.push(Origin { file, call });
+                    let earlier = self.writes_of(file).iter();
+                    pending.extend(earlier.filter(|earlier| earlier.call <= call));
+                }
+            }
+        }
+        origins
+    }
+
     /// The name under which the file's earlier texts count. A file that the turn moved had them
     /// at its old place, where its imports and importers still worked.
     pub(super) fn former_name(&self, path: &Path, place: &Place) -> String {
-        for origin in self.plan.origins(path) {
-            if let Some(history) = self.histories.get(origin)
+        for origin in self.origins(path) {
+            if let Some(history) = self.histories.get(origin.file)
                 && history.end == Content::Absent
                 && history.place.root == place.root
-                && origin.extension() == path.extension()
+                && origin.file.extension() == path.extension()
             {
-                return place.relative(origin);
+                return place.relative(origin.file);
             }
         }
         place.relative(path)
     }
 
-    pub(super) fn ancestors(&self, path: &Path, own: &Resolved) -> Vec<Content> {
-        let mut found = own.copies.clone();
-        for origin in self.plan.origins(path) {
-            let mut texts = match self.histories.get(origin) {
-                Some(history) => history.resolved.texts_of_others(),
-                None if self.plan.files.contains_key(origin) => Vec::new(),
-                None => vec![disk::read(origin)],
-            };
-            // With the origin lost, the copy as it arrived stands for it.
-            if texts.iter().all(|text| text.bytes().is_none()) {
-                texts = self.as_it_arrived(path, own);
+    pub(super) fn ancestors(
+        &self,
+        path: &Path,
+        own: &History,
+        change: &FileChange,
+    ) -> Vec<Content> {
+        let mut found = own.resolved.copies.clone();
+        for origin in self.origins(path) {
+            let place = self.places.of(origin.file);
+            // A file from outside is new to the project.
+            let is_inside = place.is_some_and(|place| place.is_part_of(&own.place));
+            if is_inside && origin.file != path {
+                found.extend(self.texts_of(origin, path));
             }
-            found.append(&mut texts);
         }
+        let fresh: HashSet<_> = change
+            .fresh_lines()
+            .map(|(_, text)| lines::key(text))
+            .collect();
+        for write in self.writes_of(path) {
+            let Some(earlier) = self.found_by(write, path) else {
+                continue;
+            };
+            let is_put_back = earlier.text().is_some_and(|text| {
+                let mut telling = text.lines().filter(|line| lines::is_significant(line));
+                telling.any(|line| fresh.contains(&lines::key(line)))
+            });
+            found.extend(is_put_back.then_some(earlier));
+        }
+        found.retain(|content| content.bytes().is_some());
         found
     }
 
-    fn as_it_arrived(&self, path: &Path, own: &Resolved) -> Vec<Content> {
-        let mut texts = Vec::new();
-        for step in &own.steps {
-            let mut writes = self.plan.files[path].iter();
-            if writes.any(|write| write.call == step.call && !write.sources.is_empty()) {
-                texts.push(step.after.clone());
-            }
+    /// `file` as `write` found it, without what the turn had written there by then.
+    fn found_by(&self, write: &FileWrite, file: &Path) -> Option<Content> {
+        let found = write.found.as_ref()?;
+        let steps = &self.histories.get(file)?.resolved.steps;
+        let earlier = &steps[..steps.partition_point(|step| step.call < write.call)];
+        Some(match weave::change("", earlier, found) {
+            Ok(Some(change)) => change
+                .before
+                .map_or(Content::Absent, |old| Content::Bytes(old.bytes().to_vec())),
+            _ => found.clone(),
+        })
+    }
+
+    /// What others had written in `origin`, which was passed on to `path`.
+    fn texts_of(&self, origin: Origin, path: &Path) -> Vec<Content> {
+        let writes = self.writes_of(origin.file);
+        let reading = writes.iter().find(|write| write.call == origin.call);
+        if let Some(found) = reading.and_then(|write| self.found_by(write, origin.file)) {
+            return vec![found];
         }
-        texts
+        if writes
+            .first()
+            .is_some_and(|first| first.replaces && first.call <= origin.call)
+        {
+            return Vec::new();
+        }
+        let texts = match self.histories.get(origin.file) {
+            Some(history) => history.resolved.texts_of_others(),
+            None => vec![disk::read(origin.file)],
+        };
+        let was_watched = |write: &FileWrite| matches!(write.evidence, Evidence::Snapshot(_));
+        if texts.iter().any(|text| text.bytes().is_some()) || writes.iter().any(was_watched) {
+            return texts;
+        }
+        // With the origin lost, the copy as it arrived stands for it.
+        let steps = self.histories[path].resolved.steps.iter();
+        let arrivals = steps.filter(|step| step.call == origin.call);
+        arrivals.map(|step| step.after.clone()).collect()
     }
 }

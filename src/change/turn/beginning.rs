@@ -41,15 +41,38 @@ impl<'a> Beginning<'a> {
         (stored != Content::Absent || !self.is_older(path)).then_some(stored)
     }
 
-    fn stored(&self, repo: &Repo, path: &str, on_disk: &Content) -> Content {
+    /// The files that git had below `folder`, from there.
+    pub fn files_in(&self, place: &Place, folder: &Path) -> Vec<String> {
+        let (name, Some(repo)) = (place.relative(folder), &place.repo) else {
+            return Vec::new();
+        };
+        let Ok(Some(version)) = self.version(repo) else {
+            return Vec::new();
+        };
+        // A file needs no listing of the whole project.
+        if repo.file_id(&version, &name).is_ok_and(|id| id.is_some()) {
+            return Vec::new();
+        }
+        let (listing, prefix) = (
+            repo.listing(&version).unwrap_or_default(),
+            format!("{name}/"),
+        );
+        let later = listing.range(prefix.clone()..);
+        let inside = later.map_while(|(path, _)| path.strip_prefix(&prefix));
+        inside.map(str::to_owned).collect()
+    }
+
+    fn version(&self, repo: &Repo) -> Answer<Option<Version>> {
         let mut known = self.known.borrow_mut();
-        match known
-            .entry(repo.root().to_owned())
-            .or_insert_with(|| self.commit(repo))
-        {
-            Ok(Some(version)) => stored::checked_out(repo, version, path, on_disk),
+        let version = known.entry(repo.root().to_owned());
+        version.or_insert_with(|| self.commit(repo)).clone()
+    }
+
+    fn stored(&self, repo: &Repo, path: &str, on_disk: &Content) -> Content {
+        match self.version(repo) {
+            Ok(Some(version)) => stored::checked_out(repo, &version, path, on_disk),
             Ok(None) => Content::Absent,
-            Err(unknown) => unknown.clone().into(),
+            Err(unknown) => unknown.into(),
         }
     }
 

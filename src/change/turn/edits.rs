@@ -95,6 +95,35 @@ pub fn undo(edit: &Edit, text: &str) -> Option<String> {
     }
 }
 
+/// The text after `edits`, if the patch of each fits at the very lines that it names.
+pub fn redo_in_place(edits: &[&Edit], text: &str) -> Option<String> {
+    edits.iter().try_fold(text.to_owned(), |text, edit| {
+        is_in_place(edit, &text, Direction::Forwards).then(|| apply(edit, &text))?
+    })
+}
+
+/// The same backwards.
+pub fn undo_in_place(edits: &[&Edit], text: &str) -> Option<String> {
+    edits.iter().rev().try_fold(text.to_owned(), |text, edit| {
+        is_in_place(edit, &text, Direction::Backwards).then(|| undo(edit, &text))?
+    })
+}
+
+fn is_in_place(edit: &Edit, text: &str, direction: Direction) -> bool {
+    let keys = lines::keys(text);
+    edit.patch.iter().all(|hunk| {
+        let (rows, expected) = (rows(hunk, direction), first_index(hunk, direction));
+        locate(&rows, EXACT, &keys, 0, expected).is_some_and(|found| found.at == expected)
+    })
+}
+
+fn first_index(hunk: &PatchHunk, direction: Direction) -> usize {
+    match direction {
+        Direction::Forwards => hunk.old_start.saturating_sub(1),
+        Direction::Backwards => hunk.new_start.saturating_sub(1),
+    }
+}
+
 fn put_back(text: String, replacement: &Replacement) -> Option<String> {
     let new = with_lf(&replacement.new);
     occurs_once(&text, &new).then(|| text.replacen(&new, &with_lf(&replacement.old), 1))
@@ -116,11 +145,7 @@ fn patched(hunks: &[PatchHunk], text: &str, direction: Direction) -> Option<Stri
     let mut copied = 0;
     for hunk in hunks {
         let rows = rows(hunk, direction);
-        let first_line = match direction {
-            Direction::Forwards => hunk.old_start,
-            Direction::Backwards => hunk.new_start,
-        };
-        let expected = first_line.saturating_sub(1);
+        let expected = first_index(hunk, direction);
         let located = FUZZ
             .iter()
             .find_map(|&fuzz| locate(&rows, fuzz, &keys, copied, expected))?;

@@ -3,10 +3,12 @@
 
 mod afterwards;
 mod ancestry;
+mod authored;
 mod beginning;
 pub mod edits;
 mod plan;
 mod resolve;
+mod unwatched;
 mod weave;
 
 use std::collections::BTreeMap;
@@ -15,10 +17,12 @@ use std::time::Instant;
 
 pub use afterwards::Afterwards;
 
+use self::afterwards::PastFile;
 use self::beginning::Beginning;
-use self::plan::{Evidence, Plan};
-use self::resolve::{Gap, Resolved};
+use self::plan::{Evidence, FileWrite, Plan};
+use self::resolve::{Certainty, Gap, Resolved};
 use super::gate_files::{ConfigFile, is_gate_file};
+use super::lost::{Loss, MissingLines};
 use super::{Budget, ChangeSet, FileChange, Part, snapshot, sources};
 use crate::base::content::Content;
 use crate::base::finding::Unchecked;
@@ -63,20 +67,57 @@ fn read(
         return TurnChange::default();
     }
     let places = Places::new(project);
-    let plan = Plan::of(turn, session, &places);
-    let mut reading = Reading {
+    let mut plan = Plan::of(turn, session, &places);
+    let beginning = Beginning::of(turn, plan.commits);
+    if afterwards.is_none() {
+        plan.open_folders(&beginning, &places);
+    }
+    let reading = |certainty| Reading {
         turn,
         session,
         places: &places,
         plan: &plan,
-        beginning: Beginning::of(turn, plan.commits),
+        beginning: &beginning,
+        certainty,
         histories: BTreeMap::new(),
         drafts: BTreeMap::new(),
     };
-    reading.resolve_files(afterwards);
-    reading.weave_files();
-    reading.report_gaps_of_commands();
-    reading.finish()
+    let is_past = afterwards.is_some();
+    // Whoever writes a transcript by hand vouches for it.
+    let mut proven = reading(if turn.is_recorded {
+        Certainty::Proven
+    } else {
+        Certainty::Possible
+    });
+    proven.resolve_files(afterwards);
+    let has_doubt = proven
+        .histories
+        .values()
+        .any(|history| history.resolved.has_doubt);
+    let mut change = proven.finish();
+    if has_doubt && !is_past {
+        log::debug!("a part of the change may be someone else's, so it is read again with that");
+        let mut possible = reading(Certainty::Possible);
+        possible.resolve_files(None);
+        change.add_doubt(possible.finish());
+    }
+    change
+}
+
+impl TurnChange {
+    fn add_doubt(&mut self, possible: Self) {
+        for wider in possible.parts {
+            let root = &wider.change.root;
+            match self.parts.iter_mut().find(|part| part.change.root == *root) {
+                Some(part) => part.with_doubt = Some(wider.change),
+                None => self.parts.push(Part {
+                    change: ChangeSet::none(root),
+                    with_doubt: Some(wider.change),
+                    ..wider
+                }),
+            }
+        }
+    }
 }
 
 /// What the turn's calls did to one file.
@@ -93,6 +134,7 @@ struct Draft {
     place: Place,
     files: Vec<FileChange>,
     unchecked: Vec<Unchecked>,
+    losses: Vec<MissingLines>,
 }
 
 struct Reading<'a> {
@@ -100,7 +142,8 @@ struct Reading<'a> {
     session: Option<&'a Session>,
     places: &'a Places,
     plan: &'a Plan,
-    beginning: Beginning<'a>,
+    beginning: &'a Beginning<'a>,
+    certainty: Certainty,
     histories: BTreeMap<&'a Path, History>,
     /// By their roots.
     drafts: BTreeMap<PathBuf, Draft>,
@@ -115,9 +158,12 @@ impl Reading<'_> {
                 continue;
             };
             // A snapshot holds no ignored file, so only the others need asking about.
-            let has_snapshot = writes
-                .iter()
-                .any(|write| matches!(write.evidence, Evidence::Snapshot(_)));
+            let has_snapshot = writes.iter().any(|write| {
+                matches!(
+                    write.evidence,
+                    Evidence::Snapshot(_) | Evidence::Doubted(..)
+                )
+            });
             let ignored = if has_snapshot {
                 Ok(false)
             } else {
@@ -136,11 +182,13 @@ impl Reading<'_> {
             };
             let on_disk = budget.admit(|| disk::read(path));
             let (end, resolved) = match &mut afterwards {
-                Some(afterwards) => afterwards.rewind(path, writes, on_disk),
+                Some(afterwards) => match self.past_file(path, &place, writes) {
+                    Some(file) => afterwards.rewind(&file, on_disk),
+                    None => continue,
+                },
                 None => {
-                    let resolved = resolve::resolve(writes, &on_disk, &|| {
-                        self.beginning.file(&place, path, &on_disk)
-                    });
+                    let base = || self.beginning.file(&place, path, &on_disk);
+                    let resolved = resolve::resolve(writes, &on_disk, &base, self.certainty);
                     (on_disk, resolved)
                 }
             };
@@ -154,6 +202,25 @@ impl Reading<'_> {
                 },
             );
         }
+    }
+
+    /// No disk shows what a past turn kept, so the writes that it had git throw away are left out.
+    fn past_file<'p>(
+        &self,
+        path: &'p Path,
+        place: &Place,
+        writes: &'p [FileWrite],
+    ) -> Option<PastFile<'p>> {
+        let mut discards = self.plan.discards.iter();
+        let discarded = discards.rfind(|(_, area)| area.covers(path));
+        let is_undone = |write: &FileWrite| discarded.is_some_and(|(call, _)| write.call < *call);
+        let writes = &writes[writes.partition_point(is_undone)..];
+        (!writes.is_empty()).then(|| PastFile {
+            path,
+            name: place.relative(path),
+            writes,
+            time: self.turn.started,
+        })
     }
 
     fn weave_files(&mut self) {
@@ -190,8 +257,7 @@ impl Reading<'_> {
         let Some(file) = weave::change(&name, &history.resolved.steps, &history.end)? else {
             return Ok(None);
         };
-        let mut ancestors = self.ancestors(path, &history.resolved);
-        ancestors.retain(|content| content.bytes().is_some());
+        let ancestors = self.ancestors(path, history, &file);
         Ok(Some(FileChange {
             ancestors: sources(&ancestors, &self.former_name(path, &history.place))?,
             resolves_conflict: self.resolves_conflict(path, history)?,
@@ -210,6 +276,25 @@ impl Reading<'_> {
         }
     }
 
+    fn report_losses(&mut self) {
+        for id in &self.plan.losses {
+            let Some(loss) = self
+                .session
+                .and_then(|session| Loss::load(session.store(), id))
+            else {
+                continue;
+            };
+            let missing = loss.missing();
+            if let Some(place) = self
+                .places
+                .of(Path::new(&loss.root))
+                .filter(|_| !missing.is_empty())
+            {
+                draft_for(&mut self.drafts, &place).losses.extend(missing);
+            }
+        }
+    }
+
     fn leave_unchecked(&mut self, place: &Place, path: &Path, reason: &Unknown) {
         let name = place.relative(path);
         let entry = Unchecked::new(if name.is_empty() { "." } else { &name }, reason);
@@ -220,6 +305,9 @@ impl Reading<'_> {
     }
 
     fn finish(mut self) -> TurnChange {
+        self.weave_files();
+        self.report_gaps_of_commands();
+        self.report_losses();
         let mut change = TurnChange::default();
         for (path, history) in &self.histories {
             if history.resolved.gap == Some(Gap::Hidden) && !history.is_ignored {
@@ -236,7 +324,11 @@ impl Reading<'_> {
             change.parts.push(Part {
                 prefix: self.places.prefix(&root),
                 config: ConfigFile::find(|name| self.config_before(&root, name)),
-                change: ChangeSet::new(root, draft.files, draft.unchecked, storage),
+                with_doubt: None,
+                change: ChangeSet {
+                    losses: draft.losses,
+                    ..ChangeSet::new(root, draft.files, draft.unchecked, storage)
+                },
             });
         }
         change
@@ -289,6 +381,7 @@ fn draft_for<'d>(drafts: &'d mut BTreeMap<PathBuf, Draft>, place: &Place) -> &'d
         place: place.clone(),
         files: Vec::new(),
         unchecked: Vec::new(),
+        losses: Vec::new(),
     })
 }
 

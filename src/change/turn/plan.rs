@@ -3,19 +3,18 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::edits;
-use super::resolve::{self, Gap};
+use super::resolve;
 use super::weave::Step;
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::show::excerpt;
 use crate::base::unknown::Unknown;
 use crate::change::Budget;
-use crate::change::snapshot::{self, CallSnapshot, Unseen, target_of};
+use crate::change::snapshot::{self, CallSnapshot, FileSnapshot, Unseen};
 use crate::project::places::Places;
-use crate::shell::{self, Effects, Write, WriteKind};
+use crate::shell::{self, Area, Earlier, WriteKind};
 use crate::state::Session;
-use crate::turn::{Action, Call, Edit, Operation, Original, Outcome, Turn};
+use crate::turn::{Action, Call, Command, Edit, Operation, Outcome, Turn};
 
 /// One call's write to one file.
 pub struct FileWrite {
@@ -26,10 +25,14 @@ pub struct FileWrite {
     pub sources: Vec<PathBuf>,
     /// Nothing of the file's earlier content is left.
     pub replaces: bool,
+    /// The file as the call found it, if the call passed it on or git overwrote it.
+    pub found: Option<Content>,
 }
 
 pub enum Evidence {
     Snapshot(Step),
+    /// A snapshot of which a part may be someone else's: without that part, and with it.
+    Doubted(Step, Step),
     Transcript(Recorded),
     /// The file is not one that is reviewed.
     None,
@@ -41,6 +44,12 @@ pub struct Recorded {
     pub author: Author,
     /// The first half of a snapshot, if there is one.
     pub before: Option<Content>,
+}
+
+impl Recorded {
+    pub fn is_whole_text_of_command(&self) -> bool {
+        self.author != Author::EditTool && matches!(self.edit.operation, Operation::Write(_))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,43 +66,77 @@ pub struct Plan {
     pub files: BTreeMap<PathBuf, Vec<FileWrite>>,
     /// Where commands may have written more than `files` shows.
     pub gaps: Vec<Unseen>,
+    /// The ids of what was saved of the work that the turn destroyed.
+    pub losses: Vec<String>,
+    /// Where a call, given by its place, had git throw changes away.
+    pub discards: Vec<(usize, Area)>,
     /// The place in the turn of the last call that stages or commits.
     pub last_staging: Option<usize>,
     pub commits: usize,
-    /// The files that the turn spelled out, which it may then run.
+    /// The files that the turn spelled out, which it may then run, and those that it filled from git.
     scripts: HashMap<PathBuf, String>,
+    borrowed: HashSet<PathBuf>,
+    budget: Budget,
 }
 
 /// A call, with what is known about where and how it ran.
-struct Placed<'a> {
-    index: usize,
-    call: &'a Call,
-    cwd: &'a Path,
-    snapshot: Option<CallSnapshot>,
-    places: &'a Places,
+pub struct Placed<'a> {
+    pub index: usize,
+    pub call: &'a Call,
+    pub cwd: &'a Path,
+    pub snapshot: Option<CallSnapshot>,
+    pub places: &'a Places,
+}
+
+impl FileWrite {
+    pub fn new(call: usize, evidence: Evidence) -> Self {
+        Self {
+            call,
+            evidence,
+            sources: Vec::new(),
+            replaces: false,
+            found: None,
+        }
+    }
+
+    /// Its step, if that is all there is to know about it.
+    fn plain_step(&mut self) -> Option<&mut Step> {
+        match &mut self.evidence {
+            Evidence::Snapshot(step) if self.sources.is_empty() && self.found.is_none() => {
+                Some(step)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Earlier for Plan {
+    fn script(&self, file: &Path) -> Option<String> {
+        let file = disk::locate(file);
+        let spelled = self.scripts.get(&file)?;
+        Some(disk::read(&file).text().map_or(spelled.clone(), Into::into))
+    }
+
+    fn is_borrowed(&self, file: &Path) -> bool {
+        !self.borrowed.is_empty() && self.borrowed.contains(&disk::locate(file))
+    }
 }
 
 impl Plan {
     pub fn of(turn: &Turn, session: Option<&Session>, places: &Places) -> Self {
         let mut plan = Self::default();
         if turn.has_damaged_call {
-            let reason = "the transcript has a damaged row that may hold an edit; `stopgate check --worktree` reviews the files as they stand";
-            plan.gaps.push(Unseen {
-                path: places.home.clone(),
-                reason: Unknown::because(reason),
-            });
+            let reason = "the transcript has a damaged row that may hold an edit; \
+                `stopgate check --worktree` reviews the files as they stand";
+            plan.add_gap(&places.home, Unknown::because(reason));
         }
-        let mut budget = Budget::default();
         for (index, call) in turn.calls.iter().enumerate() {
-            let cwd = call
-                .cwd
-                .as_ref()
-                .or(turn.cwd.as_ref())
-                .unwrap_or(&places.home);
+            let cwd = call.cwd.as_ref().or(turn.cwd.as_ref());
+            let cwd = cwd.unwrap_or(&places.home);
             let is_misplaced = turn.hides_folders && Some(cwd) != turn.cwd.as_ref();
             let snapshot = match (session, &call.id) {
                 (Some(session), Some(id)) if !is_misplaced => {
-                    snapshot::of_call(session, id, &mut budget)
+                    snapshot::of_call(session, id, &mut plan.budget)
                 }
                 _ => None,
             };
@@ -119,17 +162,29 @@ impl Plan {
         plan
     }
 
-    fn add(&mut self, path: PathBuf, write: FileWrite) {
+    pub fn add_gap(&mut self, path: &Path, reason: Unknown) {
+        let path = path.to_owned();
+        self.gaps.push(Unseen { path, reason });
+    }
+
+    /// A step that goes on from the last one joins it, so that many edits cost no more than one.
+    pub fn add(&mut self, path: PathBuf, mut write: FileWrite) {
         let source = match write.evidence {
             Evidence::Transcript(_) => "the transcript",
             _ => "its snapshot",
         };
-        log::debug!(
-            "call {}: writes {}, by {source}",
-            write.call + 1,
-            path.display()
-        );
-        self.files.entry(path).or_default().push(write);
+        let (number, name) = (write.call + 1, path.display());
+        log::debug!("call {number}: writes {name}, by {source}");
+        let writes = self.files.entry(path).or_default();
+        if let Some(last) = writes.last_mut().and_then(FileWrite::plain_step)
+            && let Some(step) = write.plain_step()
+            && last.after == step.before
+        {
+            self.budget.release(2 * step.before.size());
+            std::mem::swap(&mut last.after, &mut step.after);
+        } else {
+            writes.push(write);
+        }
     }
 
     fn add_edit(&mut self, placed: &Placed, edit: &Edit) {
@@ -142,58 +197,43 @@ impl Plan {
             _ => Author::EditTool,
         };
         let call = placed.index;
-        let evidence = match (
-            file.and_then(|file| file.before.clone()),
-            file.and_then(|file| file.after.clone()),
-        ) {
-            (Some(before), Some(after)) => Evidence::Snapshot(resolve::as_far_as_edited(
+        let evidence = match file.map(|file| (file.before.clone(), file.after.clone())) {
+            Some((Some(before), Some(after))) => Evidence::Snapshot(resolve::as_far_as_edited(
                 edit,
-                Step {
-                    call,
-                    before,
-                    after,
-                },
+                Step::new(call, before, after),
             )),
-            (before, _) => Evidence::Transcript(Recorded {
+            halves => Evidence::Transcript(Recorded {
                 edit: edit.clone(),
                 author,
-                before,
+                before: halves.and_then(|(before, _)| before),
             }),
         };
         if let Operation::Write(text) = &edit.operation {
             self.scripts.insert(path.clone(), text.clone());
         }
-        let sources = edit
-            .moved_from
-            .iter()
-            .map(|from| disk::locate(&placed.cwd.join(from)))
-            .collect();
-        let replaces = matches!(edit.operation, Operation::Write(_));
-        self.add(
-            path,
-            FileWrite {
-                call,
-                evidence,
-                sources,
-                replaces,
-            },
-        );
+        let origin = edit.moved_from.as_ref();
+        let write = FileWrite {
+            sources: Vec::from_iter(origin.map(|from| disk::locate(&placed.cwd.join(from)))),
+            replaces: matches!(edit.operation, Operation::Write(_)),
+            ..FileWrite::new(call, evidence)
+        };
+        self.add(file.map_or(path, FileSnapshot::place_now), write);
     }
 
     /// `seen` are the edits that the client saw the command make.
-    fn add_command(&mut self, mut placed: Placed, command: &str, seen: &[Edit]) {
-        let whole_snapshot = placed.snapshot.take_if(|snapshot| snapshot.finished);
+    fn add_command(&mut self, mut placed: Placed, command: &Command, seen: &[Edit]) {
+        let has_ended = placed.snapshot.as_ref().is_some_and(|shot| shot.finished);
         // Any error of a command looks like a refusal, unless its end was seen.
-        if placed.call.outcome == Outcome::Refused && whole_snapshot.is_none() {
+        if placed.call.outcome == Outcome::Refused && !has_ended {
             log::debug!("call {}: refused", placed.index + 1);
             return;
         }
-        let effects = shell::effects(command, placed.cwd, &|path| self.script(path));
+        let effects = shell::effects(command, placed.cwd, self);
         // Only the first word is shown, since any argument may be a password.
-        let program = command.split([' ', '\n', '=']).next().unwrap_or_default();
+        let program = command.text.split([' ', '\n', '=']).next();
+        let (number, program) = (placed.index + 1, program.unwrap_or_default());
         log::debug!(
-            "call {}: `{}` {}",
-            placed.index + 1,
+            "call {number}: `{}` {}",
             excerpt(program),
             effects.summary()
         );
@@ -204,209 +244,49 @@ impl Plan {
         if effects.is_cut {
             let reason = "a command here is too long or too intricate to read to its end; \
                 `stopgate check --worktree` reviews what it wrote";
-            self.gaps.push(Unseen {
-                path: disk::real(placed.cwd),
-                reason: Unknown::because(reason),
-            });
+            self.add_gap(&disk::real(placed.cwd), Unknown::because(reason));
         }
-        match whole_snapshot {
+        if let Some(snapshot) = &mut placed.snapshot {
+            self.losses.append(&mut snapshot.losses);
+        }
+        let is_whole = has_ended && !effects.outlives_call && !command.in_background;
+        match placed.snapshot.take_if(|_| is_whole) {
             Some(snapshot) => self.add_snapshot(placed.index, snapshot),
-            None => self.add_effects(placed, &effects, seen),
+            None => self.add_effects(&mut placed, &effects, seen),
         }
+        for area in effects.discards {
+            self.discards.push((placed.index, area.located()));
+        }
+        self.borrowed
+            .extend(effects.borrowed.iter().map(|file| disk::locate(file)));
         for write in effects.writes {
             if let WriteKind::Overwrite(text) = write.kind {
-                self.scripts.insert(disk::locate(&write.path), text);
+                self.scripts
+                    .insert(disk::locate(&write.path), text.to_string());
             }
         }
-    }
-
-    /// The text of a file that the turn spelled out.
-    fn script(&self, path: &Path) -> Option<String> {
-        let path = disk::locate(path);
-        let spelled = self.scripts.get(&path)?;
-        Some(
-            disk::read(&path)
-                .text()
-                .map_or(spelled.clone(), |text| text.into_owned()),
-        )
     }
 
     fn add_snapshot(&mut self, call: usize, snapshot: CallSnapshot) {
         self.gaps.extend(snapshot.unseen);
         for file in snapshot.files {
-            let evidence = match (file.before, file.after) {
-                (Some(before), Some(after)) => Evidence::Snapshot(Step {
-                    call,
-                    before,
-                    after,
-                }),
-                _ => Evidence::None,
+            let path = file.place_now();
+            let step = file.before.zip(file.after);
+            let step = step.map(|(before, after)| Step::new(call, before, after));
+            let evidence = match (step, file.doubt) {
+                (Some(step), None) => Evidence::Snapshot(step),
+                (Some(step), Some([before, after])) => {
+                    Evidence::Doubted(step, Step::new(call, before, after))
+                }
+                (None, _) => Evidence::None,
             };
-            self.add(
-                file.path,
-                FileWrite {
-                    call,
-                    evidence,
-                    sources: file.sources,
-                    replaces: file.replaced,
-                },
-            );
+            let write = FileWrite {
+                sources: file.sources,
+                replaces: file.replaced,
+                found: file.found,
+                ..FileWrite::new(call, evidence)
+            };
+            self.add(path, write);
         }
-    }
-
-    /// A command with no whole snapshot.
-    fn add_effects(&mut self, placed: Placed, effects: &Effects, seen: &[Edit]) {
-        let call = placed.index;
-        let first_halves = placed
-            .snapshot
-            .into_iter()
-            .flat_map(|snapshot| snapshot.files);
-        let mut befores: HashMap<_, _> =
-            first_halves.map(|file| (file.path, file.before)).collect();
-        let seen = if effects.brings_from_git { &[] } else { seen };
-        let mut seen: HashMap<_, _> = seen
-            .iter()
-            .map(|edit| (disk::locate(&edit.path), edit))
-            .collect();
-        let mut wholly_seen = HashSet::new();
-        for write in &effects.writes {
-            let path = target_of(write, placed.places);
-            let (mut edit, author) = self.as_edit(write, &path, placed.call.outcome);
-            if let Some(made) = seen.remove(&path)
-                && author != Author::Copy
-            {
-                wholly_seen.insert(path.clone());
-                edit = made.clone();
-            } else if wholly_seen.contains(&path) {
-                continue;
-            }
-            let before = befores.remove(&path).flatten();
-            if before == Some(Content::Absent) {
-                edit.original = Original::Absent;
-            }
-            let evidence = Evidence::Transcript(Recorded {
-                edit,
-                author,
-                before,
-            });
-            let sources = write
-                .sources
-                .iter()
-                .map(|source| disk::locate(source))
-                .collect();
-            self.add(
-                path,
-                FileWrite {
-                    call,
-                    evidence,
-                    sources,
-                    replaces: write.kind.replaces(),
-                },
-            );
-        }
-        for area in &effects.unlisted {
-            let area = area.located();
-            let made: Vec<_> = seen.extract_if(|path, _| area.covers(path)).collect();
-            if made.is_empty() {
-                self.gaps.push(Unseen {
-                    path: area.under,
-                    reason: Gap::NoSnapshot.reason(),
-                });
-            }
-            for (path, edit) in made {
-                let evidence = Evidence::Transcript(Recorded {
-                    edit: edit.clone(),
-                    author: Author::Shell,
-                    before: None,
-                });
-                self.add(
-                    path,
-                    FileWrite {
-                        call,
-                        evidence,
-                        sources: Vec::new(),
-                        replaces: false,
-                    },
-                );
-            }
-        }
-    }
-
-    fn as_edit(&self, write: &Write, path: &Path, outcome: Outcome) -> (Edit, Author) {
-        let if_it_ran = if outcome == Outcome::Done {
-            Author::Shell
-        } else {
-            Author::Unconfirmed
-        };
-        let (operation, author) = match &write.kind {
-            WriteKind::Overwrite(text) => (Operation::Write(text.clone()), if_it_ran),
-            WriteKind::Append(text) => (Operation::Append(text.clone()), if_it_ran),
-            WriteKind::Remove => (Operation::Delete, if_it_ran),
-            WriteKind::Edit(text) | WriteKind::Substitute(text) => {
-                (Operation::Insert(text.clone()), Author::Shell)
-            }
-            WriteKind::Output => (Operation::Insert(String::new()), Author::Shell),
-            WriteKind::Copy => return self.as_copy(write, path),
-        };
-        (Edit::new(path.to_owned(), operation), author)
-    }
-
-    /// A copy of what the turn wrote is the turn's writing too, as far as its text is known.
-    fn as_copy(&self, write: &Write, path: &Path) -> (Edit, Author) {
-        let mut copy = Edit::new(path.to_owned(), Operation::Insert(String::new()));
-        let Some(edit) = write
-            .sources
-            .first()
-            .and_then(|source| self.last_edit_of(source))
-        else {
-            return (copy, Author::Copy);
-        };
-        if let Original::Text(original) = &edit.original {
-            // An edited file keeps its age when it moves, but its new name is still new.
-            copy.original = Original::Absent;
-            if let Some(text) = edits::apply(edit, &edits::with_lf(original)) {
-                copy.operation = Operation::Write(text);
-            }
-        }
-        if let Operation::Write(text) = &edit.operation {
-            copy.operation = Operation::Write(text.clone());
-        }
-        (copy, Author::Shell)
-    }
-
-    fn last_edit_of(&self, path: &Path) -> Option<&Edit> {
-        match &self.files.get(&disk::locate(path))?.last()?.evidence {
-            Evidence::Transcript(recorded) if recorded.author != Author::Copy => {
-                Some(&recorded.edit)
-            }
-            _ => None,
-        }
-    }
-
-    /// The files, other than `path`, that its content came from, through any chain of copies.
-    pub fn origins<'p>(&'p self, path: &'p Path) -> Vec<&'p Path> {
-        let mut origins = Vec::new();
-        let mut seen = HashSet::new();
-        // Each file, with the call that read it.
-        let mut pending = vec![(path, usize::MAX)];
-        while let Some((file, read_by)) = pending.pop() {
-            if !seen.insert(file) {
-                continue;
-            }
-            let writes = self.files.get(file).into_iter().flatten();
-            let earlier: Vec<_> = writes.filter(|write| write.call <= read_by).collect();
-            if file != path && !earlier.first().is_some_and(|first| first.replaces) {
-                origins.push(file);
-            }
-            for write in earlier {
-                pending.extend(
-                    write
-                        .sources
-                        .iter()
-                        .map(|source| (source.as_path(), write.call)),
-                );
-            }
-        }
-        origins
     }
 }

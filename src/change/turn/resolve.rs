@@ -15,6 +15,17 @@ pub struct Resolved {
     /// Texts that arrived as a whole by a copy.
     pub copies: Vec<Content>,
     pub gap: Option<Gap>,
+    /// Some write has no step.
+    has_hole: bool,
+    /// Something was left out that may be the turn's.
+    pub has_doubt: bool,
+}
+
+/// How sure it has to be that a change is the turn's.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Certainty {
+    Proven,
+    Possible,
 }
 
 /// Why a part of the turn's work on a file cannot be reviewed.
@@ -43,6 +54,10 @@ impl Gap {
 }
 
 impl Resolved {
+    pub fn is_whole(&self) -> bool {
+        self.gap.is_none() && !self.has_hole
+    }
+
     /// Each text that no earlier step led to, which is someone else's work.
     pub fn texts_of_others(&self) -> Vec<Content> {
         let mut texts = Vec::new();
@@ -65,43 +80,76 @@ enum Traced {
     Step(Step),
     /// Only what the file held some time after it, if that.
     Later(Option<Content>),
+    /// It goes on from the write before it, whose step includes it.
+    Joined,
+}
+
+impl Traced {
+    /// Makes this a part of `earlier` if it goes on from there, so that many edits cost no more than one.
+    fn join(&mut self, earlier: &mut Step) {
+        if let Self::Step(step) = self
+            && step.before == earlier.after
+        {
+            std::mem::swap(&mut earlier.after, &mut step.after);
+            *self = Self::Joined;
+        }
+    }
 }
 
 struct Resolver<'a> {
     end: &'a Content,
     base: Base<'a>,
+    certainty: Certainty,
     resolved: Resolved,
 }
 
-pub fn resolve(writes: &[FileWrite], end: &Content, base: Base) -> Resolved {
+pub fn resolve(writes: &[FileWrite], end: &Content, base: Base, certainty: Certainty) -> Resolved {
     let mut resolver = Resolver {
         end,
         base,
+        certainty,
         resolved: Resolved::default(),
     };
     for (write, traced) in writes.iter().zip(resolver.trace_back(writes)) {
         let step = match (traced, &write.evidence) {
+            (Traced::Joined, _) => continue,
             (Traced::Step(step), _) => Some(step),
             (Traced::Later(later), Evidence::Transcript(recorded)) => {
                 resolver.play(write.call, recorded, later.as_ref().unwrap_or(end))
             }
             (Traced::Later(_), _) => None,
         };
-        resolver.resolved.steps.extend(step);
+        let resolved = &mut resolver.resolved;
+        resolved.has_hole |= step.is_none();
+        resolved.has_doubt |= matches!(write.evidence, Evidence::Doubted(..));
+        resolved.steps.extend(step);
     }
     resolver.resolved
 }
 
 impl Resolver<'_> {
     fn trace_back(&self, writes: &[FileWrite]) -> Vec<Traced> {
-        let mut traced = Vec::new();
+        let mut traced: Vec<Traced> = Vec::new();
         let mut later = Some(self.end.clone());
+        let mut may_join = false;
         for write in writes.iter().rev() {
-            let step = match &write.evidence {
-                Evidence::Snapshot(step) => Some(step.clone()),
+            let mut step = match &write.evidence {
+                Evidence::Doubted(_, step) if self.certainty == Certainty::Possible => {
+                    Some(step.clone())
+                }
+                Evidence::Snapshot(step) | Evidence::Doubted(step, _) => Some(step.clone()),
                 Evidence::Transcript(recorded) => self.undo(write.call, recorded, later.as_ref()),
                 Evidence::None => None,
             };
+            let is_plain_edit =
+                matches!(write.evidence, Evidence::Transcript(_)) && write.sources.is_empty();
+            if let (Some(step), Some(next)) = (&mut step, traced.last_mut())
+                && may_join
+                && is_plain_edit
+            {
+                next.join(step);
+            }
+            may_join = is_plain_edit;
             traced.push(match step {
                 Some(step) => {
                     later = Some(step.before.clone());
@@ -128,11 +176,7 @@ impl Resolver<'_> {
         if let Some(before) = known
             && let Some(after) = applied(edit, &before, model)
         {
-            let step = Step {
-                call,
-                before,
-                after,
-            };
+            let step = Step::new(call, before, after);
             return (*author != Author::Unconfirmed || survives(&step, model)).then_some(step);
         }
         let after = match &edit.operation {
@@ -154,22 +198,26 @@ impl Resolver<'_> {
         } else {
             styled_like(&after, &before)
         };
-        Some(Step {
-            call,
-            before,
-            after,
-        })
+        Some(Step::new(call, before, after))
     }
 
     /// The step of a write that could not be undone, from the last text that is known before it.
     fn play(&mut self, call: usize, recorded: &Recorded, later: &Content) -> Option<Step> {
         let previous = self.resolved.steps.last().map(|step| &step.after);
-        let before = recorded
-            .before
-            .as_ref()
-            .or(previous)
-            .cloned()
-            .or_else(self.base);
+        let known = recorded.before.as_ref().or(previous).cloned();
+        let is_guessed = known.is_none();
+        let before = known.or_else(self.base);
+        // Git lacks the uncommitted lines that a command's whole text may only repeat.
+        if is_guessed
+            && self.certainty == Certainty::Proven
+            && recorded.is_whole_text_of_command()
+            && before
+                .as_ref()
+                .is_some_and(|before| before.bytes().is_some())
+        {
+            self.resolved.has_doubt = true;
+            return None;
+        }
         let step = self.play_from(call, recorded, before, later);
         if step.as_ref().is_some_and(|step| survives(step, later)) {
             return step;
@@ -195,11 +243,7 @@ impl Resolver<'_> {
             .filter(|before| *before != Content::Absent || edit.original != Original::Present);
         if *author == Author::Copy {
             self.resolved.copies.push(later.clone());
-            return Some(Step {
-                call,
-                before: before?,
-                after: later.clone(),
-            });
+            return Some(Step::new(call, before?, later.clone()));
         }
         let Some(before) = before else {
             let is_gone = matches!(edit.operation, Operation::Delete) || *later == Content::Absent;
@@ -216,16 +260,8 @@ impl Resolver<'_> {
         }
         let old = text(&before)?;
         match applied(edit, &before, later) {
-            Some(after) if before == Content::Absent => Some(Step {
-                call,
-                before,
-                after,
-            }),
-            Some(after) => Some(Step {
-                call,
-                before: styled_like(later, &old),
-                after,
-            }),
+            Some(after) if before == Content::Absent => Some(Step::new(call, before, after)),
+            Some(after) => Some(Step::new(call, styled_like(later, &old), after)),
             None => self.explain(call, recorded, before, later),
         }
     }
@@ -257,11 +293,7 @@ impl Resolver<'_> {
         } else {
             styled_like(later, &explained.undone)
         };
-        (before != *later).then(|| Step {
-            call,
-            before,
-            after: later.clone(),
-        })
+        (before != *later).then(|| Step::new(call, before, later.clone()))
     }
 }
 
@@ -367,6 +399,10 @@ mod tests {
     use super::*;
     use crate::turn::Replacement;
 
+    fn resolve(writes: &[FileWrite], end: &Content, base: Base) -> Resolved {
+        super::resolve(writes, end, base, Certainty::Possible)
+    }
+
     fn bytes(text: &str) -> Content {
         Content::Bytes(text.into())
     }
@@ -379,10 +415,8 @@ mod tests {
             before: None,
         };
         FileWrite {
-            call: 0,
-            evidence: Evidence::Transcript(recorded),
-            sources: Vec::new(),
             replaces,
+            ..FileWrite::new(0, Evidence::Transcript(recorded))
         }
     }
 
@@ -407,10 +441,7 @@ mod tests {
         let writes = [replace("one", "two"), replace("two", "three")]
             .map(|edit| write(Author::EditTool, edit));
         let resolved = resolve(&writes, &bytes("user\r\nthree\r\n"), &|| None);
-        assert_eq!(
-            befores(&resolved),
-            [bytes("user\r\none\r\n"), bytes("user\r\ntwo\r\n")]
-        );
+        assert_eq!(befores(&resolved), [bytes("user\r\none\r\n")]);
         assert_eq!(resolved.gap, None);
     }
 

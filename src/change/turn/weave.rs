@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use super::authored::Authored;
 use crate::base::content::Content;
 use crate::base::unknown::{Answer, Unknown};
 use crate::change::lines::{self, Hunk, Key};
@@ -19,18 +20,21 @@ pub struct Step {
     pub after: Content,
 }
 
+impl Step {
+    pub fn new(call: usize, before: Content, after: Content) -> Self {
+        Self {
+            call,
+            before,
+            after,
+        }
+    }
+}
+
 /// Steps that follow each other with nobody else's edit in between.
 #[derive(Clone, Copy)]
 struct Stretch<'a> {
     before: &'a Content,
     after: &'a Content,
-}
-
-impl Stretch<'_> {
-    /// Whether someone else removed the file, or put it back, on the way from here to `later`.
-    fn is_undone_in(&self, later: &Content) -> bool {
-        self.before == later || *self.after == Content::Absent || *later == Content::Absent
-    }
 }
 
 /// A line as it is without the turn, and with it. The turn wrote one that has no `old`, and
@@ -56,16 +60,16 @@ pub fn change(path: &str, steps: &[Step], end: &Content) -> Answer<Option<FileCh
     if let Content::Unreadable(unknown) = end {
         return Err(unknown.clone());
     }
-    let stretches = stretches(steps);
-    let Some(last) = stretches.last() else {
-        return Ok(None);
-    };
-    if stretches.len() == 1 && last.after == end {
-        return FileChange::between(path, last.before, end);
+    let mut lineage = Lineage::default();
+    for step in steps {
+        lineage.add(step);
     }
-    let earlier_ones_stand = stretches.len() > 1 && last.before == end;
-    if last.after != end && last.is_undone_in(end) && !earlier_ones_stand {
-        return Ok(None);
+    lineage.go_on_at(end);
+    let stretches = lineage.current;
+    match stretches[..] {
+        [only] if only.after == end => return FileChange::between(path, only.before, end),
+        [] if lineage.undone.is_empty() || *end == Content::Absent => return Ok(None),
+        _ => {}
     }
     let mut runs = Vec::new();
     for stretch in stretches {
@@ -74,37 +78,60 @@ pub fn change(path: &str, steps: &[Step], end: &Content) -> Answer<Option<FileCh
             after: source(stretch.after, path)?,
         });
     }
-    among_others(path, runs, source(end, path)?)
+    among_others(path, runs, source(end, path)?, &Authored::by(steps))
 }
 
-fn stretches(steps: &[Step]) -> Vec<Stretch<'_>> {
-    let mut stretches: Vec<Stretch> = Vec::new();
-    for step in steps {
+/// The stretches that lead to a file's text, and the series of them that someone has undone. A
+/// stash or a checkout undoes them only for a while.
+#[derive(Default)]
+struct Lineage<'a> {
+    current: Vec<Stretch<'a>>,
+    undone: Vec<Vec<Stretch<'a>>>,
+}
+
+impl<'a> Lineage<'a> {
+    fn add(&mut self, step: &'a Step) {
         if step.before == step.after && !matches!(step.after, Content::Unreadable(_)) {
-            continue;
+            return;
         }
-        match stretches.last_mut() {
-            Some(last) if *last.after == step.before => {
-                last.after = &step.after;
-                continue;
-            }
-            Some(last) if *last.before == step.before => drop(stretches.pop()),
-            Some(last) if last.is_undone_in(&step.before) => stretches.clear(),
-            _ => {}
+        self.go_on_at(&step.before);
+        match self.current.last_mut() {
+            Some(last) if *last.after == step.before => last.after = &step.after,
+            _ => self.current.push(Stretch {
+                before: &step.before,
+                after: &step.after,
+            }),
         }
-        stretches.push(Stretch {
-            before: &step.before,
-            after: &step.after,
-        });
     }
-    stretches
+
+    /// Follows whoever made `text` of the file since the last step.
+    fn go_on_at(&mut self, text: &Content) {
+        let ends_there =
+            |series: &Vec<Stretch>| series.last().is_some_and(|last| last.after == text);
+        if ends_there(&self.current) {
+            return;
+        }
+        if let Some(index) = self.undone.iter().rposition(ends_there) {
+            return std::mem::swap(&mut self.current, &mut self.undone[index]);
+        }
+        let Some(last) = self.current.last().copied() else {
+            return;
+        };
+        if last.before == text {
+            self.undone.push(self.current.clone());
+            self.current.pop();
+        } else if *last.after == Content::Absent || *text == Content::Absent {
+            self.undone.push(std::mem::take(&mut self.current));
+        }
+    }
 }
 
 /// The turn's part of a file that others edited too.
 fn among_others(
     path: &str,
-    runs: Vec<Run>,
+    mut runs: Vec<Run>,
     end: Option<Arc<Source>>,
+    authored: &Authored,
 ) -> Answer<Option<FileChange>> {
     let versions: Vec<_> = runs
         .iter()
@@ -120,13 +147,24 @@ fn among_others(
             "it is binary at times, and others edited it too; `stopgate check --worktree` reviews it as it stands",
         ));
     }
-    let mut woven = Vec::new();
+    let mut woven: Vec<Line> = Vec::new();
     for run in &runs {
         woven = edited_by_another(woven, &lines_of(&run.before));
         woven = edited_by_the_turn(woven, &lines_of(&run.after));
     }
     woven = edited_by_another(woven, &lines_of(&end));
-    if woven.iter().all(|line| line.old == line.new) {
+    let text = lines_of(&end);
+    let fate = authored.fate_in(&text, &own_places(&woven));
+    for (index, line) in woven
+        .iter_mut()
+        .filter(|line| line.new.is_some())
+        .enumerate()
+    {
+        if fate.returned.contains(&index) {
+            line.old = None;
+        }
+    }
+    if fate.retouched.is_empty() && woven.iter().all(|line| line.old == line.new) {
         return Ok(None);
     }
     let mut old_text = String::new();
@@ -134,7 +172,7 @@ fn among_others(
         lines::push(&mut old_text, line);
     }
     let hunks = hunks(&woven);
-    let is_created = runs[0].before.is_none();
+    let is_created = runs.first().is_some_and(|first| first.before.is_none());
     let mut file = if !is_created || !old_text.trim().is_empty() {
         let before = Arc::new(Source::new(path, old_text.as_bytes()));
         FileChange::with_hunks(path, Some(before), end, hunks)
@@ -146,8 +184,19 @@ fn among_others(
     if is_created && file.after.is_some() {
         file.status = Status::Created;
     }
+    if !fate.returned.is_empty() {
+        // No real version lacks just the turn's lines.
+        runs.clear();
+    }
     file.runs = runs;
+    file.retouched = fate.retouched;
     Ok(Some(file))
+}
+
+/// For each line that is in the file, whether it is the turn's.
+fn own_places(woven: &[Line]) -> Vec<bool> {
+    let present = woven.iter().filter(|line| line.new.is_some());
+    present.map(|line| line.old.is_none()).collect()
 }
 
 fn lines_of(source: &Option<Arc<Source>>) -> Vec<&str> {

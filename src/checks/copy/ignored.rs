@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::text::listed;
 use crate::base::{disk, hash, limits, path};
-use crate::checks::tree::{self, Tree};
+use crate::checks::tree::Tree;
 
 pub const NODE_MODULES: &str = "node_modules";
 
@@ -136,7 +136,7 @@ impl Ignored {
                 Kind::VirtualEnvironment => site_packages(&place),
                 _ => vec![place],
             };
-            for stamp in witnesses.iter().filter_map(|witness| tree::stamp(witness)) {
+            for stamp in witnesses.iter().filter_map(|witness| disk::stamp(witness)) {
                 text += &format!("{path}\0{stamp}\0");
             }
         }

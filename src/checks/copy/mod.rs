@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::ignored::{Ignored, Kind};
 use super::site::Site;
-use super::tree::{self, Tree};
+use super::tree::Tree;
 use crate::base::content::Content;
 use crate::base::{disk, limits, path};
 use crate::change::ChangeSet;
@@ -110,13 +110,13 @@ impl Builder<'_> {
             let file = self.root.join(&path);
             let is_current = known.remove(&path).is_some_and(|placed| {
                 let is_built = matches!(origin, Origin::Built(_)) && file.exists();
-                placed.origin == origin && (is_built || placed.stamp == tree::stamp(&file))
+                placed.origin == origin && (is_built || placed.stamp == disk::stamp(&file))
             });
             if !is_current {
                 self.place(&path, &origin)?;
                 has_new_output |= matches!(origin, Origin::Built(_));
             }
-            let stamp = tree::stamp(&file);
+            let stamp = disk::stamp(&file);
             manifest.insert(path, Placed { origin, stamp });
         }
         // What is left of `known` was removed, and may have been build output too.
@@ -155,7 +155,7 @@ impl Builder<'_> {
             let file = self.project.join(&path);
             let origin = match kind {
                 Kind::Built => self.built(&file),
-                Kind::Plain => tree::stamp(&file).map(Origin::Ignored),
+                Kind::Plain => disk::stamp(&file).map(Origin::Ignored),
                 _ => Some(self.link_to(&file)),
             };
             let is_covered = path::folders_above(&path).any(|folder| wanted.contains_key(folder));
@@ -177,7 +177,7 @@ impl Builder<'_> {
             .blueprint
             .built_before
             .is_some_and(|limit| time >= limit);
-        tree::stamp(file).filter(|_| !is_too_new).map(Origin::Built)
+        disk::stamp(file).filter(|_| !is_too_new).map(Origin::Built)
     }
 
     /// A link that leads to the project's own sources has to lead to the copy's.

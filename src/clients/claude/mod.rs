@@ -1,22 +1,22 @@
 //! Claude Code, from 1.0 on.
 
+mod backups;
 mod row;
+mod settings;
 mod tools;
 mod turns;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::Client;
 use super::json::Fields;
 use super::payload::{Payload, Reply};
 use super::rows::Rows;
-use super::setup::{self, Remark, SettingsFile, Setup};
+use super::setup::{self, Inspection, Remark, Setup};
 use super::transcripts::Candidate;
 use crate::base::disk;
-use crate::turn::Turn;
+use crate::turn::{Backup, Turn};
 
 /// A longer name of a project's folder is cut short.
 const LONGEST_SLUG: usize = 200;
@@ -26,6 +26,7 @@ const SUBAGENT: &str = "agent-";
 static SETUP: Setup = Setup {
     local: ".claude/settings.local.json",
     shared: ".claude/settings.json",
+    shares_local_with_worktrees: true,
     user: || Some(home()?.join("settings.json")),
     hooks: include_str!("../../../hooks/hooks.json"),
     stop_event: "Stop",
@@ -93,6 +94,10 @@ impl Client for Claude {
         places.into_iter().find(|place| place.is_file())
     }
 
+    fn backups(&self, transcript: &Path) -> Vec<Backup> {
+        home().map_or(Vec::new(), |home| backups::of(transcript, &home))
+    }
+
     fn transcripts(&self, root: &Path) -> Vec<Candidate> {
         let mut found = Vec::new();
         let Some(home) = home() else { return found };
@@ -119,35 +124,8 @@ impl Client for Claude {
         &SETUP
     }
 
-    fn inspect(&self, settings: &[SettingsFile]) -> Vec<Remark> {
-        let mut remarks = Vec::new();
-        if let Some((name, Value::Bool(true))) = in_force(settings, plugin) {
-            remarks.push(Remark::Installed(format!("the plugin, enabled in {name}")));
-        }
-        let remedy = "remove that setting";
-        if let Some((name, Value::Bool(true))) =
-            in_force(settings, |file| file.get("disableAllHooks"))
-        {
-            remarks.push(Remark::Fault {
-                problem: format!("`disableAllHooks` in {name} switches every hook off"),
-                remedy,
-            });
-        }
-        match in_force(settings, |file| file["env"].get("STOPGATE_MODE")) {
-            Some((name, mode)) if mode == "off" => {
-                remarks.push(Remark::Fault {
-                    problem: format!("{name} sets STOPGATE_MODE to `off`"),
-                    remedy,
-                });
-            }
-            Some((name, mode)) if mode == "warn" => {
-                remarks.push(Remark::Note(format!(
-                    "{name} sets STOPGATE_MODE to `warn`, so nothing blocks"
-                )));
-            }
-            _ => {}
-        }
-        remarks
+    fn inspect(&self, inspection: &Inspection) -> Vec<Remark> {
+        settings::inspect(inspection, settings::managed_folder())
     }
 }
 
@@ -159,19 +137,4 @@ fn slug(root: &Path) -> String {
         slug.push(letter.unwrap_or('-'));
     }
     slug
-}
-
-/// A setting from the first file that has it, with that file's name.
-fn in_force(
-    settings: &[SettingsFile],
-    find: fn(&Value) -> Option<&Value>,
-) -> Option<(&str, &Value)> {
-    settings
-        .iter()
-        .find_map(|file| Some((file.name.as_str(), find(&file.value)?)))
-}
-
-fn plugin(settings: &Value) -> Option<&Value> {
-    let mut plugins = settings["enabledPlugins"].as_object()?.iter();
-    plugins.find_map(|(id, is_enabled)| id.starts_with("stopgate@").then_some(is_enabled))
 }

@@ -31,12 +31,14 @@ struct Wire<'a> {
     cwd: Field<'a>,
     timestamp: Field<'a>,
     session_id: Field<'a>,
+    version: Field<'a>,
     prompt_id: Field<'a>,
     turn_prompt_id: Field<'a>,
     prompt_source: Field<'a>,
     is_meta: Field<'a>,
     is_sidechain: Field<'a>,
     is_compact_summary: Field<'a>,
+    is_api_error_message: Field<'a>,
     attachment: Field<'a>,
     prompt: Field<'a>,
     #[serde(alias = "tool_use_result")]
@@ -70,11 +72,14 @@ fn is(field: Field, json: &str) -> bool {
 pub struct Row {
     pub uuid: Option<String>,
     pub session: Option<String>,
+    pub version: Option<String>,
     pub prompt_ids: Vec<String>,
     pub cwd: Option<PathBuf>,
     pub time: Option<i64>,
     pub is_assistant: bool,
     pub is_sidechain: bool,
+    /// It tells of an interruption, or of a failure to reach the model.
+    pub breaks_off: bool,
     /// Set when the row starts a turn.
     pub prompt: Option<String>,
     pub items: Vec<Item>,
@@ -111,6 +116,7 @@ impl Row {
         let mut row = Self {
             uuid: get(outer.uuid),
             session: get(outer.session_id),
+            version: get(outer.version),
             prompt_ids: [outer.turn_prompt_id, outer.prompt_id]
                 .into_iter()
                 .filter_map(get)
@@ -119,6 +125,7 @@ impl Row {
             time: get::<String>(outer.timestamp).and_then(|time| json::time(&time)),
             is_assistant: kind == "assistant",
             is_sidechain: is(outer.is_sidechain, "true"),
+            breaks_off: is(outer.is_api_error_message, "true"),
             ..Self::default()
         };
         let content = match &message {
@@ -201,8 +208,9 @@ impl Row {
 
     /// Most rows of the user's role are not the user's prompts.
     fn classify(&mut self, mut texts: Vec<String>, outer: &Wire) {
-        let has_text = !texts.is_empty();
+        let count = texts.len();
         texts.retain(|text| !text.starts_with("[Request interrupted by user"));
+        self.breaks_off = texts.len() < count;
         let text = texts.join("\n");
         let is_feedback = outer.prompt_source.is_none()
             && text
@@ -210,7 +218,7 @@ impl Row {
                 .starts_with("Stop hook feedback:");
         let is_other = is(outer.is_meta, "true")
             || is(outer.is_compact_summary, "true")
-            || has_text && texts.is_empty();
+            || self.breaks_off && texts.is_empty();
         if is_feedback {
             self.items.push(Item::Feedback(reason_in(&text)));
         } else if is_other || !self.items.is_empty() {

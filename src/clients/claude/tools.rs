@@ -6,9 +6,19 @@ use serde_json::Value;
 use super::row::ToolResult;
 use crate::base::text::mentions;
 use crate::clients::json::{items, text};
-use crate::turn::{Action, Call, Edit, Operation, Original, Outcome, PatchHunk, Replacement};
+use crate::turn::{
+    Action, Call, Command, Dialect, Edit, Operation, Original, Outcome, PatchHunk, Replacement,
+};
 
-pub const WRITING: [&str; 5] = ["Edit", "MultiEdit", "Write", "NotebookEdit", "Bash"];
+pub const WRITING: [&str; 7] = [
+    "Edit",
+    "MultiEdit",
+    "Write",
+    "NotebookEdit",
+    "Bash",
+    "PowerShell",
+    "Monitor",
+];
 
 /// The cheap test before a structured result is parsed.
 pub fn is_of_interest(record: &str) -> bool {
@@ -20,6 +30,7 @@ pub fn is_of_interest(record: &str) -> bool {
             "\"updated_file\"",
             "\"agentId\"",
             "\"bashEditDiff\"",
+            "\"backgroundTaskId\"",
         ],
     )
 }
@@ -35,7 +46,17 @@ fn replacement(value: &Value) -> Option<Replacement> {
 
 pub fn action(tool: &str, input: &Value) -> Option<Action> {
     let operation = match tool {
-        "Bash" => return Some(Action::command(text(input, &["command"])?)),
+        "Bash" | "PowerShell" | "Monitor" => {
+            return Some(Action::command(Command {
+                text: text(input, &["command"])?,
+                dialect: if tool == "PowerShell" {
+                    Dialect::PowerShell
+                } else {
+                    Dialect::Posix
+                },
+                in_background: tool == "Monitor" || input["run_in_background"] == true,
+            }));
+        }
         "Edit" => Operation::Replace(vec![replacement(input)?]),
         "MultiEdit" => Operation::Replace(
             input["edits"]
@@ -65,7 +86,9 @@ pub fn finish(call: &mut Call, result: &ToolResult) {
         Outcome::Done
     };
     match &mut call.action {
-        Action::Shell { edits, .. } => {
+        Action::Shell { command, edits } => {
+            // The client also moves a command there that takes too long.
+            command.in_background |= result.record["backgroundTaskId"].is_string();
             if is_refused && mentions(&result.opening, &["Exit code ", "Command timed out"]) {
                 call.outcome = Outcome::Failed;
             }

@@ -84,9 +84,16 @@ impl Assembly {
     fn add(&mut self, row: Row) {
         let turn = &mut self.turn;
         turn.is_recorded |= row.uuid.is_some();
+        if row.breaks_off && row.prompt.is_none() {
+            turn.is_cut_off = true;
+        } else if row.is_assistant && !row.is_sidechain {
+            // A turn that ends by itself ends with a message, and not with a call.
+            turn.is_cut_off = turn.is_recorded && !row.items.is_empty();
+        }
         turn.started = turn.started.or(row.time);
         turn.cwd = turn.cwd.take().or(row.cwd.clone());
         turn.session = row.session.or(turn.session.take());
+        turn.version = row.version.or(turn.version.take());
         turn.prompt_ids.extend(row.prompt_ids);
         for item in row.items {
             match item {

@@ -11,11 +11,11 @@ use super::Client;
 use super::json::{Fields, text};
 use super::payload::{Payload, Reply};
 use super::rows::Rows;
-use super::setup::{self, Remark, SettingsFile, Setup};
+use super::setup::{self, Inspection, Remark, Setup};
 use super::transcripts::Candidate;
 use crate::base::text::{decode, mentions};
 use crate::base::{disk, limits};
-use crate::turn::{Action, Edit, Operation, Turn};
+use crate::turn::{Action, Backup, Command, Edit, Operation, Turn};
 
 /// A rollout names its folder within this many bytes.
 const HEADER_BYTES: usize = 4096;
@@ -23,6 +23,7 @@ const HEADER_BYTES: usize = 4096;
 static SETUP: Setup = Setup {
     local: ".codex/hooks.json",
     shared: ".codex/hooks.json",
+    shares_local_with_worktrees: false,
     user: || Some(home()?.join("hooks.json")),
     hooks: include_str!("../../../hooks/codex.json"),
     stop_event: "Stop",
@@ -86,6 +87,10 @@ impl Client for Codex {
         None
     }
 
+    fn backups(&self, _: &Path) -> Vec<Backup> {
+        Vec::new()
+    }
+
     fn transcripts(&self, root: &Path) -> Vec<Candidate> {
         let quoted = Value::from(root.to_string_lossy()).to_string();
         let mut found = Vec::new();
@@ -105,9 +110,34 @@ impl Client for Codex {
         &SETUP
     }
 
-    fn inspect(&self, _: &[SettingsFile]) -> Vec<Remark> {
+    fn inspect(&self, inspection: &Inspection) -> Vec<Remark> {
+        let folders = [Some(inspection.root.join(".codex")), home()];
+        for file in folders
+            .into_iter()
+            .flatten()
+            .map(|folder| folder.join("config.toml"))
+        {
+            match hooks_feature(&file) {
+                Some(false) => {
+                    let problem =
+                        format!("`[features]` in {} switches every hook off", file.display());
+                    return vec![Remark::fault(problem, "set `hooks = true` there")];
+                }
+                Some(true) => break,
+                None => {}
+            }
+        }
         Vec::new()
     }
+}
+
+fn hooks_feature(config: &Path) -> Option<bool> {
+    let table: toml::Table = disk::read_through_link(config).text()?.parse().ok()?;
+    let features = table.get("features")?;
+    features
+        .get("hooks")
+        .or(features.get("codex_hooks"))?
+        .as_bool()
 }
 
 /// Those of every project are kept together, in a folder for the year, the month and the day.
@@ -135,7 +165,7 @@ fn newest_rollouts() -> Vec<PathBuf> {
 fn action(tool: &str, input: &Value) -> Option<Action> {
     let command = text(input, &["command"])?;
     match tool {
-        "Bash" => Some(Action::command(command)),
+        "Bash" => Some(Action::command(Command::posix(command))),
         "apply_patch" => Some(Action::Edit(files_of_patch(&command))),
         _ => None,
     }

@@ -11,7 +11,7 @@ use crate::base::ascii::re;
 use crate::base::text::mentions;
 use crate::clients::json::{self, items, text};
 use crate::clients::rows::Rows;
-use crate::turn::{Action, Call, Edit, Operation, Original, Outcome, PatchHunk, Turn};
+use crate::turn::{Action, Call, Command, Edit, Operation, Original, Outcome, PatchHunk, Turn};
 
 /// A row names its kind within this many bytes.
 const KIND_BYTES: usize = 200;
@@ -20,6 +20,7 @@ pub fn previous_turn(rows: &mut Rows) -> io::Result<Option<Turn>> {
     let mut turn = Turn {
         is_recorded: true,
         hides_folders: true,
+        is_cut_off: true,
         ..Turn::default()
     };
     let (mut has_items, mut has_calls, mut has_start) = (false, false, false);
@@ -27,7 +28,12 @@ pub fn previous_turn(rows: &mut Rows) -> io::Result<Option<Turn>> {
         has_calls |= raw.text[..raw.text.floor_char_boundary(KIND_BYTES)].contains("_call\"");
         if !mentions(
             &raw.text,
-            &["item_completed", "task_started", "turn_context"],
+            &[
+                "item_completed",
+                "task_started",
+                "turn_context",
+                "task_complete",
+            ],
         ) {
             continue;
         }
@@ -40,6 +46,7 @@ pub fn previous_turn(rows: &mut Rows) -> io::Result<Option<Turn>> {
         let time = row["timestamp"].as_str().and_then(json::time);
         match payload["type"].as_str().or(row["type"].as_str()) {
             Some("turn_context") => turn.cwd = payload["cwd"].as_str().map(PathBuf::from),
+            Some("task_complete") => turn.is_cut_off = false,
             Some("item_completed") => {
                 has_items = true;
                 turn.session = text(payload, &["thread_id"]).or(turn.session);
@@ -76,7 +83,7 @@ fn read_item(item: &Value, time: Option<i64>, turn: &mut Turn) {
                     .collect(),
             )
         }
-        "CommandExecution" => Action::command(command_line(&item["command"])),
+        "CommandExecution" => Action::command(Command::posix(command_line(&item["command"]))),
         _ => return,
     };
     let outcome = match (item["status"].as_str(), &action) {

@@ -93,7 +93,10 @@ fn all_rules() -> Vec<Value> {
 #[test]
 fn every_rule_has_cases_and_every_file_of_cases_is_played() {
     let mut names = Vec::new();
-    for rule in all_rules() {
+    for rule in all_rules()
+        .into_iter()
+        .filter(|rule| rule["id"] != OF_TURNS_ONLY)
+    {
         names.push(rule["id"].as_str().unwrap().to_owned());
     }
     for entry in std::fs::read_dir(format!("{SOURCE}/fixtures/rules")).unwrap() {
@@ -104,6 +107,9 @@ fn every_rule_has_cases_and_every_file_of_cases_is_played() {
         assert!(FILES.contains(&name.replace('-', "_").as_str()), "{name}");
     }
 }
+
+/// No staged change can show it. Its cases are in `lost.rs`.
+const OF_TURNS_ONLY: &str = "lost-work";
 
 /// One side of a diff: its lines without those that start with `other`.
 fn side(diff: &str, other: char) -> String {
@@ -127,7 +133,14 @@ fn each_example_in_the_manual_is_reported_by_its_rule() {
         }
         project.sh("git init -q && git add -A && git commit -q --allow-empty -m before");
         project.write(path, side(&diff, '-'));
-        let findings = project.check("--worktree").findings();
+        let findings = if id == OF_TURNS_ONLY {
+            project.sh("git commit -qam without");
+            project.write(path, side(&diff, '+'));
+            project.agent().bash("git restore .");
+            project.check("").findings()
+        } else {
+            project.check("--worktree").findings()
+        };
         let expected = format!("{id} {}", rule["level"].as_str().unwrap());
         assert!(
             findings.iter().any(|finding| finding.ends_with(&expected)),

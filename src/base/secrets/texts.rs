@@ -1,0 +1,82 @@
+//! Hiding the secrets in texts of many lines, where one line tells what the next one is. Hashes
+//! stay readable.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::{
+    find, hide, is_token_char, key_material, names_credential, private_key_header, randomness, runs,
+};
+use crate::base::text::words;
+
+/// A key's body starts within this many lines of its header, and has no longer gap.
+const KEY_GAP: usize = 5;
+/// A line that holds this much encoded text, and little else, is from the middle of a key.
+const KEY_LINE: usize = 60;
+
+pub fn redact(text: &str) -> String {
+    redacted_lines(text).map(|(_, line)| line).collect()
+}
+
+/// Hides in a patch what is secret in `texts`, the whole files that it shows parts of.
+pub fn redact_patch<'t>(patch: &str, texts: impl IntoIterator<Item = &'t str>) -> String {
+    let mut secret_lines = HashMap::new();
+    for (line, redacted) in texts.into_iter().flat_map(redacted_lines) {
+        if line != redacted {
+            secret_lines.insert(line.trim_end(), redacted.trim_end().to_owned());
+        }
+    }
+    let mut result = String::new();
+    for line in patch.split_inclusive('\n') {
+        let body = line.get(1..).unwrap_or_default().trim_end();
+        // A hunk's header ends with the start of some line above it.
+        let heading = line
+            .strip_prefix("@@ ")
+            .and_then(|rest| rest.split_once("@@ "));
+        if let Some((ranges, quoted)) = heading
+            && secret_lines
+                .keys()
+                .any(|secret| secret.starts_with(quoted.trim_end()))
+        {
+            result += &format!("@@ {ranges}@@\n");
+        } else if let Some(redacted) = secret_lines.get(body) {
+            result += &line.replacen(body, redacted, 1);
+        } else {
+            result += line;
+        }
+    }
+    result
+}
+
+/// Each line as it is, and with its secrets hidden.
+fn redacted_lines(text: &str) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
+    let (mut key_lines_left, mut above) = (0_usize, "");
+    text.split_inclusive('\n').map(move |line| {
+        let has_material = key_material(line).next().is_some();
+        if private_key_header(line).is_some() || key_lines_left > 0 && has_material {
+            key_lines_left = KEY_GAP;
+        }
+        let mut ranges: Vec<_> = find(line).into_iter().map(|secret| secret.range).collect();
+        for (start, run) in runs(line, is_token_char) {
+            if key_lines_left > 0 || randomness::looks_random(run) && names_its_value(above) {
+                ranges.push(start..start + run.len());
+            }
+        }
+        let is_alone =
+            |range: &Range<usize>| range.len() >= KEY_LINE && range.len() + 3 >= line.trim().len();
+        ranges.extend(key_material(line).filter(is_alone));
+        key_lines_left = if line.contains("-----END ") {
+            0
+        } else {
+            key_lines_left.saturating_sub(1)
+        };
+        above = line;
+        (line, hide(line, ranges))
+    })
+}
+
+/// Whether a line ends with a credential's name, so that its value is on the next one.
+fn names_its_value(line: &str) -> bool {
+    words(line).last().and_then(names_credential).is_some()
+}

@@ -1,0 +1,262 @@
+//! Telling a command's own writing from another's by its words: a line that it wrote is made of
+//! words that it spelled, read or removed.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::after::Watched;
+use super::record::Record;
+use crate::base::content::Content;
+use crate::base::path;
+use crate::base::text::name_parts;
+use crate::change::lines::{self, Comparison, Hunk};
+use crate::lang::markers;
+use crate::shell::Reach;
+
+/// A shorter word ties nothing to a command: it is an option, an extension or a mode.
+const TELLING_LENGTH: usize = 3;
+/// A longer word is not searched for a substitution inside it.
+const LONGEST_WORD: usize = 40;
+
+/// A set of words. They are hashed, since a command may hold a secret.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Vocabulary(HashSet<u32>);
+
+fn digest(word: &str) -> u32 {
+    let hash = blake3::hash(word.as_bytes());
+    u32::from_le_bytes(hash.as_bytes().as_chunks().0[0])
+}
+
+/// The parts of words in `text`, and its conflict markers.
+fn words_of(text: &str) -> Vec<String> {
+    let mut words: Vec<_> = name_parts(text).collect();
+    for marker in ["<", "=", ">", "|"].map(|sign| sign.repeat(markers::LENGTH)) {
+        if text.contains(&marker) {
+            words.push(marker);
+        }
+    }
+    words
+}
+
+impl Vocabulary {
+    /// What the texts of commands and scripts can spell.
+    pub fn of_commands(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut vocabulary = Self::default();
+        for text in texts {
+            let text = text.as_ref();
+            vocabulary.add(text);
+            // The letter or the digit of an escape is no part of the next word.
+            for after_escape in text.split('\\').skip(1) {
+                vocabulary.add_first(after_escape.get(1..).unwrap_or_default());
+            }
+            // Nor are sed's commands `a`, `i` and `c`, which need no space before their text.
+            for part in text.split(|letter: char| letter.is_numeric() || "\n$/;{".contains(letter))
+            {
+                let rest = part.strip_prefix(['a', 'i', 'c']).unwrap_or_default();
+                vocabulary.add_first(rest);
+            }
+        }
+        vocabulary
+    }
+
+    pub fn add(&mut self, text: &str) {
+        self.0
+            .extend(words_of(text).iter().map(|word| digest(word)));
+    }
+
+    fn add_first(&mut self, text: &str) {
+        self.add(
+            text.split(|letter: char| !letter.is_alphanumeric())
+                .next()
+                .unwrap_or_default(),
+        );
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.0.contains(&digest(word))
+    }
+
+    fn tells_of(&self, text: &str) -> bool {
+        name_parts(text).any(|word| word.len() >= TELLING_LENGTH && self.has(&word))
+    }
+
+    /// Whether `new` is `old` with a part of it removed, or replaced by one of these words.
+    fn turns(&self, old: &str, new: &str) -> bool {
+        if new.len() > LONGEST_WORD {
+            return false;
+        }
+        let places: Vec<_> = (0..=new.len())
+            .filter(|&at| new.is_char_boundary(at))
+            .collect();
+        let starts = places.iter().filter(|&&at| old.starts_with(&new[..at]));
+        starts.into_iter().any(|&start| {
+            let mut ends = places
+                .iter()
+                .filter(|&&at| at >= start && old.ends_with(&new[at..]));
+            ends.any(|&end| start == end || self.has(&new[start..end]))
+        })
+    }
+}
+
+impl From<Vocabulary> for Vec<u32> {
+    fn from(vocabulary: Vocabulary) -> Self {
+        vocabulary.0.into_iter().collect()
+    }
+}
+
+/// The words of one call.
+pub struct Wording {
+    /// Those that it spelled itself.
+    pub spelled: Vocabulary,
+    /// Those of its sources, and of the lines that went while it ran.
+    passed_on: Vocabulary,
+    sought: Vocabulary,
+}
+
+impl Wording {
+    pub fn of_call(record: &Record, files: &[Watched]) -> Self {
+        let mut passed_on = Vocabulary::default();
+        let needs_words = !record.areas.is_empty()
+            || files
+                .iter()
+                .any(|file| matches!(file.entry.reach, Reach::Possible | Reach::Spelled));
+        for file in files.iter().filter(|_| needs_words) {
+            let old = file.before.text().unwrap_or_default();
+            let mut others = files.iter().filter(|other| other.path() != file.path());
+            let is_passed_on = file.entry.is_source
+                && (file.entry.reach == Reach::None
+                    || others.any(|other| other.entry.sources.contains(&file.entry.path)));
+            if is_passed_on {
+                passed_on.add(&old);
+            } else if file.before != file.after {
+                let new = file.after.text().unwrap_or_default();
+                let change = Comparison::new(&old, &new);
+                for hunk in &change.hunks {
+                    passed_on.add(&change.removed(hunk).concat());
+                }
+            }
+        }
+        Self {
+            spelled: Vocabulary(record.words.iter().copied().collect()),
+            passed_on,
+            sought: record.sought.clone(),
+        }
+    }
+
+    /// Whether the command picks files by a part of this name, or by a word of this content.
+    pub fn picks(&self, name: &str, content: &Content) -> bool {
+        self.sought.tells_of(name) || self.sought.tells_of(&content.text().unwrap_or_default())
+    }
+
+    /// `start` with those of its differences to the file on disk that the call's words account for.
+    pub fn own_part(&self, start: &Content, file: &Watched, reach: Reach) -> Content {
+        let name = file.path().to_string_lossy();
+        let stem = path::name(&name).split('.').next().unwrap_or_default();
+        let is_named = reach == Reach::Spelled || self.sought.tells_of(stem);
+        let (old, new) = (start.text(), file.after.text());
+        let (Some(new), false) = (new, matches!(start, Content::Unreadable(_))) else {
+            return file.after.clone();
+        };
+        let old = old.unwrap_or_default();
+        let change = Comparison::new(&old, &new);
+        let mut own_text = String::new();
+        let (mut copied, mut has_own_hunk) = (0, false);
+        for hunk in &change.hunks {
+            lines::push_all(&mut own_text, &change.new[copied..hunk.new.start]);
+            copied = hunk.new.end;
+            let own = self.own_lines(&change, hunk, is_named);
+            has_own_hunk |= own.is_some();
+            lines::push_all(
+                &mut own_text,
+                own.as_deref().unwrap_or(change.removed(hunk)),
+            );
+        }
+        lines::push_all(&mut own_text, &change.new[copied..]);
+        let only_respaces = is_named && change.hunks.is_empty();
+        if !has_own_hunk && !only_respaces {
+            start.clone()
+        } else if own_text == new {
+            file.after.clone()
+        } else {
+            Content::Bytes(own_text.into_bytes())
+        }
+    }
+
+    /// What the call put in the place of a hunk's old lines. `None` when it left them alone.
+    fn own_lines<'t>(
+        &self,
+        change: &Comparison<'t>,
+        hunk: &Hunk,
+        is_named: bool,
+    ) -> Option<Vec<&'t str>> {
+        let (removed, added) = (change.removed(hunk).concat(), change.added(hunk));
+        let old_words: HashSet<_> = words_of(&removed).into_iter().collect();
+        let is_own_word = |word: &String| {
+            old_words.contains(word)
+                || self.spelled.has(word)
+                || self.passed_on.has(word)
+                || hunk.old.len() == hunk.new.len()
+                    && old_words
+                        .iter()
+                        .take(LONGEST_WORD)
+                        .any(|old| self.spelled.turns(old, word))
+        };
+        let mut own = added.to_vec();
+        own.retain(|line| words_of(line).iter().all(is_own_word));
+        let gains_words = || {
+            words_of(&own.concat())
+                .iter()
+                .any(|word| !old_words.contains(word))
+        };
+        let is_tied = match own.len() == added.len() {
+            true => is_named || gains_words() || self.sought.tells_of(&removed),
+            false => is_named && own.iter().any(|line| lines::is_significant(line)),
+        };
+        is_tied.then_some(own)
+    }
+}
+
+pub struct Explained {
+    /// The new text without the hunks that are accounted for.
+    pub undone: String,
+    /// Those are all of them.
+    pub is_whole: bool,
+}
+
+/// Finds the hunks that `inserted` accounts for. This is for a write that has no snapshot, where
+/// `base` may lack changes that are older than the turn.
+pub fn explained(base: &str, after: &str, inserted: &str) -> Explained {
+    let words = Vocabulary::of_commands([inserted]);
+    let change = Comparison::new(base, after);
+    let gains: Vec<_> = change
+        .hunks
+        .iter()
+        .map(|hunk| gain(&change, hunk))
+        .collect();
+    let (mut undone, mut copied, mut is_whole) = (String::new(), 0, true);
+    for (hunk, gain) in change.hunks.iter().zip(&gains) {
+        // Of two like insertions, one may be the user's.
+        let has_twin =
+            hunk.old.is_empty() && gains.iter().filter(|&other| other == gain).count() > 1;
+        if gain.is_empty() || has_twin || !gain.iter().all(|word| words.has(word)) {
+            is_whole = false;
+            continue;
+        }
+        lines::push_all(&mut undone, &change.new[copied..hunk.new.start]);
+        lines::push_all(&mut undone, change.removed(hunk));
+        copied = hunk.new.end;
+    }
+    lines::push_all(&mut undone, &change.new[copied..]);
+    Explained { undone, is_whole }
+}
+
+/// The words that a hunk has only on its new side.
+fn gain(change: &Comparison, hunk: &Hunk) -> Vec<String> {
+    let had: HashSet<_> = words_of(&change.removed(hunk).concat())
+        .into_iter()
+        .collect();
+    let mut words = words_of(&change.added(hunk).concat());
+    words.retain(|word| !had.contains(word));
+    words
+}

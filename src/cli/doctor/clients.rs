@@ -1,0 +1,160 @@
+//! Whether a client has the hooks, will load them, and has run them.
+
+use super::{Doctor, trial};
+use crate::base::disk;
+use crate::base::show::ago;
+use crate::cli::output::print;
+use crate::clients::setup::{Inspection, Remark, SettingsFile};
+use crate::clients::{Client, transcripts};
+use crate::install::Installed;
+use crate::install::settings::{self, Scope, Settings};
+use crate::turn::Turn;
+
+impl Doctor<'_> {
+    pub(super) fn client(&mut self, client: &'static dyn Client) {
+        let all = Settings::all_for(client, self.root);
+        let files: Vec<_> = all
+            .iter()
+            .filter_map(|settings| self.settings_file(client, settings))
+            .collect();
+        let hooks = files.iter().flat_map(|file| Installed::all_in(&file.value));
+        let mut events: Vec<_> = hooks.map(|hook| hook.event).collect();
+        let last_turn = transcripts::newest_turn(client, self.root);
+        let remarks = client.inspect(&Inspection {
+            root: self.root,
+            is_below_root: self.is_below_root,
+            settings: &files,
+            version: last_turn.as_ref().and_then(|turn| turn.version.as_deref()),
+        });
+        for remark in &remarks {
+            if let Remark::Installed(how) = remark {
+                self.installation(
+                    &format!("{}: {how}", client.name()),
+                    &["stopgate".to_owned()],
+                    "",
+                );
+                events.extend(settings::wanted(client).into_iter().map(|(event, _)| event));
+            }
+        }
+        let Some(nearest) = all.first().filter(|_| !events.is_empty()) else {
+            return;
+        };
+        self.events(client, &events, &nearest.install_command());
+        self.unheard_turn(client, last_turn.as_ref(), &all);
+        for remark in remarks {
+            match remark {
+                Remark::Installed(_) => {}
+                Remark::Note(text) => self.note(&text),
+                Remark::Fault { problem, remedy } => self.fault(&problem, remedy),
+            }
+        }
+    }
+
+    /// Reads the file, and reports on the hooks in it.
+    fn settings_file(&mut self, client: &dyn Client, settings: &Settings) -> Option<SettingsFile> {
+        let name = disk::relative(&settings.path, self.root);
+        let value = match settings.read() {
+            Ok(document) => document.value,
+            Err(error) => {
+                let problem = format!(
+                    "{} cannot be read: {}",
+                    settings.path.display(),
+                    error.root_cause()
+                );
+                self.fault(&problem, "mend it; the client ignores it as it is");
+                return None;
+            }
+        };
+        let (hooks, install) = (Installed::all_in(&value), settings.install_command());
+        let stop = hooks
+            .iter()
+            .find(|hook| hook.event == client.setup().stop_event);
+        if let Some(hook) = stop.or(hooks.first()) {
+            self.installation(
+                &format!("{}: hooks in {name}", client.name()),
+                &hook.programs(),
+                &install,
+            );
+        }
+        if let Some(flaw) = settings.outdated(&hooks) {
+            self.note(&format!(
+                "the hooks in {name} are an earlier release's: {flaw}; `{install}` upgrades them"
+            ));
+        }
+        // A command of the user's own may do anything.
+        if let Some(hook) = stop.filter(|hook| self.runs && hook.is_own()) {
+            self.try_hook(hook, &install);
+        }
+        Some(SettingsFile {
+            name,
+            value,
+            has_hooks: !hooks.is_empty(),
+            is_shared: settings.scope == Scope::Project,
+        })
+    }
+
+    fn last_run(&self, client: &dyn Client, event: &str) -> Option<i64> {
+        self.store
+            .as_ref()?
+            .last_run(self.root, client.ids()[0], event)
+    }
+
+    fn events(&mut self, client: &dyn Client, installed: &[String], install: &str) {
+        let mut has_run = false;
+        for (event, _) in settings::wanted(client) {
+            let last = self.last_run(client, &event);
+            has_run |= last.is_some();
+            if installed.contains(&event) {
+                let when = last.map_or("has not run here yet".to_owned(), |time| {
+                    format!("last ran {}", ago(time))
+                });
+                print(&format!("         {event:<19} {when}\n"));
+            } else if event == client.setup().stop_event {
+                self.fault(
+                    &format!("there is no {event} hook, so no turn is reviewed"),
+                    &format!("run `{install}`"),
+                );
+            } else {
+                self.note(&format!(
+                    "there is no {event} hook, so less can be proven; `{install}` adds it"
+                ));
+            }
+        }
+        if !has_run && let Some(caveat) = client.setup().caveat {
+            self.note(caveat);
+        }
+    }
+
+    /// A turn that ended with no stop shows that the hooks are not loaded, whatever the cause.
+    fn unheard_turn(&self, client: &dyn Client, turn: Option<&Turn>, all: &[Settings]) {
+        let Some(started) = turn
+            .filter(|turn| !turn.is_cut_off)
+            .and_then(|turn| turn.started)
+        else {
+            return;
+        };
+        let installed = all
+            .iter()
+            .filter_map(|settings| disk::modified(&settings.path))
+            .max();
+        let mut events = settings::wanted(client).into_iter();
+        let was_heard = events.any(|(event, _)| self.last_run(client, &event) >= Some(started));
+        if !was_heard && installed.is_some_and(|time| time < started) {
+            self.note(&format!(
+                "{} ran a turn here {}, and no hook heard of it; start a new session, and ask the client which hooks it has loaded",
+                client.name(),
+                ago(started)
+            ));
+        }
+    }
+
+    fn try_hook(&mut self, hook: &Installed, install: &str) {
+        match trial::play_faulty_turn(&hook.command) {
+            Ok(()) => self.fine("that hook blocks a faulty turn"),
+            Err(error) => self.fault(
+                &format!("that hook does not block a faulty turn: {error:#}"),
+                &format!("run `{install}` again, and unset STOPGATE_MODE"),
+            ),
+        }
+    }
+}

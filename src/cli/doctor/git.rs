@@ -1,0 +1,91 @@
+//! Whether commits are reviewed.
+
+use super::Doctor;
+use crate::base::disk;
+use crate::change::gate_files::HOOK_MANAGERS;
+use crate::git::Repo;
+use crate::install;
+use crate::install::git_hook::{GitHook, GitHooks, State};
+
+const INSTALL: &str = "stopgate install --git";
+
+impl Doctor<'_> {
+    pub(super) fn git(&mut self) {
+        let hooks = match Repo::around(self.root).map(|repo| GitHooks::of(&repo)) {
+            Some(Ok(hooks)) => hooks,
+            Some(Err(error)) => {
+                return self.fault(
+                    "git does not answer here, so much cannot be checked",
+                    &format!("{error:#}"),
+                );
+            }
+            None => return,
+        };
+        let installed = hooks
+            .hooks
+            .iter()
+            .filter(|hook| self.git_hook(hook))
+            .count();
+        if installed > 0 {
+            self.surroundings(&hooks, installed);
+        }
+        for name in HOOK_MANAGERS {
+            let content = disk::read(&self.root.join(name));
+            if !content.text().is_some_and(|text| text.contains("stopgate")) {
+                continue;
+            }
+            self.installations += 1;
+            if hooks.folder.join("pre-commit").exists() {
+                self.fine(&format!("git: named in {name}"));
+            } else {
+                self.fault(
+                    &format!("git: named in {name}, but git has no pre-commit hook"),
+                    "have that hook manager install its hooks",
+                );
+            }
+        }
+    }
+
+    /// Returns whether it is installed.
+    fn git_hook(&mut self, hook: &GitHook) -> bool {
+        let name = disk::relative(&hook.path, self.root);
+        match hook.state() {
+            Ok(State::Absent) | Err(_) => return false,
+            Ok(State::Outdated) => {
+                self.installations += 1;
+                self.fault(
+                    &format!("git: the hook {name} is an earlier release's, which is silent under a short PATH and can disable the hook that it wraps"),
+                    &format!("run `{INSTALL}`"),
+                );
+            }
+            Ok(State::Installed(place)) => {
+                let programs: Vec<_> = ["stopgate".to_owned()].into_iter().chain(place).collect();
+                self.installation(&format!("git: the hook {name}"), &programs, INSTALL);
+            }
+        }
+        if !install::is_executable(&hook.path) {
+            self.fault(
+                "git skips that hook, since it is not executable",
+                &format!("run `chmod +x {name}`"),
+            );
+        }
+        true
+    }
+
+    fn surroundings(&mut self, hooks: &GitHooks, installed: usize) {
+        if installed < hooks.hooks.len() {
+            self.note(&format!(
+                "git: commits or merge commits have no hook; `{INSTALL}` adds it"
+            ));
+        }
+        if let Some((manager, file)) = hooks.manager() {
+            self.fault(
+                &format!("git: the next run of {manager} erases that hook"),
+                &format!("have {file} run `stopgate check --staged`"),
+            );
+        }
+        if hooks.is_global {
+            self.note("git: `core.hooksPath` may give that hook to other repositories too");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What the reading of a command yields.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::disk;
+use crate::base::show::count;
+
+#[derive(Debug, Default)]
+pub struct Effects {
+    pub writes: Vec<Write>,
+    /// Where it writes files whose names it computes.
+    pub areas: Vec<Area>,
+    /// Where git may throw uncommitted changes away.
+    pub discards: Vec<Area>,
+    /// The texts that its new words come from.
+    pub inserted: BTreeSet<Rc<str>>,
+    /// The patterns and names by which it picks files and lines.
+    pub sought: BTreeSet<Rc<str>>,
+    /// The files whose content it passes on.
+    pub sources: BTreeSet<PathBuf>,
+    /// The files that it fills from git or the network.
+    pub borrowed: Vec<PathBuf>,
+    /// Git changes the working tree too, so not every difference is the agent's.
+    pub brings_from_git: bool,
+    /// What git may bring content from: revisions, or `revision:path`.
+    pub revisions: Vec<String>,
+    /// It stages or commits, which declares conflicts resolved.
+    pub stages: bool,
+    pub commits: usize,
+    /// Some of its writes may come after the call has returned.
+    pub outlives_call: bool,
+    /// It is past the limits of what is read, so it may do more than this.
+    pub is_cut: bool,
+}
+
+impl Effects {
+    pub fn edits(&self) -> bool {
+        !self.writes.is_empty() || !self.areas.is_empty()
+    }
+
+    /// For the debug log.
+    pub fn summary(&self) -> String {
+        if !self.edits() {
+            return "writes nothing that it shows".to_owned();
+        }
+        format!(
+            "writes {} by name, and unnamed files in {}",
+            count(self.writes.len(), "path"),
+            count(self.areas.len(), "folder")
+        )
+    }
+
+    /// Takes in the places of another reading of the same command.
+    pub(super) fn widen(&mut self, other: Self) {
+        let known: HashSet<_> = self.writes.iter().map(|write| write.path.clone()).collect();
+        let writes = other.writes.into_iter();
+        self.writes
+            .extend(writes.filter(|write| !known.contains(&write.path)));
+        self.areas.extend(other.areas);
+        self.discards.extend(other.discards);
+        self.sources.extend(other.sources);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Write {
+    /// A file or, for a copy or a removal, perhaps a folder.
+    pub path: PathBuf,
+    pub kind: WriteKind,
+    pub reach: Reach,
+    /// Files whose content may end up in this one.
+    pub sources: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum WriteKind {
+    /// The command spells out the whole new content, or all that it appends.
+    Overwrite(Rc<str>),
+    Append(Rc<str>),
+    /// The file is replaced, or changed in place. The text is what the command may insert.
+    Rewrite(Rc<str>),
+    Edit(Rc<str>),
+    Copy,
+    Remove,
+}
+
+impl WriteKind {
+    /// Whether the file's earlier content is gone, unless it is among the sources.
+    pub fn replaces(&self) -> bool {
+        matches!(self, Self::Overwrite(_) | Self::Rewrite(_) | Self::Copy)
+    }
+
+    /// Whether it acts on a link itself, and not on the file behind it.
+    pub fn acts_on_link(&self) -> bool {
+        matches!(self, Self::Remove | Self::Copy)
+    }
+}
+
+/// How much of a change to a file's text a command answers for, from the least to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    /// Nothing: it only reads or removes the file.
+    None,
+    /// It may write the file, so only a hunk that its own words tie to it.
+    #[default]
+    Possible,
+    /// It writes the file, with no words but its own and those of its sources.
+    Spelled,
+    /// It writes the file with content that only running it would show.
+    Open,
+}
+
+/// The files below a folder that a command may touch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Area {
+    pub under: PathBuf,
+    /// Globs, one of which the name of a file has to match, or for a removal that of a folder
+    /// above it. None means any file.
+    pub names: Vec<String>,
+    pub removes: bool,
+    #[serde(default)]
+    pub edits: bool,
+}
+
+impl Area {
+    /// The same, with the links in its folder resolved.
+    pub fn located(&self) -> Self {
+        Self {
+            under: disk::real(&self.under),
+            ..self.clone()
+        }
+    }
+
+    pub fn covers(&self, file: &Path) -> bool {
+        let Ok(inside) = file.strip_prefix(&self.under) else {
+            return false;
+        };
+        let levels = if self.removes { usize::MAX } else { 1 };
+        let mut parts = inside.iter().rev().take(levels);
+        self.names.is_empty() || parts.any(|part| self.has_name(&part.to_string_lossy()))
+    }
+
+    fn has_name(&self, name: &str) -> bool {
+        self.names.iter().any(|glob| {
+            let pattern = glob::Pattern::new(&glob.to_lowercase());
+            pattern.map_or(true, |pattern| pattern.matches(&name.to_lowercase()))
+        })
+    }
+}

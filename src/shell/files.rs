@@ -1,0 +1,209 @@
+//! From words to the files that a command reads and writes.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::words::{UNKNOWN, Word};
+use super::{Area, Reach, Shell, Stream, Write, WriteKind};
+use crate::base::{disk, limits};
+
+impl Shell<'_> {
+    /// The paths that a word names. A part that is unknown stays marked.
+    pub(super) fn paths(&self, word: &Word) -> Vec<PathBuf> {
+        // A word that starts with something unknown may lead anywhere in the project.
+        let start = match word.text.starts_with(UNKNOWN) {
+            true => crate::git::root_of(&self.cwd).unwrap_or(&self.cwd),
+            false => &self.cwd,
+        };
+        let path: PathBuf = start.join(&word.text).components().collect();
+        if !word.is_glob() || !is_known(&path) {
+            return vec![path];
+        }
+        let mut found = self.matches(word);
+        // Whether two stars cross folders depends on the shell's options.
+        let may_match_more = word.text.contains("**")
+            || self.has_run_others
+            || self.effects.brings_from_git
+            || !self.contents.is_empty();
+        if may_match_more {
+            found.push(start.join(word.text.replace(['*', '?'], &UNKNOWN.to_string())));
+        }
+        if found.is_empty() || path.exists() {
+            found.push(path);
+        }
+        found
+    }
+
+    fn matches(&self, word: &Word) -> Vec<PathBuf> {
+        let folder = glob::Pattern::escape(&self.cwd.to_string_lossy());
+        let pattern = Path::new(&folder).join(word.pattern.replace("**", "*"));
+        let wants_hidden = disk::file_name(&pattern).starts_with('.');
+        let found = glob::glob(&pattern.to_string_lossy()).into_iter().flatten();
+        found
+            .flatten()
+            .filter(|path| wants_hidden || !disk::file_name(path).starts_with('.'))
+            .take(limits::SNAPSHOT_FILES + 1)
+            .collect()
+    }
+
+    pub(super) fn with_globs_expanded(&self, words: &[Word]) -> Vec<Word> {
+        let mut expanded = Vec::new();
+        for word in words {
+            if !word.is_glob() {
+                expanded.push(word.clone());
+                continue;
+            }
+            for path in self.paths(word) {
+                expanded.push(Word::new(disk::relative(&path, &self.cwd)));
+            }
+        }
+        expanded
+    }
+
+    /// The content of `files`, as far as this command has put it there.
+    pub(super) fn read(&self, files: &[Word]) -> Stream {
+        let mut all = Stream::empty();
+        for path in files.iter().flat_map(|file| self.paths(file)) {
+            all.append(self.content_of(&path));
+        }
+        all
+    }
+
+    fn content_of(&self, path: &Path) -> Stream {
+        let mut content = self.contents.get(path).cloned().unwrap_or_else(|| Stream {
+            is_open: !path.exists(),
+            is_borrowed: self.earlier.is_borrowed(path),
+            ..Stream::default()
+        });
+        if is_known(path) && !is_device(path) {
+            content.sources.push(path.to_owned());
+        }
+        content
+    }
+
+    /// Records that `flow` is redirected to a file.
+    pub(super) fn store(&mut self, file: &Word, flow: &Stream, appends: bool) {
+        let text = Rc::from(flow.text.as_str());
+        let kind = match (flow.is_exact && !flow.is_open, appends) {
+            (true, false) => WriteKind::Overwrite(text),
+            (true, true) => WriteKind::Append(text),
+            (false, false) => WriteKind::Rewrite(text),
+            (false, true) => WriteKind::Edit(text),
+        };
+        for path in self.targets(std::slice::from_ref(file)) {
+            self.write(path, kind.clone(), flow);
+        }
+    }
+
+    /// Records that `files` are changed in place. `words` has what the change may insert.
+    pub(super) fn edit(&mut self, files: &[Word], words: &Stream) {
+        let kind = WriteKind::Edit(Rc::from(words.text.as_str()));
+        for path in self.targets(files) {
+            self.write(path, kind.clone(), &words.clone().filtered(""));
+        }
+    }
+
+    pub(super) fn remove(&mut self, files: &[Word]) {
+        for path in self.targets(files) {
+            self.write(path, WriteKind::Remove, &Stream::empty());
+        }
+    }
+
+    pub(super) fn copy(&mut self, source: &Path, copy: PathBuf) {
+        let content = self.content_of(source);
+        self.write(copy, WriteKind::Copy, &content);
+    }
+
+    pub(super) fn targets(&self, files: &[Word]) -> Vec<PathBuf> {
+        let named = files.iter().filter(|file| !matches!(&*file.text, "" | "-"));
+        named.flat_map(|file| self.paths(file)).collect()
+    }
+
+    pub(super) fn write(&mut self, path: PathBuf, kind: WriteKind, flow: &Stream) {
+        self.steps += 1 + flow.sources.len() + flow.text.len() / limits::COMMAND_BYTES_A_STEP;
+        self.effects.is_cut |= self.steps >= limits::COMMAND_STEPS;
+        if is_device(&path) || self.effects.is_cut {
+            return;
+        }
+        self.remember(&path, &kind, flow);
+        self.effects.brings_from_git |= flow.is_borrowed;
+        if flow.is_borrowed {
+            self.effects.borrowed.push(path.clone());
+            // Straight from git or the network, it holds no word of the agent's.
+            if flow.text.trim().is_empty() && flow.sources.is_empty() {
+                return;
+            }
+        } else {
+            self.effects.sources.extend(flow.sources.iter().cloned());
+        }
+        self.effects.inserted.insert(Rc::from(flow.text.as_str()));
+        let removes = kind == WriteKind::Remove;
+        if !is_known(&path) {
+            return self.watch(area_of(&path, removes));
+        }
+        if self.in_background {
+            self.unawaited.push(self.effects.writes.len());
+        }
+        self.effects.writes.push(Write {
+            path,
+            kind,
+            reach: if removes { Reach::None } else { flow.reach() },
+            sources: flow.sources.clone(),
+        });
+    }
+
+    fn remember(&mut self, path: &Path, kind: &WriteKind, flow: &Stream) {
+        let mut content = match kind {
+            WriteKind::Remove => return,
+            _ if kind.replaces() => Stream::empty(),
+            _ => self.content_of(path),
+        };
+        content.append(flow.clone());
+        self.contents.insert(path.to_owned(), content);
+    }
+
+    pub(super) fn watch(&mut self, area: Area) {
+        if !self.effects.areas.contains(&area) {
+            self.effects.areas.push(area);
+        }
+    }
+
+    /// For `code` that edits, and does not show where.
+    pub(super) fn watch_everything(&mut self, code: &str) {
+        self.effects.inserted.insert(code.into());
+        self.seek(code);
+        let anywhere = self.paths(&Word::unknown()).remove(0);
+        self.watch(Area {
+            edits: true,
+            ..area_of(&anywhere, true)
+        });
+    }
+
+    pub(super) fn seek(&mut self, pattern: &str) {
+        self.effects.sought.insert(pattern.into());
+    }
+}
+
+pub fn is_known(path: &Path) -> bool {
+    !path.to_string_lossy().contains(UNKNOWN)
+}
+
+fn is_device(path: &Path) -> bool {
+    path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.starts_with("/proc")
+}
+
+/// The files that a path with unknown parts may stand for.
+pub fn area_of(path: &Path, removes: bool) -> Area {
+    let under = path.ancestors().find(|folder| is_known(folder));
+    let mut name = disk::file_name(path).replace(UNKNOWN, "*");
+    while name.contains("**") {
+        name = name.replace("**", "*");
+    }
+    let is_any = name == "*" || is_known(path);
+    Area {
+        under: under.unwrap_or(path).to_owned(),
+        names: if is_any { Vec::new() } else { vec![name] },
+        removes,
+        edits: !removes,
+    }
+}
