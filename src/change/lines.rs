@@ -148,3 +148,8 @@ pub fn new_to_all(count: usize, comparisons: &[Comparison]) -> Vec<bool> {
     }
     is_new
 }
+
+/// A line without what a formatter adds, removes or swaps.
+pub fn fingerprint(line: &str) -> String {
+    line.replace(|c: char| c.is_whitespace() || ";,'\"()\\".contains(c), "")
+}

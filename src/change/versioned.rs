@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::moves;
-use super::{Budget, ChangeSet, FileChange, sources};
+use super::{Budget, ChangeSet, FileChange, moves, sources};
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::finding::Unchecked;

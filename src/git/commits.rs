@@ -172,9 +172,10 @@ impl Repo {
         }
         let output = self.git(&["log", "-z", "-g", "--no-show-signature", "--format=%H %gs"])?;
         for entry in text_records(&output) {
-            let (id, action) = entry.split_once(' ').unwrap_or_default();
+            let (id, action) = entry.split_once(' ').unwrap_or((&entry, ""));
             let (command, message) = action.split_once(": ").unwrap_or((action, ""));
-            let only_moves = listed("checkout reset", command)
+            let only_moves = command.is_empty()
+                || listed("checkout reset clone", command)
                 || mentions(command, &["(start)", "(finish)", "(abort)"])
                 || message.to_lowercase().starts_with("fast-forward");
             moves.push(HeadMove {

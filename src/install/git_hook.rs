@@ -29,6 +29,8 @@ pub struct GitHooks {
     audience: Audience,
     /// `core.hooksPath` names a folder that is no part of this repository.
     pub is_global: bool,
+    /// Where git looks without `core.hooksPath`.
+    default_folder: PathBuf,
 }
 
 pub struct GitHook {
@@ -63,8 +65,27 @@ impl GitHooks {
                 Audience::Personal
             },
             is_global: !is_private && inside.is_none(),
+            default_folder: config.with_file_name("hooks"),
             folder,
         })
+    }
+
+    /// stopgate's hook in the folder that git no longer looks in.
+    pub fn bypassed(&self) -> Option<GitHook> {
+        let hook = GitHook::in_folder(&self.default_folder, NAMES[0]);
+        let is_there = hook.state().is_ok_and(|state| state != State::Absent);
+        (is_there && self.folder != self.default_folder).then_some(hook)
+    }
+
+    /// Every file that may hold one of the hooks. Hook managers rename a hook that is not theirs.
+    fn all_places(folder: &Path) -> Vec<GitHook> {
+        let mut hooks = Vec::new();
+        for name in NAMES {
+            let paths =
+                ["", "legacy", "old"].map(|extension| folder.join(name).with_extension(extension));
+            hooks.extend(paths.map(|path| GitHook { path, name }));
+        }
+        hooks
     }
 
     /// The hook manager that writes these files afresh, and the file of its own that takes a command.
@@ -85,6 +106,10 @@ impl GitHooks {
                  have {file} run this: if command -v stopgate >/dev/null; then stopgate check --staged; fi"
             );
         }
+        ensure!(
+            self.folder.is_dir() || !self.folder.exists(),
+            "`core.hooksPath` names no folder, so git runs no hook; unset it first"
+        );
         let (place, if_missing) = match self.audience {
             Audience::Personal => (super::own_place()?, IF_MISSING),
             Audience::Team => ("stopgate".to_owned(), ": a teammate need not have it"),
@@ -93,15 +118,22 @@ impl GitHooks {
             .replace("@IF_MISSING@", if_missing)
             .replace("@PLACE@", &place);
         let mut has_changed = false;
-        for hook in &self.hooks {
-            has_changed |= hook.install(&block)?;
+        for hook in Self::all_places(&self.folder) {
+            has_changed |= first_hook::remove(&hook.path, hook.name)?;
+        }
+        // That may have put a hook manager's file back.
+        for name in NAMES {
+            has_changed |= GitHook::in_folder(&self.folder, name).install(&block, self.audience)?;
         }
         Ok(has_changed)
     }
 
     pub fn uninstall(&self) -> Result<bool> {
         let mut has_changed = false;
-        for hook in &self.hooks {
+        let folders = [&self.folder, &self.default_folder]
+            .into_iter()
+            .filter(|folder| folder.is_dir());
+        for hook in folders.flat_map(|folder| Self::all_places(folder)) {
             has_changed |= hook.uninstall()?;
         }
         Ok(has_changed)
@@ -144,13 +176,16 @@ impl GitHook {
         Ok(State::Installed(place.and_then(|mut words| words.pop())))
     }
 
-    fn install(&self, block: &str) -> Result<bool> {
-        let was_outdated = first_hook::remove(&self.path, self.name)?;
+    fn install(&self, block: &str, audience: Audience) -> Result<bool> {
         let present = self.text()?;
         let script = match &present {
             Some(text) if text.contains(BEGIN) || self.takes_lines(text) => without_block(text),
-            _ if self.path.symlink_metadata().is_ok() => self.move_aside()?,
-            _ => SHEBANG.to_owned(),
+            _ if self.path.symlink_metadata().is_err() => SHEBANG.to_owned(),
+            _ if audience == Audience::Personal => self.move_aside()?,
+            _ => bail!(
+                "{} may be your team's, and is no shell script, so it was left alone; have it run `stopgate check --staged`",
+                self.path.display()
+            ),
         };
         let (shebang, rest) = match script.split_once('\n') {
             Some((first, rest)) if first.starts_with("#!") => (format!("{first}\n"), rest),
@@ -158,7 +193,7 @@ impl GitHook {
         };
         let text = format!("{shebang}{block}{rest}");
         if present.is_some_and(|present| present == text) {
-            return Ok(was_outdated);
+            return Ok(false);
         }
         super::write(&self.path, text.as_bytes(), 0o777).map(|()| true)
     }
@@ -180,10 +215,14 @@ impl GitHook {
         folder.into()
     }
 
+    fn moved(&self) -> PathBuf {
+        self.aside().join(self.name)
+    }
+
     /// The script that only calls the hook which was moved aside.
     fn caller(&self) -> Result<String> {
         let aside = disk::file_name(&self.aside()).into_owned();
-        let hook = format!("/../{aside}/{}", disk::file_name(&self.path));
+        let hook = format!("/../{aside}/{}", self.name);
         let hook = shlex::try_quote(&hook)?;
         Ok(format!(
             "{SHEBANG}earlier=$(dirname \"$0\"){hook}\n[ ! -x \"$earlier\" ] || exec \"$earlier\" \"$@\"\n"
@@ -191,7 +230,7 @@ impl GitHook {
     }
 
     fn move_aside(&self) -> Result<String> {
-        let moved = self.aside().join(&*disk::file_name(&self.path));
+        let moved = self.moved();
         let is_own_link = fs::read_link(&moved).is_ok_and(|target| target == self.path);
         ensure!(
             is_own_link || moved.symlink_metadata().is_err(),
@@ -227,7 +266,10 @@ impl GitHook {
     }
 
     fn move_back(&self) -> io::Result<()> {
-        fs::rename(self.aside().join(&*disk::file_name(&self.path)), &self.path)?;
+        match fs::rename(self.moved(), &self.path) {
+            Err(error) if disk::is_absence(&error) => return fs::remove_file(&self.path),
+            done => done?,
+        }
         let entries = disk::entries(&self.aside());
         let is_own_link = |entry: &PathBuf| {
             fs::read_link(entry).is_ok_and(|target| target.parent() == Some(self.folder()))

@@ -96,6 +96,15 @@ impl Shell<'_> {
 
     fn other_program(&mut self, name: &str, words: &[Word], input: &Stream) -> Stream {
         self.has_run_others = true;
+        if name == "tar" && input.is_borrowed {
+            let folder = Vec::from_iter(
+                Arguments::of(words, "-C --directory")
+                    .value("-C --directory")
+                    .cloned(),
+            );
+            self.effects.borrowed.extend(self.targets(&folder));
+            self.effects.brings_from_git = true;
+        }
         self.effects.brings_from_git |= name == "gh"
             && words
                 .iter()

@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use super::words::{UNKNOWN, Word};
-use super::{Shell, Stream};
+use super::{Reach, Shell, Stream};
 use crate::base::ascii::re;
 use crate::base::disk;
 use crate::base::text::listed;
@@ -54,6 +54,12 @@ impl Shell<'_> {
             script.push(UNKNOWN);
         }
         self.seek(&script);
+        if name.ends_with("awk")
+            && script.contains('>')
+            && re!(r#"print[^;}]*>>? *[("]"#).is_match(&script)
+        {
+            self.watch_everything(&script);
+        }
         let writes = editor.in_place.is_empty() || arguments.has(editor.in_place);
         if writes && !arguments.has("--preview --info --help --version") {
             // Some of them take their script as input.
@@ -70,7 +76,16 @@ impl Shell<'_> {
             suffix = Some(arguments.operands.remove(0));
         }
         let (script, files) = arguments.script_and_files("-e --expression", "-f --file");
-        self.substitute(&script, files, suffix.as_ref(), input)
+        let first = self.effects.writes.len();
+        let output = self.substitute(&script, files, suffix.as_ref(), input);
+        let drops_lines = || {
+            arguments.has("-n -z --quiet")
+                || re!(r"(?m)(?:^|[\d$;{}!\s/])[cdqDQ]\s*(?:$|[;}\\ ])").is_match(&script)
+        };
+        if suffix.is_some() && !drops_lines() {
+            self.narrow(first, Reach::Spelled, Reach::Adding);
+        }
+        output
     }
 
     fn is_suffix(&self, operands: &[Word]) -> bool {
@@ -139,6 +154,9 @@ impl Shell<'_> {
         let mut inserted = Stream::exact(added.flat_map(|line| [line, "\n"]).collect());
         if patch.is_borrowed {
             self.effects.brings_from_git = true;
+            if arguments.has("-R --reverse") {
+                self.discard(&[], ".");
+            }
             if patch.sources.is_empty() {
                 return;
             }

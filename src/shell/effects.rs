@@ -109,8 +109,13 @@ pub enum Reach {
     /// It may write the file, so only a hunk that its own words tie to it.
     #[default]
     Possible,
-    /// It writes the file, with no words but its own and those of its sources.
+    /// It writes the file with no words but its own and those of its sources, and drops no line
+    /// but those that it seeks.
+    Adding,
+    /// The same, and it may drop any line.
     Spelled,
+    /// Like `Adding`, but at the end of the file it may put anything.
+    Tail,
     /// It writes the file with content that only running it would show.
     Open,
 }

@@ -72,7 +72,12 @@ impl Shell<'_> {
     fn content_of(&self, path: &Path) -> Stream {
         let mut content = self.contents.get(path).cloned().unwrap_or_else(|| Stream {
             is_open: !path.exists(),
-            is_borrowed: self.earlier.is_borrowed(path),
+            is_borrowed: self
+                .effects
+                .borrowed
+                .iter()
+                .any(|place| path.starts_with(place))
+                || self.earlier.is_borrowed(path),
             ..Stream::default()
         });
         if is_known(path) && !is_device(path) {
@@ -90,8 +95,23 @@ impl Shell<'_> {
             (false, false) => WriteKind::Rewrite(text),
             (false, true) => WriteKind::Edit(text),
         };
+        let first = self.effects.writes.len();
         for path in self.targets(std::slice::from_ref(file)) {
             self.write(path, kind.clone(), flow);
+        }
+        if appends {
+            self.narrow(first, Reach::Spelled, Reach::Adding);
+            self.narrow(first, Reach::Open, Reach::Tail);
+        }
+    }
+
+    /// Of the writes from the index `first` on, those that reach as far as `from` reach only `to`.
+    pub(super) fn narrow(&mut self, first: usize, from: Reach, to: Reach) {
+        for write in self.effects.writes[first..]
+            .iter_mut()
+            .filter(|write| write.reach == from)
+        {
+            write.reach = to;
         }
     }
 
@@ -131,6 +151,9 @@ impl Shell<'_> {
             self.effects.borrowed.push(path.clone());
             // Straight from git or the network, it holds no word of the agent's.
             if flow.text.trim().is_empty() && flow.sources.is_empty() {
+                if kind.replaces() && path.is_file() {
+                    self.effects.discards.push(area_of(&path, true));
+                }
                 return;
             }
         } else {

@@ -85,6 +85,14 @@ impl Shell<'_> {
         };
         // The third parent of a stash holds its untracked files.
         self.effects.revisions.extend([format!("{entry}^3"), entry]);
+        if self.effects.brings_from_git
+            && operands
+                .first()
+                .is_some_and(|verb| listed("drop clear", verb))
+        {
+            // The same command may have stashed what it drops.
+            self.discard(&[], &self.top());
+        }
         let only_reads = operands
             .first()
             .is_some_and(|verb| listed("show list", verb));
@@ -97,7 +105,9 @@ impl Shell<'_> {
         let only_unstages = arguments.has("-S --staged") && !arguments.has("-W --worktree");
         let is_forced = match name {
             "reset" => arguments.has("--hard"),
-            "checkout" | "switch" => arguments.has("-f --force --discard-changes"),
+            "checkout" | "switch" | "checkout-index" => {
+                arguments.has("-f --force --discard-changes")
+            }
             _ => false,
         };
         let mut paths = arguments.operands.clone();
@@ -115,7 +125,7 @@ impl Shell<'_> {
     }
 
     /// Git may throw away the changes in `paths` or, if there are none, all in `otherwise`.
-    fn discard(&mut self, paths: &[Word], otherwise: &str) {
+    pub(super) fn discard(&mut self, paths: &[Word], otherwise: &str) {
         let mut places = self.targets(&pathspecs(paths));
         if paths.iter().any(|path| path.text.starts_with(':')) {
             places = vec![self.top().into()];

@@ -121,7 +121,7 @@ impl Shell<'_> {
         Some(self.script(&code, language, arguments.operands_after(skipped), input))
     }
 
-    fn script_file(&self, file: &Word) -> Option<String> {
+    pub(super) fn script_file(&self, file: &Word) -> Option<String> {
         let path = self.paths(file).into_iter().next()?;
         match self.contents.get(&path) {
             Some(content) if content.is_exact => Some(content.text.clone()),

@@ -115,7 +115,7 @@ impl<'a> Shell<'a> {
         // What a job that still runs has printed so far is nobody's edit.
         for &index in self.unawaited.iter().rev() {
             match self.effects.writes[index].reach {
-                Reach::Open => drop(self.effects.writes.remove(index)),
+                Reach::Tail | Reach::Open => drop(self.effects.writes.remove(index)),
                 _ => self.effects.outlives_call = true,
             }
         }

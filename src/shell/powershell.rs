@@ -98,7 +98,11 @@ impl Shell<'_> {
             _ => {
                 let mut words = vec![Word::new(name.trim_end_matches(".exe"))];
                 words.extend(tokens.iter().flat_map(|token| self.values_of(token)));
-                self.command(&words, &Stream::exact(content.text.clone()));
+                let here_string = re!(r#"(?s)@['"]\r?\n(.*?\n)['"]@"#).first(&content.text);
+                self.command(
+                    &words,
+                    &Stream::exact(here_string.unwrap_or(&content.text).to_owned()),
+                );
             }
         }
     }

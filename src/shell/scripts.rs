@@ -10,8 +10,20 @@ use crate::lang::{Language, Region, Source};
 
 /// The cheap test: every call that writes a file holds one of these.
 const HINTS: &[&str] = &[
-    "open", "rite", "shutil", "remove", "unlink", "rename", "replace", "inplace", "File", "rm",
-    "file_put", "Sync",
+    "open",
+    "rite",
+    "shutil",
+    "remove",
+    "unlink",
+    "rename",
+    "replace",
+    "inplace",
+    "File",
+    "rm",
+    "file_put",
+    "Sync",
+    "subprocess",
+    "system",
 ];
 /// The calls that take the file as their first argument, and those that are methods of its path.
 const WRITES: &str = "writeFile writeFileSync appendFile appendFileSync createWriteStream \
@@ -25,6 +37,8 @@ const COPIES: &str = "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree c
 const MOVES: &str =
     "shutil.move os.rename os.replace renameSync fs.rename File.rename FileUtils.mv";
 
+const RUNS: &str = "os.system subprocess.run subprocess.call subprocess.check_call execSync";
+
 struct Call<'a> {
     /// What stands before the name's dot.
     receiver: &'a str,
@@ -37,6 +51,8 @@ enum Deed<'a> {
     Write(&'a str),
     Remove(&'a str),
     Transfer(&'static str, [&'a str; 2]),
+    /// It runs a command: a line for the shell, or a list of words.
+    Run(&'a str),
 }
 
 impl Shell<'_> {
@@ -47,6 +63,7 @@ impl Shell<'_> {
         arguments: &[Word],
         input: &Stream,
     ) {
+        let code = &*self.with_own_modules(code);
         if !mentions(code, HINTS) {
             return;
         }
@@ -78,15 +95,51 @@ impl Shell<'_> {
             for file in mentioned {
                 self.write(file, WriteKind::Edit(code.into()), &words);
             }
-            for write in &mut self.effects.writes[first..] {
-                write.reach = Reach::Possible;
-            }
+            self.narrow(first, Reach::Spelled, Reach::Possible);
+            self.narrow(first, Reach::Open, Reach::Possible);
         }
+    }
+
+    /// `code`, after that of the modules which it loads and the turn has written.
+    fn with_own_modules(&self, code: &str) -> String {
+        let named: Vec<_> = literals(code)
+            .into_iter()
+            .filter(|text| text.contains('/'))
+            .map(|text| self.cwd.join(text))
+            .collect();
+        let loads_by_path = mentions(code, &["exec(", "require(", " from '", " from \""]);
+        let mut files = if loads_by_path {
+            named.clone()
+        } else {
+            Vec::new()
+        };
+        let folders = [named, vec![self.cwd.clone(), std::env::temp_dir()]].concat();
+        for statement in code
+            .split(['\n', ';'])
+            .filter(|line| line.contains("import "))
+            .take(limits::WORD_VALUES)
+        {
+            let module = statement.split_whitespace().nth(1).unwrap_or_default();
+            files.extend(
+                folders
+                    .iter()
+                    .take(limits::WORD_VALUES)
+                    .map(|folder| folder.join(format!("{module}.py"))),
+            );
+        }
+        files.retain(|file| file.is_file() || self.contents.contains_key(file));
+        files.sort();
+        files.dedup();
+        files.retain(|file| Language::of(&file.to_string_lossy(), "").is_program());
+        let modules = files
+            .iter()
+            .filter_map(|file| self.script_file(&Word::new(file.to_string_lossy())));
+        modules.map(|module| module + "\n").collect::<String>() + code
     }
 
     /// `None` when a file of it is computed.
     fn follow_deed(&mut self, deed: Deed, code: &str, words: &mut Stream) -> Option<()> {
-        if code.contains("chdir") {
+        if code.contains("chdir") && !matches!(deed, Deed::Run(_)) {
             return None;
         }
         match deed {
@@ -99,6 +152,15 @@ impl Shell<'_> {
                     false => words.clone(),
                 };
                 self.edit(&[file], &words);
+            }
+            Deed::Run(command) => {
+                let words = re!(r#"'[^']*'|"[^"]*"|[\w.]+"#).all(command);
+                let word =
+                    |(_, text): (usize, &str)| literal(text).map_or(Word::unknown(), Word::new);
+                match command.starts_with('[') {
+                    true => self.command(&words.map(word).collect::<Vec<_>>(), &Stream::empty()),
+                    false => self.run_text(literal(command).unwrap_or_default(), &Stream::empty()),
+                };
             }
             Deed::Remove(file) => self.remove(&[path_in(file, code)?]),
             Deed::Transfer(program, [from, to]) => {
@@ -113,11 +175,6 @@ fn deeds(source: &Source) -> Vec<Deed<'_>> {
     let code = source.text.as_str();
     let mut deeds = Vec::new();
     for (at, name) in re!(r"(\w+)\s*\(").all(code) {
-        if !mentions(name, HINTS)
-            && !mentions(name, &["copy", "move", "cp", "mv", "input", "delete"])
-        {
-            continue;
-        }
         let call = Call {
             receiver: code[..at].strip_suffix('.').map_or("", last_operand),
             name,
@@ -126,6 +183,10 @@ fn deeds(source: &Source) -> Vec<Deed<'_>> {
         let line = source.line_at(at);
         let is_code = || source.region(line, at - source.line_range(line).start) == Region::Code;
         deeds.extend(call.deed().filter(|_| is_code()));
+    }
+    if code.contains("File") && re!(r"(?:write|append)File\w*(?: as |: ?)\w").is_match(code) {
+        // Its calls go by another name.
+        deeds.push(Deed::Write(""));
     }
     deeds
 }
@@ -150,6 +211,7 @@ impl<'a> Call<'a> {
                 Deed::Write(argument(0))
             }
             _ if self.is_one_of("nbformat.write") => Deed::Write(argument(1)),
+            _ if self.is_one_of(RUNS) => Deed::Run(argument(0)),
             _ if self.is_one_of(WRITES) => Deed::Write(argument(0)),
             _ if self.is_one_of(WRITING_METHODS) => Deed::Write(self.receiver),
             _ if self.is_one_of(REMOVES) => Deed::Remove(argument(0)),
@@ -227,6 +289,12 @@ fn path_in(expression: &str, code: &str) -> Option<Word> {
 fn literal_path(expression: &str) -> Option<Word> {
     let path = re!(r#"^(?:(?:pathlib\.)?Path\()?r?["']([^"'\n]+)["']\)?$"#).first(expression)?;
     (!path.contains(UNKNOWN) || path.contains('/')).then(|| Word::new(path))
+}
+
+fn literal(expression: &str) -> Option<&str> {
+    ['"', '\'']
+        .into_iter()
+        .find_map(|quote| expression.strip_prefix(quote)?.strip_suffix(quote))
 }
 
 /// The short texts between quotes.

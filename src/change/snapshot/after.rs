@@ -152,7 +152,12 @@ impl SecondHalf<'_> {
     /// Takes the entries that have content out of the record, and reads their files again.
     fn look_again(&mut self) -> io::Result<Vec<Watched>> {
         let (mut files, mut bytes) = (Vec::new(), 0);
-        for entry in std::mem::take(&mut self.record.entries) {
+        for mut entry in std::mem::take(&mut self.record.entries) {
+            if entry.before.is_none()
+                && let Some(content) = self.as_checked_out(Path::new(&entry.path))
+            {
+                entry.before = Some(SavedContent::new(self.session, &content)?);
+            }
             let Some(saved) = &entry.before else {
                 self.record.entries.push(entry);
                 continue;
@@ -174,6 +179,30 @@ impl SecondHalf<'_> {
         Ok(files)
     }
 
+    /// A file of a worktree or a clone that the call made, as git put it there.
+    fn as_checked_out(&self, file: &Path) -> Option<Content> {
+        let place = self
+            .places
+            .of(file)
+            .filter(|place| place.root != self.places.home)?;
+        let repo = place
+            .repo
+            .as_ref()
+            .filter(|_| place.ignores(file) == Ok(false))?;
+        let first = repo
+            .head_moves()
+            .ok()?
+            .into_iter()
+            .next()
+            .filter(|first| !first.makes_commit)?;
+        Some(stored::checked_out(
+            repo,
+            &Version::Commit(first.id),
+            &place.relative(file),
+            &disk::read(file),
+        ))
+    }
+
     fn complete(&mut self, file: Watched, wording: &Wording) -> io::Result<()> {
         let share = match self.share(&file, wording) {
             Ok(share) => share,
@@ -189,7 +218,7 @@ impl SecondHalf<'_> {
             .take()
             .filter(|_| entry.is_source || was_overwritten);
         let is_untouched = share.start == share.certain && !share.has_doubt;
-        if is_untouched && entry.found.is_none() && entry.reach < Reach::Spelled {
+        if is_untouched && entry.found.is_none() && entry.reach <= Reach::Possible {
             return Ok(());
         }
         let start = SavedContent::new(self.session, &share.start)?;

@@ -9,7 +9,7 @@ use super::record::{Record, SavedContent};
 use super::{CALL, brought};
 use crate::base::content::Content;
 use crate::base::unknown::Answer;
-use crate::change::lines::{self, Comparison, Key};
+use crate::change::lines::{self, Comparison};
 use crate::change::lost::{Loss, LostFile};
 use crate::git::{Repo, Version};
 use crate::project::places::{Place, Places};
@@ -28,7 +28,7 @@ pub fn save_lost_work(
         let was_overwritten = file.before.bytes().is_some() && file.before != file.after;
         if file.entry.is_at_risk
             && was_overwritten
-            && !file.entry.removed
+            && !has_moved(file, files)
             && let Some(place) = places.of(file.path())
         {
             let group = by_root.entry(place.root.clone());
@@ -45,6 +45,13 @@ pub fn save_lost_work(
         }
     }
     Ok(())
+}
+
+/// Whether the call left the file's content in another one.
+fn has_moved(file: &Watched, files: &[Watched]) -> bool {
+    files
+        .iter()
+        .any(|other| other.entry.sources.contains(&file.entry.path) && other.after == file.before)
 }
 
 fn lost_files(
@@ -87,7 +94,7 @@ fn safe_places(repo: &Repo, call: &Record) -> Answer<Vec<Version>> {
 }
 
 /// The numbers of the lines of `old` that are in none of the `kept` versions, and are not `own`.
-fn unkept_lines(old: &Content, kept: &[Content], own: &HashSet<Key>) -> Vec<usize> {
+fn unkept_lines(old: &Content, kept: &[Content], own: &HashSet<String>) -> Vec<usize> {
     let old = old.text().unwrap_or_default();
     let texts: Vec<_> = kept
         .iter()
@@ -100,7 +107,10 @@ fn unkept_lines(old: &Content, kept: &[Content], own: &HashSet<Key>) -> Vec<usiz
     let is_unkept = lines::new_to_all(old.lines().count(), &changes);
     let mut numbers = Vec::new();
     for (index, line) in old.lines().enumerate() {
-        if is_unkept[index] && lines::is_significant(line) && !own.contains(&lines::key(line)) {
+        if is_unkept[index]
+            && lines::is_significant(line)
+            && !own.contains(&lines::fingerprint(line))
+        {
             numbers.push(index + 1);
         }
     }
@@ -108,7 +118,7 @@ fn unkept_lines(old: &Content, kept: &[Content], own: &HashSet<Key>) -> Vec<usiz
 }
 
 /// The lines that the session's calls wrote to `file`, or may have.
-fn own_lines(session: &Session, calls: &[Record], file: &Path) -> HashSet<Key> {
+fn own_lines(session: &Session, calls: &[Record], file: &Path) -> HashSet<String> {
     let text = |saved: &SavedContent| Some(saved.load(session)?.text()?.into_owned());
     let mut own = HashSet::new();
     for entry in calls.iter().flat_map(|call| &call.entries) {
@@ -120,7 +130,7 @@ fn own_lines(session: &Session, calls: &[Record], file: &Path) -> HashSet<Key> {
             let [old, new] = [before, after].map(|saved| text(saved).unwrap_or_default());
             let change = Comparison::new(&old, &new);
             let added = change.hunks.iter().flat_map(|hunk| change.added(hunk));
-            own.extend(added.map(|line| lines::key(line)));
+            own.extend(added.map(|line| lines::fingerprint(line)));
         }
     }
     own

@@ -120,7 +120,7 @@ impl Wording {
         let needs_words = !record.areas.is_empty()
             || files
                 .iter()
-                .any(|file| matches!(file.entry.reach, Reach::Possible | Reach::Spelled));
+                .any(|file| !matches!(file.entry.reach, Reach::None | Reach::Open));
         for file in files.iter().filter(|_| needs_words) {
             let old = file.before.text().unwrap_or_default();
             let mut others = files.iter().filter(|other| other.path() != file.path());
@@ -153,7 +153,12 @@ impl Wording {
     pub fn own_part(&self, start: &Content, file: &Watched, reach: Reach) -> Content {
         let name = file.path().to_string_lossy();
         let stem = path::name(&name).split('.').next().unwrap_or_default();
-        let is_named = reach == Reach::Spelled || self.sought.tells_of(stem);
+        let reach = if reach == Reach::Possible && self.sought.tells_of(stem) {
+            Reach::Spelled
+        } else {
+            reach
+        };
+        let is_named = reach > Reach::Possible;
         let (old, new) = (start.text(), file.after.text());
         let (Some(new), false) = (new, matches!(start, Content::Unreadable(_))) else {
             return file.after.clone();
@@ -165,7 +170,7 @@ impl Wording {
         for hunk in &change.hunks {
             lines::push_all(&mut own_text, &change.new[copied..hunk.new.start]);
             copied = hunk.new.end;
-            let own = self.own_lines(&change, hunk, is_named);
+            let own = self.own_lines(&change, hunk, reach);
             has_own_hunk |= own.is_some();
             lines::push_all(
                 &mut own_text,
@@ -188,9 +193,13 @@ impl Wording {
         &self,
         change: &Comparison<'t>,
         hunk: &Hunk,
-        is_named: bool,
+        reach: Reach,
     ) -> Option<Vec<&'t str>> {
         let (removed, added) = (change.removed(hunk).concat(), change.added(hunk));
+        if reach == Reach::Tail && hunk.new.end == change.new.len() && !added.is_empty() {
+            return Some(added.to_vec());
+        }
+        let is_named = reach == Reach::Spelled || reach > Reach::Possible && !added.is_empty();
         let old_words: HashSet<_> = words_of(&removed).into_iter().collect();
         let is_own_word = |word: &String| {
             old_words.contains(word)
@@ -226,7 +235,8 @@ pub struct Explained {
 
 /// Finds the hunks that `inserted` accounts for. This is for a write that has no snapshot, where
 /// `base` may lack changes that are older than the turn.
-pub fn explained(base: &str, after: &str, inserted: &str) -> Explained {
+/// A line that `sought` holds twice may be one that the command only looked for, and put back.
+pub fn explained(base: &str, after: &str, inserted: &str, sought: &str) -> Explained {
     let words = Vocabulary::of_commands([inserted]);
     let change = Comparison::new(base, after);
     let gains: Vec<_> = change
@@ -245,6 +255,16 @@ pub fn explained(base: &str, after: &str, inserted: &str) -> Explained {
         }
         lines::push_all(&mut undone, &change.new[copied..hunk.new.start]);
         lines::push_all(&mut undone, change.removed(hunk));
+        for line in change
+            .added(hunk)
+            .iter()
+            .filter(|line| lines::is_significant(line))
+        {
+            if sought.matches(line.trim()).nth(1).is_some() {
+                lines::push(&mut undone, line);
+                is_whole = false;
+            }
+        }
         copied = hunk.new.end;
     }
     lines::push_all(&mut undone, &change.new[copied..]);

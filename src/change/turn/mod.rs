@@ -28,6 +28,7 @@ use crate::base::content::Content;
 use crate::base::finding::Unchecked;
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{deadline, disk, limits};
+use crate::git::{self, Version};
 use crate::lang::markers::Marker;
 use crate::project::OnDisk;
 use crate::project::places::{Place, Places};
@@ -255,7 +256,7 @@ impl Reading<'_> {
     fn file_change(&self, path: &Path, history: &History) -> Answer<Option<FileChange>> {
         let name = history.place.relative(path);
         let Some(file) = weave::change(&name, &history.resolved.steps, &history.end)? else {
-            return Ok(None);
+            return self.left_on_a_branch(&name, history).map_or(Ok(None), Err);
         };
         let ancestors = self.ancestors(path, history, &file);
         Ok(Some(FileChange {
@@ -264,6 +265,35 @@ impl Reading<'_> {
             is_ignored: history.is_ignored,
             ..file
         }))
+    }
+
+    /// Why a file is not reviewed whose edit the turn committed, and then switched away from.
+    fn left_on_a_branch(&self, name: &str, history: &History) -> Option<Unknown> {
+        let repo = history
+            .place
+            .repo
+            .as_ref()
+            .filter(|_| self.plan.commits > 0)?;
+        let last = history
+            .resolved
+            .steps
+            .iter()
+            .rfind(|step| step.before != step.after)?;
+        let (written, head) = (git::blob_id(last.after.bytes()?), repo.head().ok()??);
+        let mut recent = repo
+            .revisions(name)
+            .ok()?
+            .into_iter()
+            .filter(|commit| Some(commit.time) >= self.turn.started.map(|time| time / 1000));
+        let holder = recent.find(|commit| {
+            repo.file_id(&Version::Commit(commit.id.clone()), name) == Ok(written.clone())
+        })?;
+        (repo.merge_base(&holder.id, &head).ok()? != Some(holder.id.clone())).then(|| {
+            Unknown::because(format!(
+                "the turn's edit is on another branch; `stopgate check --range {:.9}` reviews it",
+                holder.id
+            ))
+        })
     }
 
     fn report_gaps_of_commands(&mut self) {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::resolve;
 use super::weave::Step;
@@ -44,6 +45,8 @@ pub struct Recorded {
     pub author: Author,
     /// The first half of a snapshot, if there is one.
     pub before: Option<Content>,
+    /// The patterns and literals of its command.
+    pub sought: Rc<str>,
 }
 
 impl Recorded {
@@ -118,7 +121,13 @@ impl Earlier for Plan {
     }
 
     fn is_borrowed(&self, file: &Path) -> bool {
-        !self.borrowed.is_empty() && self.borrowed.contains(&disk::locate(file))
+        let file = disk::locate(file);
+        // With no snapshot, nothing says that a patch from before the turn did not come from git.
+        let is_patch = file
+            .extension()
+            .is_some_and(|extension| extension == "patch" || extension == "diff");
+        is_patch && !self.scripts.contains_key(&file)
+            || self.borrowed.iter().any(|place| file.starts_with(place))
     }
 }
 
@@ -206,6 +215,7 @@ impl Plan {
                 edit: edit.clone(),
                 author,
                 before: halves.and_then(|(before, _)| before),
+                sought: Rc::default(),
             }),
         };
         if let Operation::Write(text) = &edit.operation {

@@ -283,7 +283,8 @@ impl Resolver<'_> {
             _ => return None,
         };
         later.bytes()?;
-        let explained = snapshot::explained(&text(&before)?, &text(later)?, &inserted);
+        let explained =
+            snapshot::explained(&text(&before)?, &text(later)?, &inserted, &recorded.sought);
         if !explained.is_whole && recorded.author == Author::Shell {
             self.resolved.gap = Some(Gap::NoSnapshot);
         }
@@ -413,6 +414,7 @@ mod tests {
             edit: Edit::new("a".into(), operation),
             author,
             before: None,
+            sought: "".into(),
         };
         FileWrite {
             replaces,

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::beginning::Beginning;
 use super::edits;
@@ -14,13 +15,24 @@ use crate::project::places::Places;
 use crate::shell::{Effects, Write, WriteKind};
 use crate::turn::{Edit, Operation, Original, Outcome};
 
-fn recorded(call: usize, edit: Edit, author: Author, before: Option<Content>) -> FileWrite {
-    let recorded = Recorded {
-        edit,
-        author,
-        before,
-    };
-    FileWrite::new(call, Evidence::Transcript(recorded))
+/// `sought` has the patterns and literals of its command.
+fn recorded(
+    call: usize,
+    edit: Edit,
+    author: Author,
+    before: Option<Content>,
+    sought: &Rc<str>,
+) -> FileWrite {
+    let sought = Rc::clone(sought);
+    FileWrite::new(
+        call,
+        Evidence::Transcript(Recorded {
+            edit,
+            author,
+            before,
+            sought,
+        }),
+    )
 }
 
 impl Plan {
@@ -35,6 +47,9 @@ impl Plan {
             first_halves.map(|file| (file.path, file.before)).collect();
         let seen = seen.iter().filter(|_| !effects.brings_from_git);
         let mut seen: HashMap<_, _> = seen.map(|edit| (disk::locate(&edit.path), edit)).collect();
+        let sought: Rc<str> = Vec::from_iter(effects.sought.iter().cloned())
+            .join("\n")
+            .into();
         let mut wholly_seen = HashSet::new();
         for write in &effects.writes {
             let path = target_of(write, placed.places);
@@ -58,7 +73,7 @@ impl Plan {
                     .map(|file| disk::locate(file))
                     .collect(),
                 replaces: write.kind.replaces(),
-                ..recorded(placed.index, edit, author, before)
+                ..recorded(placed.index, edit, author, before, &sought)
             };
             self.add(path, write);
         }
@@ -71,7 +86,7 @@ impl Plan {
             for (path, edit) in made {
                 self.add(
                     path,
-                    recorded(placed.index, edit.clone(), Author::Shell, None),
+                    recorded(placed.index, edit.clone(), Author::Shell, None, &sought),
                 );
             }
         }
@@ -157,7 +172,7 @@ impl Plan {
                     let write = FileWrite {
                         sources: Vec::from_iter((folder != path).then(|| folder.join(&inside))),
                         replaces: write.replaces,
-                        ..recorded(write.call, edit, *author, None)
+                        ..recorded(write.call, edit, *author, None, &Rc::default())
                     };
                     added.push((file, write));
                 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::authored::Authored;
 use crate::base::content::Content;
 use crate::base::unknown::{Answer, Unknown};
-use crate::change::lines::{self, Hunk, Key};
+use crate::change::lines::{self, Hunk, Key, fingerprint};
 use crate::change::{FileChange, Run, Status, source};
 use crate::lang::Source;
 
@@ -203,11 +203,6 @@ fn lines_of(source: &Option<Arc<Source>>) -> Vec<&str> {
     source
         .as_ref()
         .map_or(Vec::new(), |source| lines::split(&source.text))
-}
-
-/// A line without what a formatter adds, removes or swaps.
-fn fingerprint(line: &str) -> String {
-    line.replace(|c: char| c.is_whitespace() || ";,'\"()\\".contains(c), "")
 }
 
 /// Compares the lines that are there with `text`, by `key`.

@@ -28,10 +28,26 @@ impl Doctor<'_> {
             .count();
         if installed > 0 {
             self.surroundings(&hooks, installed);
+        } else if let Some(hook) = hooks.bypassed() {
+            self.fault(
+                &format!(
+                    "git: `core.hooksPath` keeps {} from running",
+                    disk::relative(&hook.path, self.root)
+                ),
+                &format!("run `{INSTALL}` again, or `stopgate uninstall --git`"),
+            );
         }
         for name in HOOK_MANAGERS {
             let content = disk::read(&self.root.join(name));
-            if !content.text().is_some_and(|text| text.contains("stopgate")) {
+            let names_it = |line: &str| {
+                line.split('#')
+                    .next()
+                    .is_some_and(|code| code.contains("stopgate"))
+            };
+            if !content
+                .text()
+                .is_some_and(|text| text.lines().any(names_it))
+            {
                 continue;
             }
             self.installations += 1;
