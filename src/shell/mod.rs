@@ -13,6 +13,8 @@ mod powershell;
 mod printing;
 mod scripts;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod words;
 

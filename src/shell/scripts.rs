@@ -205,6 +205,8 @@ impl<'a> Call<'a> {
         Some(match self.name {
             "open" | "fopen" | "openSync" => match self.arguments.iter().position(is_mode)? {
                 0 => Deed::Write(self.receiver),
+                // An archive that is built in memory.
+                _ if argument(0).starts_with("fileobj") => return None,
                 _ => Deed::Write(argument(0)),
             },
             "input" | "FileInput" if self.arguments.contains(&"inplace=True") => {

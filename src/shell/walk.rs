@@ -31,7 +31,8 @@ impl Shell<'_> {
     pub(super) fn run_text(&mut self, code: &str, input: &Stream) -> Stream {
         self.steps += code.len() / limits::COMMAND_BYTES_A_STEP;
         self.nested(|shell| {
-            let Some(program) = parse(code) else {
+            let Some(program) = parse(code).or_else(|| parse(&shell.without_documents(code)))
+            else {
                 shell.watch_unreadable(code);
                 return Stream::default();
             };

@@ -16,6 +16,8 @@ use crate::base::limits;
 /// Stands for the part of a word that only running the command would give.
 pub const UNKNOWN: char = '\u{1}';
 
+const DOCUMENT_AS_WORD: &str = "$(cat <<";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
     pub text: String,
@@ -67,7 +69,7 @@ enum Quoting {
 impl Shell<'_> {
     /// The arguments that a word of the command line becomes.
     pub(super) fn fields(&mut self, raw: &str) -> Vec<Word> {
-        let alternatives = with_braces_expanded(raw);
+        let alternatives = with_braces_expanded(&self.without_documents(raw));
         let fields = alternatives.iter();
         fields
             .flat_map(|text| self.expand(text, Quoting::Bare))
@@ -76,7 +78,34 @@ impl Shell<'_> {
 
     /// The value of a word that is not split, as in an assignment. A list of files stays a list.
     pub(super) fn unsplit(&mut self, raw: &str) -> Vec<Word> {
-        self.expand(raw, Quoting::Quoted)
+        let raw = self.without_documents(raw);
+        self.expand(&raw, Quoting::Quoted)
+    }
+
+    /// `code` with a variable in the place of each `$(cat <<END ...)`, which is how agents pass long
+    /// messages. The parser takes the quotes and brackets of such a text for the shell's.
+    pub(super) fn without_documents(&mut self, code: &str) -> String {
+        let (mut plain, mut rest) = (String::new(), code);
+        while let Some((before, document)) = rest.split_once(DOCUMENT_AS_WORD)
+            && let Some((delimiter, body)) = document.split_once('\n')
+            && let name = delimiter.trim_matches(['-', ' ', '\'', '"'])
+            && let Some((text, after)) = body.split_once(&format!("\n{name}\n"))
+            && let Some(after) = after.trim_start().strip_prefix(')')
+        {
+            let variable = format!("document_{}", self.variables.len());
+            let is_literal = delimiter.contains(['\'', '"']) || !text.contains(['$', '`']);
+            self.set(
+                &variable,
+                vec![Word::new(if is_literal {
+                    text.to_owned()
+                } else {
+                    format!("{text}{UNKNOWN}")
+                })],
+            );
+            plain += &format!("{before}${{{variable}}}");
+            rest = after;
+        }
+        plain + rest
     }
 
     pub(super) fn here_document(&mut self, document: &IoHereDocument) -> String {

@@ -61,6 +61,8 @@ struct Assembly {
     turn: Turn,
     open: Vec<OpenCall>,
     seen: HashSet<String>,
+    /// Results whose rows came before those of their calls.
+    early: Vec<ToolResult>,
 }
 
 fn assemble(mut turn: Turn, newest_first: Vec<Row>) -> Turn {
@@ -69,9 +71,13 @@ fn assemble(mut turn: Turn, newest_first: Vec<Row>) -> Turn {
         turn,
         open: Vec::new(),
         seen: HashSet::new(),
+        early: Vec::new(),
     };
     for row in newest_first.into_iter().rev() {
         assembly.add(row);
+    }
+    for result in std::mem::take(&mut assembly.early) {
+        assembly.close(&result);
     }
     let mut turn = assembly.turn;
     turn.prompt_ids.dedup();
@@ -114,6 +120,11 @@ impl Assembly {
                             action,
                         });
                     }
+                }
+                Item::Result(result)
+                    if result.id.as_ref().is_some_and(|id| !self.seen.contains(id)) =>
+                {
+                    self.early.push(result)
                 }
                 Item::Result(result) => self.close(&result),
                 Item::Feedback(reason) => self.turn.feedback.push(reason),
