@@ -46,6 +46,8 @@ pub const COMMAND_BYTES: usize = MIB;
 /// Scripts can call each other and nest without end, so a command is followed only this far.
 pub const COMMAND_DEPTH: usize = 400;
 pub const COMMAND_STEPS: usize = 100_000;
+/// Deeper brackets are not given to the shell's parser.
+pub const SHELL_NESTING: usize = 6;
 /// Reading or copying this much text counts as a step.
 pub const COMMAND_BYTES_A_STEP: usize = 256;
 /// How much of a call in a script is searched for its file.

@@ -18,6 +18,7 @@ pub mod names;
 pub mod pattern;
 mod regions;
 pub mod role;
+pub mod shell_syntax;
 mod source;
 pub mod suppressions;
 pub mod templates;

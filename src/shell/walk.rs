@@ -4,13 +4,13 @@ use brush_parser::ast::{
     self, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, CompoundCommand,
     CompoundList, IoFileRedirectKind as Direction, IoFileRedirectTarget as Target, IoRedirect,
 };
-use brush_parser::{Parser, ParserOptions};
 
 use super::words::Word;
 use super::{Shell, Stream};
 use crate::base::ascii::re;
 use crate::base::limits;
 use crate::base::text::listed;
+use crate::lang::shell_syntax::parse;
 
 const STDOUT: i32 = 1;
 
@@ -31,8 +31,7 @@ impl Shell<'_> {
     pub(super) fn run_text(&mut self, code: &str, input: &Stream) -> Stream {
         self.steps += code.len() / limits::COMMAND_BYTES_A_STEP;
         self.nested(|shell| {
-            let Some(program) = parse(code).or_else(|| parse(&shell.without_documents(code)))
-            else {
+            let Ok(program) = parse(code).or_else(|_| parse(&shell.without_documents(code))) else {
                 shell.watch_unreadable(code);
                 return Stream::default();
             };
@@ -261,13 +260,6 @@ impl Plumbing {
             outputs: Vec::new(),
         }
     }
-}
-
-fn parse(code: &str) -> Option<ast::Program> {
-    let options = ParserOptions::default();
-    // A here-document needs the end of its last line.
-    let code = format!("{code}\n");
-    Parser::new(code.as_bytes(), &options).parse_program().ok()
 }
 
 /// What each round of a loop reads from `input`. There is at least one round.

@@ -12,6 +12,7 @@ use brush_parser::word::{
 use super::printing::unescape;
 use super::{Shell, Stream};
 use crate::base::limits;
+use crate::lang::shell_syntax::nests_too_deeply;
 
 /// Stands for the part of a word that only running the command would give.
 pub const UNKNOWN: char = '\u{1}';
@@ -113,16 +114,23 @@ impl Shell<'_> {
         if !document.requires_expansion || !text.contains(['$', '`', '\\']) {
             return text.clone();
         }
-        match word::parse_heredoc(text, &ParserOptions::default()) {
-            Ok(pieces) => Word::joined(&self.pieces(&pieces, Quoting::Quoted), " "),
-            Err(_) => format!("{text}{UNKNOWN}"),
+        let parsed =
+            (!nests_too_deeply(text)).then(|| word::parse_heredoc(text, &ParserOptions::default()));
+        match parsed {
+            Some(Ok(pieces)) => Word::joined(&self.pieces(&pieces, Quoting::Quoted), " "),
+            _ => format!("{text}{UNKNOWN}"),
         }
     }
 
     fn expand(&mut self, raw: &str, quoting: Quoting) -> Vec<Word> {
-        match word::parse(raw, &ParserOptions::default()) {
-            Ok(pieces) => self.pieces(&pieces, quoting),
-            Err(_) => vec![Word::unknown()],
+        let parsed = (!nests_too_deeply(raw)).then(|| word::parse(raw, &ParserOptions::default()));
+        match parsed {
+            Some(Ok(pieces)) => self.pieces(&pieces, quoting),
+            // A script in quotes still shows which files it names.
+            _ => vec![Word::new(format!(
+                "{}{UNKNOWN}",
+                raw.trim_matches(['"', '\''])
+            ))],
         }
     }
 
@@ -253,7 +261,8 @@ fn split(values: Vec<Word>, quoting: Quoting) -> Vec<Word> {
 }
 
 fn with_braces_expanded(raw: &str) -> Vec<String> {
-    let parts = (raw.contains('{') && raw.contains(','))
+    let is_plain = raw.matches('{').count() <= limits::SHELL_NESTING && !nests_too_deeply(raw);
+    let parts = (raw.contains('{') && raw.contains(',') && is_plain)
         .then(|| word::parse_brace_expansions(raw, &ParserOptions::default()));
     match parts {
         Some(Ok(Some(parts))) => alternatives(&parts),
