@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Audience, first_hook};
+use super::{Audience, outdated_hook};
 use crate::base::ascii::re;
 use crate::base::disk;
 use crate::base::text::mentions;
@@ -21,6 +21,7 @@ const END: &str = "# stopgate: end.\n";
 const SHEBANG: &str = "#!/bin/sh\n";
 const IF_MISSING: &str =
     "echo \"stopgate: the commit goes ahead without a review, since $stopgate is gone\" >&2";
+const IF_MISSING_IN_TEAM: &str = ": a teammate need not have it";
 const ASIDE: &str = ".before-stopgate";
 
 pub struct GitHooks {
@@ -112,14 +113,14 @@ impl GitHooks {
         );
         let (place, if_missing) = match self.audience {
             Audience::Personal => (super::own_place()?, IF_MISSING),
-            Audience::Team => ("stopgate".to_owned(), ": a teammate need not have it"),
+            Audience::Team => ("stopgate".to_owned(), IF_MISSING_IN_TEAM),
         };
         let block = TEMPLATE
             .replace("@IF_MISSING@", if_missing)
             .replace("@PLACE@", &place);
         let mut has_changed = false;
         for hook in Self::all_places(&self.folder) {
-            has_changed |= first_hook::remove(&hook.path, hook.name)?;
+            has_changed |= outdated_hook::remove(&hook.path, hook.name)?;
         }
         // That may have put a hook manager's file back.
         for name in NAMES {
@@ -164,7 +165,7 @@ impl GitHook {
 
     pub fn state(&self) -> Result<State> {
         let text = self.text()?.unwrap_or_default();
-        if first_hook::is_in(&text) {
+        if outdated_hook::is_in(&text) {
             return Ok(State::Outdated);
         }
         let Some((_, block)) = text.split_once(BEGIN) else {
@@ -179,7 +180,9 @@ impl GitHook {
     fn install(&self, block: &str, audience: Audience) -> Result<bool> {
         let present = self.text()?;
         let script = match &present {
-            Some(text) if text.contains(BEGIN) || self.takes_lines(text) => without_block(text),
+            Some(text) if text.contains(BEGIN) || self.takes_lines(text) => {
+                self.without_block(text)?
+            }
             _ if self.path.symlink_metadata().is_err() => SHEBANG.to_owned(),
             _ if audience == Audience::Personal => self.move_aside()?,
             _ => bail!(
@@ -250,11 +253,11 @@ impl GitHook {
     }
 
     fn uninstall(&self) -> Result<bool> {
-        let was_outdated = first_hook::remove(&self.path, self.name)?;
+        let was_outdated = outdated_hook::remove(&self.path, self.name)?;
         let Some(text) = self.text()?.filter(|text| text.contains(BEGIN)) else {
             return Ok(was_outdated);
         };
-        let rest = without_block(&text);
+        let rest = self.without_block(&text)?;
         if rest == SHEBANG {
             self.explained(fs::remove_file(&self.path))?;
         } else if rest == self.caller()? {
@@ -263,6 +266,15 @@ impl GitHook {
             super::write(&self.path, rest.as_bytes(), 0o777)?;
         }
         Ok(true)
+    }
+
+    fn without_block(&self, text: &str) -> Result<String> {
+        without_block(text).with_context(|| {
+            format!(
+                "stopgate's lines in {} were edited, so it was left alone; take them out, and try again",
+                self.path.display()
+            )
+        })
     }
 
     fn move_back(&self) -> io::Result<()> {
@@ -286,17 +298,19 @@ impl GitHook {
     }
 }
 
-/// `text` without stopgate's lines. One that the user put among them stays.
-fn without_block(text: &str) -> String {
+/// `text` without stopgate's lines. One that the user put among them stays. `None` if one of
+/// stopgate's is changed or gone, since what is left of them would not run.
+fn without_block(text: &str) -> Option<String> {
     let Some((before, rest)) = text.split_once(BEGIN) else {
-        return text.to_owned();
+        return Some(text.to_owned());
     };
-    let (block, after) = rest.split_once(END).unwrap_or((rest, ""));
-    let is_own = |line: &str| {
-        TEMPLATE.split_inclusive('\n').any(|own| own == line)
-            || mentions(line, &["|| stopgate=", IF_MISSING, ": a teammate need not"])
+    let (block, after) = rest.split_once(END)?;
+    let is_own = |line: &&str| {
+        TEMPLATE.lines().any(|own| own.trim() == line.trim())
+            || mentions(line, &["|| stopgate=", IF_MISSING, IF_MISSING_IN_TEAM])
     };
-    let lines = block.split_inclusive('\n').skip(1);
-    let added: String = lines.filter(|line| !is_own(line)).collect();
-    format!("{before}{added}{after}")
+    let (own, added): (Vec<_>, Vec<_>) = block.split_inclusive('\n').skip(1).partition(is_own);
+    let markers = [BEGIN, END].len();
+    let is_whole = own.len() + markers == TEMPLATE.lines().count();
+    is_whole.then(|| format!("{before}{}{after}", added.concat()))
 }

@@ -2,8 +2,8 @@
 
 mod command;
 mod entries;
-mod first_hook;
 pub mod git_hook;
+mod outdated_hook;
 pub mod settings;
 
 use std::fs;

@@ -97,6 +97,15 @@ fn the_git_hook_of_the_first_release_is_upgraded_with_the_hook_that_it_wraps() {
 }
 
 #[test]
+fn an_edited_git_hook_of_the_first_release_is_left_alone() {
+    let project = Project::new();
+    let hook = installed("pre-commit").replace("check --staged", "check --staged --trust");
+    project.write(".git/hooks/pre-commit", &hook);
+    assert_has(&project.stopgate("install --git").err, &["left alone"]);
+    assert_eq!(project.read(".git/hooks/pre-commit"), hook);
+}
+
+#[test]
 fn a_config_of_the_first_release_means_the_same() {
     let project = Project::new();
     project.write(".stopgate.yml", installed("config.yml"));

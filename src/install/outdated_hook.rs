@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 const SCRIPT: &str = include_str!("../../hooks/first-pre-commit");
 const SIGNATURE: &str = "# Written by `stopgate install --git`.";
@@ -20,11 +20,15 @@ pub fn remove(hook: &Path, name: &str) -> Result<bool> {
     };
     let earlier = hook.with_file_name(format!("{name}.before-stopgate"));
     let has_earlier = earlier.symlink_metadata().is_ok();
-    let mut added = users_lines(text);
+    let added = match users_lines(text) {
+        Some(added) if added.trim().is_empty() || !has_earlier => added,
+        _ => bail!(
+            "{} is from an earlier release and was edited, so it was left alone; \
+             take stopgate's lines out of it, keep any call of {name}.before-stopgate, and try again",
+            hook.display()
+        ),
+    };
     if !added.trim().is_empty() {
-        if has_earlier {
-            added += &format!("\"$(dirname \"$0\")/{name}.before-stopgate\" \"$@\"\n");
-        }
         return super::write(hook, format!("#!/bin/sh\n{added}").as_bytes(), 0o777).map(|()| true);
     }
     let done = match has_earlier {
@@ -40,17 +44,19 @@ pub fn remove(hook: &Path, name: &str) -> Result<bool> {
     done.map(|()| true).with_context(failure)
 }
 
-fn users_lines(text: &str) -> String {
-    let diff = similar::capture_diff_slices(
-        similar::Algorithm::default(),
-        &SCRIPT.lines().collect::<Vec<_>>(),
-        &text.lines().collect::<Vec<_>>(),
-    );
-    let lines: Vec<_> = text.lines().collect();
-    let changed = diff
-        .iter()
-        .filter(|step| step.tag() != similar::DiffTag::Equal);
-    let added = changed.flat_map(|step| &lines[step.new_range()]);
-    let own = added.filter(|line| !line.starts_with("stopgate="));
-    own.map(|line| format!("{line}\n")).collect()
+/// The lines that were added to the script. `None` if they cannot run without it.
+fn users_lines(text: &str) -> Option<String> {
+    let [own, lines] = [SCRIPT, text].map(|script| {
+        let lines = script.lines().filter(|line| !line.starts_with("stopgate="));
+        lines.collect::<Vec<_>>()
+    });
+    let mut added = String::new();
+    for step in similar::capture_diff_slices(similar::Algorithm::default(), &own, &lines) {
+        match step.tag() {
+            similar::DiffTag::Equal => {}
+            similar::DiffTag::Insert => added += &(lines[step.new_range()].join("\n") + "\n"),
+            _ => return None,
+        }
+    }
+    (!added.contains("$stopgate")).then_some(added)
 }
