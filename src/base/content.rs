@@ -18,6 +18,20 @@ pub enum Content {
 }
 
 impl Content {
+    /// Whether the file is there, and these are not its bytes.
+    pub fn is_unread(&self) -> bool {
+        match self {
+            Self::Absent => false,
+            Self::Bytes(bytes) => {
+                let size = bytes
+                    .strip_prefix(b"\0")
+                    .and_then(|size| str::from_utf8(size).ok());
+                size.is_some_and(|size| size.parse::<u64>().is_ok())
+            }
+            Self::Unreadable(_) => true,
+        }
+    }
+
     /// A file past the size limit. Rules do not read binary files, so for one of
     /// those any binary stand-in that changes with its size will do.
     pub fn oversized(size: u64, is_binary: bool) -> Self {

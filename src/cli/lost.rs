@@ -58,5 +58,5 @@ fn list(losses: &[Loss]) {
             print(&format!("  {}: {state}\n", printable(&file.path)));
         }
     }
-    print("\n`stopgate lost ID | git apply` brings one back.\n");
+    print("\n`stopgate lost ID | git apply`, at the repository's root, brings one back.\n");
 }

@@ -27,8 +27,8 @@ pub fn findings(transcript: &Path, session: Option<&Session>, project: &Path) ->
     let earlier = turns.since(seen.unwrap_or(0)).map_while(Result::ok).skip(1);
     for mut turn in earlier.take(limits::EARLIER_TURNS) {
         if !turn.is_cut_off {
-            // The stop of a turn that edited has looked back itself.
-            match turn.has_edit_call() {
+            // With no state to ask, the stop of a turn that edited is taken to have looked back.
+            match session.is_none() && turn.has_edit_call() {
                 true => break,
                 false => continue,
             }

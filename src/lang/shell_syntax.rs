@@ -2,13 +2,13 @@
 //! what nests too deeply is not given to it.
 
 use brush_parser::ast::Program;
-use brush_parser::{ParseError, ParserOptions, Token};
+use brush_parser::{ParserOptions, Token};
 
+use crate::base::ascii::re;
 use crate::base::limits;
 
 pub enum Failure {
-    /// With the line at which the parser stopped, unless that is the end.
-    Rejected(Option<usize>),
+    Rejected,
     TooDeep,
 }
 
@@ -17,7 +17,10 @@ pub fn parse(code: &str) -> Result<Program, Failure> {
     // A here-document needs the end of its last line.
     let code = format!("{code}\n");
     let tokens = brush_parser::uncached_tokenize_str(&code, &options.tokenizer_options());
-    let tokens = tokens.map_err(|_| Failure::Rejected(None))?;
+    let tokens = tokens.map_err(|_| Failure::Rejected)?;
+    if tokens.windows(2).any(is_huge_descriptor) {
+        return Err(Failure::Rejected);
+    }
     let mut depth = 0_usize;
     for token in &tokens {
         match (token, token.to_str()) {
@@ -29,14 +32,24 @@ pub fn parse(code: &str) -> Result<Program, Failure> {
             return Err(Failure::TooDeep);
         }
     }
-    brush_parser::parse_tokens(&tokens, &options).map_err(|error| match error {
-        ParseError::ParsingNear(place) => Failure::Rejected(Some(place.line)),
-        _ => Failure::Rejected(None),
-    })
+    brush_parser::parse_tokens(&tokens, &options).map_err(|_| Failure::Rejected)
 }
 
-/// Whether the expansions of a word, or of a here-document, are too many levels deep.
-pub fn nests_too_deeply(word: &str) -> bool {
+/// The parser panics on the number of a redirection that is no `i32`.
+fn is_huge_descriptor(pair: &[Token]) -> bool {
+    let (number, operator) = (pair[0].to_str(), pair[1].to_str());
+    operator.starts_with(['<', '>'])
+        && number.bytes().all(|byte| byte.is_ascii_digit())
+        && number.parse::<i32>().is_err()
+}
+
+/// Whether a word, or a here-document, may be given to the parser. It panics on a huge number in a
+/// range or after a tilde.
+pub fn can_parse_word(word: &str) -> bool {
+    !nests_too_deeply(word) && !re!(r"[~{.][+-]?\d{19}").is_match(word)
+}
+
+fn nests_too_deeply(word: &str) -> bool {
     let (mut closers, mut previous) = (Vec::new(), b' ');
     for byte in word.bytes() {
         let closer = match byte {

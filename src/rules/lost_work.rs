@@ -27,7 +27,9 @@ fn check(missing: &MissingLines) -> Hit {
     let command = format!("`stopgate lost {} | git apply`", missing.id);
     Hit::warn(
         missing.lines[0],
-        format!("git threw away {what} that the agent did not write; {command} brings that back"),
+        format!(
+            "git threw away {what} that the agent did not write; {command} at the root brings that back"
+        ),
         format!("at the repository's root, run {command}"),
     )
 }

@@ -25,7 +25,7 @@ const RUNNER_OPTIONS: &str = "--with --python -p --project";
 const FILTERS: &str = "head tail sort uniq cut tac paste expand unexpand fold fmt";
 /// Programs that neither print a file's content nor make one.
 const INERT: &str = ": true false test [ set shopt unset export local declare readonly typeset \
-    shift exit return break continue sleep chmod rmdir trap";
+    exit return break continue sleep chmod rmdir trap";
 
 impl Shell<'_> {
     /// Follows one simple command, and returns what it prints.
@@ -135,6 +135,14 @@ impl Shell<'_> {
             "pushd" => self.change_folder(arguments.operands.first(), "DIRSTACK"),
             "popd" => self.change_folder(self.variable("DIRSTACK").first(), "OLDPWD"),
             "wait" => self.unawaited.clear(),
+            "shift" => {
+                let count = words.first().and_then(|word| word.text.parse().ok());
+                let values = self.variable("@");
+                self.set_arguments(values.get(count.unwrap_or(1)..).unwrap_or_default());
+            }
+            "set" if words.first().is_some_and(|word| word.text == "--") => {
+                self.set_arguments(&words[1..])
+            }
             "read" | "mapfile" | "readarray" => {
                 let values = match (&arguments.operands[..], name) {
                     ([_], "read") if input.is_exact => vec![Word::new(input.text.trim())],
@@ -161,8 +169,9 @@ impl Shell<'_> {
             return;
         };
         let is_missing = files::is_known(&folder) && !self.is_folder(&folder);
-        self.entered_missing_folder |= is_missing;
-        if !(is_missing && self.missing_folders_stay_missing) {
+        let is_unsure = is_missing || self.in_branch;
+        self.has_unsure_cd |= is_unsure;
+        if !(is_unsure && self.skips_unsure_cd) {
             self.set(memory, vec![Word::new(self.cwd.to_string_lossy())]);
             self.cwd = folder;
         }

@@ -144,6 +144,8 @@ impl Shell<'_> {
         }
         self.nested(|shell| shell.program_text(code, language, arguments, input));
         self.has_run_others = true;
-        input.clone().transformed()
+        // Of what it makes of git's output, only its own words are the agent's.
+        let own_words = if input.is_borrowed { code } else { "" };
+        input.clone().filtered(own_words).transformed()
     }
 }

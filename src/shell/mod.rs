@@ -54,10 +54,11 @@ impl Earlier for NothingEarlier {
 pub fn effects(command: &Command, cwd: &Path, earlier: &dyn Earlier) -> Effects {
     let mut shell = Shell::new(cwd, earlier);
     shell.follow(command);
-    if shell.entered_missing_folder {
-        // The folder may appear before the `cd`, or the `cd` may fail. Both readings are watched.
+    if shell.has_unsure_cd {
+        // A `cd` in a branch, or to a folder that is not there yet, may happen or not. Both readings
+        // are watched.
         let mut other = Shell::new(cwd, earlier);
-        other.missing_folders_stay_missing = true;
+        other.skips_unsure_cd = true;
         other.follow(command);
         shell.effects.widen(other.effects);
     }
@@ -75,8 +76,11 @@ struct Shell<'a> {
     earlier: &'a dyn Earlier,
     /// A program that is not known has run, so files may be there that are not on disk yet.
     has_run_others: bool,
-    entered_missing_folder: bool,
-    missing_folders_stay_missing: bool,
+    has_unsure_cd: bool,
+    skips_unsure_cd: bool,
+    in_branch: bool,
+    /// The variables that got another value, in order.
+    reassigned: Vec<String>,
     in_background: bool,
     /// The writes, by index, of background jobs that nothing has waited for.
     unawaited: Vec<usize>,
@@ -95,8 +99,10 @@ impl<'a> Shell<'a> {
             new_folders: Vec::new(),
             earlier,
             has_run_others: false,
-            entered_missing_folder: false,
-            missing_folders_stay_missing: false,
+            has_unsure_cd: false,
+            skips_unsure_cd: false,
+            in_branch: false,
+            reassigned: Vec::new(),
             in_background: false,
             unawaited: Vec::new(),
             depth: 0,
@@ -134,6 +140,23 @@ impl<'a> Shell<'a> {
         let result = inner(self);
         self.depth -= 1;
         result
+    }
+
+    /// Follows what runs only if a condition holds.
+    fn branch<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let was_in_branch = std::mem::replace(&mut self.in_branch, true);
+        let first = self.reassigned.len();
+        let result = inner(self);
+        self.forget_reassigned(first);
+        self.in_branch = was_in_branch;
+        result
+    }
+
+    /// The assignments from the index `first` on may not have run, so their variables are unknown.
+    fn forget_reassigned(&mut self, first: usize) {
+        for name in self.reassigned.drain(first..) {
+            self.variables.insert(name, vec![Word::unknown()]);
+        }
     }
 
     /// A `cd` inside does not outlast it.

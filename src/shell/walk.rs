@@ -56,15 +56,24 @@ impl Shell<'_> {
         for ast::CompoundListItem(chain, separator) in lists.into_iter().flat_map(|list| &list.0) {
             let was_in_background = self.in_background;
             self.in_background |= matches!(separator, ast::SeparatorOperator::Async);
-            for (operator, pipeline) in chain {
-                let printed = self.pipeline(pipeline, input);
-                output.append(match operator {
-                    ast::PipelineOperator::Or => printed.filtered(""),
-                    ast::PipelineOperator::And => printed,
-                });
-            }
+            output.append(self.chain(chain, input));
             self.in_background = was_in_background;
         }
+        output
+    }
+
+    fn chain(&mut self, chain: &ast::AndOrList, input: &Stream) -> Stream {
+        let mut output = self.pipeline(&chain.first, input);
+        let first = self.reassigned.len();
+        for link in &chain.additional {
+            output.append(match link {
+                ast::AndOr::And(next) => self.pipeline(next, input),
+                ast::AndOr::Or(next) => self
+                    .branch(|shell| shell.pipeline(next, input))
+                    .filtered(""),
+            });
+        }
+        self.forget_reassigned(first);
         output
     }
 
@@ -126,10 +135,11 @@ impl Shell<'_> {
                 for other in clause.elses.iter().flatten() {
                     branches.extend(other.condition.iter().chain([&other.body]));
                 }
-                self.lists(branches, input)
+                self.branch(|shell| shell.lists(branches, input))
             }
             CompoundCommand::CaseClause(clause) => {
-                self.lists(clause.cases.iter().flat_map(|case| &case.cmd), input)
+                let branches = clause.cases.iter().flat_map(|case| &case.cmd);
+                self.branch(|shell| shell.lists(branches, input))
             }
             CompoundCommand::ArithmeticForClause(clause) => self.lists([&clause.body.list], input),
             CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => Stream::empty(),
@@ -202,6 +212,16 @@ impl Shell<'_> {
         };
         if assignment.append {
             values.splice(..0, self.variable(name));
+            if matches!(assignment.value, AssignmentValue::Scalar(_)) {
+                let text = Word::joined(&values, "");
+                let is_short = text.len() <= limits::COMMAND_BYTES;
+                self.steps += text.len() / limits::COMMAND_BYTES_A_STEP;
+                values = vec![if is_short {
+                    Word::new(text)
+                } else {
+                    Word::unknown()
+                }];
+            }
         }
         self.set(name, values);
     }
@@ -209,11 +229,13 @@ impl Shell<'_> {
     fn connect(&mut self, redirect: &IoRedirect, plumbing: &mut Plumbing) {
         let (descriptor, appends, files) = match redirect {
             IoRedirect::HereDocument(_, document) => {
-                return plumbing.input = Stream::exact(self.here_document(document));
+                plumbing.input = Stream::exact(self.here_document(document));
+                return;
             }
             IoRedirect::HereString(_, word) => {
                 let words = self.unsplit(&word.value);
-                return plumbing.input = Stream::exact(Word::joined(&words, "\n") + "\n");
+                plumbing.input = Stream::exact(Word::joined(&words, "\n") + "\n");
+                return;
             }
             IoRedirect::OutputAndError(word, appends) => (None, *appends, self.fields(&word.value)),
             IoRedirect::File(descriptor, direction, target) => {
@@ -223,7 +245,8 @@ impl Shell<'_> {
                     Target::Fd(_) | Target::Duplicate(_) => return,
                 };
                 if matches!(direction, Direction::Read) {
-                    return plumbing.input = self.read(&files);
+                    plumbing.input = self.read(&files);
+                    return;
                 }
                 let replaces = matches!(direction, Direction::Write | Direction::Clobber);
                 (*descriptor, !replaces, files)

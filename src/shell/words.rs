@@ -12,7 +12,7 @@ use brush_parser::word::{
 use super::printing::unescape;
 use super::{Shell, Stream};
 use crate::base::limits;
-use crate::lang::shell_syntax::nests_too_deeply;
+use crate::lang::shell_syntax::can_parse_word;
 
 /// Stands for the part of a word that only running the command would give.
 pub const UNKNOWN: char = '\u{1}';
@@ -115,7 +115,7 @@ impl Shell<'_> {
             return text.clone();
         }
         let parsed =
-            (!nests_too_deeply(text)).then(|| word::parse_heredoc(text, &ParserOptions::default()));
+            can_parse_word(text).then(|| word::parse_heredoc(text, &ParserOptions::default()));
         match parsed {
             Some(Ok(pieces)) => Word::joined(&self.pieces(&pieces, Quoting::Quoted), " "),
             _ => format!("{text}{UNKNOWN}"),
@@ -123,7 +123,7 @@ impl Shell<'_> {
     }
 
     fn expand(&mut self, raw: &str, quoting: Quoting) -> Vec<Word> {
-        let parsed = (!nests_too_deeply(raw)).then(|| word::parse(raw, &ParserOptions::default()));
+        let parsed = can_parse_word(raw).then(|| word::parse(raw, &ParserOptions::default()));
         match parsed {
             Some(Ok(pieces)) => self.pieces(&pieces, quoting),
             // A script in quotes still shows which files it names.
@@ -228,6 +228,9 @@ impl Shell<'_> {
         if values.len() > limits::WORD_VALUES {
             values = vec![Word::unknown()];
         }
+        if self.variables.get(name).is_some_and(|old| *old != values) {
+            self.reassigned.push(name.to_owned());
+        }
         self.variables.insert(name.to_owned(), values);
     }
 
@@ -261,7 +264,7 @@ fn split(values: Vec<Word>, quoting: Quoting) -> Vec<Word> {
 }
 
 fn with_braces_expanded(raw: &str) -> Vec<String> {
-    let is_plain = raw.matches('{').count() <= limits::SHELL_NESTING && !nests_too_deeply(raw);
+    let is_plain = raw.matches('{').count() <= limits::SHELL_NESTING && can_parse_word(raw);
     let parts = (raw.contains('{') && raw.contains(',') && is_plain)
         .then(|| word::parse_brace_expansions(raw, &ParserOptions::default()));
     match parts {

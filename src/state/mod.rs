@@ -1,4 +1,4 @@
-//! What stopgate keeps between runs, outside any repository. Losing any of it is harmless.
+//! What stopgate keeps between runs, outside any repository. The gate works on when any of it is lost.
 
 pub mod log;
 mod own;

@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Store;
+use crate::base::ascii::re;
 use crate::base::disk;
 use crate::base::text::listed;
 
@@ -15,7 +16,6 @@ pub const RECORD_KINDS: &str = "borrowed call caught-up content last-call overru
 /// The folders whose entries are named by a hash.
 const HASHED: [&str; 5] = ["copies", "lost", "results", "runs", "trust"];
 const CHORES: [&str; 2] = ["capped", "pruned"];
-const SHORTEST_HASH: usize = 8;
 
 impl Store {
     /// stopgate's entries in one of the store's folders.
@@ -23,11 +23,13 @@ impl Store {
         let mut entries = disk::entries(&self.root.join(folder));
         entries.retain(|entry| {
             let name = disk::file_name(entry);
-            let is_hash = |start: &str| start.bytes().all(|byte| byte.is_ascii_hexdigit());
-            match name.strip_suffix(".jsonl") {
-                Some(day) if folder == "log" => day.parse::<jiff::civil::Date>().is_ok(),
-                _ => name.get(..SHORTEST_HASH).is_some_and(is_hash) || is_staged(&name),
-            }
+            let form = match folder {
+                "log" => re!(r"^\d{4}-\d\d-\d\d\.jsonl$"),
+                "lost" => re!(r"^[0-9a-f]{8}$"),
+                "copies" => re!(r"^[0-9a-f]{16}-.+-\d+$"),
+                _ => re!(r"^[0-9a-f]{32}"),
+            };
+            form.is_match(&name) || is_staged(&name)
         });
         entries
     }

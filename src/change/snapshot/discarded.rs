@@ -8,13 +8,15 @@ use super::after::Watched;
 use super::record::{Record, SavedContent};
 use super::{CALL, brought};
 use crate::base::content::Content;
-use crate::base::unknown::Answer;
+use crate::base::unknown::{Answer, Unknown};
 use crate::change::lines::{self, Comparison};
 use crate::change::lost::{Loss, LostFile};
 use crate::git::{Repo, Version};
 use crate::project::places::{Place, Places};
 use crate::project::stored;
 use crate::state::Session;
+
+const NOT_SAVED: &str = "git threw away its uncommitted content, which was too large or unreadable, and so was not saved";
 
 /// Saves what the call destroyed, and notes that in its record.
 pub fn save_lost_work(
@@ -25,12 +27,16 @@ pub fn save_lost_work(
 ) -> io::Result<()> {
     let mut by_root: BTreeMap<PathBuf, (Place, Vec<&Watched>)> = BTreeMap::new();
     for file in files {
-        let was_overwritten = file.before.bytes().is_some() && file.before != file.after;
+        let was_overwritten = file.before != Content::Absent && file.before != file.after;
         if file.entry.is_at_risk
             && was_overwritten
             && !has_moved(file, files)
             && let Some(place) = places.of(file.path())
         {
+            if file.before.is_unread() {
+                record.fail(file.path(), &Unknown::because(NOT_SAVED));
+                continue;
+            }
             let group = by_root.entry(place.root.clone());
             group.or_insert((place, Vec::new())).1.push(file);
         }

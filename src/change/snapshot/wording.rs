@@ -18,6 +18,8 @@ use crate::shell::Reach;
 const TELLING_LENGTH: usize = 3;
 /// A longer word is not searched for a substitution inside it.
 const LONGEST_WORD: usize = 40;
+/// So many of a hunk's old words are tried as the origin of a new one.
+const ORIGINS: usize = 40;
 
 /// A set of words. They are hashed, since a command may hold a secret.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -82,7 +84,7 @@ impl Vocabulary {
     }
 
     /// Whether `new` is `old` with a part of it removed, or replaced by one of these words.
-    fn turns(&self, old: &str, new: &str) -> bool {
+    fn can_reword(&self, old: &str, new: &str) -> bool {
         if new.len() > LONGEST_WORD {
             return false;
         }
@@ -201,15 +203,16 @@ impl Wording {
         }
         let is_named = reach == Reach::Spelled || reach > Reach::Possible && !added.is_empty();
         let old_words: HashSet<_> = words_of(&removed).into_iter().collect();
+        let new_words: HashSet<_> = words_of(&added.concat()).into_iter().collect();
+        let mut origins = words_of(&removed);
+        origins.sort_by_key(|word| new_words.contains(word));
+        origins.truncate(ORIGINS);
         let is_own_word = |word: &String| {
             old_words.contains(word)
                 || self.spelled.has(word)
                 || self.passed_on.has(word)
                 || hunk.old.len() == hunk.new.len()
-                    && old_words
-                        .iter()
-                        .take(LONGEST_WORD)
-                        .any(|old| self.spelled.turns(old, word))
+                    && origins.iter().any(|old| self.spelled.can_reword(old, word))
         };
         let mut own = added.to_vec();
         own.retain(|line| words_of(line).iter().all(is_own_word));
@@ -218,6 +221,8 @@ impl Wording {
                 .iter()
                 .any(|word| !old_words.contains(word))
         };
+        // Fitting words are no proof by themselves. The command must name the file, or else account
+        // for the whole hunk, and have brought a word to it or searched for one that went.
         let is_tied = match own.len() == added.len() {
             true => is_named || gains_words() || self.sought.tells_of(&removed),
             false => is_named && own.iter().any(|line| lines::is_significant(line)),

@@ -105,7 +105,9 @@ impl Authored {
             }
         }
         let mut by_neighbour: HashMap<Neighbour, &Written> = HashMap::new();
-        for line in missing.into_values() {
+        let mut missing: Vec<_> = missing.into_values().collect();
+        missing.sort_by_key(|line| &line.text);
+        for line in missing {
             by_neighbour.extend(line.neighbours.iter().map(|&near| (near, line)));
         }
         others.retain(|index| {
