@@ -252,7 +252,12 @@ fn mark_moved_with(files: &mut [FileChange], neighbours: Neighbours) {
 
 pub fn original_of(copy: &Source, change: &ChangeSet) -> Answer<Option<Arc<Source>>> {
     let keys = significant_keys(copy);
-    if keys.len() < SHORTEST_COPY {
+    let own = change.files.iter().filter(|file| file.path == copy.path);
+    // A known source is as it was when it was copied, and the project's may have changed since.
+    let has_source = own
+        .flat_map(|file| &file.ancestors)
+        .any(|source| is_copied(&keys, source));
+    if keys.len() < SHORTEST_COPY || has_source {
         return Ok(None);
     }
     let mut changed = change.files.iter().filter_map(|file| file.before.as_ref());

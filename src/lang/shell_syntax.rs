@@ -4,7 +4,6 @@
 use brush_parser::ast::Program;
 use brush_parser::{ParserOptions, Token};
 
-use crate::base::ascii::re;
 use crate::base::limits;
 
 pub enum Failure {
@@ -46,7 +45,14 @@ fn is_huge_descriptor(pair: &[Token]) -> bool {
 /// Whether a word, or a here-document, may be given to the parser. It panics on a huge number in a
 /// range or after a tilde.
 pub fn can_parse_word(word: &str) -> bool {
-    !nests_too_deeply(word) && !re!(r"[~{.][+-]?\d{19}").is_match(word)
+    let is_huge = |rest: &str| {
+        let digits = rest
+            .trim_start_matches(['+', '-'])
+            .bytes()
+            .take_while(u8::is_ascii_digit);
+        digits.count() > i64::MAX.ilog10() as usize
+    };
+    !nests_too_deeply(word) && !word.split(['~', '{', '.']).skip(1).any(is_huge)
 }
 
 fn nests_too_deeply(word: &str) -> bool {

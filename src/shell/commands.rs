@@ -1,6 +1,6 @@
 //! What each known program does with its arguments. Any other program writes nothing visibly.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::arguments::Arguments;
 use super::printing::{echo, printf};
@@ -168,6 +168,7 @@ impl Shell<'_> {
         let Some(folder) = self.targets(&target).into_iter().next() else {
             return;
         };
+        let folder = without_steps_up(&folder);
         let is_missing = files::is_known(&folder) && !self.is_folder(&folder);
         let is_unsure = is_missing || self.in_branch;
         self.has_unsure_cd |= is_unsure;
@@ -272,4 +273,16 @@ fn wrapped(name: &str, words: &[Word]) -> Option<Vec<Word>> {
         |word: &Word| word.text.contains('=') || word.text.starts_with(char::is_numeric);
     let inner = Arguments::leading(words, valued).operands;
     Some(inner.into_iter().skip_while(is_setting).collect())
+}
+
+/// `cd` reads `..` by the name alone, so it also leads out of a folder that is yet to be made.
+fn without_steps_up(folder: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in folder.components() {
+        match part {
+            Component::ParentDir if files::is_known(&plain) => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
 }
