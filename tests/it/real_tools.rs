@@ -198,11 +198,9 @@ fn husky() {
     );
     by_line.sh("husky");
     assert_guards_commits(&by_line);
-    let chained = Project::new();
-    chained.write(".husky/pre-commit", "touch ../ran\n");
-    chained.sh("husky; stopgate install --git");
-    assert_guards_commits(&chained);
-    assert!(chained.home.join("ran").exists());
+    let refusal = by_line.stopgate("install --git");
+    assert_eq!(refusal.code, 2);
+    assert!(refusal.err.contains(".husky/pre-commit"), "{refusal:?}");
 }
 
 #[test]
