@@ -20,15 +20,15 @@ const CHORES: [&str; 2] = ["capped", "pruned"];
 impl Store {
     /// stopgate's entries in one of the store's folders.
     pub(super) fn own_entries(&self, folder: &str) -> Vec<PathBuf> {
+        let form = match folder {
+            "log" => re!(r"^\d{4}-\d\d-\d\d\.jsonl$"),
+            "lost" => re!(r"^[0-9a-f]{8}$"),
+            "copies" => re!(r"^[0-9a-f]{16}-.+-\d+$"),
+            _ => re!(r"^[0-9a-f]{32}"),
+        };
         let mut entries = disk::entries(&self.root.join(folder));
         entries.retain(|entry| {
             let name = disk::file_name(entry);
-            let form = match folder {
-                "log" => re!(r"^\d{4}-\d\d-\d\d\.jsonl$"),
-                "lost" => re!(r"^[0-9a-f]{8}$"),
-                "copies" => re!(r"^[0-9a-f]{16}-.+-\d+$"),
-                _ => re!(r"^[0-9a-f]{32}"),
-            };
             form.is_match(&name) || is_staged(&name)
         });
         entries

@@ -85,17 +85,20 @@ fn the_schema_has_the_keys_that_the_config_has() {
     }
 }
 
-#[test]
-fn every_config_in_the_manual_is_valid() {
-    let project = Project::bare();
-    for config in [
+/// Every example of a config in the manual.
+pub fn configs() -> impl Iterator<Item = String> {
+    let pages = [
         "docs/configuration.md",
         "docs/checks.md",
         "docs/criteria.md",
-    ]
-    .iter()
-    .flat_map(|path| blocks(path, "yaml"))
-    {
+    ];
+    pages.into_iter().flat_map(|page| blocks(page, "yaml"))
+}
+
+#[test]
+fn every_config_in_the_manual_is_valid() {
+    let project = Project::bare();
+    for config in configs() {
         project.write(".stopgate.yml", &config);
         assert_eq!(project.stopgate("trust --yes").code, 0, "{config}");
     }

@@ -241,14 +241,7 @@ fn sarif_and_configs_meet_their_schemas() {
     ));
     let validate =
         format!("check-jsonschema --schemafile '{SOURCE}/docs/stopgate.schema.json' ../config.yml");
-    for config in [
-        "docs/configuration.md",
-        "docs/checks.md",
-        "docs/criteria.md",
-    ]
-    .iter()
-    .flat_map(|path| blocks(path, "yaml"))
-    {
+    for config in crate::docs::configs() {
         project.write("../config.yml", config);
         project.sh(&validate);
     }
