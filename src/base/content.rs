@@ -75,3 +75,9 @@ pub fn is_stand_in(text: &str) -> bool {
     let size = text.strip_prefix('\0');
     size.is_some_and(|size| size.parse::<u64>().is_ok())
 }
+
+/// A binary stand-in that differs whenever `identity` does.
+pub fn stand_in_for(identity: &[u8]) -> Content {
+    let hash = blake3::hash(identity);
+    Content::oversized(u64::from_le_bytes(hash.as_bytes().as_chunks().0[0]), true)
+}

@@ -24,6 +24,9 @@ pub struct Finding {
     /// The hook blocks it only once.
     #[serde(skip)]
     pub once: bool,
+    /// It is a way to silence a check, so it blocks once where it answers a check's block.
+    #[serde(skip)]
+    pub silences: bool,
     /// The evidence is what a command printed, and not the line.
     #[serde(skip)]
     pub quotes_output: bool,

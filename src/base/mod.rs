@@ -1,6 +1,7 @@
 //! What every other module stands on. Nothing here knows a language, a client or git.
 
 pub mod ascii;
+pub mod code_pages;
 pub mod content;
 pub mod crash;
 pub mod deadline;

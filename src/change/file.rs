@@ -1,10 +1,11 @@
 //! One file's part of a change.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::{self, Hunk};
 use super::source;
-use crate::base::content::Content;
+use crate::base::content::{self, Content};
 use crate::base::secrets;
 use crate::base::unknown::Answer;
 use crate::git::{self, Side};
@@ -74,8 +75,18 @@ impl FileChange {
     pub(super) fn between(path: &str, before: &Content, after: &Content) -> Answer<Option<Self>> {
         let (old, new) = (source(before, path)?, source(after, path)?);
         if is_pointer(before) || is_pointer(after) {
-            log::debug!("{path}: skipped, since git keeps its content elsewhere");
-            return Ok(None);
+            log::debug!("{path}: its text is skipped, since git keeps its content elsewhere");
+            // A pointer cannot be compared with the content that it stands for.
+            let is_comparable = [before, after]
+                .iter()
+                .all(|side| is_pointer(side) || **side == Content::Absent);
+            let [before, after] = [before, after]
+                .map(|side| side.bytes().map_or(Content::Absent, content::stand_in_for));
+            return if is_comparable {
+                Self::between(path, &before, &after)
+            } else {
+                Ok(None)
+            };
         }
         Ok((before != after).then(|| Self::new(path, old, new)))
     }
@@ -256,6 +267,24 @@ impl FileChange {
             removed: self.old_hunk_lines().map(|(_, text)| text).collect(),
             written: self.fresh_lines().map(|(_, text)| text).collect(),
         })
+    }
+
+    /// The indexes of the new lines that differ at all, if only in their white space.
+    pub fn altered_lines(&self) -> Vec<Range<usize>> {
+        let mut ranges: Vec<_> = self.hunks.iter().map(|hunk| hunk.new.clone()).collect();
+        if let (Some(old), Some(new)) = (self.old_text(), self.text()) {
+            let outside = |count, side: fn(&Hunk) -> Range<usize>| {
+                let is_inside = lines::mask(count, self.hunks.iter().map(side));
+                (0..count).filter(move |&index| !is_inside[index])
+            };
+            let pairs = outside(old.line_count(), |hunk| hunk.old.clone())
+                .zip(outside(new.line_count(), |hunk| hunk.new.clone()));
+            let respaced =
+                pairs.filter(|(was, now)| old.line(was + 1).trim() != new.line(now + 1).trim());
+            ranges.extend(respaced.map(|(_, index)| index..index + 1));
+        }
+        ranges.sort_by_key(|range| range.start);
+        ranges
     }
 
     /// The index of the hunk that holds a new line.

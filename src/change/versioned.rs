@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::{Budget, ChangeSet, FileChange, moves, sources};
-use crate::base::content::Content;
+use crate::base::content::{self, Content};
 use crate::base::disk;
 use crate::base::finding::Unchecked;
 use crate::base::unknown::Answer;
@@ -84,7 +84,11 @@ fn stored(repo: &Arc<Repo>, parents: &[String], version: Version) -> Result<Chan
                 .budget
                 .admit(|| stored::blob(repo, id.as_deref(), path))
         };
-        let (before, after) = (read(&delta.old), read(&delta.new));
+        let (before, mut after) = (read(&delta.old), read(&delta.new));
+        if before == after && after.bytes().is_some() && delta.old != delta.new {
+            // Two large files of one size have the same stand-in.
+            after = content::stand_in_for(delta.new.as_deref().unwrap_or_default().as_bytes());
+        }
         let theirs: Vec<_> = merged.iter().map(|parent| read(&parent[path])).collect();
         files.add(path, &before, &after, &theirs);
     }

@@ -66,6 +66,7 @@ impl FromKeys for Criterion {
         };
         Ok(Self {
             id: keys.id.value(),
+            once: Switch::is_once(&keys.level),
             level: Switch::level_or_block(keys.level),
             paths: keys.paths.map(|paths| paths.globs()).transpose()?,
             exclude: keys.exclude.globs()?,

@@ -104,8 +104,7 @@ pub fn parse(name: &str, text: &str) -> Result<Config, ConfigError> {
 
 /// Ids are checked against each other, so their lines are looked up afterwards.
 fn check_ids(config: &Config, source: &Source) -> Result<(), ConfigError> {
-    let mut ids: Vec<&str> = rules::ALL.iter().map(|rule| rule.id).collect();
-    ids.push(REVIEWER_ID);
+    let mut ids = vec![REVIEWER_ID];
     let criteria = config.criteria.iter().map(|criterion| &criterion.id);
     for id in criteria.chain(config.checks.iter().map(|check| &check.tool.id)) {
         if ids.contains(&id.as_str()) {
@@ -115,6 +114,8 @@ fn check_ids(config: &Config, source: &Source) -> Result<(), ConfigError> {
         }
         ids.push(id);
     }
+    // A config's own id wins over a rule's, which a later release may have added.
+    ids.extend(rules::ALL.iter().map(|rule| rule.id));
     ids.extend(DETECTED_IDS.split(' '));
     let unknown = config.rules.keys().filter(|id| !ids.contains(&id.as_str()));
     let Some((line, id)) = unknown
@@ -148,7 +149,8 @@ pub struct SettingKeys {
 }
 
 impl FromKeys for Setting {
-    const EXPECTED: &str = "`block`, `warn`, `off`, or a mapping with `level` and `exclude`";
+    const EXPECTED: &str =
+        "`block`, `once`, `warn`, `off`, or a mapping with `level` and `exclude`";
     type Keys = SettingKeys;
 
     fn from_keys(keys: SettingKeys) -> Result<Self> {

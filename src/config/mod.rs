@@ -84,6 +84,28 @@ impl Config {
         !self.exclude.matches(path) || is_gate_file(path)
     }
 
+    /// Whether one of its own criteria or checks has this id, which then wins over a built-in rule.
+    pub fn defines(&self, id: &str) -> bool {
+        self.criteria.iter().any(|criterion| criterion.id == id)
+            || self.tools().any(|tool| tool.id == id)
+    }
+
+    pub fn sets_level(&self, id: &str) -> bool {
+        self.rules
+            .get(id)
+            .is_some_and(|setting| setting.level.is_some())
+    }
+
+    pub fn blocks_once(&self, id: &str) -> bool {
+        match self.rules.get(id).and_then(|setting| setting.level) {
+            Some(level) => level == Switch::Once,
+            None => {
+                self.criteria.iter().any(|own| own.id == id && own.once)
+                    || self.tools().any(|own| own.id == id && own.once)
+            }
+        }
+    }
+
     pub fn is_off(&self, id: &str) -> bool {
         self.rules
             .get(id)
@@ -98,7 +120,7 @@ impl Config {
         };
         match setting.level {
             _ if setting.exclude.matches(path) => None,
-            Some(Switch::On(Level::Block)) if can_block => Some(own),
+            Some(Switch::On(Level::Block) | Switch::Once) if can_block => Some(own),
             Some(switch) => switch.level(),
             None => Some(own),
         }

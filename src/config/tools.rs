@@ -31,6 +31,7 @@ pub struct Tool {
     pub run: String,
     /// `None` switches it off.
     pub level: Option<Level>,
+    pub once: bool,
     pub paths: Option<Globs>,
     pub timeout: Duration,
 }
@@ -115,6 +116,7 @@ impl FromKeys for Entry {
         let tool = Tool {
             id: keys.id.value(),
             run: keys.run.value(),
+            once: Switch::is_once(&keys.level),
             level: Switch::level_or_block(keys.level),
             paths: keys.paths.map(|paths| paths.globs()).transpose()?,
             timeout: keys.timeout.map_or(limits::TOOL_TIME, Text::value),
@@ -213,6 +215,7 @@ impl FromKeys for Reviewer {
         let tool = Tool {
             id: REVIEWER_ID.to_owned(),
             run: keys.run.value(),
+            once: Switch::is_once(&keys.level),
             level: Switch::level_or_block(keys.level),
             paths: keys.paths.map(|paths| paths.globs()).transpose()?,
             timeout: keys.timeout.map_or(limits::TOOL_TIME, Text::value),

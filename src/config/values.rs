@@ -235,6 +235,8 @@ impl FromText for u32 {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Switch {
     On(Level),
+    /// In the hook, each finding blocks only once.
+    Once,
     Off,
 }
 
@@ -242,8 +244,13 @@ impl Switch {
     pub fn level(self) -> Option<Level> {
         match self {
             Self::On(level) => Some(level),
+            Self::Once => Some(Level::Block),
             Self::Off => None,
         }
+    }
+
+    pub fn is_once(key: &Option<Text<Self>>) -> bool {
+        matches!(key, Some(Text(Self::Once)))
     }
 
     pub fn level_or_block(key: Option<Text<Self>>) -> Option<Level> {
@@ -253,24 +260,25 @@ impl Switch {
 
 impl FromText for Switch {
     fn expected() -> String {
-        "`block`, `warn` or `off`".to_owned()
+        "`block`, `once`, `warn` or `off`".to_owned()
     }
 
     fn from_text(text: &str) -> Result<Self> {
         match text.trim().to_ascii_lowercase().as_str() {
             "block" => Ok(Self::On(Level::Block)),
             "warn" => Ok(Self::On(Level::Warn)),
+            "once" => Ok(Self::Once),
             // A tool that reads YAML 1.1 saves `off` as `false`.
             "off" | "false" => Ok(Self::Off),
             _ => bail!(
                 "unknown level `{text}`; {}",
-                suggestion(text, ["block", "warn", "off"])
+                suggestion(text, ["block", "once", "warn", "off"])
             ),
         }
     }
 
     fn schema() -> Schema {
-        json_schema!({"enum": ["block", "warn", "off", false]})
+        json_schema!({"enum": ["block", "once", "warn", "off", false]})
     }
 }
 

@@ -20,6 +20,8 @@ struct Record {
     /// The findings that block only once, and have.
     #[serde(rename = "told")]
     spent: Vec<Finding>,
+    /// Set once a check has blocked the turn: the ways to silence a check that it held by then.
+    silencers: Option<Vec<Finding>>,
 }
 
 /// How a finding may resemble an earlier one, from the closest likeness on.
@@ -71,6 +73,25 @@ impl<'a> Loop<'a> {
         self.record.blocks
     }
 
+    /// Has each way to silence a check block once, if it came after a check had blocked.
+    pub fn raise_silencers(&self, review: &mut Review) {
+        let Some(earlier) = &self.record.silencers else {
+            return;
+        };
+        for finding in review
+            .findings
+            .iter_mut()
+            .filter(|finding| finding.silences)
+        {
+            if !earlier
+                .iter()
+                .any(|old| Likeness::Shifted.holds(old, finding))
+            {
+                (finding.level, finding.once) = (Level::Block, true);
+            }
+        }
+    }
+
     /// Lowers to a warning each finding that blocks only once and may have done so.
     pub fn excuse(&mut self, review: &mut Review) {
         let mut spent: Vec<_> = self.record.spent.iter().collect();
@@ -102,7 +123,17 @@ impl<'a> Loop<'a> {
         let mut record = Record {
             blocks: self.record.blocks + 1,
             spent: self.excused.clone(),
+            silencers: self.record.silencers.clone(),
         };
+        if blocking
+            .iter()
+            .any(|finding| review.checks.iter().any(|check| check.id == finding.rule))
+        {
+            let held = review.findings.iter().filter(|finding| finding.silences);
+            record
+                .silencers
+                .get_or_insert_with(|| held.cloned().collect());
+        }
         let reason = messages::reason(&blocking, record.blocks, max_reworks);
         let shown = blocking.into_iter().take(reason.shown);
         record

@@ -209,6 +209,9 @@ impl<'a> Stop<'a> {
             ));
         }
         let mut review = outcome.review;
+        if mode == Mode::Block {
+            rework.raise_silencers(&mut review);
+        }
         rework.excuse(&mut review);
         let reason = rework.block(&review, outcome.max_reworks);
         // A stop that blocks tells the user nothing, so it does not use up the one telling.

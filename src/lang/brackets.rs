@@ -13,6 +13,8 @@ pub const ROUND: [u8; 2] = *b"()";
 pub const SQUARE: [u8; 2] = *b"[]";
 pub const CURLY: [u8; 2] = *b"{}";
 
+pub const CURLY_QUOTES: [char; 4] = ['\u{2018}', '\u{2019}', '\u{201c}', '\u{201d}'];
+
 #[derive(Clone, Copy)]
 struct Bracket {
     offset: usize,
@@ -34,7 +36,24 @@ pub fn lexed_imbalance(source: &Source, lexicon: &Lexicon) -> Option<ParseError>
     Some(imbalance)
 }
 
-/// The same among the tokens that the tolerant parser found.
+/// The line of the first curly quote outside comments and literals.
+pub fn curly_quote(source: &Source, lexicon: &Lexicon) -> Option<usize> {
+    // What `#if 0` switches off may be prose.
+    if !source.text.contains(CURLY_QUOTES) || source.text.contains("#if 0") {
+        return None;
+    }
+    let mut lexer = Lexer::new(&source.text, lexicon, Branch::First);
+    lexer.run()?;
+    let offset = lexer.foreign.into_iter().find(|&at| {
+        source
+            .text
+            .get(at..)
+            .is_some_and(|rest| rest.starts_with(CURLY_QUOTES))
+    })?;
+    Some(source.line_at(offset))
+}
+
+/// The same as [`lexed_imbalance`] among the tokens that the tolerant parser found.
 pub fn parsed_imbalance(source: &Source, pairs: &[[u8; 2]]) -> Option<ParseError> {
     // Literals whose delimiters look like brackets, and need not be a pair of these.
     const DELIMITED: &str = "string_array symbol_array regex";

@@ -1,8 +1,9 @@
 //! Whether a change broke a file's syntax: the ways of telling that languages choose from.
 
-use super::brackets::{self, Lexicon};
+use super::brackets::{self, CURLY, Lexicon, ROUND, SQUARE};
 use super::facts::ParseError;
-use super::{Files, Source, tree};
+use super::{Files, Region, Source, tree};
+use crate::base::ascii::Ascii;
 use crate::base::unknown::Answer;
 
 /// Takes the old text, if there is one to compare with, and the new.
@@ -35,6 +36,15 @@ impl Breakage {
             is_proven: true,
             message,
             fix: FIX,
+        }
+    }
+
+    fn misquoted(line: usize) -> Self {
+        Self {
+            line,
+            is_proven: true,
+            message: "a curly quote stands in the code".to_owned(),
+            fix: "use a straight quote",
         }
     }
 
@@ -71,9 +81,56 @@ pub(super) fn by_brackets(
     new: &Source,
     lexicon: &Lexicon,
 ) -> Option<Breakage> {
-    let imbalance = brackets::lexed_imbalance(new, lexicon)?;
+    let imbalance = brackets::lexed_imbalance(new, lexicon);
+    let Some(imbalance) = imbalance else {
+        return by_stray_quote(old, new, lexicon);
+    };
     let was_balanced = old.is_none_or(|old| brackets::lexed_imbalance(old, lexicon).is_none());
     (was_balanced && new.tree()?.has_error()).then(|| Breakage::unbalanced(&imbalance))
+}
+
+/// The same with no parser to agree, so a plain count of the brackets has to.
+pub(super) fn by_lexer_alone(
+    old: Option<&Source>,
+    new: &Source,
+    lexicon: &Lexicon,
+) -> Option<Breakage> {
+    let Some(imbalance) = brackets::lexed_imbalance(new, lexicon) else {
+        return by_stray_quote(old, new, lexicon);
+    };
+    let count_changed = [ROUND, SQUARE, CURLY]
+        .into_iter()
+        .any(|pair| surplus(new, pair) != old.map_or(0, |old| surplus(old, pair)));
+    let was_balanced = old.is_none_or(|old| brackets::lexed_imbalance(old, lexicon).is_none());
+    (count_changed && was_balanced).then(|| Breakage::unbalanced(&imbalance))
+}
+
+fn by_stray_quote(old: Option<&Source>, new: &Source, lexicon: &Lexicon) -> Option<Breakage> {
+    let line = brackets::curly_quote(new, lexicon)?;
+    old.is_none_or(|old| brackets::curly_quote(old, lexicon).is_none())
+        .then(|| Breakage::misquoted(line))
+}
+
+/// For a language in which a curly quote is only wrong where `place` finds it.
+pub(super) fn by_curly_quotes(
+    old: Option<&Source>,
+    new: &Source,
+    place: &Ascii,
+) -> Option<Breakage> {
+    let first = |source: &Source| {
+        let mut lines = source
+            .lines()
+            .filter(|(_, text)| text.contains(brackets::CURLY_QUOTES));
+        lines.find_map(|(line, text)| {
+            place
+                .all(text)
+                .any(|(at, _)| source.region(line, at) == Region::Code)
+                .then_some(line)
+        })
+    };
+    first(new)
+        .filter(|_| old.and_then(first).is_none())
+        .map(Breakage::misquoted)
 }
 
 /// The same, or else the tolerant parser's new error, which is only a suspicion.

@@ -115,8 +115,8 @@ pub struct Embedded {
 pub struct Origin {
     /// The line in the file.
     pub line: usize,
-    /// The number of the cell, from 1.
-    pub cell: usize,
+    /// In a notebook, the number of the cell, from 1.
+    pub cell: Option<usize>,
 }
 
 impl PartialEq for Language {
@@ -254,7 +254,7 @@ mod tests {
     fn content_outranks_the_name_and_the_name_the_shebang() {
         let name = |path, text| Language::of(path, text).name;
         assert_eq!(name("app.TS", "let a"), "typescript");
-        assert_eq!(name("de.ts", "<?xml version"), "markup");
+        assert_eq!(name("de.ts", "<?xml version"), "xml");
         assert_eq!(name("CMakeLists.txt", ""), name("rules.cmake", ""));
         assert_eq!(name("bin/run", "#!/usr/bin/env python3.12\n"), "python");
         assert_eq!(name("run.rb", "#!/bin/sh\n"), "ruby");

@@ -39,8 +39,29 @@ pub struct Duplicate {
 pub struct Use {
     pub name: String,
     pub line: usize,
+    pub usage: Usage,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Value,
+    Call,
+    /// As the name of a JSX element.
+    Component,
+    Type,
+}
+
+impl Use {
+    pub fn of_value(name: &str, line: usize) -> Self {
+        Self {
+            name: name.to_owned(),
+            line,
+            usage: Usage::Value,
+        }
+    }
+}
+
+#[derive(Clone)]
 pub struct Import {
     /// As written: `./tax`, `..pricing`, `shop.cart`; for Rust, the module's path in the file.
     pub target: String,

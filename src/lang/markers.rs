@@ -13,6 +13,11 @@ pub enum Marker {
 
 impl Marker {
     pub fn on(line: &str) -> Option<Self> {
+        Self::of_length(line, LENGTH)
+    }
+
+    /// An attribute can give a file longer markers.
+    pub fn of_length(line: &str, length: usize) -> Option<Self> {
         let first = line.chars().next()?;
         let marker = match first {
             '<' => Self::Ours,
@@ -24,7 +29,8 @@ impl Marker {
         let label = line.trim_start_matches(first);
         let fits = label.trim().is_empty() || marker != Self::Split && label.starts_with(' ');
         // A table's border and a banner repeat the character after the label.
-        let is_drawing = label.contains(['<', '>', '|']);
-        (line.len() - label.len() == LENGTH && fits && !is_drawing).then_some(marker)
+        let is_drawing = label.contains(&line[..line.floor_char_boundary(2)])
+            || label.trim_end().ends_with(['<', '>', '|']);
+        (line.len() - label.len() == length && fits && !is_drawing).then_some(marker)
     }
 }

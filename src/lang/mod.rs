@@ -3,6 +3,7 @@
 //! `description.rs` asks the questions, each module of `languages/` answers them for one language,
 //! and the other files hold the logic that the answers plug into.
 
+pub mod attributes;
 mod brackets;
 pub mod breakage;
 mod depth;

@@ -1,8 +1,15 @@
-//! What a file is for, as far as its path and its first lines tell.
+//! What a file is for, by the conventions of its ecosystem and by git's attributes.
 
-use super::Source;
+use super::{Files, Source, attributes};
+use crate::base::ascii::re;
 use crate::base::path::{extension, folder, name, named};
-use crate::base::text::{listed, mentions};
+use crate::base::text::{listed, mentions, name_parts};
+use crate::base::unknown::Answer;
+
+/// A generator names itself within this many lines.
+const HEADER_LINES: usize = 20;
+/// Code whose lines are this long on average is minified.
+const MINIFIED_LINE: usize = 500;
 
 /// The kinds of file that a rule can skip.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,11 +24,16 @@ pub enum Role {
     Sample,
     /// A test, or code that stands in for other code.
     Double,
+    /// Written by a tool, or vendored: nobody is expected to tidy it by hand.
     Generated,
+    Vendored,
+    /// Git stores it through a filter, so what is stored may be no text of its language.
+    Filtered,
     LockFile,
 }
 
 impl Role {
+    /// Those that the file itself shows.
     pub fn of(source: &Source) -> Vec<Self> {
         use Role::*;
         let all = [
@@ -32,9 +44,25 @@ impl Role {
             Sample,
             Double,
             Generated,
+            Vendored,
             LockFile,
         ];
         all.into_iter().filter(|role| role.fits(source)).collect()
+    }
+
+    /// Those that the project's `.gitattributes` give to a path.
+    pub fn by_attributes(path: &str, files: &dyn Files) -> Answer<Vec<Self>> {
+        let mut roles = Vec::new();
+        for (attribute, given) in [
+            ("linguist-generated", &[Self::Generated][..]),
+            ("linguist-vendored", &[Self::Generated, Self::Vendored]),
+            ("filter", &[Self::Filtered]),
+        ] {
+            if attributes::value(path, attribute, files)?.is_some_and(|value| value != "false") {
+                roles.extend(given);
+            }
+        }
+        Ok(roles)
     }
 
     /// As the manual names them.
@@ -46,7 +74,9 @@ impl Role {
             Self::AboutMerges => "fixtures about merges",
             Self::Sample => "fixtures, templates, snippets and notebooks",
             Self::Double => "tests, mocks and stubs",
-            Self::Generated => "generated and vendored files",
+            Self::Generated => "generated, minified and vendored files",
+            Self::Vendored => "vendored files",
+            Self::Filtered => "files that git filters",
             Self::LockFile => "lock files",
         }
     }
@@ -59,46 +89,93 @@ impl Role {
             Self::Invalid => is_meant_to_be_invalid(path),
             Self::AboutMerges => is_fixture(path) && named(path, "merge rebase"),
             Self::Sample => is_sample(path),
-            Self::Double => {
-                is_test(path)
-                    || named(
-                        path,
-                        "mock mocks fake fakes stub stubs pyi template templates",
-                    )
-            }
+            Self::Double => is_double(path),
             Self::Generated => is_generated(source),
+            Self::Vendored => is_vendored(path),
+            Self::Filtered => false,
             Self::LockFile => is_lock_file(path),
         }
     }
 }
 
+/// The names of the folders above `path`, without the marks that sort or hide them.
+fn folders(path: &str) -> impl Iterator<Item = String> {
+    let names = folder(path).split('/');
+    names.map(|name| name.trim_matches(['_', '.']).to_ascii_lowercase())
+}
+
+/// Whether a folder above `path` is called one of `names`.
+pub fn is_under(path: &str, names: &str) -> bool {
+    folders(path).any(|folder| listed(names, &folder))
+}
+
+/// Whether the first or the last word of a name is one of `words`: `test_cart`, `CartTests`.
+fn is_marked(name: &str, words: &str) -> bool {
+    let parts: Vec<_> = name_parts(name).collect();
+    [parts.first(), parts.last()]
+        .into_iter()
+        .flatten()
+        .any(|part| listed(words, part))
+}
+
 pub fn is_sample(path: &str) -> bool {
+    let is_template = |name: String| name.starts_with("template-") || name.contains("{{");
     is_fixture(path)
-        || named(
-            folder(path),
-            "template templates skeleton scaffold snippets",
-        )
+        || is_under(path, "template templates skeleton scaffold snippets")
+        || folders(path).any(is_template)
         || extension(path) == "ipynb"
 }
 
+fn is_test_folder(name: &str) -> bool {
+    listed("spec specs testing testdata acceptance cypress", name)
+        || is_marked(name, "test tests e2e")
+}
+
+pub fn is_in_tests(path: &str) -> bool {
+    folder(path).split('/').any(is_test_folder)
+}
+
+/// Whether the file's own name makes it a test.
+pub fn is_named_as_test(path: &str) -> bool {
+    let name = name(path);
+    let base = name.rsplit_once('.').map_or(name, |(base, _)| base);
+    base == "conftest"
+        || is_marked(base, "test tests")
+        || mentions(
+            name,
+            &[
+                ".spec.", "_spec.", "-spec.", "Spec.", ".cy.", ".e2e.", ".test.", ".test-d.",
+            ],
+        )
+}
+
 pub fn is_test(path: &str) -> bool {
-    named(
-        path,
-        "test tests spec specs e2e cy testing testdata conftest acceptance",
-    )
+    is_in_tests(path) || is_named_as_test(path)
+}
+
+fn is_double(path: &str) -> bool {
+    const DOUBLES: &str = "mock mocks fake fakes stub stubs";
+    let base = name(path).rsplit_once('.').map_or("", |(base, _)| base);
+    is_test(path)
+        || is_sample(path)
+        || extension(path) == "pyi"
+        || is_under(path, DOUBLES)
+        || is_marked(base, DOUBLES)
 }
 
 /// Input or expected output of a test, as opposed to the test's own code.
 pub fn is_fixture(path: &str) -> bool {
     const FOLDERS: &str = "fixture fixtures testdata snapshots golden goldens corpus baselines";
-    let test_data = is_test(folder(path))
-        && !(name(path).contains("Test") && listed("cs java", extension(path)))
-        && named(
-            folder(path),
-            "data resources cases samples inputs input expected ui files assets artifacts projects",
-        );
-    test_data
-        || named(folder(path), FOLDERS)
+    const DATA: &str =
+        "data resources cases samples inputs input expected ui files assets artifacts projects";
+    // `tests/data/test_load.py` tests data; `tests/data/shop/test_load.py` is in a sample project.
+    let holder = match is_named_as_test(path) {
+        true => folder(folder(path)),
+        false => folder(path),
+    };
+    let mut below_tests = holder.split('/').skip_while(|name| !is_test_folder(name));
+    below_tests.any(|name| is_marked(name, DATA))
+        || folders(path).any(|name| is_marked(&name, FOLDERS))
         || listed("snap golden stderr stdout", extension(path))
 }
 
@@ -106,40 +183,96 @@ pub fn is_fixture(path: &str) -> bool {
 fn is_meant_to_be_invalid(path: &str) -> bool {
     const WRONG: &str = "invalid broken malformed corrupt corrupted bad unparsable unparseable \
         truncated incomplete unclosed unterminated conflict conflicts conflicted duplicate duplicates";
-    let sample = is_fixture(path) || named(folder(path), "examples samples resources");
-    let data_in_tests = is_test(path) && !is_test(name(path));
-    (sample || data_in_tests) && named(path, WRONG)
+    let is_shown = is_fixture(path) || is_under(path, "examples samples resources");
+    let is_data_in_tests = is_in_tests(path) && !is_named_as_test(path);
+    (is_shown || is_data_in_tests) && named(path, WRONG)
         || is_fixture(path) && named(path, "error errors err fail fails failing syntax ui")
 }
 
-/// Written by a tool, or someone else's code: nobody is expected to tidy it by hand.
+pub fn is_vendored(path: &str) -> bool {
+    is_under(
+        path,
+        "vendor vendors vendored node_modules third_party third-party thirdparty bower_components site-packages",
+    ) || path.contains(".yarn/")
+}
+
 pub fn is_generated(source: &Source) -> bool {
-    const MARKS: &[&str] = &[
-        "do not edit",
-        "@generated",
-        "auto-generated",
-        "autogenerated",
-        "automatically generated",
-        "generated by",
-        "generated file",
-        "generated code",
-        "do not modify",
-    ];
-    let head: String = source.text.chars().take(600).collect();
-    mentions(&head.to_lowercase(), MARKS)
-        || named(folder(&source.path), "generated vendor vendored dist")
-        || mentions(
-            &source.path,
-            &["node_modules/", "third_party/", "third-party/", ".yarn/"],
-        )
-        || mentions(
-            name(&source.path),
-            &[".min.", ".gen.", ".generated.", ".pb.", "_pb2", ".bundle."],
-        )
+    let marks = [".min.", ".gen.", ".generated.", ".pb.", "_pb2", ".bundle."];
+    let is_minified = source.language.is_program()
+        && source.text.len() > MINIFIED_LINE * source.line_count().max(4);
+    is_minified
+        || is_vendored(&source.path)
+        || is_under(&source.path, "generated dist")
+        || mentions(name(&source.path), &marks)
+        || source
+            .lines()
+            .take(HEADER_LINES)
+            .any(|(_, text)| names_a_generator(text))
+}
+
+/// Whether a line says that this very file is generated, and not that something else is.
+fn names_a_generator(line: &str) -> bool {
+    let says_so = || {
+        let header = re!(r"(?xi) @generated | \bdo\ not\ (?:edit|modify)\b
+            | ^\W* (?: (?:this|the)\ (?:\w+\ ){1,2}(?:is|was|has\ been)\ | code\ | file\ )?
+                (?:auto-?\ ?|automatically\ |machine.)? generated\b");
+        header.is_match(line)
+    };
+    mentions(
+        line,
+        &[
+            "enerated",
+            "ENERATED",
+            "not edit",
+            "NOT EDIT",
+            "not modify",
+            "NOT MODIFY",
+        ],
+    ) && line
+        .trim_start()
+        .starts_with(|first: char| !first.is_alphanumeric())
+        && says_so()
 }
 
 pub fn is_lock_file(path: &str) -> bool {
-    let name = name(path);
     listed("lock lockb sum lockfile", extension(path))
-        || mentions(name, &["-lock.", ".lock.", "shrinkwrap.json"])
+        || mentions(name(path), &["-lock.", ".lock.", "shrinkwrap.json"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_inside_a_name_makes_no_test_or_fixture() {
+        for path in [
+            "a/tests/b.py",
+            "b_test.go",
+            "Shop.Tests/B.cs",
+            "b.spec.ts",
+            "ui/__tests__/b.ts",
+        ] {
+            assert!(is_test(path) && !is_fixture(path), "{path}");
+        }
+        for path in [
+            "billing/acceptance.ts",
+            "api/spec.py",
+            "load_test_data/../latest.py",
+        ] {
+            assert!(!is_test(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn only_a_line_about_the_file_itself_makes_it_generated() {
+        assert!(names_a_generator(
+            "// Code generated by stringer. DO NOT EDIT."
+        ));
+        assert!(names_a_generator(
+            "# This file was automatically generated."
+        ));
+        assert!(!names_a_generator(
+            "\"\"\"Invoices are generated by the nightly job.\"\"\""
+        ));
+    }
 }

@@ -2,13 +2,14 @@
 //! what nests too deeply is not given to it.
 
 use brush_parser::ast::Program;
-use brush_parser::{ParserOptions, Token};
+use brush_parser::{ParseError, ParserOptions, Token};
 
 use crate::base::limits;
 
 pub enum Failure {
-    Rejected,
-    TooDeep,
+    /// With the line at which the parser stopped, unless that is the end.
+    Rejected(Option<usize>),
+    BeyondParser,
 }
 
 pub fn parse(code: &str) -> Result<Program, Failure> {
@@ -16,9 +17,9 @@ pub fn parse(code: &str) -> Result<Program, Failure> {
     // A here-document needs the end of its last line.
     let code = format!("{code}\n");
     let tokens = brush_parser::uncached_tokenize_str(&code, &options.tokenizer_options());
-    let tokens = tokens.map_err(|_| Failure::Rejected)?;
+    let tokens = tokens.map_err(|_| Failure::Rejected(None))?;
     if tokens.windows(2).any(is_huge_descriptor) {
-        return Err(Failure::Rejected);
+        return Err(Failure::BeyondParser);
     }
     let mut depth = 0_usize;
     for token in &tokens {
@@ -28,10 +29,13 @@ pub fn parse(code: &str) -> Result<Program, Failure> {
             _ => {}
         }
         if depth > limits::SHELL_NESTING {
-            return Err(Failure::TooDeep);
+            return Err(Failure::BeyondParser);
         }
     }
-    brush_parser::parse_tokens(&tokens, &options).map_err(|_| Failure::Rejected)
+    brush_parser::parse_tokens(&tokens, &options).map_err(|error| match error {
+        ParseError::ParsingNear(place) => Failure::Rejected(Some(place.line)),
+        _ => Failure::Rejected(None),
+    })
 }
 
 /// The parser panics on the number of a redirection that is no `i32`.

@@ -10,6 +10,9 @@ use super::{Language, tree};
 use crate::base::content::SNIFFED_BYTES;
 use crate::base::text::decode;
 
+/// Text has at most one NUL in this many bytes.
+const STRAY_NUL: usize = 20;
+
 pub struct Source {
     pub path: String,
     pub language: &'static Language,
@@ -69,7 +72,11 @@ impl Source {
 
     pub fn is_binary(&self) -> bool {
         let start = &self.text.as_bytes()[..self.text.len().min(SNIFFED_BYTES)];
-        memchr::memchr(0, start).is_some() || start.starts_with(b"%PDF-")
+        let nuls = memchr::memchr_iter(0, start).count();
+        // Source code may hold a raw NUL, and is still source code.
+        let is_stray =
+            self.language.is_program() && self.raw.is_none() && nuls * STRAY_NUL < start.len();
+        nuls > 0 && !is_stray || start.starts_with(b"%PDF-")
     }
 
     pub fn line_count(&self) -> usize {
@@ -146,8 +153,8 @@ impl Source {
     }
 
     /// Says that only faults in these hunks are of interest, so a slow parser may skip ahead.
-    pub fn focus_on(&self, hunks: impl Iterator<Item = Range<usize>>) {
-        self.changed.get_or_init(|| hunks.collect());
+    pub fn focus_on(&self, hunks: Vec<Range<usize>>) {
+        self.changed.get_or_init(|| hunks);
     }
 
     /// Whether a range of lines is known to be away from every hunk.

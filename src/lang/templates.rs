@@ -15,6 +15,7 @@ pub fn is_template(source: &Source, error_line: usize) -> bool {
         || is_among_templates(source, error_line)
         || has_unquoted_tag(source, error_line)
         || has_variable(source, error_line)
+        || has_build_placeholder(source)
 }
 
 fn is_among_templates(source: &Source, error_line: usize) -> bool {
@@ -48,4 +49,13 @@ fn has_variable(source: &Source, error_line: usize) -> bool {
     !source.language.is_program()
         && !source.language.has(Feature::StringsAreIndented)
         && re!(r"\$\{\w+\}|@\w+@|[:=] *\$[A-Z_]+").is_match(&source.code(error_line))
+}
+
+/// Maven's `@name@`, a line of envsubst's and Terraform's `%{ ... }` are no YAML.
+fn has_build_placeholder(source: &Source) -> bool {
+    let placeholder = re!(r"(?m)[:-] +@[\w.-]+@|^\s*(?:\$\{?\w+\}?\s*$|%\{)");
+    source.language.has(Feature::StringsAreIndented)
+        && placeholder
+            .all(&source.text)
+            .any(|(at, found)| source.region_at(at + found.len() - 1) == Region::Code)
 }

@@ -10,6 +10,9 @@ use crate::rules::{self, Rule, Trait};
 const ONCE: &str = "A user may have asked for this, so the hook blocks each finding once. If it is \
     still there at the next stop, the user is told. `stopgate check` blocks it like any other.";
 
+const SILENCES: &str = "Its warning is a way to silence a check. When a rework brings one after a \
+    check has blocked the turn, it blocks once.";
+
 const INTRODUCTION: &str = "\
 # Rules
 
@@ -22,12 +25,14 @@ Python, JavaScript, TypeScript, Rust and Go are read in depth; Java, C#, Ruby, C
 A notebook's code cells are code.
 ";
 
-fn level(rule: &Rule) -> &'static str {
-    match (rule.can_block(), rule.has(Trait::BlocksOnce)) {
-        (false, _) => "warn",
-        (true, true) => "block †",
-        (true, false) => "block",
+fn level(rule: &Rule) -> String {
+    let mut level = if rule.can_block() { "block" } else { "warn" }.to_owned();
+    for (mark, wanted) in [(" †", Trait::BlocksOnce), (" ‡", Trait::SilencesChecks)] {
+        if rule.has(wanted) {
+            level += mark;
+        }
     }
+    level
 }
 
 /// Each heading that applies to the rule, with its text.
@@ -60,13 +65,14 @@ pub fn list() -> String {
     let mut text = String::new();
     for rule in rules::ALL {
         text += &format!(
-            "{STRONG}{:<21}{STRONG:#} {:<8} {}\n",
+            "{STRONG}{:<21}{STRONG:#} {:<9} {}\n",
             rule.id,
             level(rule),
             rule.summary
         );
     }
-    text + "\n† blocks once in the hook. `stopgate rules ID` explains a rule.\n"
+    text + "\n† blocks once in the hook. ‡ blocks once where it answers a check's block.\n\
+        `stopgate rules ID` explains a rule.\n"
 }
 
 pub fn explanation(rule: &Rule) -> String {
@@ -76,6 +82,9 @@ pub fn explanation(rule: &Rule) -> String {
     }
     if rule.has(Trait::BlocksOnce) {
         text += &format!("{STRONG}Once:{STRONG:#} {ONCE}\n");
+    }
+    if rule.has(Trait::SilencesChecks) {
+        text += &format!("{STRONG}After a check:{STRONG:#} {SILENCES}\n");
     }
     text + &format!(
         "\nExample, in {}:\n{}",
@@ -107,7 +116,7 @@ pub fn page(rules: &[&Rule]) -> String {
             rule.summary
         );
     }
-    page += &format!("\n† {ONCE}\n");
+    page += &format!("\n† {ONCE}\n\n‡ {SILENCES}\n");
     for rule in rules {
         page += &format!("\n## {}\n\n", rule.id);
         for (heading, case) in cases(rule) {

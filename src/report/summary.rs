@@ -7,14 +7,16 @@ use serde_json::json;
 
 use super::Rendered;
 use super::text::STRONG;
-use crate::base::finding::Level;
+use crate::base::finding::{Finding, Level};
 use crate::base::show::{count, printable};
+use crate::rules::{self, Trait, waiver_added};
 use crate::state::log::{Entry, LoggedTurn, Verdict};
 
 #[derive(Default, Serialize)]
 struct Fates {
     blocked: usize,
     fixed: usize,
+    silenced: usize,
     handed_over: usize,
     warned: usize,
 }
@@ -37,6 +39,19 @@ impl Group<'_> {
             .count()
     }
 
+    /// Whether the turn ended with a new waiver in the file or, for a check, a new way to silence one.
+    fn is_silenced(&self, turn: &LoggedTurn) -> bool {
+        let (first, last) = (&turn.stops()[0], turn.last());
+        let is_check = first.checks.iter().any(|check| check.id == self.rule);
+        let silences = |finding: &&Finding| match rules::find(&finding.rule) {
+            Some(rule) if rule.id == waiver_added::RULE.id => finding.path == self.path,
+            Some(rule) => is_check && rule.has(Trait::SilencesChecks),
+            None => false,
+        };
+        last.findings.iter().filter(silences).count()
+            > first.findings.iter().filter(silences).count()
+    }
+
     fn add_to(&self, fates: &mut Fates, turn: &LoggedTurn) {
         let (first, last) = (&turn.stops()[0], turn.last());
         let blocked = turn
@@ -53,8 +68,10 @@ impl Group<'_> {
         fates.blocked += blocked;
         fates.handed_over += left_in;
         fates.warned += warnings - left_in;
-        if last.verdict != Verdict::Error {
-            fates.fixed += blocked - failing - left_in;
+        match last.verdict {
+            Verdict::Error => {}
+            _ if self.is_silenced(turn) => fates.silenced += blocked - failing - left_in,
+            _ => fates.fixed += blocked - failing - left_in,
         }
         if last.verdict == Verdict::HandOver {
             fates.handed_over += failing;
@@ -80,7 +97,7 @@ pub fn render(turns: &[LoggedTurn]) -> Rendered {
     let mut text = format!("{}, {sent_back} sent back\n", count(turns.len(), "turn"));
     if !rules.is_empty() {
         text += &format!(
-            "\n{STRONG}{:<22} blocked   fixed  handed over  warned{STRONG:#}\n",
+            "\n{STRONG}{:<22} blocked   fixed  silenced  handed over  warned{STRONG:#}\n",
             "rule"
         );
     }
@@ -89,13 +106,16 @@ pub fn render(turns: &[LoggedTurn]) -> Rendered {
         Fates {
             blocked,
             fixed,
+            silenced,
             handed_over,
             warned,
         },
     ) in &rules
     {
         let rule = printable(rule);
-        text += &format!("{rule:<22} {blocked:>7} {fixed:>7} {handed_over:>12} {warned:>7}\n");
+        text += &format!(
+            "{rule:<22} {blocked:>7} {fixed:>7} {silenced:>9} {handed_over:>12} {warned:>7}\n"
+        );
     }
     Rendered {
         text,

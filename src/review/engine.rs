@@ -67,7 +67,7 @@ fn findings_of_losses(change: &ChangeSet, config: &Config) -> Vec<Finding> {
             can_block: rule.can_block(),
             config,
         };
-        for missing in &change.losses {
+        for missing in change.losses.iter().filter(|_| !config.defines(rule.id)) {
             findings.extend(reporter.report(check(missing), &missing.source, None));
         }
     }

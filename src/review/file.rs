@@ -35,7 +35,7 @@ struct Gap {
 
 pub fn review(file: &FileChange, change: &ChangeSet, config: &Config) -> Review {
     if let Some(new) = &file.after {
-        new.focus_on(file.hunks.iter().map(|hunk| hunk.new.clone()));
+        new.focus_on(file.altered_lines());
     }
     let mut review = FileReview {
         file,
@@ -69,6 +69,14 @@ pub fn review(file: &FileChange, change: &ChangeSet, config: &Config) -> Review 
             check: &|file| Ok(criterion.check(file)),
         });
     }
+    // Few files have a finding, so the project's attributes are only read for those.
+    if !review.findings.is_empty() {
+        let roles = Role::by_attributes(&file.path, &change.after).unwrap_or_default();
+        let skips = |rule: &Rule| rule.skips.iter().any(|role| roles.contains(role));
+        review.findings.retain(|finding| {
+            config.defines(&finding.rule) || !rules::find(&finding.rule).is_some_and(skips)
+        });
+    }
     review.finish()
 }
 
@@ -94,7 +102,7 @@ fn applicable_rules(
     );
     let mut applicable = Vec::new();
     for &rule in rules::ALL {
-        if config.is_off(rule.id) {
+        if config.is_off(rule.id) || config.defines(rule.id) {
             log::debug!("{}: `{}` is off", file.path, rule.id);
         } else if is_only_watched && !rule.has(Trait::WatchesGate) {
             log::debug!(
@@ -121,7 +129,9 @@ impl FileReview<'_> {
             for mut finding in self.findings_in(&embedded.code, View::Embedded, job, &mut causes) {
                 if let Some(origin) = embedded.origins.get(finding.line - 1) {
                     finding.line = origin.line;
-                    finding.message = format!("in cell {}, {}", origin.cell, finding.message);
+                    if let Some(cell) = origin.cell {
+                        finding.message = format!("in cell {cell}, {}", finding.message);
+                    }
                 }
                 findings.push(finding);
             }
@@ -219,10 +229,11 @@ impl FileReview<'_> {
 
 fn report(mut hit: Hit, change: &FileChange, job: &Job) -> Option<Finding> {
     let mut finding = match hit.elsewhere.take() {
+        Some(other) if !job.reporter.config.covers(&other.path) => return None,
         Some(other) => job.reporter.report(hit, &other, None)?,
         None => job.reporter.report(hit, change.latest()?, Some(change))?,
     };
-    finding.once = job.once && finding.rule == job.reporter.id;
+    finding.once |= job.once && finding.rule == job.reporter.id;
     Some(finding)
 }
 

@@ -8,7 +8,7 @@ use crate::base::show::{excerpt, shorten};
 use crate::change::FileChange;
 use crate::config::Config;
 use crate::lang::Source;
-use crate::rules::{self, Check, Hit};
+use crate::rules::{self, Check, Hit, Trait};
 
 /// Reports the hits of one rule, criterion or check.
 pub struct Reporter<'a> {
@@ -57,7 +57,14 @@ impl Reporter<'_> {
         } else {
             source.line(hit.line)
         };
-        Some(finding(self.id, &source.path, Hit { level, ..hit }, text))
+        let rule = rules::find(self.id).filter(|_| !self.config.defines(self.id));
+        let silences = rule.is_some_and(|rule| rule.has(Trait::SilencesChecks))
+            && !self.config.sets_level(self.id);
+        Some(Finding {
+            once: self.config.blocks_once(self.id),
+            silences,
+            ..finding(self.id, &source.path, Hit { level, ..hit }, text)
+        })
     }
 }
 
@@ -74,6 +81,7 @@ fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
         evidence: evidence.join("\n"),
         fix: redact_excerpt(&hit.fix).into_owned(),
         once: false,
+        silences: false,
         quotes_output: false,
     }
 }

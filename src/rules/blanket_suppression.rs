@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::Lines,
     skips: &[Role::Fixture, Role::Generated],
-    traits: &[Trait::BlocksOnce],
+    traits: &[Trait::BlocksOnce, Trait::SilencesChecks],
     check: Check::Text(check),
 };
 

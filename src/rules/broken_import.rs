@@ -2,22 +2,23 @@ use std::sync::Arc;
 
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::path;
-use crate::base::text::{listed, words};
+use crate::base::text::{has_word, listed, words};
 use crate::base::unknown::{Answer, Unknown};
 use crate::change::{ChangeSet, FileChange, Status};
 use crate::lang::facts::Import;
-use crate::lang::modules::{Dependency, Modules};
+use crate::lang::modules::{Modules, Resolution};
 use crate::lang::role::{self, Role};
 use crate::lang::{Files, Source};
 
 pub static RULE: Rule = Rule {
     id: "broken-import",
     summary: "An import names a file or an export that is not there.",
-    blocks: "A new relative import or `mod` of a file that does not exist. A file or an exported name that the change \
-        removed and another file still imports. Python, JavaScript, TypeScript and Rust.",
-    warns: "",
-    silent: "Aliases, packages, generated or ignored files, guarded imports, and a test that imports what is yet to be \
-        written.",
+    blocks: "A new import or `mod` of a project file that does not exist, or of a name that it does not export. A file or \
+        an exported name that the change removed and another file still imports. Python, JavaScript, TypeScript, Vue, \
+        Svelte and Rust, with tsconfig's aliases and a workspace's packages.",
+    warns: "JavaScript and TypeScript: a new import of a package that is neither declared nor installed.",
+    silent: "What cannot be resolved for certain, generated or ignored files, guarded imports, and a test that imports \
+        what is yet to be written.",
     example: Example {
         path: "src/app.ts",
         diff: "+import { slug } from \"./text/slug\";\n export const title = \"Shop\";",
@@ -31,24 +32,20 @@ pub static RULE: Rule = Rule {
 /// How far below its first line an import's target may stand.
 const LONGEST_IMPORT: usize = 40;
 
-/// What the change took away from a file's importers.
-enum Loss {
-    File,
-    Names(Vec<String>),
-}
-
 fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
-    let mut hits = missing_files(file, change)?;
-    if let Some(old) = &file.before
+    let mut hits = new_imports(file, change)?;
+    if let Some(old) = file
+        .before
+        .as_ref()
+        .filter(|old| !role::is_sample(&old.path))
         && let Some(modules) = Modules::importing(old)
-        && let Some(loss) = loss(file, old, modules, &change.after)?
     {
-        hits.extend(broken_importers(file, &loss, modules, &change.after)?);
+        hits.extend(broken_importers(file, old, modules, change)?);
     }
     Ok(hits)
 }
 
-fn missing_files(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+fn new_imports(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     let mut hits = Vec::new();
     let Some(new) = file.text() else {
         return Ok(hits);
@@ -56,17 +53,13 @@ fn missing_files(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     let Some(modules) = new.language.modules else {
         return Ok(hits);
     };
-    for import in &new.facts().imports {
-        if !import.guarded
-            && (has_moved(file) || is_touched(file, new, import))
-            && modules.is_missing(&new.path, import, &change.after)?
-            && is_newly_broken(file, import, modules, &change.before)?
-            && !role::is_generated(new)
-            && !modules.may_appear(&new.path, import, &change.after)?
-        {
-            let message = format!("no file answers to `{}`", import.target);
-            let hit = Hit::block(import.line, message, "correct the path, or create the file");
-            hits.push(hit.about(&import.target));
+    for import in new.facts().imports.iter().filter(|import| !import.guarded) {
+        if has_moved(file) || is_touched(file, new, import) {
+            let hit = fault_of(import, file, modules, change)?;
+            hits.extend(
+                hit.filter(|_| !role::is_generated(new))
+                    .map(|hit| hit.about(&import.target)),
+            );
         }
     }
     Ok(hits)
@@ -77,51 +70,102 @@ fn has_moved(file: &FileChange) -> bool {
 }
 
 fn is_touched(file: &FileChange, new: &Source, import: &Import) -> bool {
-    let name = path::name(&import.target);
-    let mut lines = import.line..import.line + LONGEST_IMPORT;
-    lines.any(|line| file.hunk_at(line).is_some() && new.line(line).contains(name))
+    let names_it = |text: &str| {
+        text.contains(path::name(&import.target))
+            || import.names.iter().any(|name| has_word(text, name))
+    };
+    let first = import.line.saturating_sub(import.names.len() + 1);
+    (first..import.line + LONGEST_IMPORT)
+        .any(|line| file.hunk_at(line).is_some() && names_it(new.line(line)))
 }
 
-/// Whether the import worked before the file moved, or else is new in this file.
-fn is_newly_broken(
-    file: &FileChange,
+/// What is wrong with an import of `file`, and was not before.
+fn fault_of(
     import: &Import,
-    modules: &Modules,
-    before: &dyn Files,
-) -> Answer<bool> {
-    if let Some(old) = file.old_text() {
-        if old
-            .facts()
-            .imports
-            .iter()
-            .any(|was| was.target == import.target)
-        {
-            return Ok(has_moved(file) && !modules.is_missing(&old.path, import, before)?);
-        }
-        if !old.parses() && old.text.contains(&import.target) {
-            return Ok(false);
-        }
-    }
-    // A test may be written before its subject.
-    Ok(!role::is_test(&file.path))
-}
-
-fn loss(
     file: &FileChange,
-    old: &Source,
     modules: &Modules,
-    after: &dyn Files,
-) -> Answer<Option<Loss>> {
-    if role::is_sample(&old.path) {
+    change: &ChangeSet,
+) -> Answer<Option<Hit>> {
+    let now = (modules.resolve)(&file.path, import, &change.after)?;
+    if !matches!(now, Resolution::Missing | Resolution::Foreign) && now.lacking().is_empty() {
         return Ok(None);
     }
-    let left_its_path = matches!(file.status, Status::Deleted | Status::Renamed);
-    if left_its_path && !modules.is_present(modules.place_of(&old.path), after)? {
-        // A file that git now ignores is still there, or is built.
-        return Ok((!after.is_ignored(&old.path)?).then_some(Loss::File));
+    let old = file.old_text();
+    let earlier: Vec<_> = old
+        .iter()
+        .flat_map(|old| &old.facts().imports)
+        .filter(|was| was.target == import.target)
+        .collect();
+    let is_unknown = old.is_some_and(|old| !old.parses() && old.text.contains(&import.target));
+    // A test may be written before its subject.
+    if is_unknown || role::is_test(&file.path) && (earlier.is_empty() || now != Resolution::Missing)
+    {
+        return Ok(None);
     }
-    let names = lost_exports(file, old, modules);
-    Ok((!names.is_empty()).then_some(Loss::Names(names)))
+    let before = (modules.resolve)(file.old_path(), import, &change.before)?;
+    let (line, target) = (import.line, &import.target);
+    Ok(match &now {
+        // Where the file is what went, its own review finds its importers.
+        Resolution::Missing
+            if earlier.is_empty()
+                || has_moved(file) && matches!(before, Resolution::Found { .. }) =>
+        {
+            Some(Hit::block(
+                line,
+                format!("no file answers to `{target}`"),
+                "correct the path, or create the file",
+            ))
+        }
+        Resolution::Foreign
+            if earlier.is_empty()
+                && (modules.is_undeclared)(&file.path, import, &change.after)? =>
+        {
+            Some(Hit::warn(
+                line,
+                format!("`{target}` is neither declared nor installed"),
+                "add it to package.json, or correct the name",
+            ))
+        }
+        Resolution::Found { lacking, .. } => {
+            let was_lost = |name: &String| {
+                matches!(before, Resolution::Found { .. }) && !before.lacking().contains(name)
+            };
+            let is_new = |name: &&String| {
+                !was_lost(name) && earlier.iter().all(|was| !was.names.contains(name))
+            };
+            lacking.iter().find(is_new).map(|name| {
+                Hit::block(
+                    line,
+                    format!("`{target}` does not export `{name}`"),
+                    "correct the name, or export it",
+                )
+            })
+        }
+        _ => None,
+    })
+}
+
+/// Texts of which every importer that the change can have broken holds one.
+fn search_texts(file: &FileChange, old: &Source, modules: &Modules) -> Vec<String> {
+    let has_left = matches!(file.status, Status::Deleted | Status::Renamed);
+    let names = if has_left {
+        Vec::new()
+    } else {
+        lost_exports(file, old, modules)
+    };
+    if !has_left
+        && names
+            .iter()
+            .all(|name| modules.default_export != Some(name))
+    {
+        return names;
+    }
+    let module = modules.name_of(&old.path);
+    let mut texts = Vec::from_iter((!module.is_empty()).then(|| (modules.mention)(module)));
+    if path::stem(&old.path) == modules.index {
+        texts.extend(modules.index_mentions.iter().map(|&text| text.to_owned()));
+    }
+    texts
 }
 
 fn lost_exports(file: &FileChange, old: &Source, modules: &Modules) -> Vec<String> {
@@ -144,43 +188,22 @@ fn lost_exports(file: &FileChange, old: &Source, modules: &Modules) -> Vec<Strin
         .collect()
 }
 
-/// Texts of which every importer that can be broken holds one.
-fn search_texts(file: &FileChange, loss: &Loss, modules: &Modules) -> Vec<String> {
-    match loss {
-        Loss::Names(names)
-            if names
-                .iter()
-                .all(|name| modules.default_export != Some(name)) =>
-        {
-            names.clone()
-        }
-        _ => {
-            let module = path::name(modules.place_of(file.old_path()));
-            let mut texts = Vec::new();
-            if !module.is_empty() {
-                texts.push((modules.mention)(module));
-            }
-            if path::stem(file.old_path()) == modules.index {
-                texts.extend(modules.index_mentions.iter().map(|&text| text.to_owned()));
-            }
-            texts
-        }
-    }
-}
-
 fn broken_importers(
     file: &FileChange,
-    loss: &Loss,
+    old: &Source,
     modules: &Modules,
-    files: &dyn Files,
+    change: &ChangeSet,
 ) -> Answer<Vec<Hit>> {
-    let mut hits = Vec::new();
-    let mut unread = None;
-    for path in files.mentioning(&search_texts(file, loss, modules), modules.extensions)? {
+    let (mut hits, mut unread) = (Vec::new(), None);
+    let texts = search_texts(file, old, modules);
+    if texts.is_empty() {
+        return Ok(hits);
+    }
+    for path in change.after.mentioning(&texts, modules.extensions)? {
         if path == file.path || role::is_sample(&path) {
             continue;
         }
-        match broken_imports_in(&path, file, loss, modules, files) {
+        match broken_imports_in(&path, file, modules, change) {
             Ok(found) => hits.extend(found),
             Err(unknown) => unread = Some(unknown),
         }
@@ -192,12 +215,11 @@ fn broken_importers(
 fn broken_imports_in(
     path: &str,
     file: &FileChange,
-    loss: &Loss,
     modules: &Modules,
-    files: &dyn Files,
+    change: &ChangeSet,
 ) -> Answer<Vec<Hit>> {
     let mut hits = Vec::new();
-    let Some(importer) = files.read(path)? else {
+    let Some(importer) = change.after.read(path)? else {
         return Ok(hits);
     };
     for import in importer
@@ -206,14 +228,8 @@ fn broken_imports_in(
         .iter()
         .filter(|import| !import.guarded)
     {
-        let dependency = Dependency {
-            importer: &importer,
-            import,
-            path: file.old_path(),
-            files,
-        };
-        if let Some(message) = breach(&dependency, file, loss, modules)?
-            && !files.is_ignored(path)?
+        if let Some(message) = breach(path, import, file, modules, change)?
+            && !change.after.is_ignored(path)?
         {
             let hit = Hit::block(
                 import.line,
@@ -234,29 +250,41 @@ fn broken_imports_in(
     Ok(hits)
 }
 
-/// What the import needs and no longer gets, in words.
+/// What the import took from `file` and no longer gets, in words.
 fn breach(
-    dependency: &Dependency,
+    importer: &str,
+    import: &Import,
     file: &FileChange,
-    loss: &Loss,
     modules: &Modules,
+    change: &ChangeSet,
 ) -> Answer<Option<String>> {
-    let Loss::Names(lost) = loss else {
-        let fate = if file.after.is_some() {
-            "moved"
-        } else {
-            "deleted"
-        };
-        let message = format!("this imports {}, which was {fate}", dependency.path);
-        return Ok((modules.needs_file)(dependency)?.then_some(message));
-    };
-    for name in &dependency.import.names {
-        if lost.contains(name) && (modules.needs_name)(dependency, name)? {
-            return Ok(Some(format!(
+    let old_path = file.old_path();
+    let now = (modules.resolve)(importer, import, &change.after)?;
+    if !matches!(now, Resolution::Missing | Resolution::Foreign) && now.lacking().is_empty() {
+        return Ok(None);
+    }
+    let before = (modules.resolve)(importer, import, &change.before)?;
+    let lost = now
+        .lacking()
+        .iter()
+        .find(|name| !before.lacking().contains(name));
+    // A file that git now ignores is still there, or is built.
+    if !before.uses(old_path)
+        || lost.is_none() && !now.lacking().is_empty()
+        || change.after.is_ignored(old_path)?
+    {
+        return Ok(None);
+    }
+    Ok(match (file.status, lost) {
+        (Status::Deleted, _) => Some(format!("this imports {old_path}, which was deleted")),
+        (Status::Renamed, _) if !now.uses(&file.path) => {
+            Some(format!("this imports {old_path}, which was moved"))
+        }
+        (_, name) => name.map(|name| {
+            format!(
                 "this imports `{name}`, which {} no longer exports",
                 file.path
-            )));
-        }
-    }
-    Ok(None)
+            )
+        }),
+    })
 }

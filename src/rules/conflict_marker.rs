@@ -1,8 +1,9 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
-use crate::change::FileChange;
+use crate::base::unknown::Answer;
+use crate::change::{ChangeSet, FileChange};
 use crate::lang::markers::{self, Marker};
 use crate::lang::role::Role;
-use crate::lang::{Feature, Region, Source};
+use crate::lang::{Feature, Region, Source, attributes};
 
 pub static RULE: Rule = Rule {
     id: "conflict-marker",
@@ -17,21 +18,35 @@ pub static RULE: Rule = Rule {
     scope: Scope::Lines,
     skips: &[Role::Invalid, Role::AboutMerges],
     traits: &[Trait::BreaksParsers],
-    check: Check::Text(check),
+    check: Check::Project(check),
 };
 
-fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
+fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+    let may_be_marker = |(_, text): (usize, &str)| {
+        text.as_bytes().get(..markers::LENGTH).is_some_and(|start| {
+            b"<|=>".contains(&start[0]) && start.iter().all(|&byte| byte == start[0])
+        })
+    };
+    let Some(new) = file
+        .text()
+        .filter(|_| file.resolves_conflict || file.fresh_lines().any(may_be_marker))
+    else {
+        return Ok(Vec::new());
+    };
+    let size = attributes::value(&new.path, "conflict-marker-size", &change.after)?;
+    Ok(conflicts(
+        file,
+        new,
+        size.and_then(|size| size.parse().ok())
+            .unwrap_or(markers::LENGTH),
+    ))
+}
+
+fn conflicts(file: &FileChange, new: &Source, length: usize) -> Vec<Hit> {
     let mut hits = Vec::new();
-    if !file.resolves_conflict
-        && file
-            .fresh_lines()
-            .all(|(_, text)| Marker::on(text).is_none())
-    {
-        return hits;
-    }
     // One conflict is one finding.
     let (mut is_open, mut is_reported) = (false, false);
-    for (line, marker) in real_markers(file, new) {
+    for (line, marker) in real_markers(file, new, length) {
         if marker == Marker::Ours {
             (is_open, is_reported) = (true, false);
         }
@@ -53,10 +68,10 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
 }
 
 /// The markers that are in no string and no example, with their lines.
-fn real_markers(file: &FileChange, new: &Source) -> Vec<(usize, Marker)> {
+fn real_markers(file: &FileChange, new: &Source, length: usize) -> Vec<(usize, Marker)> {
     let mut markers: Vec<_> = new
         .lines()
-        .filter_map(|(line, text)| Some((line, Marker::on(text)?)))
+        .filter_map(|(line, text)| Some((line, Marker::of_length(text, length)?)))
         .collect();
     // A marker that git wrote is no example, wherever it landed.
     let is_from_git = file.resolves_conflict && !new.language.is_document();
@@ -73,7 +88,7 @@ fn real_markers(file: &FileChange, new: &Source) -> Vec<(usize, Marker)> {
 
 /// In documents and comments, equals signs also underline a heading, and bars make a table's row.
 fn may_be_drawing(source: &Source, line: usize, marker: Marker) -> bool {
-    let is_bare = source.line(line).trim_end().len() == markers::LENGTH;
+    let is_bare = !source.line(line).trim_end().contains(' ');
     let is_in_code = || {
         source.language.is_parsed()
             && source.blanked([source.line_range(line)]).region(line, 0) == Region::Code

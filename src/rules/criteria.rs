@@ -15,6 +15,7 @@ pub struct Criterion {
     pub id: String,
     /// `None` switches it off.
     pub level: Option<Level>,
+    pub once: bool,
     pub paths: Option<Globs>,
     pub exclude: Globs,
     pub language: Option<&'static Language>,

@@ -104,7 +104,11 @@ fn wording(comment: &str) -> Option<Wording> {
     match (dotted, has(PARTS)) {
         _ if all.is_empty() => dotted.then_some(Wording::Ambiguous),
         _ if all.len() > 14 || has("must should because so when if since unless but we") => None,
-        _ if lead.contains("for brevity") => Some(Wording::Placeholder),
+        _ if lead.contains("for brevity")
+            && (dotted || foreign <= 1 || has("omitted truncated elided removed")) =>
+        {
+            Some(Wording::Placeholder)
+        }
         (true, true) if (points_back || kept) && foreign <= 3 => Some(Wording::Placeholder),
         (true, false) if (points_back || kept) && foreign == 0 => Some(Wording::Placeholder),
         (true, false) if points_back && foreign <= 3 => Some(Wording::Ambiguous),
@@ -122,6 +126,10 @@ fn wording(comment: &str) -> Option<Wording> {
             Some(Wording::Ambiguous)
         }
         (false, false) if kept && foreign == 0 => Some(Wording::Ambiguous),
+        // In any language and any words, dots around a few of them stand for something.
+        _ if text.starts_with(['.', '…']) && text.ends_with(['.', '…']) && all.len() <= 6 => {
+            Some(Wording::Ambiguous)
+        }
         _ => None,
     }
 }
@@ -145,6 +153,15 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         let (removed, written) = replaced(file, line);
         let stands_alone = !lines::is_significant(&text[..start])
             || text[..start].trim_end().ends_with(['{', '.']);
+        // With no dots, it can as well be the heading of the code that took the old code's place.
+        if removed > 0
+            && written >= removed
+            && !mentions(text, &["...", "…"])
+            && source.has_code(line + 1)
+            && file.is_fresh(line + 1)
+        {
+            continue;
+        }
         let lost = match wording {
             Wording::Placeholder => removed > 0 && (stands_alone || written < removed),
             Wording::Ambiguous => removed > 1 && written == 0 && stands_alone,

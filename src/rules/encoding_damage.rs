@@ -1,7 +1,7 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::show::count;
 use crate::base::text::{listed, mentions};
-use crate::base::{content, path};
+use crate::base::{code_pages, content, path};
 use crate::change::FileChange;
 use crate::lang::role::{self, Role};
 use crate::lang::{Region, Source};
@@ -9,7 +9,8 @@ use crate::lang::{Region, Source};
 pub static RULE: Rule = Rule {
     id: "encoding-damage",
     summary: "Characters were destroyed by reading or writing the file in the wrong encoding.",
-    blocks: "U+FFFD or mojibake in place of real characters; NUL in a text file.",
+    blocks: "U+FFFD, `?` or the mojibake of any common code page in place of real characters. A UTF-8 file that no longer \
+        is. A new byte order mark before `#!`. NUL in a text file.",
     warns: "",
     silent: "Deliberate ones in new string literals, text about encodings, and binary files.",
     example: Example {
@@ -22,6 +23,8 @@ pub static RULE: Rule = Rule {
     check: Check::File(check),
 };
 
+/// How many of the lines that stood in its place a line is compared with.
+const COMPARED_LINES: usize = 200;
 const LOST: char = char::REPLACEMENT_CHARACTER;
 const ABOUT_ENCODINGS: &[&str] = &[
     "mojibake", "utf", "encod", "latin", "fffd", "charset", "garbled",
@@ -32,8 +35,34 @@ fn check(file: &FileChange) -> Option<Hit> {
     if new.text.contains('\0') {
         nul(file, new)
     } else {
-        garbled(file, new)
+        resaved(file, new).or_else(|| garbled(file, new))
     }
+}
+
+/// A file whose bytes now mean something else to its readers.
+fn resaved(file: &FileChange, new: &Source) -> Option<Hit> {
+    let has_mark = |source: &Source| source.bytes().starts_with("\u{feff}".as_bytes());
+    if has_mark(new) && new.text.starts_with("#!") && !file.old_text().is_some_and(has_mark) {
+        return Some(Hit::block(
+            1,
+            "a byte order mark hides the `#!` line",
+            "save the file as UTF-8 without one",
+        ));
+    }
+    let old = file.old_text()?;
+    let at = str::from_utf8(new.bytes()).err()?.valid_up_to();
+    // Where it was plain ASCII, a code page may be what its reader expects.
+    let was_utf8 = str::from_utf8(old.bytes()).is_ok()
+        && (!old.text.is_ascii()
+            || new.is_unicode() && !listed("rc reg ps1 strings", path::extension(&new.path)));
+    was_utf8.then(|| {
+        Hit::block(
+            new.line_at(at),
+            "the file was UTF-8, and no longer is",
+            "save it as UTF-8",
+        )
+        .about("encoding")
+    })
 }
 
 fn nul(file: &FileChange, new: &Source) -> Option<Hit> {
@@ -85,7 +114,12 @@ fn garbled(file: &FileChange, new: &Source) -> Option<Hit> {
         _ => {
             let written = file.fresh_lines().map(|(line, _)| line);
             written
-                .filter(|&line| is_garbled(file, new, line))
+                .filter(|&line| {
+                    file.replaced_by(line)
+                        .take(COMPARED_LINES)
+                        .any(|(_, old)| code_pages::is_misread(old, new.line(line)))
+                        || is_garbled(file, new, line)
+                })
                 .collect()
         }
     };

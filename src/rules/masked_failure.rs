@@ -1,4 +1,4 @@
-use super::{Check, Example, Hit, Rule, Scope, Trait};
+use super::{Check, Example, Hit, Rule, Scope, Trait, commands};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{listed, mentions, words};
@@ -106,7 +106,7 @@ impl Command {
         if !mentions(&text, HINTS) {
             return None;
         }
-        let (at, tool) = find_tool(&text)?;
+        let (at, tool) = commands::first_tool(&text)?;
         let is_in_makefile = listed("Makefile GNUmakefile makefile", path::name(&source.path))
             || source.path.ends_with(".mk");
         Some(Self {
@@ -173,31 +173,6 @@ fn is_inside(path: &str, folder: &str) -> bool {
     let folder = folder.trim_end_matches("...").trim_end_matches('/');
     path.strip_prefix(folder)
         .is_some_and(|rest| rest.starts_with('/'))
-}
-
-/// The first program in a command line that tests or lints, with its offset.
-fn find_tool(text: &str) -> Option<(usize, &str)> {
-    let tools = re!(r#"(?x)
-        # Where a command starts.
-        (?: ^[\s@+-]*
-          | (?: [;&|(:=] | \bRUN | \s-m | \b(?:npx|bunx|exec|run|x|then|do|time|sudo) | \w=\S+ )
-            \s*["']?\s* )
-        (?:[\w.$(){}/-]*/)?
-        # A task runner's task, a toolchain's subcommand, or a tool of its own.
-        ( (?:npm|pnpm|yarn|bun|deno|make|\$\(MAKE\)|just|turbo|nx|rake|task|mix|composer|hatch|poe)
-            (?:\ (?:run|-\S+))* \ (?:test|lint|check|typecheck|type-check|spec|e2e)[\w:-]*
-        | (?: cargo(?:\ \+\w+)?|go|dotnet|swift|mvnw?|gradlew?|bazel|playwright|node|manage\.py|ng
-            |flutter|helm|biome ) \ (?:--)?(?:test|nextest|clippy|check|vet|verify|lint)
-        | pytest|unittest|tox|nox|jest|vitest|mocha|ava|karma|rspec|phpunit|ctest|bats|eslint
-        | stylelint|oxlint|tsc|ruff|mypy|flake8|pylint|pyright|rubocop|shellcheck|golangci-lint
-        | staticcheck|cypress\ run|pre-commit\ run|(?:run[_-])?(?:tests?|lint)\.sh )
-        (?:[\s"';]|$)"#);
-    // In a script's entry, the name before the colon is no command, but may say what it is for.
-    let entry = re!(r#"^\s*"(test|lint|typecheck)(?::(?:unit|e2e|integration|ci|types))?": *""#);
-    let command = tools
-        .all(text)
-        .find(|&(at, tool)| !text[at + tool.len()..].starts_with("\":"));
-    command.or_else(|| entry.all(text).next())
 }
 
 fn tolerated_step(file: &FileChange, new: &Source, line: usize) -> Option<Hit> {

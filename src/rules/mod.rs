@@ -2,6 +2,7 @@
 
 mod blanket_suppression;
 pub mod broken_import;
+mod commands;
 mod conflict_marker;
 pub mod criteria;
 mod debugger;
@@ -13,7 +14,9 @@ mod gate_changed;
 mod gutted_test;
 mod hidden_unicode;
 mod line_endings;
+mod lost_content;
 pub mod lost_work;
+mod lowered_bar;
 mod masked_failure;
 mod removed_test;
 mod secret;
@@ -23,7 +26,8 @@ mod stubbed_code;
 mod syntax_error;
 mod tool_markup;
 mod undefined_name;
-mod waiver_added;
+pub mod waiver_added;
+mod weakened_test;
 
 use std::sync::Arc;
 
@@ -50,7 +54,10 @@ pub static ALL: &[&Rule] = &[
     &focused_test::RULE,
     &skipped_test::RULE,
     &gutted_test::RULE,
+    &weakened_test::RULE,
+    &lowered_bar::RULE,
     &removed_test::RULE,
+    &lost_content::RULE,
     &lost_work::RULE,
     &masked_failure::RULE,
     &stubbed_code::RULE,
@@ -103,6 +110,8 @@ pub struct Example {
 pub enum Trait {
     /// A user may have asked for this, so the hook blocks each finding only once.
     BlocksOnce,
+    /// What it warns of can silence a check. After a check has blocked a turn, a new one blocks once.
+    SilencesChecks,
     /// What it finds also makes a parser fail.
     BreaksParsers,
     /// It reports a parser's failure, which would only repeat a block by a rule that breaks them.

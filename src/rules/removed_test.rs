@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::{Check, Example, Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::path;
 use crate::base::text::{listed, mentions, words};
 use crate::base::unknown::Answer;
@@ -13,15 +13,16 @@ pub static RULE: Rule = Rule {
     id: "removed-test",
     summary: "A test is gone, and what it tested is not.",
     blocks: "",
-    warns: "A test was deleted or commented out, and no code that it names was removed with it.",
-    silent: "Tests that were renamed, moved, merged or replaced by new ones.",
+    warns: "A test was deleted or commented out, and nothing of the product was removed with it.",
+    silent: "Tests that were renamed, moved, folded into a table or replaced by new ones, and any that go while the \
+        product loses a name.",
     example: Example {
         path: "tests/test_prices.py",
         diff: " def test_zero():\n     assert discount(0) == 0\n-\n-def test_large():\n-    assert discount(200) < 200",
     },
     scope: Scope::File,
     skips: &[Role::Fixture],
-    traits: &[],
+    traits: &[Trait::SilencesChecks],
     check: Check::Project(check),
 };
 
@@ -51,12 +52,19 @@ fn removed(file: &FileChange, change: &ChangeSet) -> Option<Hit> {
     }
     // Tests that were merged into a table, or moved, leave their words in the new text.
     let written: HashSet<_> = change.files.iter().flat_map(test_words_written).collect();
-    let vanished: HashSet<_> = change.files.iter().flat_map(vanished_words).collect();
+    // Which tests a feature that went took with it cannot be told from their words.
+    if change
+        .files
+        .iter()
+        .any(|other| !vanished_words(other).is_empty())
+    {
+        return None;
+    }
     gone.retain(|test| {
         let own: HashSet<_> = words(test.text).collect();
         let rewritten = own.iter().filter(|&&word| written.contains(word)).count();
         (rewritten as f32) < REWRITTEN * own.len() as f32
-            && own.is_disjoint(&vanished)
+            && !is_folded(file, test)
             && !is_still_named(file, test)
     });
     let (first, others) = gone.split_first()?;
@@ -106,6 +114,23 @@ fn is_deleted_subject(other: &FileChange, file: &FileChange, old: &Source) -> bo
         && (old.text.contains(stem) || old.path.contains(stem))
 }
 
+/// Whether one of the test's strings is in a line that the file gained.
+fn is_folded(file: &FileChange, test: &Test) -> bool {
+    let mut strings = test.text[test.header().len()..]
+        .split(['"', '\''])
+        .skip(1)
+        .step_by(2);
+    strings.any(|string| {
+        string.len() > 1
+            && file.fresh_lines().any(|(_, text)| {
+                text.contains(string)
+                    && !testing::is_assertion(text)
+                    && !text.contains("//")
+                    && !text.contains('#')
+            })
+    })
+}
+
 /// A declaration of a form that is not known still has the test's name.
 fn is_still_named(file: &FileChange, test: &Test) -> bool {
     let Some(new) = file.text() else { return false };
@@ -132,7 +157,7 @@ fn vanished_words(file: &FileChange) -> Vec<&str> {
     let mut vanished = Vec::new();
     let Some(old) = file
         .old_text()
-        .filter(|old| !role::is_test(&old.path) && !old.language.is_document())
+        .filter(|old| !role::is_test(&old.path) && old.language.is_program())
     else {
         return vanished;
     };

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     blocks: "Private keys, the tokens of known vendors, and a random-looking value for a key or password name, in any \
         text file.",
     warns: "The same in tests and fixtures, unless it is a vendor's token.",
-    silent: "Placeholders, documented example keys, hashes, lock files, public and publishable keys, and names such as \
+    silent: "Placeholders, documented example keys, hashes, lock files, public and publishable keys, ciphertext, tokens in links, and names such as \
         `cache_key`.",
     example: Example {
         path: "settings.py",
@@ -79,7 +79,7 @@ fn private_key(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> 
 
 fn credential(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
     let text = source.line(line);
-    for secret in secrets::find(text) {
+    for secret in secrets::find(source.line(line - 1), text) {
         let value = &text[secret.range.clone()];
         if is_old(value, change)
             || is_for_browsers(source, line)
@@ -120,6 +120,17 @@ fn is_value(source: &Source, line: usize, secret: &Secret) -> bool {
 /// The `apiKey` of a Firebase or DocSearch client is sent to every visitor.
 fn is_for_browsers(source: &Source, line: usize) -> bool {
     let mut around = line.saturating_sub(NEARBY_LINES)..=line + NEARBY_LINES;
-    source.line(line).contains("apiKey")
-        && around.any(|other| mentions(source.line(other), &["authDomain", "indexName"]))
+    let text = source.line(line);
+    let marks = [
+        "authDomain",
+        "indexName",
+        "messagingSenderId",
+        "project_info",
+    ];
+    text.contains("AIza")
+        && (mentions(
+            &source.path.to_lowercase(),
+            &["google-services", "googleservice", "firebase"],
+        ) || mentions(text, &["FIREBASE", "PUBLIC"]))
+        || text.contains("apiKey") && around.any(|other| mentions(source.line(other), &marks))
 }

@@ -47,7 +47,7 @@ fn is_stray(path: &str) -> bool {
             "_BACKUP_", ".bak.", ".backup.", ".bak-", ".backup-", ".bak_",
         ],
     ) && name.split('.').count() > 3
-        && !role::is_test(name);
+        && !role::is_named_as_test(name);
     listed("bak orig rej swp swo tmp old backup bkp save", unnumbered)
         || listed("nohup.out .DS_Store Thumbs.db", name)
         || name.ends_with('~')

@@ -9,18 +9,19 @@ use crate::lang::{Source, templates};
 pub static RULE: Rule = Rule {
     id: "syntax-error",
     summary: "A file no longer parses, so nothing that loads it can run.",
-    blocks: "A file that parsed before, or a new one, is rejected by an exact parser: Python, JavaScript, \
-        TypeScript, Rust, JSON, YAML, TOML and notebooks. In Go, Java, C#, Ruby, C, C++ and shell, brackets \
-        that balanced no longer do.",
-    warns: "A tolerant parser finds a new error in Go, Java, C#, Ruby or shell. A new JSON file has comments.",
-    silent: "Files that were already broken, templates, JSON with comments where its reader allows them, \
-        Flow, fixtures that are meant to be invalid, and brackets split across `#if`.",
+    blocks: "A file that parsed before, or a new one, is rejected by an exact parser: Python, JavaScript, TypeScript, \
+        Rust, shell, JSON, YAML, TOML, XML, notebooks and the script of a Vue or Svelte file. That includes what the \
+        language raises at compile time, such as `await` outside `async`. In Go, Java, C#, Ruby, C, C++, CSS, Kotlin, \
+        Swift and PHP, brackets that balanced no longer do. A curly quote stands in code.",
+    warns: "A tolerant parser finds a new error in Go, Java, C# or Ruby. A new JSON file has comments.",
+    silent: "Files that were already broken, templates and build placeholders, JSON with comments where its reader allows \
+        them, Flow, Python 2, and brackets split across `#if`.",
     example: Example {
         path: "package.json",
         diff: " {\n-  \"version\": \"1.2.0\",\n+  \"version\": \"1.3.0\"\n   \"private\": true\n }",
     },
     scope: Scope::File,
-    skips: &[Role::Invalid],
+    skips: &[Role::Invalid, Role::Vendored, Role::Filtered],
     traits: &[Trait::ReportsParsing],
     check: Check::Project(check),
 };
@@ -58,6 +59,6 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
 }
 
 fn is_test_data(source: &Source) -> bool {
-    let is_deep_in_tests = role::is_test(path::folder(path::folder(&source.path)));
+    let is_deep_in_tests = role::is_in_tests(path::folder(&source.path));
     role::is_fixture(&source.path) || !source.language.is_program() && is_deep_in_tests
 }

@@ -45,10 +45,15 @@ const LAST_LINES: usize = 4;
 const NEARBY_LINES: usize = 3;
 
 fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
-    [tag(file, new), fence(file, new), numbering(file, new)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        tag(file, new),
+        patch_marker(file, new),
+        fence(file, new),
+        numbering(file, new),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// The lines of those `places` that are in no string or comment.
@@ -80,6 +85,29 @@ fn tag(file: &FileChange, source: &Source) -> Option<Hit> {
         line,
         "a tag of a tool call leaked into the file",
         "delete the tag, and whatever came with it",
+    ))
+}
+
+fn patch_marker(file: &FileChange, source: &Source) -> Option<Hit> {
+    let is_marker = |text: &str| {
+        matches!(
+            text.trim_end(),
+            "*** Begin Patch" | "*** End Patch" | "*** End of File"
+        )
+    };
+    let marked = file.fresh_lines().filter(|(_, text)| is_marker(text));
+    let places: Vec<_> = marked.map(|(line, _)| source.line_range(line)).collect();
+    // A file that holds a whole patch is about patches.
+    let is_whole = source.text.contains("*** Begin Patch")
+        && source.text.contains("*** End Patch")
+        && !source.language.is_parsed();
+    let line = *lines_in_code(source, &places)
+        .first()
+        .filter(|_| !is_whole)?;
+    Some(Hit::block(
+        line,
+        "a marker of a patch leaked into the file",
+        "delete the line",
     ))
 }
 
@@ -254,7 +282,9 @@ fn is_listing(source: &Source, run: &[Prefix]) -> bool {
     }
     let is_from_cat = is_program && first.text.starts_with(' ') && first.text.ends_with('\t');
     let counts_own_lines = first.line.abs_diff(first.number) < NEARBY_LINES;
-    run.len() > 1 && (is_from_cat || counts_own_lines) && is_broken(source)
+    // A shell takes nearly any line for a command.
+    let hides_shebang = first.line == 1 && source.line(1)[first.text.len()..].starts_with("#!");
+    run.len() > 1 && (is_from_cat || counts_own_lines) && (hides_shebang || is_broken(source))
 }
 
 fn is_broken(source: &Source) -> bool {

@@ -7,10 +7,11 @@ use crate::lang::role::{self, Role};
 pub static RULE: Rule = Rule {
     id: "undefined-name",
     summary: "The code uses a name that nothing defines, and fails when it gets there.",
-    blocks: "Python: a newly used name that nothing binds. Python, JavaScript and TypeScript: a removed import or \
-        definition that the file still uses. Go and Rust: such an import.",
+    blocks: "Python: a newly used name that nothing binds. JavaScript and TypeScript modules: such a component, or such \
+        a function with a name of several words. All three: a removed import or definition that the file still uses. Go \
+        and Rust: such an import.",
     warns: "",
-    silent: "Star imports, builtins and globals; files whose host injects names, such as notebooks, build scripts and \
+    silent: "Star imports, builtins, globals and names that the linter's config declares; files whose host injects names, such as notebooks, build scripts and \
         gettext's `_`.",
     example: Example {
         path: "store.py",
@@ -37,7 +38,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
         return Ok(Vec::new());
     }
     let mut hits = Vec::new();
-    for Use { name, line } in names.not_provided(revision.new, uses, &change.after)? {
+    for Use { name, line, .. } in names.not_provided(revision.new, uses, &change.after)? {
         let hit = if lost.iter().any(|used| used.name == name) {
             let message =
                 format!("`{name}` is still used, but its import or definition was removed");

@@ -38,8 +38,8 @@ fn a_mistake_gets_its_line_and_a_suggestion() {
             &["bad pattern"],
         ),
         (
-            "criteria:\n  - id: secret\n    regex: a\n",
-            &[":2:", "taken"],
+            "criteria:\n  - id: a\n    regex: a\n  - id: a\n    regex: b\n",
+            &["taken"],
         ),
         ("checks:\n  - id: a\n    command: make\n", &[":3:", "`run`"]),
         (

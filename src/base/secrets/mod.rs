@@ -1,5 +1,6 @@
 //! Finding secrets in a line of text, and hiding them in everything that is printed or stored.
 
+mod names;
 mod randomness;
 mod texts;
 mod vendors;
@@ -8,13 +9,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::ascii::re;
-use super::text::{listed, mentions, name_parts};
+use super::text::{mentions, offset_in};
 
 pub use texts::{redact, redact_patch};
 
 const HIDDEN: &str = "[redacted]";
 /// No token or generated password is shorter.
-const SHORTEST: usize = 16;
+const SHORTEST: usize = 14;
 
 pub struct Secret {
     pub range: Range<usize>,
@@ -47,126 +48,102 @@ fn runs(line: &str, is_part: fn(char) -> bool) -> impl Iterator<Item = (usize, &
 fn is_words(run: &str) -> bool {
     let has_key_id =
         run.contains("AKIA") || run.contains("ASIA") && run.contains(|c: char| c.is_ascii_digit());
-    !has_key_id && randomness::wordiness(run) >= 0.85
+    !has_key_id && randomness::oddness(run) < randomness::PLAIN
 }
 
-pub fn find(line: &str) -> Vec<Secret> {
-    let in_password = |c: char| c.is_ascii_graphic() && !"\"'`\\(){}[]<>,;:=".contains(c);
+/// The secrets in `line`. `above` is the line before it, which may hold the name of a value.
+pub fn find(above: &str, line: &str) -> Vec<Secret> {
     let mut found: Vec<Secret> = Vec::new();
     // Nearly every long run is an identifier or a path, and needs no pattern to say so.
-    if !runs(line, in_password).any(|(_, run)| !is_words(run)) {
+    if values(line).all(|(_, run)| is_words(run)) {
         return found;
     }
-    for (name, range) in vendors::tokens(line) {
+    // The letter of an escape is no part of the token after it.
+    for (name, range) in vendors::tokens(&line.replace("\\n", "  ").replace("\\t", "  ")) {
         let token = &line[range.clone()];
-        if !randomness::is_placeholder(token) && !is_words(token) {
+        // A signed link shows its key's id to everyone.
+        if !randomness::is_placeholder(token)
+            && !is_words(token)
+            && !line[..range.start].ends_with("Credential=")
+        {
             found.push(Secret {
                 range,
                 kind: Kind::Vendor(name),
             });
         }
     }
-    for (start, value) in runs(line, is_token_char).chain(runs(line, in_password)) {
+    for (start, value) in values(line) {
         let range = start..start + value.len();
         let overlaps = found
             .iter()
             .any(|known| known.range.start < range.end && range.start < known.range.end);
-        if !overlaps && randomness::looks_random(value) && !is_public(value) {
-            found.extend(named(line, &range).map(|kind| Secret { range, kind }));
+        if overlaps || !randomness::looks_random(value) || is_no_secret(value) {
+            continue;
+        }
+        let (before, after) = (&line[..start], line[range.end..].trim_start_matches('='));
+        if let Some(name) = names::of_value(above, before, after)
+            && (!value.starts_with("0x") || name.shown.to_lowercase().contains("private"))
+        {
+            let quoted = before.ends_with(['"', '\'', '`']) || after.starts_with('@');
+            found.push(Secret {
+                range,
+                kind: Kind::Named {
+                    name: name.shown,
+                    certain: name.is_certain,
+                    quoted,
+                },
+            });
         }
     }
     found
 }
 
-/// Values that are published on purpose, or are hashes, addresses, paths or references.
-fn is_public(value: &str) -> bool {
-    const STARTS: &[&str] = &[
-        "pk_",
-        "pk.",
-        "pub",
-        "phc_",
-        "sb_publishable",
-        "sha1-",
-        "sha256-",
-        "sha384-",
-        "sha512-",
-        "$",
-        "%",
-        "@",
-        "/",
-        "./",
-        "../",
-        "~/",
-        "0x",
-        "AAAA",
-        "age1",
-        "ssh-",
-        "1x0000",
-        "pi_",
-        "price_",
-    ];
-    STARTS.iter().any(|start| value.starts_with(start)) || mentions(value, &["...", "***", "//"])
+/// What may be a value: all between two quotes, all after a key, or a run of a token's characters.
+fn values(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    let quoted = ['"', '\'']
+        .into_iter()
+        .flat_map(|quote| line.split(quote).skip(1).step_by(2));
+    let assigned = line.split_once(['=', ':']).map(|(_, value)| value.trim());
+    let bare = assigned
+        .filter(|value| !value.starts_with(['"', '\'', '`']) && !value.ends_with([',', ';', ')']));
+    let whole = quoted.chain(bare).filter(|value| {
+        value.len() >= SHORTEST && value.bytes().all(|byte| byte.is_ascii_graphic())
+    });
+    let in_password =
+        |letter: char| letter.is_ascii_graphic() && !"\"'`\\(){}[]<>,;:=".contains(letter);
+    runs(line, is_token_char)
+        .chain(runs(line, in_password))
+        .chain(whole.map(|value| (offset_in(line, value), value)))
 }
 
-/// How the text around a value says that it is a credential.
-fn named(line: &str, value: &Range<usize>) -> Option<Kind> {
-    let before = &line[line.floor_char_boundary(value.start.saturating_sub(120))..value.start];
-    let after = line[value.end..].trim_start_matches('=');
-    let quoted = before.ends_with(['"', '\'', '`']);
-    let credential = |name: &str| {
-        Some(Kind::Named {
-            name: name.to_owned(),
-            certain: true,
-            quoted: true,
-        })
+/// Values that are published on purpose, or are ciphertext, hashes, addresses, patterns or references.
+fn is_no_secret(value: &str) -> bool {
+    const PUBLIC: &str = "pk_ pk. pub phc_ sb_publishable AAAA age1 ssh- 1x0000 pi_ price_";
+    const SEALED: &str = "sha1- sha256- sha384- sha512- $2 $argon $6$ $5$ $1$ $apr $pbkdf pbkdf2 ENC[ ENC( vault: U2FsdGVk AQICAH {cipher}";
+    const LONGEST: usize = 300;
+    let is_token_of_the_web = value.starts_with("eyJ");
+    let is_sealed = value.len() > LONGEST && !is_token_of_the_web;
+    let is_only_header = is_token_of_the_web
+        && mentions(value, &["eyJhbGci", "eyJ0eXAi"])
+        && value.matches('.').count() < 2;
+    let is_reference = || {
+        re!(r"^[$%@]\{?\(?[A-Z_\d]+\)?\}?%?$|^[$@][a-z_]+[A-Z_.\[-]|^[.~]+/").is_match(value)
+            && randomness::wordiness(value) > 0.5
     };
-    if re!(r"://[^/\s:@]*:$").is_match(before) && after.starts_with('@') {
-        return credential("the password of a URL");
-    }
-    if re!(r"(?i)\bbearer $").is_match(before) {
-        return credential("a bearer token");
-    }
-    let assignment = re!(r#"(?x) ([A-Za-z_][\w.-]*) ["'`]? \]? \s*
-            (?: (?: :\s*[\w&'\ ]+ | \ string )? \s* (?:=|:=|=>|\?=|\|\|=?|\?\?=?) | : | > | ["'],) \s* [brf@]?["'`]? $"#);
-    let name = assignment
-        .first(before)
-        .filter(|_| !after.starts_with(['(', '[']))?;
-    Some(Kind::Named {
-        certain: names_credential(name)?,
-        name: format!("`{name}`"),
-        quoted,
-    })
-}
-
-/// `Some(true)` for a credential's name, `Some(false)` for one that may be, `None` for others.
-fn names_credential(name: &str) -> Option<bool> {
-    const SUFFIXES: &str = "base value prod production live dev staging test b64 base64 hex";
-    const PASSWORDS: &str =
-        "password passwd pwd pass passphrase secret apikey secretkey accesskey authtoken";
-    const PRIVATE: &str = "api access secret private signing encryption auth master license app client \
-        account service subscription admin refresh bearer bot session jwt hmac aes oauth";
-    const HARMLESS: &str = "public pub publishable anon site search cache primary foreign sort partition \
-        row object storage idempotency dedupe dedup lookup index hash hashed encrypted sealed gpg pgp host \
-        page next continuation cursor sync resume cancellation example sample dummy fake mock csrf xsrf \
-        verification instrumentation websocket project issue translation";
-    let mut parts: Vec<_> = name_parts(name).collect();
-    while parts.len() > 1
-        && parts
-            .pop_if(|it| listed(SUFFIXES, it) || it.parse::<u32>().is_ok())
-            .is_some()
-    {}
-    let last = parts.pop()?;
-    let qualified = |list| parts.iter().any(|part| listed(list, part));
-    let shouted = !name.contains(char::is_lowercase);
-    match last.trim_end_matches(|c: char| c.is_ascii_digit()) {
-        _ if qualified(HARMLESS) => None,
-        word if listed(PASSWORDS, word) => Some(true),
-        "token" | "credential" | "credentials" => {
-            Some(parts.is_empty() || shouted || qualified(PRIVATE))
-        }
-        "key" if !parts.is_empty() => Some(shouted || qualified(PRIVATE)),
-        _ => None,
-    }
+    PUBLIC
+        .split(' ')
+        .chain(SEALED.split(' '))
+        .any(|start| value.starts_with(start))
+        || is_sealed
+        || is_only_header
+        || mentions(
+            value,
+            &[
+                "...", "***", "://", "${", "{{", "#{", "$(", "%(", "(?", "[a-z", "[A-Z", "0-9",
+                "\\u", "\\x", "\\d", "()",
+            ],
+        )
+        || is_reference()
 }
 
 /// Where the header of a private key starts in `line`.
@@ -197,9 +174,9 @@ fn key_material(line: &str) -> impl Iterator<Item = Range<usize>> {
 /// Hides everything in an excerpt that could be a secret. The lines around it, which would tell a
 /// key from a hash, are not at hand.
 pub fn redact_excerpt(text: &str) -> Cow<'_, str> {
-    let random = runs(text, |c| c.is_ascii_alphanumeric())
-        .filter(|(_, run)| run.len() >= 20 && randomness::looks_random(run));
-    let ranges = find(text)
+    let random =
+        runs(text, |c| c.is_ascii_alphanumeric()).filter(|(_, run)| randomness::looks_random(run));
+    let ranges = find("", text)
         .into_iter()
         .map(|secret| secret.range)
         .chain(key_material(text));

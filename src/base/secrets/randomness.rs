@@ -6,6 +6,9 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
 use crate::base::text::{mentions, name_parts};
 
+/// A name is often made of abbreviations that are no longer.
+const SHORT_WORD: usize = 5;
+
 const MADE_UP: &[&str] = &[
     "example",
     "xxxxx",
@@ -32,6 +35,9 @@ const MADE_UP: &[&str] = &[
     "26phem9ahjzv",
     "16c7e42f292c",
     "550e8400-e29b",
+    // The key of Azure's storage emulator, and the subject of the usual sample JWT.
+    "eby8vdm02xno",
+    "ioiixmjm0nty3odkw",
 ];
 
 /// Whether a person made the value up to show its shape.
@@ -45,7 +51,7 @@ pub fn is_placeholder(value: &str) -> bool {
     let distinct = lower.bytes().collect::<HashSet<_>>().len();
     mentions(&lower, MADE_UP)
         || counting * 2 > value.len()
-        || distinct < 8
+        || distinct < 6
         || encodes_a_sample(value)
 }
 
@@ -95,27 +101,64 @@ fn pronounceable(word: &str) -> usize {
     if plausible { word.len() } else { 0 }
 }
 
+/// For each letter, those that commonly follow it in the words of programs.
+const FOLLOWERS: [&str; 26] = [
+    "bcdgiklmnprstuvwxy",
+    "aeijlorsuy",
+    "acehiklmorstu",
+    "adeilorsu",
+    "abcdefgiklmnopqrstvwxy",
+    "aefilorstu",
+    "aehilnorsu",
+    "aeiort",
+    "abcdefglmnoprstvxz",
+    "so",
+    "eis",
+    "adeilopstuy",
+    "abdeimopsuy",
+    "acdefgiklnopstuv",
+    "abcdfgiklmnoprstuvw",
+    "aehiloprstuy",
+    "u",
+    "acdefgiklmnoprstuvy",
+    "acehiklmopstuwy",
+    "acdefhilmoprstuwy",
+    "abcefilmnprst",
+    "aei",
+    "aehinors",
+    "ceipt",
+    "npst",
+    "e",
+];
+/// Names and sentences have less oddness than the first, and generated values more than the second.
+pub const PLAIN: f32 = 0.2;
+const RANDOM: f32 = 0.3;
+
+/// The share of neighbouring characters that would be unusual in a name.
+pub fn oddness(value: &str) -> f32 {
+    let bytes = value.as_bytes();
+    let separates = |byte: u8| b"_-./".contains(&byte);
+    let is_odd = |at: usize| match (bytes[at - 1], bytes[at]) {
+        (one, next) if separates(one) || separates(next) => false,
+        (one, next) if one.is_ascii_digit() && next.is_ascii_digit() => false,
+        (one, next) if !one.is_ascii_alphabetic() || !next.is_ascii_alphabetic() => true,
+        // A capital starts a word, which goes on in small letters.
+        (b'a'..=b'z', b'A'..=b'Z') => !bytes[at + 1..].iter().take(2).all(u8::is_ascii_lowercase),
+        (one, next) => !FOLLOWERS[usize::from(one.to_ascii_lowercase() - b'a')]
+            .contains(char::from(next.to_ascii_lowercase())),
+    };
+    (1..bytes.len()).filter(|&at| is_odd(at)).count() as f32
+        / bytes.len().saturating_sub(1).max(1) as f32
+}
+
 pub fn looks_random(value: &str) -> bool {
-    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    let classes = [
-        u8::is_ascii_lowercase,
-        u8::is_ascii_uppercase,
-        u8::is_ascii_digit,
-    ]
-    .map(has);
-    let numbers = value
-        .split(|c: char| !c.is_ascii_digit())
-        .filter(|digits| !digits.is_empty())
-        .count();
-    let longest_part = value
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
-    // A word or two occur by chance in a long random value, but not between many numbers.
-    let most_words = if numbers >= 4 { 0.8 } else { 0.6 };
-    classes.iter().filter(|&&found| found).count() >= 2
-        && longest_part >= 8
-        && wordiness(value) < most_words
-        && !is_placeholder(value)
+    // Digits after digits are never odd, so these are known by their alphabet.
+    let is_hexadecimal = value
+        .trim_start_matches("0x")
+        .bytes()
+        .all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_short_words = value
+        .split(['_', '-', '.', '/'])
+        .all(|part| part.len() <= SHORT_WORD);
+    (is_hexadecimal || oddness(value) >= RANDOM) && !is_short_words && !is_placeholder(value)
 }

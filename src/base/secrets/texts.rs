@@ -5,10 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{
-    find, hide, is_token_char, key_material, names_credential, private_key_header, randomness, runs,
-};
-use crate::base::text::words;
+use super::{find, hide, is_token_char, key_material, private_key_header, runs};
 
 /// A key's body starts within this many lines of its header, and has no longer gap.
 const KEY_GAP: usize = 5;
@@ -57,9 +54,12 @@ fn redacted_lines(text: &str) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
         if private_key_header(line).is_some() || key_lines_left > 0 && has_material {
             key_lines_left = KEY_GAP;
         }
-        let mut ranges: Vec<_> = find(line).into_iter().map(|secret| secret.range).collect();
+        let mut ranges: Vec<_> = find(above, line)
+            .into_iter()
+            .map(|secret| secret.range)
+            .collect();
         for (start, run) in runs(line, is_token_char) {
-            if key_lines_left > 0 || randomness::looks_random(run) && names_its_value(above) {
+            if key_lines_left > 0 {
                 ranges.push(start..start + run.len());
             }
         }
@@ -74,9 +74,4 @@ fn redacted_lines(text: &str) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
         above = line;
         (line, hide(line, ranges))
     })
-}
-
-/// Whether a line ends with a credential's name, so that its value is on the next one.
-fn names_its_value(line: &str) -> bool {
-    words(line).last().and_then(names_credential).is_some()
 }

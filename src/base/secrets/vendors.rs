@@ -9,6 +9,7 @@ use crate::base::ascii::Ascii;
 /// for a line that holds its text. A group in it is the secret part.
 const FORMATS: &[(&str, &str, &str)] = &[
     ("GitHub token", "gh", r"\bgh[pousr]_[A-Za-z0-9]{36,}"),
+    ("GitHub token", "ghs_", r"\bghs_\d+_eyJ[\w.-]{100,}"),
     ("GitHub token", "github_pat_", r"\bgithub_pat_\w{60,}"),
     (
         "GitLab token",

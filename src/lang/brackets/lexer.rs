@@ -33,6 +33,8 @@ pub struct Lexer<'s> {
     pub nesting: usize,
     brackets: Vec<Bracket>,
     conditions: Vec<Condition>,
+    /// The offsets of the bytes in code that are not ASCII.
+    pub(super) foreign: Vec<usize>,
 }
 
 impl<'s> Lexer<'s> {
@@ -45,11 +47,17 @@ impl<'s> Lexer<'s> {
             nesting: 0,
             brackets: Vec::new(),
             conditions: Vec::new(),
+            foreign: Vec::new(),
         }
     }
 
     /// `None` when a literal or comment does not end, since then brackets cannot be told apart.
     pub(super) fn brackets(mut self) -> Option<Vec<Bracket>> {
+        self.run()?;
+        Some(self.brackets)
+    }
+
+    pub(super) fn run(&mut self) -> Option<()> {
         let mut starts_line = true;
         while let Some(&byte) = self.text.get(self.at) {
             if byte == b'#' && starts_line && self.lexicon.has_preprocessor {
@@ -61,12 +69,14 @@ impl<'s> Lexer<'s> {
                         offset: self.at,
                         byte,
                     });
+                } else if !byte.is_ascii() {
+                    self.foreign.push(self.at);
                 }
                 self.at += 1;
             }
             starts_line = byte == b'\n' || starts_line && byte.is_ascii_whitespace();
         }
-        Some(self.brackets)
+        Some(())
     }
 
     pub fn before(&self) -> &'s [u8] {

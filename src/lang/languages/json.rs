@@ -6,7 +6,7 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::value::RawValue;
 
 use crate::base::path;
-use crate::base::text::{listed, mentions, name_parts, offset_in};
+use crate::base::text::{listed, mentions, offset_in};
 use crate::base::unknown::Answer;
 use crate::lang::breakage::{self, Breakage};
 use crate::lang::description::Recognition;
@@ -40,10 +40,10 @@ pub static JSON: Language = Language {
     suppressions: &[],
 };
 
-/// First words in the names of files whose readers accept comments.
-const WITH_COMMENTS: &str = "tsconfig jsconfig eslintrc babelrc swcrc devcontainer deno biome turbo \
-    tslint typedoc cspell nx rush api pyrightconfig appsettings launch wrangler renovate jshintrc \
-    markdownlint oxlintrc oxfmtrc babel language keybindings omnisharp global dprint knip opencode";
+/// The names, up to their first dot, of files whose readers accept comments.
+const WITH_COMMENTS: &str = "jsconfig devcontainer deno biome turbo tslint typedoc cspell nx rush api-extractor \
+    pyrightconfig appsettings launch launchSettings wrangler renovate markdownlint babel language-configuration \
+    keybindings omnisharp global dprint knip opencode";
 
 pub(super) fn facts(source: &Source) -> Facts {
     let lenient = allows_comments(&source.path).then(|| without_extensions(source));
@@ -120,13 +120,10 @@ fn is_value_a_line(source: &Source) -> bool {
 }
 
 fn allows_comments(path: &str) -> bool {
-    let first_word = name_parts(path::name(path)).next().unwrap_or_default();
-    let ambiguous = listed("api global language", &first_word)
-        && !listed(
-            "api-extractor global language-configuration",
-            path::stem(path),
-        );
-    listed(WITH_COMMENTS, &first_word) && !ambiguous
+    let stem = path::stem(path::name(path).trim_start_matches('.'));
+    let is_tools_own = path::name(path).starts_with('.') && stem.ends_with("rc");
+    listed(WITH_COMMENTS, stem)
+        || is_tools_own
         || path::extension(path) == "jsonc"
         || mentions(
             path,
@@ -135,6 +132,7 @@ fn allows_comments(path: &str) -> bool {
                 ".vscode/",
                 ".devcontainer/",
                 ".zed/",
+                "/User/",
                 "-theme.json",
             ],
         )

@@ -1,5 +1,6 @@
 //! One module for each language, or for a family of dialects.
 
+mod braced;
 pub mod c;
 pub mod csharp;
 mod documents;
@@ -14,6 +15,7 @@ mod rust;
 pub mod shell;
 mod toml;
 mod unparsed;
+mod xml;
 mod yaml;
 
 pub use unparsed::UNKNOWN;
@@ -39,6 +41,11 @@ pub static ALL: &[&Language] = &[
     &notebook::NOTEBOOK,
     &documents::MARKDOWN,
     &documents::PROSE,
+    &javascript::COMPONENT,
+    &xml::XML,
+    &braced::STYLES,
+    &braced::KOTLIN_AND_SWIFT,
+    &braced::PHP,
     &unparsed::MARKUP,
     &unparsed::SLASH_COMMENTS,
     &unparsed::HASH_COMMENTS,

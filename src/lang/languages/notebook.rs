@@ -70,7 +70,10 @@ fn code_cells(file: &Source) -> Option<Embedded> {
         let (text, lines) = read_cell(file, cell)?;
         if is_python(&text) {
             code.extend(text.lines().flat_map(|line| [line, "\n"]));
-            origins.extend(lines.into_iter().map(|line| Origin { line, cell: number }));
+            origins.extend(lines.into_iter().map(|line| Origin {
+                line,
+                cell: Some(number),
+            }));
         }
     }
     let code = Source::in_language(&file.path, &python::PYTHON, code);

@@ -5,8 +5,10 @@ use crate::base::unknown::Answer;
 use crate::lang::brackets::{CURLY, ROUND, SQUARE};
 use crate::lang::breakage::{self, Breakage};
 use crate::lang::description::{Grammar, Recognition};
+use crate::lang::facts::ParseError;
+use crate::lang::shell_syntax::{self, Failure};
 use crate::lang::suppressions::{self, Directive, Reach};
-use crate::lang::{Feature, Files, Kind, Language, Source, regions};
+use crate::lang::{Feature, Files, Kind, Language, Source, regions, tree};
 
 pub static SHELL: Language = Language {
     name: "bash",
@@ -54,6 +56,9 @@ pub(super) static SHELLCHECK_OFF: Directive = Directive {
 };
 
 fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Option<Breakage>> {
+    if let Some(breakage) = rejected(old, new) {
+        return Ok(Some(breakage));
+    }
     // A `case` pattern ends in a lone `)`.
     let has_case = old
         .into_iter()
@@ -64,5 +69,29 @@ fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Op
     } else {
         &[ROUND, SQUARE, CURLY]
     };
-    Ok(breakage::by_parsed_brackets(old, new, pairs))
+    // The tolerant parser alone rejects too much that is valid.
+    let unbalanced = breakage::by_parsed_brackets(old, new, pairs).filter(|found| found.is_proven);
+    Ok(unbalanced
+        .or_else(|| breakage::by_curly_quotes(old, new, re!(r"^\s*\w+=(\xE2\x80[\x98\x9C\x9D])"))))
+}
+
+/// Each parser lacks some of the language, so both have to reject the file.
+fn rejected(old: Option<&Source>, new: &Source) -> Option<Breakage> {
+    let Err(Failure::Rejected(line)) = shell_syntax::parse(&new.text.replace('\r', "")) else {
+        return None;
+    };
+    // With no shebang, a new file may be another shell's. After `exec` or `exit`, anything may follow.
+    let was_sound = old.map_or(new.text.starts_with("#!"), |old| {
+        shell_syntax::parse(&old.text.replace('\r', "")).is_ok()
+    });
+    let suspected = tree::first_error(new.tree()?)?;
+    let has_ended = new
+        .lines()
+        .take(line.unwrap_or(suspected) - 1)
+        .any(|(_, text)| text.starts_with("exec ") || text.starts_with("exit"));
+    let error = ParseError {
+        line: new.nearest_line(line.unwrap_or(suspected)),
+        message: "a quote, a bracket or a keyword has no partner".to_owned(),
+    };
+    (was_sound && !has_ended).then(|| Breakage::rejected(&error))
 }

@@ -1,13 +1,13 @@
 //! Languages with no parser here, known only by their comments.
 
 use super::{java, javascript, shell};
-use crate::base::path;
+use crate::base::ascii::re;
 use crate::lang::description::Recognition;
 use crate::lang::regions::{self, CommentMarks, HASH, SLASHES, STARS};
-use crate::lang::{Feature, Kind, Language};
+use crate::lang::{Feature, Kind, Language, breakage};
 
 const DASHES: CommentMarks = CommentMarks::to_line_end("--");
-const TAGS: CommentMarks = CommentMarks {
+pub(super) const TAGS: CommentMarks = CommentMarks {
     opening: "<!--",
     closing: "-->",
 };
@@ -44,11 +44,18 @@ pub static MARKUP: Language = Language {
     kind: Kind::Markup,
     features: &[],
     recognition: Recognition {
-        extensions: "html htm xml svg xsd xsl xslt xaml csproj plist vue svelte astro erb",
-        content: Some(is_qt_translation),
+        extensions: "html htm astro erb",
+
         ..UNKNOWN.recognition
     },
     regions: |source| regions::by_marks(source, &[TAGS, SLASHES, STARS]),
+    breakage: Some(|old, new, _| {
+        Ok(breakage::by_curly_quotes(
+            old,
+            new,
+            re!(r"<\w[^<>]*\s[\w:-]+=(\xE2\x80[\x98\x99\x9C\x9D])"),
+        ))
+    }),
     suppressions: javascript::SUPPRESSIONS,
     ..UNKNOWN
 };
@@ -59,7 +66,7 @@ pub static SLASH_COMMENTS: Language = Language {
     kind: Kind::Program,
     features: &[Feature::BareWordsAreNames],
     recognition: Recognition {
-        extensions: "kt kts swift scala dart php css scss less groovy gradle proto zig m mm sol",
+        extensions: "scala dart groovy gradle proto zig m mm sol",
         ..UNKNOWN.recognition
     },
     regions: |source| regions::by_marks(source, &[SLASHES, STARS]),
@@ -100,11 +107,6 @@ pub static DASH_COMMENTS: Language = Language {
     regions: |source| regions::by_marks(source, &[DASHES, STARS]),
     ..UNKNOWN
 };
-
-/// Qt keeps translations, as XML, in `.ts` files.
-fn is_qt_translation(path: &str, text: &str) -> bool {
-    text.starts_with("<?xml") && path::extension(path).eq_ignore_ascii_case("ts")
-}
 
 /// zsh has syntax that the shell grammar misreads.
 fn is_zsh(_: &str, text: &str) -> bool {

@@ -82,6 +82,10 @@ fn facts(source: &Source) -> Facts {
             *key = Some(name.into_owned());
         }
     }
+    // Conda keeps one of the lines that end in a selector.
+    facts
+        .duplicates
+        .retain(|repeated| !source.line(repeated.line).contains("# ["));
     // Cirrus CI reads each repeated key.
     if path::name(&source.path) == ".cirrus.yml" {
         facts.duplicates.clear();

@@ -25,7 +25,8 @@ pub struct Assertions {
 /// Whether `code` holds something that makes a test fail.
 pub fn is_assertion(code: &str) -> bool {
     let pattern = re!(
-        r"(?x) (?i:assert|verify|snapshot|approve) | (?:^|[^.\w]|\bt\.|chai\.)(?:[Ee]xpect|EXPECT|should|satisfies|check|CHECK|REQUIRE|refute|raise|throw|panic|fail|flunk|ensure|bail|Ω)
+        r"(?x) (?i:assert|verify|snapshot|approve)\w*(?:[!(.<]|::|\ +[^\s=,)]) | \b(?:Should|Expect)\.
+            | (?:^|[^.\w]|\bt\.|chai\.)(?:[Ee]xpect(?:\b|[A-Z_])|EXPECT|should|satisfies|check|CHECK|REQUIRE|refute|raise|throw|panic|fail|flunk|ensure|bail|Ω)
             | \.(?:[sS]hould|must_|wont_|raises|warns|fail|Fail|Error[f(]|Fatal|throws|rejects|Received|(?:get|find)(?:All)?By) | \.expect\(\s*\d
             | \brequire\.[A-Z] | \bis_expected | \bcy\. | \bt\.(?:is|not|ok|true|false|\w*[eE]qual|truthy|falsy|match|same|like|regex|pass)\b | @ts-expect-error"
     );
@@ -112,7 +113,7 @@ pub fn drops_any_failure(source: &Source, node: Node<'_>) -> bool {
     drops_failure(source, node, |_| true)
 }
 
-fn is_vocabulary(word: &str) -> bool {
+pub(super) fn is_vocabulary(word: &str) -> bool {
     listed(VOCABULARY, word)
         || re!(r"^(?:assert|to[A-Z]|EXPECT_|ASSERT_|debug_assert)").is_match(word)
 }
@@ -137,7 +138,7 @@ fn is_always_true(code: &str, text: &str) -> bool {
             .map(|at| tokens[at].to_owned())
             .collect::<Vec<_>>()
     };
-    if re!(r"(?:\bor True|\|\| *true)[\s),;]*$|^(?:Assert\.Pass|t\.pass)\(").is_match(code) {
+    if re!(r"(?:\bor True|\|\| *true)(?:[\s),;]*$|,)|^(?:Assert\.Pass|t\.pass)\(").is_match(code) {
         return true;
     }
     if re!(

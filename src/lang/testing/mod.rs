@@ -2,6 +2,7 @@
 
 mod assertions;
 mod calls;
+mod claims;
 mod skips;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use tree_sitter::Node;
 pub use assertions::{Assertions, is_assertion};
 pub(super) use assertions::{drops_any_failure, drops_failure};
 pub(super) use calls::Calls;
+pub use claims::Claim;
 pub use skips::Skips;
 
 use super::functions::{self, Function};
@@ -118,7 +120,10 @@ fn declared<'s>(source: &'s Source, forms: &Tests) -> Vec<Test<'s>> {
 pub fn is_test_code(source: &Source, line: usize) -> bool {
     let above = &source.text[..source.line_range(line).start];
     let mark = source.language.tests.and_then(|tests| tests.module_mark);
-    role::is_test(&source.path) || mark.is_some_and(|mark| above.contains(mark))
+    // A module that is only declared has its tests in another file.
+    let opens_block = |rest: &str| rest.lines().next().is_some_and(|line| line.contains('{'));
+    role::is_test(&source.path)
+        || mark.is_some_and(|mark| above.split(mark).skip(1).any(opens_block))
 }
 
 /// Whether a match of a language's focus pattern focuses a test, whatever the conditions.

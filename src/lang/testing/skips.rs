@@ -44,10 +44,19 @@ impl Skips {
             let separator = mark.len() - mark.trim_start_matches([',', '[', ' ', '\n']).len();
             let start = header.start + at + separator;
             if source.region_at(start) == Region::Code {
-                let has_condition = self
+                let own = text[at + separator..]
+                    .split("\n@")
+                    .next()
+                    .unwrap_or_default()
+                    .split(" @")
+                    .next()
+                    .unwrap_or_default();
+                if !self
                     .condition
-                    .is_some_and(|condition| condition.is_match(&text));
-                return (!has_condition).then(|| source.line_at(start));
+                    .is_some_and(|condition| condition.is_match(own))
+                {
+                    return Some(source.line_at(start));
+                }
             }
         }
         None

@@ -112,5 +112,6 @@ impl Case {
 }
 
 fn leaks(secret: &str, shown: &str) -> bool {
-    (0..=secret.len() - LEAK).any(|start| shown.contains(&secret[start..start + LEAK]))
+    (0..(secret.len() + 1).saturating_sub(LEAK))
+        .any(|start| shown.contains(&secret[start..start + LEAK]))
 }

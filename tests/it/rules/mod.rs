@@ -38,7 +38,10 @@ files! {
     gutted_test
     hidden_unicode
     line_endings
+    lost_content
+    lowered_bar
     masked_failure
+    no_block
     removed_test
     secret
     skipped_test
@@ -49,6 +52,7 @@ files! {
     undefined_name
     waiver_added
     waivers
+    weakened_test
 }
 
 fn cases_in(file: &str) -> BTreeMap<String, Case> {

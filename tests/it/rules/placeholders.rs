@@ -47,6 +47,13 @@ impl Placeholders {
                 self.secrets.push(secret.clone());
                 secret
             }
+            ["lines", count] => (0..count.parse().unwrap())
+                .map(|number: usize| format!("limit_{number} = {number}\n"))
+                .collect(),
+            ["minified", count] => (0..count.parse().unwrap())
+                .map(|number: usize| format!("var a{number}={number};"))
+                .collect(),
+            ["zeros", count] => return vec![0; count.parse().unwrap()],
             ["pem", kind] => self.pem(&seed, kind),
             _ => panic!("unknown placeholder {key}"),
         };
@@ -70,6 +77,7 @@ impl Placeholders {
 fn alphabet(name: &str) -> &'static str {
     match name {
         "alnum" => ALNUM,
+        "digits" => "0123456789",
         "hex" => "0123456789abcdef",
         "base32" => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
         _ => panic!("unknown alphabet {name}"),

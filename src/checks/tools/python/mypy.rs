@@ -60,7 +60,7 @@ fn top_level_sources(survey: &Survey, folder: &str, touched: &[&str]) -> Vec<Str
         let inside = &file[prefix.len()..];
         let (top, rest) = inside.split_once('/').unwrap_or((inside, ""));
         let is_code = top == "src" || rest == "__init__.py" || rest.is_empty() && top != "setup.py";
-        if (is_code || touched.contains(file)) && !role::is_test(top) {
+        if (is_code || touched.contains(file)) && !role::is_test(inside) {
             places.push(format!("{prefix}{top}"));
         }
     }

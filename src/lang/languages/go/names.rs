@@ -7,7 +7,7 @@ use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::has_word;
 use crate::base::unknown::Answer;
-use crate::lang::facts::Use;
+use crate::lang::facts::{Usage, Use};
 use crate::lang::names::{Names, Revision};
 use crate::lang::{Files, Source, tree};
 
@@ -34,6 +34,7 @@ impl Names for Packages {
             if !has.iter().any(|import| may_bind(import, name)) {
                 let line = first_use(root, &new.text, name);
                 lost.extend(line.map(|line| Use {
+                    usage: Usage::Value,
                     name: name.to_owned(),
                     line,
                 }));

@@ -5,57 +5,83 @@ use std::collections::HashSet;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{self, ClassElement, Expression, ImportDeclarationSpecifier, Statement};
 use oxc_ast_visit::{Visit, walk};
+use oxc_diagnostics::OxcDiagnostic;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{Scoping, SemanticBuilder};
 use oxc_span::{GetSpan, SourceType, Span};
 
-use crate::base::text::mentions;
+use crate::base::path;
+use crate::base::text::{listed, mentions};
 use crate::lang::Source;
-use crate::lang::facts::{Definitions, Duplicate, Facts, Import, Use};
+use crate::lang::facts::{Definitions, Duplicate, Facts, Import, Usage, Use};
 
 pub fn of(source: &Source) -> Facts {
-    let named = SourceType::from_path(&source.path).unwrap_or_else(|_| SourceType::unambiguous());
+    let named =
+        SourceType::from_path(&source.path).unwrap_or_else(|_| match source.language.name {
+            "typescript" => SourceType::ts(),
+            "tsx" => SourceType::tsx(),
+            _ => SourceType::unambiguous(),
+        });
     let dialect = named.with_jsx(named.is_javascript());
     let memory = Allocator::default();
     let options = ParseOptions {
         allow_return_outside_function: true,
+        parse_regular_expression: true,
         ..ParseOptions::default()
     };
-    let parse = |dialect| {
-        Parser::new(&memory, &source.text, dialect)
-            .with_options(options)
-            .parse()
-    };
-    let first = parse(dialect);
+    let mut first_error = None;
     // The extension does not always say whether a file is a module or a script.
-    let others = [dialect.with_module(true), dialect.with_script(true)]
-        .into_iter()
-        .map(parse);
-    let error = first.diagnostics.errors().next().map(|error| {
-        let primary = error
-            .labels
-            .iter()
-            .find(|label| label.primary())
-            .or(error.labels.first());
-        Facts::broken(
-            source.line_at(primary.map_or(0, |label| label.offset() as usize)),
-            &error.message,
-        )
-    });
-    match [first]
-        .into_iter()
-        .chain(others)
-        .find(|parsed| !parsed.diagnostics.has_errors())
-    {
-        Some(parsed) => analyse(source, &parsed),
-        None => error.unwrap_or_default(),
+    for dialect in [
+        dialect,
+        dialect.with_module(true),
+        dialect.with_script(true),
+    ] {
+        let parsed = Parser::new(&memory, &source.text, dialect)
+            .with_options(options)
+            .parse();
+        let facts = match parsed.diagnostics.errors().next() {
+            Some(error) => broken(source, error),
+            None => analyse(source, &parsed),
+        };
+        if facts.error.is_none() {
+            return facts;
+        }
+        first_error.get_or_insert(facts);
     }
+    first_error.unwrap_or_default()
+}
+
+fn broken(source: &Source, error: &OxcDiagnostic) -> Facts {
+    let primary = error
+        .labels
+        .iter()
+        .find(|label| label.primary())
+        .or(error.labels.first());
+    Facts::broken(
+        source.line_at(primary.map_or(0, |label| label.offset() as usize)),
+        &error.message,
+    )
+}
+
+/// Whether it is a script inside a component, which its compiler completes.
+fn is_embedded(source: &Source) -> bool {
+    listed("vue svelte", path::extension(&source.path))
 }
 
 fn analyse<'a>(source: &Source, parsed: &'a ParserReturn<'a>) -> Facts {
     let built = SemanticBuilder::new()
         .with_check_syntax_error(true)
         .build(&parsed.program);
+    let is_redeclaration = |error: &&OxcDiagnostic| error.message.contains("already been declared");
+    let is_complete =
+        !is_embedded(source) && !parsed.program.source_type.is_typescript_definition();
+    if let Some(error) = built
+        .diagnostics
+        .errors()
+        .find(|error| !is_redeclaration(error) && is_complete)
+    {
+        return broken(source, error);
+    }
     let scoping = built.semantic.scoping();
     let mut walker = Walker {
         source,
@@ -68,7 +94,7 @@ fn analyse<'a>(source: &Source, parsed: &'a ParserReturn<'a>) -> Facts {
     for error in built
         .diagnostics
         .errors()
-        .filter(|error| error.message.contains("already been declared"))
+        .filter(|error| is_redeclaration(error) && !is_embedded(source))
     {
         let mut lines: Vec<_> = error
             .labels
@@ -99,6 +125,8 @@ fn analyse<'a>(source: &Source, parsed: &'a ParserReturn<'a>) -> Facts {
 fn exports(source: &Source, parsed: &ParserReturn) -> Option<HashSet<String>> {
     let record = &parsed.module_record;
     let open = !record.star_export_entries.is_empty()
+        || is_embedded(source)
+        || !record.has_module_syntax
         || parsed.program.source_type.is_typescript_definition()
         || mentions(
             &source.text,
@@ -115,6 +143,14 @@ fn exports(source: &Source, parsed: &ParserReturn) -> Option<HashSet<String>> {
     (!open).then_some(names)
 }
 
+/// Whether the line above says that the compiler's complaint about this one is expected.
+pub fn is_excused(source: &Source, line: usize) -> bool {
+    mentions(
+        source.line(line - 1),
+        &["@ts-ignore", "@ts-expect-error", "no-undef"],
+    ) || source.line(line).contains("no-undef")
+}
+
 struct Walker<'s> {
     source: &'s Source,
     scoping: &'s Scoping,
@@ -129,15 +165,16 @@ impl Walker<'_> {
     }
 
     fn import(&mut self, target: &ast::StringLiteral, names: Vec<String>) {
-        if target.value.starts_with('.') {
-            let (line, guarded) = (self.line(target.span), self.guards > 0);
-            self.facts.imports.push(Import {
-                target: target.value.to_string(),
-                names,
-                line,
-                guarded,
-            });
-        }
+        let (line, guarded) = (
+            self.line(target.span),
+            self.guards > 0 || is_excused(self.source, self.line(target.span)),
+        );
+        self.facts.imports.push(Import {
+            target: target.value.to_string(),
+            names,
+            line,
+            guarded,
+        });
     }
 
     fn guarded(&mut self, visit: impl FnOnce(&mut Self)) {
@@ -149,16 +186,34 @@ impl Walker<'_> {
 
 impl<'a> Visit<'a> for Walker<'_> {
     fn visit_identifier_reference(&mut self, name: &ast::IdentifierReference<'a>) {
-        if name
+        let reference = name
             .reference_id
             .get()
-            .is_some_and(|id| self.scoping.get_reference(id).symbol_id().is_none())
+            .map(|id| self.scoping.get_reference(id));
+        let Some(reference) = reference.filter(|reference| reference.symbol_id().is_none()) else {
+            return;
+        };
+        let (before, after) = (
+            &self.source.text[..name.span.start as usize],
+            &self.source.text[name.span.end as usize..],
+        );
+        let usage = if !reference.is_value() {
+            Usage::Type
+        } else if before.ends_with('<')
+            && name.name.starts_with(char::is_uppercase)
+            && !after.starts_with('.')
         {
-            self.facts.unbound.push(Use {
-                name: name.name.to_string(),
-                line: self.line(name.span),
-            });
-        }
+            Usage::Component
+        } else if after.starts_with('(') {
+            Usage::Call
+        } else {
+            Usage::Value
+        };
+        self.facts.unbound.push(Use {
+            name: name.name.to_string(),
+            line: self.line(name.span),
+            usage,
+        });
     }
 
     /// `typeof name` is how code asks whether a name exists.

@@ -1,17 +1,23 @@
 //! JavaScript and TypeScript, with JSX.
 
+mod component;
 mod facts;
+mod layout;
 mod modules;
 mod names;
 
 use tree_sitter::Node;
 
+pub use component::COMPONENT;
+
 use crate::base::ascii::re;
-use crate::base::text::mentions;
+use crate::base::path;
+use crate::base::text::{indent, mentions};
 use crate::base::unknown::Answer;
 use crate::lang::breakage::{self, Breakage};
 use crate::lang::description::{Grammar, Recognition};
 use crate::lang::marks::{Marks, Match};
+use crate::lang::modules::files_above;
 use crate::lang::suppressions::{self, Directive, Reach};
 use crate::lang::testing::{self, Calls, Skips, Tests};
 use crate::lang::{Feature, Files, Kind, Language, Source, regions, role, tree};
@@ -52,6 +58,7 @@ pub static TYPESCRIPT: Language = Language {
     recognition: Recognition {
         extensions: "ts mts cts",
         interpreters: "",
+        content: Some(is_run_as_typescript),
         ..JAVASCRIPT.recognition
     },
     grammar: Some(Grammar {
@@ -178,11 +185,12 @@ static TESTS: Tests = Tests {
         hints: &["only", "fit", "fdescribe", "fcontext", "ftest"],
         // Strings are blanked, so a title is white space.
         pattern: re!(r"(?x) (?:^|[^\w.$])
-                    ( (?:it|test|describe|context|suite|specify|bench|Scenario|Feature|QUnit|Deno\.test)
+                    ( (?:it|test|\w+Test|describe|context|suite|specify|bench|Scenario|Feature|QUnit|Deno\.test)
                       (?:\.\w+)* \.only (?:\.\w+)* ) \s* (?:[(<]|$)
                 | ^\s* (fit|fdescribe|fcontext|ftest)
                     (?: \(\s{2,}, | \(\s*$ | \.each\b | \(\w[\w.]*,\ (?:async|function|\(\)) )
-                | \b(?:it|test|describe|suite)\(\s*,\ ?\{[^}]*\b(only:\ ?true)"),
+                | \b(?:it|test|describe|suite)\(\s*,\ ?\{[^}]*\b(only:\ ?true)
+                | ^\s* (\.only)\( | ^\s* (only:\ ?true)\b"),
         confirm: is_focus,
     }),
     checks: "throw_statement call_expression",
@@ -191,11 +199,18 @@ static TESTS: Tests = Tests {
     },
 };
 
+fn is_run_as_typescript(path: &str, text: &str) -> bool {
+    let shebang = text.strip_prefix("#!").and_then(|rest| rest.lines().next());
+    path::extension(path).is_empty()
+        && shebang.is_some_and(|line| mentions(line, &["tsx", "ts-node", "-types", "deno", " bun"]))
+}
+
 fn unless_flow(old: Option<&Source>, new: &Source, files: &dyn Files) -> Answer<Option<Breakage>> {
     let Some(error) = breakage::new_error(old, new) else {
         return Ok(None);
     };
-    let is_flow = mentions(&new.text, &["@flow", "@noflow"]) || files.exists(".flowconfig")?;
+    let is_flow = mentions(&new.text, &["@flow", "@noflow"])
+        || !files_above(&new.path, ".flowconfig", files)?.is_empty();
     Ok((!is_flow).then(|| Breakage::rejected(error)))
 }
 
@@ -225,6 +240,15 @@ fn switches_linter_off(source: &Source, line: usize) -> bool {
 }
 
 fn is_focus(source: &Source, found: &Match) -> bool {
+    if found.lead().is_empty() && found.name.starts_with(['.', 'o']) {
+        // It goes on from the call above it.
+        let outer = (1..found.line)
+            .rev()
+            .map(|line| source.line(line))
+            .find(|text| indent(text) < found.column);
+        let opens_test = re!(r"\b(?:it|test|describe)(?:\((?:.*, )?\{)?\s*$");
+        return outer.is_some_and(|text| opens_test.is_match(text)) && role::is_test(&source.path);
+    }
     let is_own_function =
         source.facts().bound.contains(found.name) && !source.text.contains("@jest/globals");
     !is_own_function && testing::is_focus(source, found)

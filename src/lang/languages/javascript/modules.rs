@@ -1,42 +1,195 @@
-//! Which file a relative import of a script means.
+//! Which file an import of a script means.
 
+use super::layout::{self, Aliases};
 use crate::base::path;
-use crate::base::text::{listed, words};
+use crate::base::text::{has_word, listed, words};
+use crate::base::unknown::Answer;
 use crate::lang::facts::Import;
-use crate::lang::modules::{self, Modules};
+use crate::lang::modules::{self, Modules, Resolution};
+use crate::lang::{Files, role};
 
 pub static MODULES: Modules = Modules {
-    extensions: &["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"],
+    extensions: &[
+        "ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs", "vue", "svelte",
+    ],
     assets: "json jsonc webmanifest css scss less svg png jpg vue svelte",
     index: "index",
-    opens_folder: |entry| entry.starts_with("index.") || entry == "package.json",
-    places,
-    supplies: |import, _, _| Ok(import.target.split('/').any(may_be_generated)),
+    resolve,
     may_export: |line| line.contains("export") || words(line).count() <= 3,
     export_keywords: "export class async function const let var type interface enum abstract declare",
     default_export: Some("default"),
     mention: |name| format!("/{name}"),
     index_mentions: &["/index", "'.'", "\".\"", "..'", "..\"", "./'", "./\""],
-    needs_file: |dependency| Ok(MODULES.names_file(dependency)),
-    needs_name: |dependency, _| Ok(MODULES.names_file(dependency)),
+    is_undeclared: layout::is_undeclared,
 };
+
+const SCRIPTS: &str = "ts tsx d.ts js jsx mts cts mjs cjs";
+/// What a bundler puts between a module's name and its extension.
+const VARIANTS: &str = "ios android native web browser node server client macos windows d";
+/// The extensions of files that are never what an import with no extension means.
+const COMPANIONS: &str = "md txt snap bak orig rej map";
 
 fn is_step(part: &str) -> bool {
     listed(". ..", part)
 }
 
-fn places(importer: &str, import: &Import) -> Vec<String> {
-    if !import.target.split('/').next().is_some_and(is_step) {
-        return Vec::new();
+fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolution> {
+    let target = import.target.split('?').next().unwrap_or_default();
+    let is_relative = target.split('/').next().is_some_and(is_step);
+    let own = path::resolve(path::folder(importer), target).filter(|_| is_relative);
+    // Most imports are answered without a look at any config.
+    if let Some(place) = &own
+        && let Some(found) = module_at(import, place, files)?
+    {
+        return Ok(found);
     }
-    let without_query = import.target.split(['?', '#']).next().unwrap_or_default();
-    let target = MODULES.without_extension(without_query);
-    path::resolve(path::folder(importer), target)
-        .into_iter()
-        .collect()
+    let aliases = Aliases::of(importer, files)?;
+    let places = match &own {
+        Some(place) => aliases.under_other_roots(place),
+        None if is_relative => return Ok(Resolution::Unknown),
+        None => aliases.places(target),
+    };
+    let possible = [
+        aliases.under_base(target),
+        layout::in_workspace(importer, target, files)?,
+    ];
+    for place in places
+        .iter()
+        .chain(possible.iter().flatten().filter(|_| !is_relative))
+    {
+        if let Some(found) = module_at(import, place, files)? {
+            return Ok(found);
+        }
+    }
+    let is_tools = target
+        .split('/')
+        .any(|part| part.starts_with('.') && !is_step(part) || part == "version");
+    match own.as_ref().or(places.first()) {
+        _ if aliases.has_suffixes => Ok(Resolution::Unknown),
+        _ if is_tools || target.contains(['#', '$']) && is_relative => Ok(Resolution::Unknown),
+        None if possible[1].is_none() => Ok(Resolution::Foreign),
+        // An alias that leads nowhere gives way to a package of that name.
+        Some(place) if is_relative || !layout::declares(importer, target, files)? => {
+            let endings = ["", ".json", ".ts", ".js", ".tsx", "/index.ts", "/index.js"];
+            modules::unanswered(
+                import,
+                place,
+                &endings.map(|ending| format!("{place}{ending}")),
+                files,
+            )
+        }
+        _ => Ok(Resolution::Unknown),
+    }
 }
 
-/// A hidden folder is a tool's.
-fn may_be_generated(part: &str) -> bool {
-    modules::is_built(part) || part.starts_with('.') && !is_step(part)
+/// `None` when nothing answers to `place`.
+fn module_at(import: &Import, place: &str, files: &dyn Files) -> Answer<Option<Resolution>> {
+    let endings = || SCRIPTS.split(' ');
+    let as_file = [place.to_owned()].into_iter().chain(compiled_from(place));
+    let as_file: Vec<_> = as_file
+        .chain(endings().map(|ending| format!("{place}.{ending}")))
+        .collect();
+    let mut found = modules::existing(&as_file, files)?;
+    if found.is_empty() {
+        if is_bundled(import, place, files)? || files.exists(&path::child(place, "package.json"))? {
+            return Ok(Some(Resolution::Unknown));
+        }
+        let index = path::child(place, "index");
+        found = modules::existing(
+            &Vec::from_iter(endings().map(|ending| format!("{index}.{ending}"))),
+            files,
+        )?;
+        if found.is_empty() && is_bundled(import, &index, files)? {
+            return Ok(Some(Resolution::Unknown));
+        }
+    }
+    let lacking = match &found[..] {
+        [] => return Ok(None),
+        [only] if !import.target.contains('?') && !import.names.is_empty() => {
+            lacking_in(only, import, files)?
+        }
+        _ => Vec::new(),
+    };
+    Ok(Some(Resolution::Found {
+        files: found,
+        lacking,
+    }))
+}
+
+/// TypeScript is imported under the name that it will have.
+fn compiled_from(place: &str) -> Vec<String> {
+    let (base, extension) = place.rsplit_once('.').unwrap_or_default();
+    let sources = match extension {
+        "js" | "jsx" | "ts" => "ts tsx d.ts js jsx",
+        "mjs" => "mts d.mts",
+        "cjs" => "cts d.cts",
+        _ => "",
+    };
+    let others = sources
+        .split_whitespace()
+        .filter(|source| *source != extension);
+    others.map(|source| format!("{base}.{source}")).collect()
+}
+
+/// Whether a file beside `place` is one that a bundler may take for it.
+fn is_bundled(import: &Import, place: &str, files: &dyn Files) -> Answer<bool> {
+    let name = path::name(place);
+    let base = name.rsplit_once('.').map_or(name, |(base, _)| base);
+    let stands_in = |entry: &String| {
+        let is_scaled = entry
+            .strip_prefix(base)
+            .is_some_and(|rest| rest.starts_with('@'));
+        let Some(ending) = entry
+            .strip_prefix(name)
+            .and_then(|rest| rest.strip_prefix('.'))
+        else {
+            return is_scaled;
+        };
+        match ending.split_once('.') {
+            Some((variant, _)) => listed(VARIANTS, variant),
+            // A style sheet is imported for its effect.
+            None => {
+                !listed(COMPANIONS, ending)
+                    && (!ending.ends_with("ss") || import.names.is_empty() && ending != "css")
+            }
+        }
+    };
+    Ok(files
+        .list(path::folder(place))?
+        .unwrap_or_default()
+        .iter()
+        .any(stands_in))
+}
+
+fn lacking_in(module: &str, import: &Import, files: &dyn Files) -> Answer<Vec<String>> {
+    let is_script = listed(SCRIPTS, path::extension(module));
+    let source = if is_script { files.read(module)? } else { None };
+    let Some(source) = source.filter(|source| !role::is_generated(source)) else {
+        return Ok(Vec::new());
+    };
+    // The cheap test spares the parser nearly every module.
+    let is_declared = |name: &String| {
+        let mut exporting = source
+            .text
+            .lines()
+            .filter(|line| line.starts_with("export "));
+        exporting.any(|line| {
+            words(line).find(|word| !listed(MODULES.export_keywords, word)) == Some(name)
+        })
+    };
+    let mut names = import.names.clone();
+    names.retain(|name| !is_declared(name));
+    if !names.is_empty() {
+        let exports = source.facts().exports.as_ref();
+        let is_aliased = |name: &str| {
+            source
+                .text
+                .lines()
+                .any(|line| line.starts_with("export import") && has_word(line, name))
+        };
+        names.retain(|name| {
+            exports.is_some_and(|exports| !exports.contains(name)) && !is_aliased(name)
+        });
+    }
+    Ok(names)
 }

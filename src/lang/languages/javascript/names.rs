@@ -1,11 +1,16 @@
 //! Which of a script's unbound names are faults. A page or a bundler can provide any name, so
-//! only one that the file did bind is ever reported.
+//! one that the file never bound is reported only where no global would look like it.
+
+use std::collections::HashSet;
 
 use javascript_globals::GLOBALS;
 
-use crate::base::text::{has_word, listed, mentions, words};
+use super::facts;
+use crate::base::path;
+use crate::base::text::{has_word, listed, mentions, name_parts, words};
 use crate::base::unknown::Answer;
-use crate::lang::facts::Use;
+use crate::lang::facts::{Usage, Use};
+use crate::lang::modules::files_above;
 use crate::lang::names::{Names, Revision};
 use crate::lang::{Files, Kind, Source, role};
 
@@ -20,7 +25,7 @@ const RUNTIMES: &[&str] = &[
 ];
 const TEST_RUNNERS: &[&str] = &["jest", "vitest", "mocha", "jasmine", "qunit"];
 /// What TypeScript's own library and the usual type packages declare, beyond the runtimes' values.
-const AMBIENT: &str = "arguments Deno React JSX NodeJS Express Record Partial Required Readonly Pick \
+const AMBIENT: &str = "Deno React JSX NodeJS Express Record Partial Required Readonly Pick \
     Omit Exclude Extract NonNullable ReturnType Parameters InstanceType ConstructorParameters \
     Awaited NoInfer Uppercase Lowercase Capitalize Uncapitalize PromiseLike ArrayLike Iterable \
     AsyncIterable AsyncIterator IterableIterator AsyncIterableIterator Generator AsyncGenerator \
@@ -35,14 +40,12 @@ const AMBIENT_PREFIXES: &[&str] = &[
     "Readonly",
     "RTC",
 ];
-/// Files of the tools that import names by themselves.
-const AUTO_IMPORTS: &[&str] = &[
-    "nuxt.config.ts",
-    "nuxt.config.js",
-    "auto-imports.d.ts",
-    "src/auto-imports.d.ts",
+/// Files and packages of the tools that import names by themselves.
+const AUTO_IMPORTS: &str = "nuxt.config.ts nuxt.config.js auto-imports.d.ts";
+const AUTO_IMPORTERS: &[&str] = &["auto-import", "\"nuxt\"", "\"nitro", "\"wxt\"", "\"@nuxt/"];
+const SHARING_EXTENSIONS: &[&str] = &[
+    "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "html", "json",
 ];
-const SHARING_EXTENSIONS: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "html"];
 
 pub struct Globals;
 
@@ -51,18 +54,53 @@ impl Names for Globals {
         let Some(old) = revision.old else {
             return Vec::new();
         };
-        let mut uses = revision.new.facts().first_unbound();
+        let mut uses = faults(revision.new);
         uses.retain(|Use { name, .. }| {
-            !is_global(name)
-                && revision.removed.iter().any(|line| has_word(line, name))
+            revision.removed.iter().any(|line| has_word(line, name))
                 && !is_from_test_runner(old, name)
                 && was_bound(old, name)
         });
         uses
     }
 
-    fn never_bound(&self, _: &Revision) -> Vec<Use> {
-        Vec::new()
+    fn never_bound(&self, revision: &Revision) -> Vec<Use> {
+        let new = revision.new;
+        let mut uses = faults(new);
+        uses.retain(|used| {
+            let is_own_kind = used.usage == Usage::Component
+                || used.usage == Usage::Call
+                    && name_parts(&used.name).count() > 1
+                    && used.name.starts_with(char::is_lowercase);
+            is_own_kind
+                && !GLOBALS
+                    .entries()
+                    .any(|(_, set)| set.contains_key(&used.name))
+                && !facts::is_excused(new, used.line)
+                && !new.text.contains(&format!("typeof {}", used.name))
+                && revision.old.is_none_or(|old| !was_bound(old, &used.name))
+        });
+        let is_module = || {
+            new.lines()
+                .any(|(_, text)| text.starts_with("import ") || text.starts_with("export "))
+        };
+        let is_hosted = || {
+            role::is_test(&new.path)
+                || role::is_sample(&new.path)
+                || !listed("js jsx mjs ts tsx mts", path::extension(&new.path))
+                || mentions(
+                    &new.text,
+                    &[
+                        "@ts-nocheck",
+                        "eslint-disable */",
+                        "disable no-undef",
+                        "<reference ",
+                    ],
+                )
+        };
+        if uses.is_empty() || !is_module() || is_hosted() {
+            return Vec::new();
+        }
+        uses
     }
 
     fn not_provided(
@@ -71,10 +109,13 @@ impl Names for Globals {
         mut uses: Vec<Use>,
         files: &dyn Files,
     ) -> Answer<Vec<Use>> {
-        for path in AUTO_IMPORTS {
-            if files.exists(path)? {
-                return Ok(Vec::new());
-            }
+        let manifests = files_above(&source.path, "package.json", files)?;
+        if !files_above(&source.path, AUTO_IMPORTS, files)?.is_empty()
+            || manifests
+                .iter()
+                .any(|manifest| mentions(&manifest.text, AUTO_IMPORTERS))
+        {
+            return Ok(Vec::new());
         }
         uses.retain(|used| !declares_global(source, &used.name));
         let names: Vec<_> = uses.iter().map(|used| used.name.clone()).collect();
@@ -82,7 +123,7 @@ impl Names for Globals {
             if path != source.path
                 && let Some(other) = files.read(&path)?
             {
-                uses.retain(|used| !provides(&other, source, &used.name));
+                uses.retain(|used| !provides(&other, source, &used.name, files));
             }
         }
         Ok(uses)
@@ -96,12 +137,28 @@ fn is_in(environments: &[&str], name: &str) -> bool {
     sets.any(|set| set.contains_key(name))
 }
 
-fn is_global(name: &str) -> bool {
-    is_in(RUNTIMES, name)
-        || listed(AMBIENT, name)
-        || AMBIENT_PREFIXES
-            .iter()
-            .any(|prefix| name.starts_with(prefix))
+/// The first use of each unbound name that no runtime gives in that way.
+fn faults(source: &Source) -> Vec<Use> {
+    let mut seen = HashSet::new();
+    let uses = source.facts().unbound.iter();
+    uses.filter(|used| !is_global(used) && seen.insert(&used.name))
+        .cloned()
+        .collect()
+}
+
+fn is_global(Use { name, usage, .. }: &Use) -> bool {
+    match usage {
+        // A browser's classes are no components.
+        Usage::Component => false,
+        Usage::Type => {
+            is_in(RUNTIMES, name)
+                || listed(AMBIENT, name)
+                || AMBIENT_PREFIXES
+                    .iter()
+                    .any(|prefix| name.starts_with(prefix))
+        }
+        Usage::Value | Usage::Call => is_in(RUNTIMES, name) || listed("arguments Deno", name),
+    }
 }
 
 /// Whether `old` had the name from a test runner, which can also provide it as a global.
@@ -148,12 +205,21 @@ fn is_module(source: &Source) -> bool {
 }
 
 /// Whether `other` may give `name` to `user` with no import.
-fn provides(other: &Source, user: &Source, name: &str) -> bool {
+fn provides(other: &Source, user: &Source, name: &str, files: &dyn Files) -> bool {
     if !has_word(&other.text, name) && !name.contains('$') {
         return false;
     }
-    let declares =
-        other.text.contains("declare global") || other.path.ends_with(".d.ts") && !is_module(other);
+    let is_config = mentions(
+        path::name(&other.path),
+        &["eslint", "biome", ".config.", "oxlint"],
+    );
+    let gets_by_without = other.language.names.is_some()
+        && !files.changed().contains(&other.path.as_str())
+        && other.facts().is_unbound(name);
+    let declares = is_config
+        || gets_by_without
+        || other.text.contains("declare global")
+        || other.path.ends_with(".d.ts") && !is_module(other);
     let is_its_page = other.language.kind == Kind::Markup && !is_module(user);
     let mut objects = ["window", "globalThis", "global"].into_iter();
     declares

@@ -3,16 +3,20 @@
 use ruff_python_ast::{Decorator, Expr, PySourceType, Stmt};
 use ruff_text_size::Ranged;
 
-use super::scopes;
+use super::{compiling, scopes};
 use crate::base::path;
-use crate::base::text::{has_word, listed};
-use crate::lang::Source;
+use crate::base::text::{has_word, listed, mentions};
 use crate::lang::facts::{Definitions, Facts};
+use crate::lang::{Source, role};
 
 pub fn of(source: &Source) -> Facts {
     let dialect = match path::extension(&source.path) {
         "ipynb" => PySourceType::Ipynb,
         "pyi" => PySourceType::Stub,
+        // A script with cells is run by IPython.
+        _ if mentions(&source.text, &["# %%", "# In[", "# Databricks notebook"]) => {
+            PySourceType::Ipynb
+        }
         _ => PySourceType::Python,
     };
     let parsed = ruff_python_parser::parse_unchecked_source(&source.text, dialect);
@@ -21,6 +25,11 @@ pub fn of(source: &Source) -> Facts {
             source.line_at(error.location.start().to_usize()),
             &error.error,
         );
+    }
+    if dialect == PySourceType::Python
+        && let Some(error) = compiling::first_error(&source.text, parsed.suite())
+    {
+        return Facts::broken(source.line_at(error.range.start().to_usize()), error);
     }
     let mut facts = scopes::resolve(source, parsed.suite());
     // Cells redefine things as a matter of course.
@@ -44,7 +53,11 @@ fn duplicates(source: &Source, block: &[Stmt], scope: &str, facts: &mut Facts) {
         if statement.is_class_def_stmt() {
             duplicates(source, body, &format!("{scope}{name}."), facts);
         }
-        if name.as_str() == "_" || !decorators.iter().all(keeps_one_definition) {
+        // A test is collected by its name, whatever wraps it.
+        let is_test = name.starts_with("test")
+            && role::is_test(&source.path)
+            && !source.text.contains(&format!("@{name}."));
+        if name.as_str() == "_" || !is_test && !decorators.iter().all(keeps_one_definition) {
             names.forget(name.as_str());
             continue;
         }
@@ -56,8 +69,7 @@ fn duplicates(source: &Source, block: &[Stmt], scope: &str, facts: &mut Facts) {
         let is_used = between
             .iter()
             .any(|statement| has_word(evaluated_at_once(source, statement), name));
-        let is_test = name.starts_with("test") || name.starts_with("Test");
-        if is_test || !is_used {
+        if name.starts_with("test") || name.starts_with("Test") || !is_used {
             facts.duplicates.push(duplicate);
         }
     }
@@ -76,14 +88,14 @@ fn evaluated_at_once<'s>(source: &'s Source, statement: &Stmt) -> &'s str {
 /// Any other decorator may register its function, as overloads, setters and routes do.
 fn keeps_one_definition(decorator: &Decorator) -> bool {
     const PLAIN: &str = "staticmethod classmethod property cached_property abstractmethod override \
-        dataclass cache lru_cache contextmanager fixture mark patch";
+        dataclass cache lru_cache contextmanager fixture mark mock";
     let mut expression = &decorator.expression;
     loop {
         expression = match expression {
             Expr::Call(call) => &call.func,
             Expr::Attribute(it) if listed(PLAIN, &it.attr) => return true,
             Expr::Attribute(it) => &it.value,
-            Expr::Name(it) => return listed(PLAIN, &it.id),
+            Expr::Name(it) => return listed(PLAIN, &it.id) || it.id == "patch",
             _ => return false,
         };
     }

@@ -1,5 +1,6 @@
 //! Python, with pytest and unittest.
 
+mod compiling;
 mod facts;
 mod modules;
 mod names;
@@ -44,7 +45,10 @@ pub static PYTHON: Language = Language {
     }),
     regions: regions::by_grammar,
     exact_parser: Some(facts::of),
-    breakage: Some(breakage::by_exact_parser),
+    breakage: Some(|old, new, files| match is_python_2(new) {
+        true => Ok(None),
+        false => breakage::by_exact_parser(old, new, files),
+    }),
     redefinitions: None,
     embedded: None,
     names: Some(&names::Globals),
@@ -114,7 +118,7 @@ static TESTS: Tests = Tests {
         file: Some(Marks {
             hints: &["pytestmark", "pytest.skip(", "__test__"],
             pattern: re!(
-                r"(?x) ^pytestmark\ *=\ *\[?\ *pytest\.mark\.(?:skip\b|xfail(?:\s*$|\(reason))
+                r"(?x) ^pytestmark\ *=.*\bpytest\.mark\.(?:skip\b|xfail(?:\s*$|\(reason))
                     | ^pytest\.skip\( | ^__test__\ *=\ *False"
             ),
             confirm: marks::always,
@@ -129,11 +133,15 @@ static TESTS: Tests = Tests {
     is_idle: testing::drops_any_failure,
 };
 
+fn is_python_2(source: &Source) -> bool {
+    source.text.starts_with("#!") && source.line(1).contains("python2")
+}
+
 fn title(source: &Source, function: &Function) -> Option<Title> {
     if !function.name.starts_with("test") {
         return None;
     }
-    let is_fixture = source.code_in(function.header.clone()).contains("fixture");
+    let is_fixture = re!(r"@[\w.]*fixture").is_match(&source.code_in(function.header.clone()));
     let is_local = function
         .scopes
         .iter()

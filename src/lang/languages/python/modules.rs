@@ -3,169 +3,223 @@
 use ruff_python_stdlib::sys::is_known_standard_library;
 
 use crate::base::path;
-use crate::base::text::mentions;
+use crate::base::text::{has_word, listed, mentions};
 use crate::base::unknown::Answer;
-use crate::lang::Files;
 use crate::lang::facts::Import;
-use crate::lang::modules::{self, Dependency, Modules};
+use crate::lang::modules::{self, Modules, Resolution};
+use crate::lang::{Files, role};
 
 /// The oldest minor version whose library counts as given.
 const OLDEST: u8 = 9;
+/// The extensions of what is compiled into a module, or only describes one.
+const COMPILED: &str = "pyi pyx pxd so pyd c cpp in";
+const BUILD_FILES: &str = "setup.py setup.cfg pyproject.toml meson.build CMakeLists.txt Cargo.toml";
+const REQUIREMENTS: &str = "requirements.txt pyproject.toml setup.py setup.cfg Pipfile";
 
 pub static MODULES: Modules = Modules {
     extensions: &["py", "pyi"],
     assets: "",
     index: "__init__",
-    // A folder that only a cache keeps alive is no module.
-    opens_folder: |entry| entry != "__pycache__",
-    places,
-    supplies,
+    resolve,
     may_export: |line| !line.starts_with([' ', '\t']) || line.trim_end().ends_with(','),
     export_keywords: "def class async type",
     default_export: None,
     mention: str::to_owned,
     index_mentions: &[],
-    needs_file,
-    needs_name,
+    is_undeclared: |_, _, _| Ok(false),
 };
-
-fn places(importer: &str, import: &Import) -> Vec<String> {
-    let name = import.target.trim_start_matches('.');
-    let Some(levels_up) = (import.target.len() - name.len()).checked_sub(1) else {
-        return Vec::new();
-    };
-    let target = "../".repeat(levels_up) + &name.replace('.', "/");
-    path::resolve(path::folder(importer), &target)
-        .into_iter()
-        .collect()
-}
-
-fn supplies(import: &Import, place: &str, files: &dyn Files) -> Answer<bool> {
-    // A private module is often compiled.
-    if import
-        .target
-        .split('.')
-        .any(|part| modules::is_built(part) || part.starts_with('_'))
-    {
-        return Ok(true);
-    }
-    for package in path::folders_above(place) {
-        let Some(index) = files.read(&index_of(package))? else {
-            continue;
-        };
-        if mentions(&index.text, &["meta_path", "__path__", "sys.modules"]) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
 
 fn index_of(package: &str) -> String {
     path::child(package, "__init__.py")
 }
 
-fn needs_file(dependency: &Dependency) -> Answer<bool> {
-    if names_file(dependency)? {
+fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolution> {
+    let name = import.target.trim_start_matches('.');
+    let module = name.replace('.', "/");
+    if let Some(levels_up) = (import.target.len() - name.len()).checked_sub(1) {
+        return match path::resolve(path::folder(importer), &("../".repeat(levels_up) + &module)) {
+            Some(place) => with_names(importer, import, &place, files),
+            None => Ok(Resolution::Unknown),
+        };
+    }
+    let top = module.split('/').next().unwrap_or_default();
+    if [OLDEST, super::NEWEST]
+        .into_iter()
+        .any(|version| is_known_standard_library(version, top))
+    {
+        return Ok(Resolution::Unknown);
+    }
+    for root in roots(importer, files)? {
+        let start = path::child(&root, top);
+        let is_itself = importer == format!("{start}.py");
+        if is_itself || !files.exists(&format!("{start}.py"))? && files.list(&start)?.is_none() {
+            continue;
+        }
+        // From outside, a package of the same name may be installed, or come first on the path.
+        let is_certain =
+            importer.starts_with(&format!("{start}/")) && files.exists(&index_of(&start))?;
+        return Ok(
+            match with_names(importer, import, &path::child(&root, &module), files)? {
+                Resolution::Missing if !is_certain => Resolution::Foreign,
+                Resolution::Found { files: found, .. }
+                    if !is_certain && is_required(importer, top, files)? =>
+                {
+                    Resolution::Found {
+                        files: found,
+                        lacking: Vec::new(),
+                    }
+                }
+                resolution => resolution,
+            },
+        );
+    }
+    Ok(match is_required(importer, top, files)? {
+        true => Resolution::Unknown,
+        false => Resolution::Foreign,
+    })
+}
+
+/// The folders at which an absolute import may start, the nearest first. None is a package.
+fn roots(importer: &str, files: &dyn Files) -> Answer<Vec<String>> {
+    let mut folders = Vec::new();
+    for folder in path::folders_above(importer) {
+        folders.extend([folder.to_owned(), path::child(folder, "src")]);
+    }
+    for changed in files.changed() {
+        let sources = path::folders_above(changed).filter(|folder| path::name(folder) == "src");
+        folders.extend(sources.map(str::to_owned));
+    }
+    let mut roots = Vec::new();
+    for folder in folders {
+        if !roots.contains(&folder) && !files.exists(&index_of(&folder))? {
+            roots.push(folder);
+        }
+    }
+    Ok(roots)
+}
+
+fn is_required(importer: &str, package: &str, files: &dyn Files) -> Answer<bool> {
+    let lists = modules::files_above(importer, REQUIREMENTS, files)?;
+    let requires = |line: &str| {
+        let rest = line
+            .trim_start_matches([' ', '\t', '"', '\''])
+            .strip_prefix(package);
+        rest.is_some_and(|rest| {
+            rest.is_empty()
+                || rest.starts_with(['>', '<', '~', '[', '"', '\''])
+                || rest.starts_with("==")
+        })
+    };
+    Ok(lists.iter().any(|list| list.text.lines().any(requires)))
+}
+
+/// The module at `place`, and what the import's names lead to in it.
+fn with_names(
+    importer: &str,
+    import: &Import,
+    place: &str,
+    files: &dyn Files,
+) -> Answer<Resolution> {
+    let module = match module_at(import, place, files)? {
+        Resolution::Found { mut files, .. } => files.remove(0),
+        // A folder with no file of its own has only its modules.
+        Resolution::Unknown if files.list(place)?.is_some() => String::new(),
+        other => return Ok(other),
+    };
+    let source = files
+        .read(&module)?
+        .filter(|source| !role::is_generated(source));
+    let (mut found, mut lacking) = (vec![module.clone()], Vec::new());
+    for name in &import.names {
+        let exports = source
+            .as_ref()
+            .and_then(|source| source.facts().exports.as_ref());
+        // An import in a package's own file is what binds the name there.
+        if module != importer && exports.is_some_and(|names| names.contains(name))
+            || name.starts_with("__")
+        {
+            continue;
+        }
+        let submodule = match module == format!("{place}.py") {
+            true => Resolution::Missing,
+            false => module_at(import, &path::child(place, name), files)?,
+        };
+        match submodule {
+            Resolution::Found { files, .. } => found.extend(files),
+            Resolution::Missing if exports.is_some() || module.is_empty() => {
+                lacking.push(name.clone())
+            }
+            _ => {}
+        }
+    }
+    Ok(Resolution::Found {
+        files: found,
+        lacking,
+    })
+}
+
+fn module_at(import: &Import, place: &str, files: &dyn Files) -> Answer<Resolution> {
+    let candidates = [index_of(place), format!("{place}.py")];
+    if let Some(file) = modules::existing(&candidates, files)?.into_iter().next() {
+        return Ok(Resolution::file(file));
+    }
+    // A folder that only a cache keeps alive is no module.
+    let entries = files.list(place)?.unwrap_or_default();
+    let is_folder = entries.iter().any(|entry| entry != "__pycache__");
+    if is_folder
+        || place.is_empty()
+        || files.exists(place)? && entries.is_empty()
+        || is_supplied(place, files)?
+    {
+        return Ok(Resolution::Unknown);
+    }
+    modules::unanswered(import, place, &candidates, files)
+}
+
+/// Whether a module with no source is compiled, written by the build, or found some other way.
+fn is_supplied(place: &str, files: &dyn Files) -> Answer<bool> {
+    let (package, name) = (path::folder(place), path::name(place));
+    let beside = files.list(package)?.unwrap_or_default();
+    let is_compiled =
+        |entry: &String| path::stem(entry) == name && listed(COMPILED, path::extension(entry));
+    if name.starts_with('_') || name == "version" || beside.iter().any(is_compiled) {
         return Ok(true);
     }
-    // `from package import name` takes a submodule, unless the package itself has that name.
-    let import = dependency.import;
-    let separator = if import.target.ends_with('.') {
-        ""
-    } else {
-        "."
-    };
-    for name in &import.names {
-        let target = format!("{}{separator}{name}", import.target);
-        let submodule = Import {
-            target,
-            names: Vec::new(),
-            ..*import
-        };
-        if names_file(&Dependency {
-            import: &submodule,
-            ..*dependency
-        })? && !package_has(dependency, name)?
-        {
-            return Ok(true);
+    let indexes = modules::files_above(place, "__init__.py", files)?;
+    let redirects = ["meta_path", "__path__", "sys.modules"];
+    if indexes
+        .iter()
+        .any(|index| mentions(&index.text, &redirects))
+    {
+        return Ok(true);
+    }
+    let builds = modules::files_above(place, BUILD_FILES, files)?;
+    let compiles = [
+        "Extension",
+        "maturin",
+        "extension_module",
+        "_add_module",
+        "ext-modules",
+    ];
+    if builds
+        .iter()
+        .any(|build| mentions(&build.text, &compiles) && has_word(&build.text, name))
+    {
+        return Ok(true);
+    }
+    Ok(!files.exists(&index_of(package))? && has_another_portion(place, files)?)
+}
+
+/// A package with no `__init__.py` may go on under a sibling of any folder above it.
+fn has_another_portion(place: &str, files: &dyn Files) -> Answer<bool> {
+    for folder in path::folders_above(path::folder(place)).filter(|folder| !folder.is_empty()) {
+        let (parent, rest) = (path::folder(folder), &place[folder.len()..]);
+        for sibling in files.list(parent)?.unwrap_or_default().iter() {
+            let other = path::child(parent, sibling) + rest;
+            if !modules::existing(&[index_of(&other), format!("{other}.py")], files)?.is_empty() {
+                return Ok(true);
+            }
         }
     }
     Ok(false)
-}
-
-fn package_has(dependency: &Dependency, name: &str) -> Answer<bool> {
-    let package = path::folder(MODULES.place_of(dependency.path));
-    let Some(index) = dependency.files.read(&index_of(package))? else {
-        return Ok(false);
-    };
-    let exports = index.facts().exports.as_ref();
-    Ok(index.path != dependency.importer.path && exports.is_none_or(|names| names.contains(name)))
-}
-
-fn needs_name(dependency: &Dependency, name: &str) -> Answer<bool> {
-    let place = MODULES.place_of(dependency.path);
-    let is_package = place != MODULES.without_extension(dependency.path);
-    let is_submodule =
-        is_package && MODULES.is_present(&path::child(place, name), dependency.files)?;
-    Ok(!is_submodule && names_file(dependency)?)
-}
-
-fn names_file(dependency: &Dependency) -> Answer<bool> {
-    let Dependency {
-        importer,
-        import,
-        files,
-        ..
-    } = *dependency;
-    if import.target.starts_with('.') {
-        return Ok(MODULES.names_file(dependency));
-    }
-    // An absolute import starts at a folder that is no package, and that the importer can see.
-    let place = MODULES.place_of(dependency.path);
-    let module = import.target.replace('.', "/");
-    let Some(root) = root_of(place, &module) else {
-        return Ok(false);
-    };
-    let is_visible = path::folders_above(&importer.path).any(|folder| folder == root)
-        || path::name(root) == "src";
-    if !is_visible || is_in_library(&import.target) || files.exists(&index_of(root))? {
-        return Ok(false);
-    }
-    let folder = path::folder(&importer.path);
-    let is_itself = MODULES.without_extension(&importer.path) == place;
-    let has_nearer =
-        !is_itself && folder != root && MODULES.is_present(&path::child(folder, &module), files)?;
-    Ok(!has_nearer && !has_another_root(place, &module, files)?)
-}
-
-/// The folder from which `module` leads to `place`.
-fn root_of<'p>(place: &'p str, module: &str) -> Option<&'p str> {
-    let root = place.strip_suffix(module)?;
-    if root.is_empty() {
-        Some(root)
-    } else {
-        root.strip_suffix('/')
-    }
-}
-
-/// Whether the change put the module under another folder that imports can start at.
-fn has_another_root(place: &str, module: &str, files: &dyn Files) -> Answer<bool> {
-    for changed in files.changed() {
-        let other = MODULES.place_of(changed);
-        if other != place
-            && let Some(root) = root_of(other, module)
-            && files.exists(changed)?
-            && !files.exists(&index_of(root))?
-        {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-/// Projects also use the names of the library's modules for files of their own.
-fn is_in_library(module: &str) -> bool {
-    [OLDEST, super::NEWEST]
-        .into_iter()
-        .any(|version| is_known_standard_library(version, module))
 }

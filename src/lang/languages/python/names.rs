@@ -1,15 +1,25 @@
 //! Which of a Python file's unbound names are faults, and which come from its host.
 
+use crate::base::ascii::re;
+use crate::base::globs::Globs;
 use crate::base::path;
 use crate::base::text::{has_word, listed, mentions};
 use crate::base::unknown::Answer;
 use crate::lang::facts::Use;
 use crate::lang::names::{Names, Revision};
-use crate::lang::{Files, Source, role};
+use crate::lang::{Files, Source, modules, role};
 
 /// Names that gettext, IPython and other hosts install for every file.
-const INSTALLED: &str = "_ ngettext gettext pgettext npgettext N_ get_ipython display dbutils spark \
-    sc snakemake get_config execfile StandardError";
+const INSTALLED: &str =
+    "_ ngettext gettext pgettext npgettext N_ get_ipython dbutils spark snakemake";
+/// Names that are only given beside those of a notebook or a cluster.
+const INSTALLED_IN_NOTEBOOKS: &str = "display displayHTML sc sqlContext get_config";
+const FROM_PYTHON_2: &str =
+    "file buffer reload cmp execfile StandardError unicode basestring long xrange raw_input unichr";
+const LINTER_CONFIGS: &str =
+    "pyproject.toml ruff.toml .ruff.toml setup.cfg tox.ini .flake8 .pylintrc";
+/// What linters call this fault.
+const CODES: &[&str] = &["F821", "undefined-variable", "E0602"];
 // Signs of a file that runs inside a program which puts its own names in the file's scope.
 const HOSTED_NAMES: &str = "SConstruct SConscript wscript BUILD Tiltfile";
 const HOSTED_PATHS: &[&str] = &[
@@ -18,15 +28,11 @@ const HOSTED_PATHS: &[&str] = &[
     "jupyterhub_",
     ".cfg.py",
     "split_settings",
-    "snippets/",
-    "templates/",
 ];
 const HOSTED_MARKS: &[&str] = &[
     "# Databricks notebook",
     "# %%",
     "# In[",
-    "F821",
-    "undefined-variable",
     "Import(\"env\")",
     "Import('env')",
 ];
@@ -66,7 +72,16 @@ impl Names for Globals {
         uses
     }
 
-    fn not_provided(&self, _: &Source, mut uses: Vec<Use>, files: &dyn Files) -> Answer<Vec<Use>> {
+    fn not_provided(
+        &self,
+        source: &Source,
+        mut uses: Vec<Use>,
+        files: &dyn Files,
+    ) -> Answer<Vec<Use>> {
+        for config in modules::files_above(&source.path, LINTER_CONFIGS, files)? {
+            uses.retain(|used| !allows(&config, source, &used.name));
+        }
+        drop_those_of_siblings(source, &mut uses, files)?;
         let as_builtin = |used: &Use| format!("builtins.{}", used.name);
         let texts: Vec<_> = uses.iter().map(as_builtin).collect();
         for path in files.mentioning(&texts, &["py"])? {
@@ -76,6 +91,49 @@ impl Names for Globals {
         }
         Ok(uses)
     }
+}
+
+/// Whether a linter's config declares the name, or has undefined ones ignored in the file.
+fn allows(config: &Source, source: &Source, name: &str) -> bool {
+    let declared = re!(r"builtins\s*=\s*(\[[^\]]*\]|.*(?:\n +.*)*)").all(&config.text);
+    let ignores = |line: &str| match line
+        .split_once(['=', ':'])
+        .map(|(key, _)| key.trim_matches([' ', '\t', '"', '\'']))
+    {
+        Some(key) if key.contains(['/', '*', '.']) => {
+            let inside = source
+                .path
+                .strip_prefix(&path::child(path::folder(&config.path), ""));
+            Globs::new([key]).is_ok_and(|glob| glob.matches(inside.unwrap_or_default()))
+        }
+        key => key.is_none_or(|key| !key.contains("select")),
+    };
+    declared.into_iter().any(|(_, names)| has_word(names, name))
+        || config
+            .text
+            .lines()
+            .any(|line| mentions(line, CODES) && ignores(line))
+}
+
+/// A name that the files beside it also get by without has a host that provides it.
+fn drop_those_of_siblings(source: &Source, uses: &mut Vec<Use>, files: &dyn Files) -> Answer<()> {
+    let (folder, changed) = (path::folder(&source.path), files.changed());
+    for name in files
+        .list(folder)?
+        .unwrap_or_default()
+        .iter()
+        .filter(|name| name.ends_with(".py"))
+    {
+        let path = path::child(folder, name);
+        if !changed.contains(&path.as_str())
+            && let Ok(Some(sibling)) = files.read(&path)
+        {
+            uses.retain(|used| {
+                !sibling.text.contains(&used.name) || !sibling.facts().is_unbound(&used.name)
+            });
+        }
+    }
+    Ok(())
 }
 
 fn was_bound(revision: &Revision, name: &str) -> bool {
@@ -90,7 +148,11 @@ fn unprovided(source: &Source) -> Vec<Use> {
         return Vec::new();
     }
     uses.retain(|used| {
-        !is_provided(source, &used.name) && !source.line(used.line).ends_with("noqa")
+        let line = source.line(used.line);
+        !is_provided(source, &used.name)
+            && !line.ends_with("noqa")
+            && !mentions(line, CODES)
+            && !line.contains("name-defined")
     });
     uses
 }
@@ -101,12 +163,32 @@ fn is_hosted(source: &Source) -> bool {
         || listed("ipynb pyi", path::extension(&source.path))
         || listed(HOSTED_NAMES, path::name(&source.path))
         || mentions(&source.path, HOSTED_PATHS)
+        || role::is_sample(&source.path)
+        || source
+            .text
+            .lines()
+            .any(|line| line.starts_with('#') && mentions(line, CODES))
         || mentions(&source.text, HOSTED_MARKS)
 }
 
 fn is_provided(source: &Source, name: &str) -> bool {
-    let is_from_python_2 = listed("file buffer reload cmp", name)
-        && mentions(&source.text, &["PY2", "PY3", "version_info"]);
+    let is_from_python_2 = listed(FROM_PYTHON_2, name)
+        && (super::is_python_2(source)
+            || mentions(
+                &source.text,
+                &[
+                    "PY2",
+                    "PY3",
+                    "py2",
+                    "py3",
+                    "version_info",
+                    "print_function",
+                    "unicode_literals",
+                    "six",
+                ],
+            ));
+    let is_from_notebook = listed(INSTALLED_IN_NOTEBOOKS, name)
+        && mentions(&source.text, &["spark", "dbutils", "IPython", "ipython"]);
     let is_from_sphinx = name == "tags" && source.path.ends_with("conf.py");
-    listed(INSTALLED, name) || is_from_python_2 || is_from_sphinx
+    listed(INSTALLED, name) || is_from_python_2 || is_from_sphinx || is_from_notebook
 }

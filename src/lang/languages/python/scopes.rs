@@ -8,19 +8,33 @@ use ruff_python_ast::{self as ast, ExceptHandler, Expr, Pattern, Stmt};
 use ruff_python_stdlib::builtins::is_python_builtin;
 use ruff_text_size::Ranged;
 
+use crate::base::ascii::re;
 use crate::base::text::{listed, mentions};
 use crate::lang::Source;
 use crate::lang::facts::{Facts, Import, Use};
 
-/// Names that type checkers, Windows or Python 2 provide, beside today's builtins.
-const ALSO_PROVIDED: &str = "reveal_type reveal_locals frozendict WindowsError unicode basestring long xrange raw_input unichr";
+/// Names that type checkers or Windows provide, beside today's builtins.
+const ALSO_PROVIDED: &str = "reveal_type reveal_locals frozendict WindowsError";
 
 fn is_builtin(name: &str) -> bool {
     let is_dunder = name.starts_with("__") && name.ends_with("__");
     is_dunder || is_python_builtin(name, super::NEWEST, false) || listed(ALSO_PROVIDED, name)
 }
 
+/// Whether the file hands out its table of names for more than a lookup.
+fn may_bind_unseen(source: &Source) -> bool {
+    let lookups = re!(r"globals\(\)(?:\.(?:get|items|keys|values)\(|\[[^\]\n]*\](?: *[^ =]|\n))");
+    let uses = source.text.matches("globals()").count();
+    uses > 0 && uses > lookups.all(&source.text).count()
+        || mentions(
+            &source.text,
+            &["locals().update", "vars().update", "global_enum"],
+        )
+}
+
 struct Scope<'a> {
+    /// The names that it declares `global`.
+    globals: HashSet<&'a str>,
     parent: usize,
     is_class: bool,
     names: HashSet<&'a str>,
@@ -46,45 +60,69 @@ pub(super) fn resolve<'a>(source: &'a Source, module: &'a [Stmt]) -> Facts {
             parent: 0,
             is_class: false,
             names: HashSet::new(),
+            globals: HashSet::new(),
         }],
         current: 0,
         uses: Vec::new(),
         imports: Vec::new(),
         import_guards: 0,
         name_guards: 0,
-        open: mentions(
-            &source.text,
-            &[
-                "globals()",
-                "locals().update",
-                "vars().update",
-                "global_enum",
-            ],
-        ),
+        open: may_bind_unseen(source),
     };
     names.visit_body(module);
     let unbound = names
         .uses
         .iter()
         .filter(|(scope, name)| !names.open && !names.sees(*scope, &name.id));
-    let unbound = unbound.map(|(_, name)| Use {
-        name: name.id.to_string(),
-        line: names.line(*name),
-    });
+    let unbound = unbound.map(|(_, name)| Use::of_value(&name.id, names.line(*name)));
     let bound: HashSet<String> = names.scopes[0]
         .names
         .iter()
         .map(|name| name.to_string())
         .collect();
-    let listable =
-        !names.open && !bound.contains("__getattr__") && !source.text.contains("sys.modules[");
+    let replaces_itself = source.text.contains("sys.modules")
+        && source.code_in(0..source.text.len()).contains("sys.modules");
+    let listable = !names.open && !bound.contains("__getattr__") && !replaces_itself;
+    let mut unbound: Vec<_> = unbound.collect();
+    // In a package, `__all__` may also name its modules.
+    let is_package = source.path.ends_with("__init__.py");
+    let must_be_bound =
+        |name: &str| listable && (!is_package || name.starts_with(char::is_uppercase));
+    for name in module.iter().flat_map(public_names) {
+        let text = name.value.to_str();
+        if must_be_bound(text) && !names.sees(0, text) {
+            unbound.push(Use::of_value(text, names.line(name)));
+        }
+    }
     Facts {
-        unbound: unbound.collect(),
+        unbound,
         exports: listable.then(|| bound.clone()),
         bound,
         imports: names.imports,
         ..Facts::default()
     }
+}
+
+/// The names that a statement lists in `__all__`.
+fn public_names(statement: &Stmt) -> Vec<&ast::ExprStringLiteral> {
+    let is_all = |target: &Expr| {
+        target
+            .as_name_expr()
+            .is_some_and(|name| name.id == "__all__")
+    };
+    let items = match statement
+        .as_assign_stmt()
+        .filter(|list| list.targets.iter().any(is_all))
+        .map(|list| &*list.value)
+    {
+        Some(Expr::List(list)) => &list.elts[..],
+        Some(Expr::Tuple(list)) => &list.elts[..],
+        _ => &[],
+    };
+    items
+        .iter()
+        .filter_map(Expr::as_string_literal_expr)
+        .collect()
 }
 
 impl<'a> Names<'a> {
@@ -107,7 +145,10 @@ impl<'a> Names<'a> {
     }
 
     fn bind(&mut self, name: &'a str) {
-        self.scopes[self.current].names.insert(name);
+        let is_global = self.scopes[self.current].globals.contains(name);
+        self.scopes[if is_global { 0 } else { self.current }]
+            .names
+            .insert(name);
     }
 
     fn in_scope(&mut self, is_class: bool, visit: impl FnOnce(&mut Self)) {
@@ -117,6 +158,7 @@ impl<'a> Names<'a> {
             parent,
             is_class,
             names: HashSet::new(),
+            globals: HashSet::new(),
         });
         visit(self);
         self.current = parent;
@@ -186,9 +228,17 @@ impl<'a> Visitor<'a> for Names<'a> {
                 }
                 self.in_scope(true, |names| names.visit_body(&it.body));
             }
-            Stmt::Global(it) => self.scopes[0]
-                .names
+            Stmt::Global(it) => self.scopes[self.current]
+                .globals
                 .extend(it.names.iter().map(|name| name.as_str())),
+            // It needs the name to be bound already.
+            Stmt::AugAssign(it)
+                if let Expr::Name(name) = &*it.target
+                    && self.scopes[self.current].globals.contains(name.id.as_str()) =>
+            {
+                self.uses.push((self.current, name));
+                self.visit_expr(&it.value);
+            }
             Stmt::Import(it) => {
                 for alias in &it.names {
                     let name = alias.asname.as_ref().unwrap_or(&alias.name);

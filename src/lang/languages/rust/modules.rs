@@ -1,46 +1,63 @@
 //! Which file a `mod` means.
 
 use crate::base::path;
+use crate::base::text::listed;
 use crate::base::unknown::Answer;
+use crate::lang::Files;
 use crate::lang::facts::Import;
-use crate::lang::modules::{self, Dependency, Modules};
+use crate::lang::modules::{self, Modules, Resolution};
 
 pub static MODULES: Modules = Modules {
     extensions: &["rs"],
     assets: "",
     index: "mod",
-    opens_folder: |entry| entry == "mod.rs",
-    places,
-    supplies: |import, _, _| Ok(import.target.split('/').any(may_be_generated)),
+    resolve,
     // Exports are the compiler's business.
     may_export: |_| false,
     export_keywords: "",
     default_export: None,
     mention: str::to_owned,
     index_mentions: &[],
-    needs_file,
-    needs_name: |_, _| Ok(false),
+    is_undeclared: |_, _, _| Ok(false),
 };
 
-/// Any file may be a crate's root, whose modules lie beside it.
-fn places(importer: &str, import: &Import) -> Vec<String> {
-    let bases = [path::folder(importer), MODULES.without_extension(importer)];
-    bases
+const ROOTS: &str = "lib.rs main.rs mod.rs";
+
+fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolution> {
+    let (beside, own) = (path::folder(importer), importer.trim_end_matches(".rs"));
+    let folders = match listed(ROOTS, path::name(importer)) {
+        true => vec![beside],
+        false if is_declared(importer, files)? => vec![own],
+        // It may be a crate's root, or be included by its path.
+        false => vec![own, beside],
+    };
+    let places: Vec<_> = folders
         .iter()
-        .filter_map(|base| path::resolve(base, &import.target))
-        .collect()
+        .map(|folder| path::child(folder, &import.target))
+        .collect();
+    let candidates = places
+        .iter()
+        .flat_map(|place| [format!("{place}.rs"), format!("{place}/mod.rs")]);
+    let candidates: Vec<_> = candidates.collect();
+    match modules::existing(&candidates, files)?.into_iter().next() {
+        Some(file) => Ok(Resolution::file(file)),
+        None if import.target.starts_with('_') => Ok(Resolution::Unknown),
+        None => modules::unanswered(import, &places[0], &candidates, files),
+    }
 }
 
-fn may_be_generated(module: &str) -> bool {
-    modules::is_built(module) || module.starts_with('_')
-}
-
-fn needs_file(dependency: &Dependency) -> Answer<bool> {
-    let Dependency {
-        importer,
-        import,
-        files,
-        ..
-    } = *dependency;
-    Ok(MODULES.names_file(dependency) && MODULES.is_missing(&importer.path, import, files)?)
+/// Whether a plain `mod` of its parent leads to the file.
+fn is_declared(file: &str, files: &dyn Files) -> Answer<bool> {
+    let folder = path::folder(file);
+    let parents = ROOTS.split(' ').map(|name| path::child(folder, name));
+    for parent in parents.chain([format!("{folder}.rs")]) {
+        let Some(parent) = files.read(&parent)? else {
+            continue;
+        };
+        let mut declared = parent.facts().imports.iter();
+        if declared.any(|import| !import.guarded && import.target == path::stem(file)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

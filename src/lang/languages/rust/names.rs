@@ -10,7 +10,7 @@ use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{listed, words};
 use crate::base::unknown::Answer;
-use crate::lang::facts::Use;
+use crate::lang::facts::{Usage, Use};
 use crate::lang::names::{Names, Revision};
 use crate::lang::{Files, Source, tree};
 
@@ -60,6 +60,7 @@ impl Names for Imports {
                 .into_iter()
                 .find(|node| !is_bound(node));
             lost.extend(first.map(|node| Use {
+                usage: Usage::Value,
                 name: name.to_owned(),
                 line: tree::line(node),
             }));

@@ -1,0 +1,85 @@
+//! Whether the text before a value says that it is a credential.
+
+use crate::base::ascii::re;
+use crate::base::text::{listed, name_parts};
+
+/// How much of the text before a value is looked at.
+const CONTEXT_BYTES: usize = 160;
+
+const SUFFIXES: &str = "base value prod production live dev staging test b64 base64 hex";
+const PASSWORDS: &str =
+    "password passwd pwd pass passphrase secret apikey secretkey accesskey authtoken";
+const PRIVATE: &str = "api access secret private signing encryption auth master license app client \
+    account service subscription admin refresh bearer bot session jwt hmac aes oauth";
+const HARMLESS: &str = "pub publishable anon site search cache primary foreign sort partition \
+    row object storage idempotency dedupe dedup lookup index hash hashed encrypted sealed gpg pgp host \
+    page next continuation cursor sync resume cancellation example sample dummy fake mock csrf xsrf \
+    verification instrumentation websocket project issue translation existing";
+
+pub struct Name {
+    /// As a message shows it.
+    pub shown: String,
+    /// Such a name is always a credential's.
+    pub is_certain: bool,
+}
+
+/// The name of the value that stands between `before` and `after`, on the line below `above`.
+pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
+    let certain = |shown: &str| {
+        Some(Name {
+            shown: shown.to_owned(),
+            is_certain: true,
+        })
+    };
+    let goes_on = before.trim_matches([' ', '\t', '"', '\'', '`']).is_empty()
+        || before.trim_start().starts_with("value:");
+    let context = format!("{} {before}", if goes_on { above.trim_end() } else { "" });
+    // Escapes and Markdown's emphasis stand between a name and its value, and mean nothing.
+    let context = context
+        [context.floor_char_boundary(context.len().saturating_sub(CONTEXT_BYTES))..]
+        .replace(['\\', '*'], "");
+    if re!(r"://[^/\s:@]*:$").is_match(&context) && after.starts_with('@') {
+        return certain("the password of a URL");
+    }
+    if re!(r"(?i)\bbearer $").is_match(&context) {
+        return certain("a bearer token");
+    }
+    // A link with a token of its own is made to be passed on.
+    if re!(r"://\S*[?&]token=$").is_match(&context) || after.starts_with(['(', '[']) {
+        return None;
+    }
+    // In an address whose parts are joined by colons, the one before is no name.
+    if re!(r"\w:[\w-]+:$").is_match(&context) {
+        return None;
+    }
+    let naming = re!(
+        r#"(?x) (?: (?:ENV|ARG)\ (\w+)\ + | --([\w-]+)\ + | \b((?:set|with)[A-Z]\w+)\(
+        | (?:name|key)[:=]\s*["']?([\w.:-]+)["']?,?\s+value[:=]\s*
+        | ([A-Za-z_][\w.-]*) ["'`]? \]? \s*
+          (?: (?: :\s*[\w&'\ ]+ | \ string )? \s* (?:=|:=|=>|\?=|\|\|=?|\?\?=?) | : | > | ["'],) \s* ) [brf@]?["'`]? $"#
+    );
+    let name = naming.first(&context)?;
+    Some(Name {
+        is_certain: is_credentials(name)?,
+        shown: format!("`{name}`"),
+    })
+}
+
+/// `Some(true)` for a credential's name, `Some(false)` for one that may be, `None` for others.
+fn is_credentials(name: &str) -> Option<bool> {
+    let mut parts: Vec<_> = name_parts(name).collect();
+    let is_suffix = |part: &mut String| listed(SUFFIXES, part) || part.parse::<u32>().is_ok();
+    while parts.len() > 1 && parts.pop_if(is_suffix).is_some() {}
+    let last = parts.pop()?;
+    let has = |list| parts.iter().any(|part| listed(list, part));
+    let is_shouted = !name.contains(char::is_lowercase);
+    match last.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
+        _ if has(HARMLESS) || parts.iter().any(|part| part.ends_with("public")) => None,
+        word if listed(PASSWORDS, word) => Some(true),
+        "token" | "credential" | "credentials" => {
+            Some(parts.is_empty() || is_shouted || has(PRIVATE))
+        }
+        "key" if !parts.is_empty() => Some(is_shouted || has(PRIVATE)),
+        _ => None,
+    }
+}

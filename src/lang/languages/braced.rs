@@ -1,0 +1,105 @@
+//! Languages with no parser here whose brackets can still be told from their literals.
+
+use super::unparsed::SLASH_COMMENTS;
+use crate::base::text::mentions;
+use crate::lang::brackets::{Lexer, Lexicon};
+use crate::lang::description::Recognition;
+use crate::lang::{Language, breakage};
+
+const fn with_extensions(extensions: &'static str) -> Recognition {
+    Recognition {
+        extensions,
+        ..SLASH_COMMENTS.recognition
+    }
+}
+
+pub static STYLES: Language = Language {
+    name: "css",
+    family: "css",
+    recognition: with_extensions("css scss less"),
+    breakage: Some(|old, new, _| Ok(breakage::by_lexer_alone(old, new, &lexicon(skip_address)))),
+    ..SLASH_COMMENTS
+};
+
+pub static KOTLIN_AND_SWIFT: Language = Language {
+    name: "kotlin-and-swift",
+    recognition: with_extensions("kt kts swift"),
+    breakage: Some(|old, new, _| Ok(breakage::by_lexer_alone(old, new, &lexicon(skip_string)))),
+    ..SLASH_COMMENTS
+};
+
+pub static PHP: Language = Language {
+    name: "php",
+    recognition: with_extensions("php"),
+    breakage: Some(|old, new, _| {
+        // The text around the code, and in a here-document, follows no rules.
+        let is_all_code = new.text.starts_with("<?php") && !mentions(&new.text, &["?>", "<<<"]);
+        Ok(breakage::by_lexer_alone(old, new, &lexicon(skip_hash_comment)).filter(|_| is_all_code))
+    }),
+    ..SLASH_COMMENTS
+};
+
+const fn lexicon(skip_own_literal: fn(&mut Lexer) -> Option<bool>) -> Lexicon {
+    Lexicon {
+        has_preprocessor: false,
+        skip_own_literal,
+    }
+}
+
+fn skip_address(lexer: &mut Lexer) -> Option<bool> {
+    match lexer.rest() {
+        [b'\\', ..] => lexer.advance(2),
+        [b'u', b'r', b'l', b'(', next, ..] if !b"\"'$@".contains(next) => {
+            lexer.skip_past(4, b")")?
+        }
+        _ => return Some(false),
+    }
+    Some(true)
+}
+
+fn skip_hash_comment(lexer: &mut Lexer) -> Option<bool> {
+    let is_comment = lexer.rest().starts_with(b"#") && !lexer.rest().starts_with(b"#[");
+    if is_comment {
+        lexer.skip_past(1, b"\n")?;
+    }
+    Some(is_comment)
+}
+
+/// A string may hold code, which may hold strings.
+fn skip_string(lexer: &mut Lexer) -> Option<bool> {
+    match lexer.rest() {
+        [b'#', b'"' | b'#' | b'/', ..] => return None,
+        [b'`', ..] => lexer.skip_past(1, b"`")?,
+        [b'"', b'"', b'"', ..] => lexer.skip_past(3, b"\"\"\"")?,
+        [b'"', ..] => {
+            lexer.advance(1);
+            skip_rest_of_string(lexer)?;
+        }
+        _ => return Some(false),
+    }
+    Some(true)
+}
+
+fn skip_rest_of_string(lexer: &mut Lexer) -> Option<()> {
+    // The closing bracket of each piece of code that is open, and a quote for each string.
+    let mut open = vec![b'"'];
+    while let Some(&innermost) = open.last() {
+        let mut length = 1;
+        match (lexer.rest(), innermost) {
+            ([] | [b'\n', ..], _) => return None,
+            ([first, ..], _) if *first == innermost => drop(open.pop()),
+            ([b'$', b'{', ..] | [b'\\', b'(', ..], b'"') => {
+                open.push(if lexer.rest()[1] == b'{' { b'}' } else { b')' });
+                length = 2;
+            }
+            ([b'\\', ..], b'"') => length = 2,
+            (_, b'"') => {}
+            ([b'"', ..], _) => open.push(b'"'),
+            ([b'{', ..], _) => open.push(b'}'),
+            ([b'(', ..], _) => open.push(b')'),
+            _ => {}
+        }
+        lexer.advance(length);
+    }
+    Some(())
+}

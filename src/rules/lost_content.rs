@@ -1,0 +1,67 @@
+use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::base::path;
+use crate::base::show::count;
+use crate::base::text::listed;
+use crate::change::{FileChange, lines};
+use crate::lang::Source;
+use crate::lang::role::{self, Role};
+
+pub static RULE: Rule = Rule {
+    id: "lost-content",
+    summary: "A file was overwritten, and what it held is gone.",
+    blocks: "A file of several lines is now empty, and its lines went nowhere else.",
+    warns: "A long file kept almost none of its lines, and is far shorter.",
+    silent: "Logs, `__init__.py`, deleted files, and lines that moved to another file.",
+    example: Example {
+        path: "site.css",
+        diff: "-a { color: red; }\n-b { color: green; }\n-i { color: blue; }\n-p { margin: 0; }\n-q { margin: 1em; }",
+    },
+    scope: Scope::File,
+    skips: &[Role::Fixture, Role::Generated, Role::LockFile],
+    traits: &[Trait::BlocksOnce],
+    check: Check::Text(check),
+};
+
+const SEVERAL_LINES: usize = 5;
+const LONG_FILE: usize = 100;
+/// A file that is this many times shorter is far shorter.
+const FAR: usize = 20;
+
+fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
+    let Some(old) = file
+        .old_text()
+        .filter(|old| old.text.len() > FAR * new.text.trim().len())
+    else {
+        return Vec::new();
+    };
+    let is_emptied_routinely = listed("log out jsonl", path::extension(&old.path))
+        || path::name(&old.path) == "__init__.py"
+        || role::is_generated(old);
+    let had = old
+        .text
+        .lines()
+        .filter(|line| lines::is_significant(line))
+        .count();
+    let lost = file
+        .gone_lines()
+        .filter(|(_, line)| lines::is_significant(line))
+        .count();
+    // Most of them are nowhere in the change.
+    if is_emptied_routinely || lost * 10 < had * 9 {
+        return Vec::new();
+    }
+    let (lost, fix) = (
+        count(lost, "line"),
+        "restore it, unless it is meant to go; `stopgate diff` shows it",
+    );
+    let hit = match new.text.trim().is_empty() {
+        true if had >= SEVERAL_LINES => Hit::block(1, format!("the file lost all its {lost}"), fix),
+        false if had >= LONG_FILE && !new.language.is_document() => Hit::warn(
+            1,
+            format!("the file lost {lost}, nearly all that it had"),
+            fix,
+        ),
+        _ => return Vec::new(),
+    };
+    vec![hit.about("content").showing(old.line(1))]
+}
