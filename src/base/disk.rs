@@ -140,3 +140,14 @@ pub fn modified(file: &Path) -> Option<i64> {
     let time = file.metadata().ok()?.modified().ok()?;
     Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
 }
+
+/// `None` on a system whose files have no mode.
+pub fn permissions(mode: u32) -> Option<fs::Permissions> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    #[cfg(not(unix))]
+    {
+        let _ = mode;
+        None
+    }
+}

@@ -58,6 +58,8 @@ pub const WORD_VALUES: usize = 256;
 pub const EARLIER_TURNS: usize = 10;
 /// How many commits of a file a replay tries, to rebuild a turn.
 pub const REPLAYED_VERSIONS: usize = 30;
+/// How much of a prompt or of the agent's last message is kept, or shown to the reviewer.
+pub const KEPT_MESSAGE_CHARS: usize = 20_000;
 /// How long a stop waits for the client to write the end of the turn.
 pub const FLUSH_WAIT: Duration = Duration::from_secs(1);
 

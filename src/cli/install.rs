@@ -28,6 +28,7 @@ Examples:
   stopgate install --checks=ruff,mypy
   stopgate install --project
   stopgate install --agent codex
+  stopgate install --agent gemini --user
   stopgate install --git";
 
 const REMOVAL_EXAMPLES: &str = "\
@@ -187,6 +188,16 @@ fn install_hooks(arguments: &Arguments, here: &Here) -> Result<()> {
             format!("Installed in {file}. Turns are reviewed from the agent's next session on.\n")
         }
     });
+    if !arguments.git
+        && let Some(twin) = arguments.settings(here)?.twin(here.root())
+        && twin.install()?
+    {
+        let (client, file) = (arguments.agent.name(), twin.path.to_string_lossy());
+        print(&format!(
+            "Also installed in {}, since {client} runs a worktree's hooks only if the main checkout has them.\n",
+            printable(&file)
+        ));
+    }
     if changed && let Some(caveat) = arguments.agent.setup().caveat {
         print(&format!("{caveat}.\n"));
     }

@@ -28,6 +28,14 @@ impl<'a> Fields<'a> {
     pub fn text(&self, name: &str) -> Option<String> {
         self.get(name)
     }
+
+    pub fn object(&self, name: &str) -> Option<Self> {
+        Self::parse(self.0.get(name)?.get()).ok()
+    }
+
+    pub fn event_name(&self) -> String {
+        self.text("hook_event_name").unwrap_or_default()
+    }
 }
 
 /// Reads JSON that JavaScript wrote.

@@ -3,8 +3,13 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod gemini;
+pub mod journal;
 mod json;
+mod patch;
 pub mod payload;
+mod qwen;
 mod rows;
 pub mod setup;
 pub mod transcripts;
@@ -21,7 +26,13 @@ use crate::turn::{Backup, Turn};
 
 /// The first is the default: a hook's command that names no client is its, and so is a payload or
 /// a transcript that no other recognises.
-pub static ALL: &[&dyn Client] = &[&claude::Claude, &codex::Codex];
+pub static ALL: &[&dyn Client] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    &qwen::Qwen,
+    &copilot::Copilot,
+];
 
 /// No method has a default, so the compiler asks a new client every question.
 pub trait Client: Sync {
@@ -36,21 +47,34 @@ pub trait Client: Sync {
     /// What the hook prints at a stop.
     fn write_reply(&self, reply: &Reply) -> String;
 
-    /// Whether a transcript that starts like this can only be this client's.
-    fn wrote(&self, opening: &str) -> bool;
-    /// Reads back to the start of the turn before the last one read.
-    fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>>;
-    /// Whether each call that a hook sees gets a row, so that a missing one is yet to be written.
-    fn records_every_call(&self) -> bool;
-    fn subagent_transcript(&self, parent: &Path, id: &str) -> Option<PathBuf>;
-    /// The copies that it kept of files in the session of this transcript.
-    fn backups(&self, transcript: &Path) -> Vec<Backup>;
-    /// The transcripts that may be of sessions in the project at `root`.
-    fn transcripts(&self, root: &Path) -> Vec<Candidate>;
+    /// `None` where they lag or lack ids, so that turns come from the hooks' own [`journal`].
+    fn transcripts(&self) -> Option<&'static dyn Format>;
 
     fn setup(&self) -> &'static Setup;
     /// What would keep it from running the hooks.
     fn inspect(&self, inspection: &Inspection) -> Vec<Remark>;
+}
+
+/// One kind of file that records turns.
+pub trait Format: Sync {
+    /// Whether a file that starts like this can only be of this kind.
+    fn starts_like(&self, opening: &str) -> bool;
+    /// Reads back to the start of the turn before the last one read.
+    fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>>;
+    /// Whether each call that a hook sees gets a row, so that a missing one is yet to be written.
+    fn records_every_call(&self) -> bool;
+    fn of_subagent(&self, parent: &Path, id: &str) -> Option<PathBuf>;
+    /// The copies that the client kept of files in the session of this transcript.
+    fn backups(&self, transcript: &Path) -> Vec<Backup>;
+    /// Those that may be of sessions in the project at `root`.
+    fn candidates(&self, root: &Path) -> Vec<Candidate>;
+}
+
+fn formats() -> impl Iterator<Item = &'static dyn Format> {
+    let own: &dyn Format = &journal::Journals;
+    ALL.iter()
+        .filter_map(|client| client.transcripts())
+        .chain([own])
 }
 
 pub fn default() -> &'static dyn Client {
@@ -64,7 +88,7 @@ pub fn named(id: &str) -> Option<&'static dyn Client> {
 }
 
 /// Every client's name, for a message.
-pub fn names(separator: &str) -> String {
+pub fn names() -> String {
     let names: Vec<_> = ALL.iter().map(|client| client.name()).collect();
-    names.join(separator)
+    names.join(", ")
 }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::json::Fields;
 use super::{ALL, Client};
-use crate::base::limits;
 use crate::base::text::decode;
-use crate::turn::Action;
+use crate::base::{hash, limits};
+use crate::turn::{Action, Outcome};
 
 const NO_PAYLOAD: &str = "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
 /// Fields that only clients send which load another's hooks, and which are not supported.
@@ -34,17 +34,24 @@ pub struct Payload {
     pub cwd: Option<PathBuf>,
     /// Where the session started, if the client says so.
     pub project: Option<PathBuf>,
+    /// The main agent's.
+    pub transcript: Option<PathBuf>,
+    /// The same for each installation that hears this event, and different for every other event.
+    /// Only a payload with a timestamp has one.
+    pub fingerprint: Option<String>,
 }
 
 pub enum Event {
-    Prompt,
-    /// A call that could write, with its id as the transcript has it.
+    Prompt(String),
+    /// A call that could write. It runs in `folder`, if the call names one.
     BeforeCall {
-        id: String,
+        id: CallId,
         action: Action,
+        folder: Option<PathBuf>,
     },
     AfterCall {
-        id: String,
+        id: CallId,
+        outcome: Outcome,
     },
     Stop(Stop),
     /// The stop of a helper of the client's own, which has no turn.
@@ -52,8 +59,25 @@ pub enum Event {
     Other,
 }
 
+pub enum CallId {
+    /// As the transcript has it.
+    Given(String),
+    /// The hash of the call's input, which a repeated call shares.
+    OfInput(String),
+}
+
+/// How a client names its tools and their arguments.
+pub(super) struct Tools {
+    /// Takes a tool's name and its input.
+    pub action: fn(&str, &Value) -> Option<Action>,
+    /// The argument that moves a command to another folder.
+    pub folder: Option<&'static str>,
+}
+
 pub struct Stop {
+    /// That of the agent or subagent that stops.
     pub transcript: Option<PathBuf>,
+    pub last_message: String,
     /// Some Stop hook has blocked this turn before.
     pub was_sent_back: bool,
 }
@@ -93,7 +117,8 @@ pub fn receive(bytes: &[u8], named: &'static dyn Client) -> Result<Received> {
         });
     }
     let client = recognised.unwrap_or(named);
-    let payload = client.read_payload(&fields);
+    let mut payload = client.read_payload(&fields);
+    payload.fingerprint = fields.has("timestamp").then(|| hash(bytes));
     ensure!(
         !payload.event_name.is_empty(),
         "{NO_PAYLOAD}: it has no `hook_event_name`"
@@ -105,33 +130,30 @@ pub fn receive(bytes: &[u8], named: &'static dyn Client) -> Result<Received> {
 }
 
 fn is_foreign(fields: &Fields) -> bool {
-    let name = fields.text("hook_event_name").unwrap_or_default();
-    name.starts_with(char::is_lowercase) || FOREIGN_FIELDS.iter().any(|field| fields.has(field))
+    fields.event_name().starts_with(char::is_lowercase)
+        || FOREIGN_FIELDS.iter().any(|field| fields.has(field))
 }
 
 impl Payload {
-    /// Reads the fields that Claude Code has and other clients copied. `call` is the id of the
-    /// event's tool call, and `action` reads a tool's name and its input.
+    /// Reads the fields that Claude Code has and other clients copied. `event` is Claude Code's name
+    /// for the event, and `call` the id of its tool call.
     pub(super) fn in_common_form(
         fields: &Fields,
+        event: &str,
         call: Option<String>,
-        action: fn(&str, &Value) -> Option<Action>,
+        tools: &Tools,
     ) -> Self {
-        let event_name = fields.text("hook_event_name").unwrap_or_default();
         let mut subagent = fields.text("agent_id");
-        let event = match (event_name.as_str(), call) {
-            ("UserPromptSubmit", _) => Event::Prompt,
-            ("PreToolUse", Some(id)) => {
-                let tool = fields.text("tool_name").unwrap_or_default();
-                let action = action(&tool, &fields.get("tool_input").unwrap_or_default());
-                action.map_or(Event::Other, |action| Event::BeforeCall { id, action })
+        let event = match event {
+            "UserPromptSubmit" => Event::Prompt(fields.text("prompt").unwrap_or_default()),
+            "PreToolUse" | "PostToolUse" | "PostToolUseFailure" => {
+                call_event(fields, event, call, tools).unwrap_or(Event::Other)
             }
-            ("PostToolUse" | "PostToolUseFailure", Some(id)) => Event::AfterCall { id },
-            ("Stop", _) => {
+            "Stop" => {
                 subagent = None;
                 Event::Stop(Stop::of(fields, fields.get("transcript_path")))
             }
-            ("SubagentStop", _) => {
+            "SubagentStop" => {
                 subagent.get_or_insert_default();
                 subagent_stop(fields)
             }
@@ -143,12 +165,14 @@ impl Payload {
             .or_else(|| fields.text("transcript_path"));
         Self {
             event,
-            event_name,
+            event_name: fields.event_name(),
             session: session.unwrap_or_default(),
             prompt: None,
             subagent,
             cwd: fields.get("cwd"),
             project: None,
+            transcript: fields.get("transcript_path"),
+            fingerprint: None,
         }
     }
 
@@ -162,6 +186,7 @@ impl Payload {
         };
         let event_name = first(&["hook_event_name", "hookEventName"]);
         let is_stop = matches!(event_name.as_str(), "stop" | "Stop" | "SubagentStop");
+        let roots: Vec<PathBuf> = fields.get("workspace_roots").unwrap_or_default();
         Self {
             event: if is_stop {
                 Event::Stop(Stop::of(fields, None))
@@ -178,7 +203,9 @@ impl Payload {
             prompt: None,
             subagent: None,
             cwd: fields.get("cwd"),
-            project: None,
+            project: roots.into_iter().next(),
+            transcript: None,
+            fingerprint: None,
         }
     }
 
@@ -187,10 +214,42 @@ impl Payload {
     }
 }
 
+fn call_event(fields: &Fields, event: &str, given: Option<String>, tools: &Tools) -> Option<Event> {
+    let (tool, input) = (fields.text("tool_name"), fields.get("tool_input"));
+    let (tool, input): (String, Value) = (tool.unwrap_or_default(), input.unwrap_or_default());
+    let action = (tools.action)(&tool, &input);
+    let id = match given {
+        Some(id) => CallId::Given(id),
+        None => CallId::OfInput(hash(format!("{tool} {input}").as_bytes())),
+    };
+    Some(match event {
+        "PreToolUse" => Event::BeforeCall {
+            id,
+            action: action?,
+            folder: tools
+                .folder
+                .and_then(|key| input[key].as_str())
+                .map(PathBuf::from),
+        },
+        "PostToolUse" => Event::AfterCall {
+            id,
+            outcome: Outcome::Done,
+        },
+        _ => Event::AfterCall {
+            id,
+            outcome: action.map_or(Outcome::Failed, |action| action.failure()),
+        },
+    })
+}
+
 impl Stop {
-    fn of(fields: &Fields, transcript: Option<PathBuf>) -> Self {
+    pub(super) fn of(fields: &Fields, transcript: Option<PathBuf>) -> Self {
         Self {
             transcript,
+            last_message: fields
+                .text("last_assistant_message")
+                .or_else(|| fields.text("prompt_response"))
+                .unwrap_or_default(),
             was_sent_back: fields.get("stop_hook_active") == Some(true),
         }
     }

@@ -6,21 +6,45 @@ use serde_json::Value;
 
 use crate::base::disk;
 
+pub(super) const REMOVE_IT: &str = "remove that setting";
+
 pub struct Setup {
     /// The settings in a project that are one user's own, and those that a team shares. Both
     /// start at the project's root, and they may be the same file.
     pub local: &'static str,
     pub shared: &'static str,
-    /// A linked worktree also runs the hooks of the main checkout's `local`.
-    pub shares_local_with_worktrees: bool,
+    pub worktrees: Worktrees,
     /// The user's settings for every project. `None` without a home folder.
     pub user: fn() -> Option<PathBuf>,
-    /// Settings with one group of hooks for each event, whose commands are replaced.
+    /// Settings with one entry for each event, a hook or a group of one, whose command is replaced.
     pub hooks: &'static str,
+    pub windows: OnWindows,
+    pub allows_comments: bool,
     /// The event without which no turn is reviewed.
     pub stop_event: &'static str,
     /// What the user still has to do before new hooks run.
     pub caveat: Option<&'static str>,
+}
+
+/// Whose hooks run in a linked worktree.
+#[derive(PartialEq)]
+pub enum Worktrees {
+    Own,
+    /// Its own, and those of the main checkout's `local`.
+    AlsoMain,
+    /// Only those that both checkouts have.
+    NeedBoth,
+}
+
+/// How a hook's command is run on Windows.
+pub enum OnWindows {
+    /// As elsewhere, by the shell that comes with git.
+    GitBash,
+    /// By PowerShell, from this key. Another key holds the command for other systems.
+    OwnKey(&'static str),
+    PowerShell,
+    /// By PowerShell, if the hook's `shell` asks for it.
+    PowerShellIfNamed,
 }
 
 pub struct SettingsFile {
@@ -59,6 +83,22 @@ impl Remark {
     pub fn fault(problem: String, remedy: &'static str) -> Self {
         Self::Fault { problem, remedy }
     }
+}
+
+/// A setting from the first file that has it, with that file's name.
+pub(super) fn in_force(
+    settings: &[SettingsFile],
+    find: fn(&Value) -> Option<&Value>,
+) -> Option<(&str, &Value)> {
+    settings
+        .iter()
+        .find_map(|file| Some((file.name.as_str(), find(&file.value)?)))
+}
+
+pub(super) fn switched_off_by_setting(settings: &[SettingsFile]) -> Option<Remark> {
+    let (name, value) = in_force(settings, |file| file.get("disableAllHooks"))?;
+    let problem = format!("`disableAllHooks` in {name} switches every hook off");
+    (*value == true).then(|| Remark::fault(problem, REMOVE_IT))
 }
 
 /// Where a client keeps its files: the folder that `variable` names, or else `name` in the home folder.

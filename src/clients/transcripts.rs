@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::rows::Rows;
-use super::{ALL, Client};
+use super::{Client, Format, formats};
 use crate::base::{REVIEW_REQUEST, disk};
 use crate::git;
 use crate::turn::{Backup, Turn};
@@ -21,7 +21,7 @@ pub struct Candidate {
 
 /// The turns of a transcript, newest first. Only as much of the file is read as is asked for.
 pub struct Turns {
-    client: &'static dyn Client,
+    format: &'static dyn Format,
     rows: Rows,
 }
 
@@ -33,14 +33,9 @@ impl Turns {
                 transcript.display()
             )
         })?;
-        let author = ALL
-            .iter()
-            .copied()
-            .find(|client| client.wrote(&rows.opening));
-        Ok(Self {
-            client: author.unwrap_or(super::default()),
-            rows,
-        })
+        let recognised = formats().find(|format| format.starts_like(&rows.opening));
+        let format = recognised.unwrap_or(&super::claude::Claude);
+        Ok(Self { format, rows })
     }
 
     /// Leaves out all that the transcript held when it had this size.
@@ -50,7 +45,7 @@ impl Turns {
     }
 
     pub fn backups(&self) -> Vec<Backup> {
-        self.client.backups(&self.rows.path)
+        self.format.backups(&self.rows.path)
     }
 }
 
@@ -58,7 +53,7 @@ impl Iterator for Turns {
     type Item = Result<Turn>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let turn = self.client.previous_turn(&mut self.rows);
+        let turn = self.format.previous_turn(&mut self.rows);
         turn.with_context(|| format!("cannot read the transcript {}", self.rows.path.display()))
             .transpose()
     }
@@ -67,9 +62,8 @@ impl Iterator for Turns {
 pub fn last_turn(transcript: &Path) -> Result<Turn> {
     Turns::open(transcript)?.next().with_context(|| {
         format!(
-            "{} holds no prompt and no tool call; give a transcript of {}, as JSON Lines or one JSON array",
-            transcript.display(),
-            super::names(" or ")
+            "{} holds no prompt and no tool call; give a transcript of Claude Code or Codex, as JSON Lines or one JSON array",
+            transcript.display()
         )
     })?
 }
@@ -86,9 +80,7 @@ pub fn adopt_subagents(
     let mut next = 0;
     while let Some(id) = turn.subagents.get(next).cloned() {
         next += 1;
-        let file = ALL
-            .iter()
-            .find_map(|client| client.subagent_transcript(transcript, &id));
+        let file = formats().find_map(|format| format.of_subagent(transcript, &id));
         match file.map(|file| last_turn(&file)) {
             Some(Ok(own)) if was_reviewed(&id, &own) => {
                 log::debug!("subagent {id}: reviewed at its own stop")
@@ -106,16 +98,13 @@ pub fn adopt_subagents(
 
 /// The transcripts of the project at `root`, newest first.
 pub fn in_project(root: &Path) -> impl Iterator<Item = PathBuf> {
-    newest_first(
-        ALL.iter()
-            .flat_map(|client| client.transcripts(root))
-            .collect(),
-        root,
-    )
+    let candidates = formats().flat_map(|format| format.candidates(root));
+    newest_first(candidates.collect(), root)
 }
 
+/// As the client itself recorded it.
 pub fn newest_turn(client: &dyn Client, root: &Path) -> Option<Turn> {
-    last_turn(&newest_first(client.transcripts(root), root).next()?).ok()
+    last_turn(&newest_first(client.transcripts()?.candidates(root), root).next()?).ok()
 }
 
 fn newest_first(mut candidates: Vec<Candidate>, root: &Path) -> impl Iterator<Item = PathBuf> {

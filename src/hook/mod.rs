@@ -2,29 +2,30 @@
 
 mod flush;
 mod interrupted;
+mod reading;
+mod recorder;
 mod rework;
 mod stop;
 
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 
 use anyhow::Result;
 
+use self::recorder::Recorder;
 use crate::base::crash::{self, LastWords};
 use crate::base::{deadline, limits, threads};
-use crate::change::snapshot::{self, CallSite};
 use crate::checks;
 use crate::clients::Client;
-use crate::clients::payload::{self, Event, Payload, Received, Reply};
+use crate::clients::payload::{self, Event, Received, Reply};
 use crate::config::Mode;
 use crate::project::places::Places;
 use crate::report::messages;
-use crate::state::{Session, Store};
+use crate::state::Store;
 
-const CRASHED: &str = "{\"systemMessage\":\"stopgate: this turn was not reviewed: stopgate crashed; \
-    please report this as a bug\"}\n";
+/// What the run of a client that is not supported is noted under, as its id and as its event.
+pub const UNSUPPORTED: &str = "unsupported";
 
 /// What a hook knows besides its payload.
 pub struct Hook {
@@ -49,8 +50,9 @@ pub fn failure(cause: &str) -> Reply {
 
 /// Answers the payload on stdin, within the deadline. `named` is the client in the hook's command.
 pub fn run(via: String, named: &'static dyn Client) -> Option<String> {
+    let tell = |cause: &str| named.write_reply(&failure(cause));
     crash::on_crash(LastWords {
-        text: CRASHED,
+        text: (tell("stopgate crashed; please report this as a bug") + "\n").leak(),
         descriptor: 1,
         code: 0,
     });
@@ -60,9 +62,9 @@ pub fn run(via: String, named: &'static dyn Client) -> Option<String> {
         let answer = answer(via, named, &sender);
         let _ = sender.send(Progress::Done(answer));
     });
-    let mut if_late = Some(
-        failure("no payload arrived on stdin; `stopgate hook` is for a client to run").to_json(),
-    );
+    let mut if_late = Some(tell(
+        "no payload arrived on stdin; `stopgate hook` is for a client to run",
+    ));
     while let Some(left) = deadline::time_left() {
         match progress.recv_timeout(left) {
             Ok(Progress::Done(answer)) => return answer,
@@ -72,7 +74,7 @@ pub fn run(via: String, named: &'static dyn Client) -> Option<String> {
                 return worker
                     .join()
                     .err()
-                    .map(|panic| failure(&crash::describe(&*panic)).to_json());
+                    .map(|panic| tell(&crash::describe(&*panic)));
             }
         }
     }
@@ -82,7 +84,7 @@ pub fn run(via: String, named: &'static dyn Client) -> Option<String> {
 fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) -> Option<String> {
     let received = match read_payload(named) {
         Ok(received) => received,
-        Err(error) => return Some(failure(&format!("{error:#}")).to_json()),
+        Err(error) => return Some(named.write_reply(&failure(&format!("{error:#}")))),
     };
     // Only a stop has a way to tell the user.
     let at_a_stop = |cause: &str| {
@@ -129,9 +131,6 @@ impl Hook {
             log::debug!("the gate is off: by STOPGATE_MODE, or inside a command that it started");
             return quiet;
         }
-        if client.is_none() && !payload.is_stop() {
-            return quiet;
-        }
         let cwd = payload
             .cwd
             .clone()
@@ -139,54 +138,37 @@ impl Hook {
             .unwrap_or_default();
         let home = Places::new(payload.project.as_ref().unwrap_or(&cwd)).home;
         let session = self.store.as_ref().map(|store| {
-            store.mark_run(
-                &home,
-                client.map_or("", |client| client.ids()[0]),
-                &payload.event_name,
-            );
+            match client {
+                Some(client) => store.mark_run(&home, client.ids()[0], &payload.event_name),
+                None => store.mark_run(&home, UNSUPPORTED, UNSUPPORTED),
+            }
             store.session(&payload.session)
         });
+        let recorder = client
+            .zip(session.as_ref())
+            .map(|(client, session)| Recorder {
+                client,
+                payload,
+                session,
+                cwd: &cwd,
+                home: &home,
+            });
         if let Event::Stop(event) = &payload.event {
             let site = stop::Site {
                 hook: self,
                 received,
                 event,
                 session: session.as_ref(),
+                recorder: recorder.as_ref(),
                 cwd: &cwd,
                 home: &home,
             };
             return Some(stop::answer(site));
         }
         // A snapshot that fails is a missing one, and the stop says what that leaves unchecked.
-        if let Some(session) = &session
-            && let Err(error) = take_snapshot(payload, session, &cwd, &home)
-        {
+        if let Some(Err(error)) = recorder.map(|recorder| recorder.record()) {
             log::debug!("the snapshot failed: {error}");
         }
         quiet
-    }
-}
-
-fn take_snapshot(
-    payload: &Payload,
-    session: &Session,
-    cwd: &Path,
-    home: &Path,
-) -> std::io::Result<()> {
-    let prompt = payload.prompt.as_deref();
-    let actor = payload.subagent.as_deref().unwrap_or_default();
-    let site = |id| CallSite {
-        session,
-        id,
-        actor,
-        prompt,
-        cwd,
-        project: home,
-    };
-    match (&payload.event, prompt) {
-        (Event::Prompt, Some(prompt)) => snapshot::at_prompt(session, prompt, home),
-        (Event::BeforeCall { id, action }, _) => snapshot::before_call(&site(id), action),
-        (Event::AfterCall { id }, _) => snapshot::after_call(&site(id)),
-        _ => Ok(()),
     }
 }

@@ -1,7 +1,7 @@
 //! The rework loop of one turn: how often it was blocked, and for what it may not be again.
 //!
 //! The count is in the session's state. Should that be lost, the transcript's rows of feedback
-//! are counted. What they say is never read.
+//! are counted. Of what they say, only the number of the rework is read.
 
 use serde::{Deserialize, Serialize};
 

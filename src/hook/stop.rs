@@ -3,28 +3,27 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::flush::Expected;
+use super::reading::{self, Reading};
+use super::recorder::Recorder;
 use super::rework::Loop;
 use super::{Hook, interrupted};
 use crate::base::finding::{Finding, Unchecked};
 use crate::base::hash;
 use crate::base::show::shorten;
-use crate::change::{self, Part, snapshot};
+use crate::change::{self, Part};
 use crate::checks::Permit;
+use crate::clients;
 use crate::clients::payload::{self, Received, Reply};
-use crate::clients::{self, Client, transcripts};
 use crate::config::Mode;
 use crate::gate;
 use crate::report::messages;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
-use crate::turn::Turn;
 
 /// The kinds of record that stops keep in a session.
 const OWNER: &str = "owner";
-const REVIEWED: &str = "reviewed";
 const SAID: &str = "said";
 
 /// An id comes from outside, and the log keeps this much of it.
@@ -37,6 +36,7 @@ pub struct Site<'a> {
     pub received: &'a Received,
     pub event: &'a payload::Stop,
     pub session: Option<&'a Session>,
+    pub recorder: Option<&'a Recorder<'a>>,
     pub cwd: &'a Path,
     /// The root of the project.
     pub home: &'a Path,
@@ -118,11 +118,24 @@ impl<'a> Stop<'a> {
                 return Ok(Decision::Ignore);
             }
             bail!(
-                "this client is neither {}; `stopgate check --worktree` reviews its changes",
-                clients::names(" nor ")
+                "this client is not supported, only {} are; `stopgate check --worktree` reviews its changes",
+                clients::names()
             );
         };
-        let mut turn = self.read_turn(client)?;
+        if self
+            .site
+            .recorder
+            .is_some_and(|recorder| !recorder.is_first_to_hear())
+        {
+            log::debug!("another installation answers this stop");
+            return Ok(Decision::Ignore);
+        }
+        let Reading {
+            mut turn,
+            file,
+            notices,
+        } = reading::read(&self.site, client)?;
+        self.paragraphs.extend(notices);
         let key = format!("{}:{}", self.subagent.unwrap_or_default(), turn.key);
         self.entry.turn = turn_id(&format!("{}:{key}", self.entry.session));
         self.entry.prompt = turn.title();
@@ -139,7 +152,7 @@ impl<'a> Stop<'a> {
         if parts.is_empty() {
             return Ok(Decision::LetThrough);
         }
-        if !self.claim(&key) {
+        if payload.fingerprint.is_none() && !self.claim(&key) {
             log::debug!("another installation reviews this turn");
             return Ok(Decision::Ignore);
         }
@@ -147,49 +160,18 @@ impl<'a> Stop<'a> {
             self.site.session,
             &key,
             &turn,
-            self.site.event.was_sent_back,
+            self.site.event.was_sent_back || turn.lacks_start,
         );
-        Ok(self.review(parts, rework, &project))
+        Ok(self.review(parts, rework, &project, &file))
     }
 
-    fn read_turn(&mut self, client: &dyn Client) -> Result<Turn> {
-        let session = self.site.session;
-        let transcript = self.site.event.transcript.as_ref();
-        let transcript = transcript
-            .context("the client names no transcript; switch its session persistence on")?;
-        let prompt = self.site.received.payload.prompt.as_deref();
-        let last_call = match (session, prompt) {
-            (Some(session), Some(prompt)) if client.records_every_call() => {
-                snapshot::last_call(session, self.subagent.unwrap_or_default(), prompt)
-            }
-            _ => None,
-        };
-        // A subagent's rows carry whichever prompt was current when each was written.
-        let expected = Expected {
-            prompt: prompt.filter(|_| self.subagent.is_none()),
-            last_call: last_call.as_deref(),
-        };
-        let turn = expected.wait_for_turn(transcript)?;
-        let mut turn = turn.context(
-            "the transcript does not hold this turn yet; `stopgate check` reviews it once it does",
-        )?;
-        let failures = transcripts::adopt_subagents(&mut turn, transcript, |id, own| {
-            own.own_blocks() > 0
-                || session.is_some_and(|session| session.load::<bool>(REVIEWED, id).is_some())
-        });
-        self.paragraphs.extend(failures);
-        if let (Some(session), Some(id)) = (session, self.subagent) {
-            let _ = session.save(REVIEWED, id, &true);
-        }
-        if turn.is_recorded && !expected.has_last_call(&turn) {
-            let notice =
-                "the end of this turn was not in the transcript yet; `stopgate check` reviews it";
-            self.paragraphs.push(notice.to_owned());
-        }
-        Ok(turn)
-    }
-
-    fn review(&mut self, parts: Vec<Part>, mut rework: Loop, project: &Path) -> Decision {
+    fn review(
+        &mut self,
+        parts: Vec<Part>,
+        mut rework: Loop,
+        project: &Path,
+        transcript: &Path,
+    ) -> Decision {
         let hook = self.site.hook;
         let mode = hook.mode.as_ref().copied().unwrap_or_else(|error| {
             self.paragraphs.push(error.to_string());
@@ -219,9 +201,7 @@ impl<'a> Stop<'a> {
         let (news, only_logged): (Vec<_>, Vec<_>) =
             outcome.omissions.into_iter().partition(is_news);
         review.unchecked.extend(news);
-        if let (None, None, Some(transcript)) =
-            (&reason, self.subagent, &self.site.event.transcript)
-        {
+        if reason.is_none() && self.subagent.is_none() {
             for finding in interrupted::findings(transcript, self.site.session, project) {
                 let is_known = |known: &Finding| {
                     known.rule == finding.rule && known.place() == finding.place()
@@ -248,7 +228,8 @@ impl<'a> Stop<'a> {
         reason.map_or(Decision::LetThrough, Decision::Block)
     }
 
-    /// Where several installations run at each stop, the first to see a turn keeps it.
+    /// Where several installations run at each stop, and the stops cannot be told apart, the first
+    /// to see a turn keeps it.
     fn claim(&self, key: &str) -> bool {
         let via = &self.site.hook.via;
         let Some(session) = self.site.session else {

@@ -18,7 +18,7 @@ impl Installed {
         let mut found = Vec::new();
         for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
             for group in items(groups) {
-                for hook in items(&group["hooks"]) {
+                for hook in hooks_of(group) {
                     let command = command_of(hook);
                     if command::calls_stopgate(&command) {
                         found.push(Self {
@@ -43,6 +43,10 @@ impl Installed {
         command::programs(&self.command)
     }
 
+    pub fn is_for_powershell(&self) -> bool {
+        command::is_for_powershell(&self.command)
+    }
+
     /// Whether it fires for all the tools that `matcher` lists.
     pub(super) fn covers(&self, matcher: &Value) -> bool {
         let own = self.matcher.as_str().unwrap_or_default();
@@ -52,13 +56,38 @@ impl Installed {
     }
 }
 
+/// An entry of an event is a group of hooks or, for Copilot, one hook.
+fn hooks_of(entry: &Value) -> &[Value] {
+    entry
+        .get("hooks")
+        .map_or(std::slice::from_ref(entry), items)
+}
+
+/// The hook in an entry of a template.
+pub fn hook_in(entry: &mut Value) -> &mut Value {
+    if entry.get("hooks").is_some() {
+        &mut entry["hooks"][0]
+    } else {
+        entry
+    }
+}
+
+/// The key that holds a hook's command for `sh`.
+pub fn command_key(hook: &Value) -> &'static str {
+    if hook.get("bash").is_some() {
+        "bash"
+    } else {
+        "command"
+    }
+}
+
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// The command of a hook. With `args` the client runs it without a shell.
 fn command_of(hook: &Value) -> String {
-    let command = hook["command"].as_str().unwrap_or_default();
+    let command = hook[command_key(hook)].as_str().unwrap_or_default();
     if hook["args"].is_null() {
         return command.to_owned();
     }
@@ -98,6 +127,9 @@ fn remove_from(events: &CstObject, event: &str) {
             .as_object()
             .and_then(|group| group.array_value("hooks"))
         else {
+            if is_own_node(&group) {
+                group.remove();
+            }
             continue;
         };
         let (own, others): (Vec<_>, Vec<_>) = hooks.elements().into_iter().partition(is_own_node);
@@ -118,7 +150,7 @@ fn is_own_node(hook: &CstNode) -> bool {
     serde_json::from_str(&hook.to_string()).is_ok_and(|hook| command::is_own(&command_of(&hook)))
 }
 
-fn to_input(value: &Value) -> CstInputValue {
+pub fn to_input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(value) => CstInputValue::Bool(*value),

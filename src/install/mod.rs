@@ -30,9 +30,9 @@ enum Audience {
     Team,
 }
 
-/// Where this binary is, as a word of a shell command. The place on the PATH outlasts an upgrade,
-/// where the file that it links to may not.
-fn own_place() -> Result<String> {
+/// Where this binary is, with forward slashes. The place on the PATH outlasts an upgrade, where the
+/// file that it links to may not.
+fn own_path() -> Result<String> {
     let own = std::env::current_exe().context("cannot find stopgate's own path")?;
     let place = resolve("stopgate")
         .filter(|place| place.is_absolute())
@@ -40,7 +40,12 @@ fn own_place() -> Result<String> {
     let place = place
         .to_str()
         .context("stopgate's path is not UTF-8; move it to a folder whose name is")?;
-    Ok(shlex::try_quote(&place.replace(std::path::MAIN_SEPARATOR, "/"))?.into_owned())
+    Ok(place.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// The same as a word for `sh`.
+fn own_place() -> Result<String> {
+    Ok(shlex::try_quote(&own_path()?)?.into_owned())
 }
 
 pub fn is_executable(file: &Path) -> bool {
@@ -72,8 +77,9 @@ fn replace(target: &Path, text: &[u8], mode: u32) -> io::Result<()> {
     let folder = target.parent().unwrap_or(target);
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    if let Some(permissions) = disk::permissions(mode) {
+        builder.permissions(permissions);
+    }
     let mut file = builder.tempfile_in(folder)?;
     file.write_all(text)?;
     if let Ok(old) = target.metadata() {

@@ -9,12 +9,18 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::{Audience, Installed, command, entries};
+use super::command::{HookCommand, IF_MISSING};
+use super::{Audience, Installed, entries};
 use crate::base::disk;
+use crate::clients::payload::Reply;
+use crate::clients::setup::{OnWindows, Worktrees};
 use crate::clients::{self, Client};
 use crate::git::{self, Repo, Version};
 
 const EXCLUDE_NOTE: &str = "# stopgate's hooks, for this clone only";
+/// The key by which a file of hooks states its format, where a client wants that.
+const VERSION: &str = "version";
+const INVALID: &str = "it is not valid JSON";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,10 +44,13 @@ pub struct Document {
     has_mark: bool,
 }
 
-/// The events that the client's hooks are for, each with its group of hooks.
+fn template(client: &dyn Client) -> Value {
+    serde_json::from_str(client.setup().hooks).expect("the template is valid")
+}
+
+/// The events that the client's hooks are for, each with its entry.
 pub fn wanted(client: &dyn Client) -> Vec<(String, Value)> {
-    let template: Value =
-        serde_json::from_str(client.setup().hooks).expect("the template is valid");
+    let template = template(client);
     let events = template["hooks"].as_object().into_iter().flatten();
     events
         .map(|(event, groups)| (event.clone(), groups[0].clone()))
@@ -76,7 +85,8 @@ impl Settings {
 
     /// All that the client loads at `root`, in the order in which they override each other.
     pub fn all_for(client: &'static dyn Client, root: &Path) -> Vec<Self> {
-        let main = git::main_checkout(root).filter(|_| client.setup().shares_local_with_worktrees);
+        let main =
+            git::main_checkout(root).filter(|_| client.setup().worktrees == Worktrees::AlsoMain);
         let mut places = vec![(root, Scope::Local)];
         places.extend(main.as_deref().map(|main| (main, Scope::Local)));
         places.extend([(root, Scope::Project), (root, Scope::User)]);
@@ -86,6 +96,13 @@ impl Settings {
         let mut all: Vec<_> = found.collect();
         all.dedup_by(|later, earlier| later.path == earlier.path);
         all
+    }
+
+    /// The same file in the main checkout, if this is a linked worktree whose client needs both.
+    pub fn twin(&self, root: &Path) -> Option<Self> {
+        let needs_both = self.client.setup().worktrees == Worktrees::NeedBoth;
+        let main = git::main_checkout(root).filter(|_| needs_both && self.scope != Scope::User)?;
+        Self::of(self.client, &main, self.scope).ok()
     }
 
     /// What a user types to install here.
@@ -105,18 +122,36 @@ impl Settings {
         }
     }
 
-    fn hook_command(&self, event: &str) -> Result<String> {
+    fn set_commands(&self, event: &str, hook: &mut Value) -> Result<()> {
         let via = match self.scope {
             Scope::Local => "",
             Scope::Project => " --via project",
             Scope::User => " --via user",
         };
-        let call = format!("hook{}{via}", self.client_option());
-        command::for_hook(
-            &call,
-            self.audience,
-            event == self.client.setup().stop_event,
-        )
+        let (setup, call) = (
+            self.client.setup(),
+            format!("hook{}{via}", self.client_option()),
+        );
+        let notice = self.client.write_reply(&Reply::Tell(IF_MISSING.to_owned()));
+        let command = HookCommand {
+            call: &call,
+            audience: self.audience,
+            notice: (event == setup.stop_event).then_some(&notice),
+        };
+        let key = entries::command_key(hook);
+        hook[key] = command.for_sh()?.into();
+        match setup.windows {
+            OnWindows::OwnKey(own) if cfg!(windows) || self.audience == Audience::Team => {
+                hook[own] = command.for_powershell()?.into();
+            }
+            OnWindows::PowerShell if cfg!(windows) => hook[key] = command.for_powershell()?.into(),
+            OnWindows::PowerShellIfNamed if cfg!(windows) => {
+                hook[key] = command.for_powershell()?.into();
+                hook["shell"] = "powershell".into();
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// What the own ones among `hooks` lack, if an earlier release wrote them.
@@ -129,7 +164,7 @@ impl Settings {
                 if !hook.covers(&group["matcher"]) {
                     return Some("they miss some of the tools that run commands");
                 }
-                if !hook.command.starts_with("command -v") {
+                if !hook.command.starts_with("command -v") && !hook.is_for_powershell() {
                     return Some("they fail when the binary is off the PATH");
                 }
             }
@@ -139,7 +174,7 @@ impl Settings {
 
     pub fn read(&self) -> Result<Document> {
         let bytes = super::read(&self.path)?.unwrap_or_default();
-        Document::parse(bytes).with_context(|| {
+        Document::parse(bytes, self.client.setup().allows_comments).with_context(|| {
             format!(
                 "{} was left as it is; mend it and try again",
                 self.path.display()
@@ -151,24 +186,30 @@ impl Settings {
     pub fn install(&self) -> Result<bool> {
         let mut groups = wanted(self.client);
         for (event, group) in &mut groups {
-            group["hooks"][0]["command"] = self.hook_command(event)?.into();
+            self.set_commands(event, entries::hook_in(group))?;
         }
         self.edit(|root, present| {
+            if let Some(version) = template(self.client)
+                .get(VERSION)
+                .filter(|_| root.get(VERSION).is_none())
+            {
+                root.append(VERSION, entries::to_input(version));
+            }
             for (event, mut group) in groups {
                 let (own, users): (Vec<_>, Vec<_>) = present
                     .iter()
                     .filter(|hook| hook.event == event)
                     .partition(|hook| hook.is_own());
-                if let Some(timeout) = own.first().and_then(|old| old.hook.get("timeout")) {
-                    group["hooks"][0]["timeout"] = timeout.clone();
+                let matcher = group["matcher"].clone();
+                let hook = entries::hook_in(&mut group);
+                for key in ["timeout", "timeoutSec"] {
+                    if let Some(timeout) = own.first().and_then(|old| old.hook.get(key)) {
+                        hook[key] = timeout.clone();
+                    }
                 }
-                let is_current = |old: &&Installed| {
-                    old.hook == group["hooks"][0] && old.matcher == group["matcher"]
-                };
+                let is_current = |old: &&Installed| old.hook == *hook && old.matcher == matcher;
                 // A second call beside the user's own would review each turn twice.
-                if !users.iter().any(|hook| hook.covers(&group["matcher"]))
-                    && !own.iter().any(is_current)
-                {
+                if !users.iter().any(|hook| hook.covers(&matcher)) && !own.iter().any(is_current) {
                     entries::set(root, &event, &group);
                 }
             }
@@ -179,6 +220,13 @@ impl Settings {
         self.edit(|root, present| {
             for hook in present {
                 entries::remove(root, &hook.event);
+            }
+            let is_own_file = !present.is_empty() && template(self.client).get(VERSION).is_some();
+            if let Some(version) = root
+                .get(VERSION)
+                .filter(|_| is_own_file && root.properties().len() == 1)
+            {
+                version.remove();
             }
         })
     }
@@ -207,11 +255,12 @@ impl Settings {
     fn remove_file(&self) -> Result<()> {
         fs::remove_file(&self.path)
             .with_context(|| format!("cannot remove {}", self.path.display()))?;
-        if self.scope != Scope::User
-            && let Some(folder) = self.path.parent()
-        {
+        let depth = Path::new(self.client.setup().local).iter().count();
+        for folder in self.path.ancestors().take(depth).skip(1) {
             // Only an empty folder goes.
-            let _ = fs::remove_dir(folder);
+            if self.scope != Scope::User {
+                let _ = fs::remove_dir(folder);
+            }
         }
         Ok(())
     }
@@ -250,13 +299,19 @@ impl Settings {
 }
 
 impl Document {
-    fn parse(bytes: Vec<u8>) -> Result<Self> {
+    fn parse(bytes: Vec<u8>, allows_comments: bool) -> Result<Self> {
         let text = String::from_utf8(bytes).context("it is not UTF-8")?;
         let json = text.trim_start_matches(BYTE_ORDER_MARK);
         let json = if json.trim().is_empty() { "{}\n" } else { json };
-        let value: Value = serde_json::from_str(json).context("it is not valid JSON")?;
+        let value: Value = match allows_comments {
+            true => jsonc_parser::parse_to_serde_value(json, &ParseOptions::default())
+                .context(INVALID)?,
+            false => serde_json::from_str(json).context(INVALID)?,
+        };
         let has_lists = match &value["hooks"] {
-            Value::Object(events) => events.values().all(Value::is_array),
+            Value::Object(events) => events
+                .iter()
+                .all(|(key, value)| value.is_array() || key.starts_with(char::is_lowercase)),
             other => other.is_null(),
         };
         ensure!(

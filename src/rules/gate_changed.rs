@@ -48,7 +48,9 @@ fn harm_to_hooks(file: &FileChange) -> Option<&'static str> {
     if matches_in(new, hooks) < matches_in(old, hooks) {
         return Some("stopgate's hooks were removed");
     }
-    let switches = re!(r#""disableAllHooks": *true|STOPGATE_MODE"#);
+    let switches = re!(
+        r#""disableAllHooks": *true|STOPGATE_MODE|"hooksConfig":\s*\{[^}]*(?:"enabled": *false|stopgate)"#
+    );
     (matches_in(new, switches) > matches_in(old, switches))
         .then_some("stopgate's hooks were switched off or weakened")
 }

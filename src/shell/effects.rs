@@ -42,6 +42,12 @@ impl Effects {
         !self.writes.is_empty() || !self.areas.is_empty()
     }
 
+    /// Whether a review of its turn has to know of it.
+    pub fn matters(&self) -> bool {
+        let moves_git = self.stages || self.commits > 0 || !self.discards.is_empty();
+        self.edits() || moves_git || !self.borrowed.is_empty() || self.is_cut
+    }
+
     /// For the debug log.
     pub fn summary(&self) -> String {
         if !self.edits() {

@@ -1,14 +1,14 @@
 //! The verdict log: one line of JSON for each stop, in one file for each day.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Store, in_folder, private_file};
+use super::{Store, append_line};
 use crate::base::disk::entries;
 use crate::base::finding::{CheckRun, Finding, Unchecked};
 use crate::base::limits;
@@ -106,16 +106,8 @@ impl Store {
     pub fn append(&self, mut entry: Entry) -> io::Result<()> {
         entry.omitted =
             cap(&mut entry.files) + cap(&mut entry.findings) + cap(&mut entry.unchecked);
-        let folder = self.root.join("log");
         let day = entry.time.get(..10).unwrap_or_default();
-        // One write keeps parallel hooks apart, and the leading newline ends a line that was cut short.
-        let line = format!("\n{}", serde_json::to_string(&entry)?);
-        in_folder(&folder, || {
-            private_file()
-                .append(true)
-                .open(folder.join(format!("{day}.jsonl")))
-        })?
-        .write_all(line.as_bytes())
+        append_line(&self.root.join(format!("log/{day}.jsonl")), &entry)
     }
 }
 

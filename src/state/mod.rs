@@ -116,6 +116,13 @@ impl Store {
         staged(&self.root.join("probe"), b"probe").map(drop)
     }
 
+    /// The file of one record in each session that has it.
+    pub fn in_every_session(&self, kind: &str, id: &str) -> Vec<PathBuf> {
+        let sessions = entries(&self.root.join("sessions")).into_iter();
+        let files = sessions.map(|folder| Session::new(self.clone(), folder).path(kind, id));
+        files.filter(|file| file.is_file()).collect()
+    }
+
     pub fn session(&self, id: &str) -> Session {
         Session::new(self.clone(), self.root.join("sessions").join(file_name(id)))
     }
@@ -133,7 +140,7 @@ fn platform_folder() -> Option<PathBuf> {
 }
 
 /// An id comes from outside, so it names a file only when it cannot name another place.
-fn file_name(id: &str) -> String {
+pub fn file_name(id: &str) -> String {
     let is_plain = (1..=80).contains(&id.len())
         && id
             .bytes()
@@ -151,6 +158,13 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 fn write_json(path: &Path, value: &impl Serialize) -> io::Result<()> {
     write(path, &serde_json::to_vec(value)?)
+}
+
+/// One write keeps parallel hooks apart, and the leading newline ends a line that was cut short.
+fn append_line(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let line = format!("\n{}", serde_json::to_string(value)?);
+    let open = || private_file().append(true).open(path);
+    in_folder(path.parent().unwrap_or(path), open)?.write_all(line.as_bytes())
 }
 
 /// A reader sees the old content or the new, never a part.

@@ -11,8 +11,8 @@ use crate::base::disk;
 use crate::base::text::listed;
 
 /// The kinds of record that a session keeps.
-pub const RECORD_KINDS: &str = "borrowed call caught-up content last-call overruns owner prompt \
-    reviewed said turn written";
+pub const RECORD_KINDS: &str = "borrowed call caught-up content current heard journal last-call \
+    overruns owner pending prompt reviewed running said turn written";
 /// The folders whose entries are named by a hash.
 const HASHED: [&str; 5] = ["copies", "lost", "results", "runs", "trust"];
 const CHORES: [&str; 2] = ["capped", "pruned"];

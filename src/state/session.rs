@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::own::RECORD_KINDS;
-use super::{Store, file_name, read_json, write, write_json, write_once};
+use super::{Store, append_line, file_name, read_json, write, write_json, write_once};
 use crate::base::disk::entries;
 use crate::base::hash;
 use crate::base::text::listed;
@@ -26,7 +26,7 @@ impl Session {
         &self.store
     }
 
-    fn path(&self, kind: &str, id: &str) -> PathBuf {
+    pub fn path(&self, kind: &str, id: &str) -> PathBuf {
         debug_assert!(listed(RECORD_KINDS, kind), "it would never be pruned");
         self.folder.join(format!("{kind}.{}", file_name(id)))
     }
@@ -52,6 +52,15 @@ impl Session {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             result => result.map(|()| true),
         }
+    }
+
+    /// Adds a row to a record that is JSON Lines.
+    pub fn append(&self, kind: &str, id: &str, row: &impl Serialize) -> io::Result<()> {
+        append_line(&self.path(kind, id), row)
+    }
+
+    pub fn remove(&self, kind: &str, id: &str) {
+        let _ = std::fs::remove_file(self.path(kind, id));
     }
 
     /// Stores `bytes` once, and returns the name under which they are kept.

@@ -1,7 +1,10 @@
-//! A turn, in one shape for every client.
+//! A turn, in one shape for every client. A journal stores its calls as they are serialised here.
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
+use crate::base::ascii::re;
 use crate::base::show::excerpt;
 
 /// From a prompt to the stop, reworks and compactions included.
@@ -26,8 +29,12 @@ pub struct Turn {
     pub subagents: Vec<String>,
     /// A client wrote it, and may still be writing. A hand-written transcript is complete.
     pub is_recorded: bool,
-    /// Its client tells hooks the turn's folder, even for a command that runs in another.
-    pub hides_folders: bool,
+    /// Its calls name the folders that they ran in, which older clients do not tell hooks.
+    pub has_exact_folders: bool,
+    /// Its start is lost, and with it how often it was sent back.
+    pub lacks_start: bool,
+    /// What the agent said last.
+    pub last_message: String,
     /// It ended with no stop: the user interrupted it, or the client failed or was killed.
     pub is_cut_off: bool,
     /// A row that may hold a writing call cannot be read.
@@ -40,14 +47,12 @@ impl Turn {
         excerpt(self.prompt.trim().lines().next().unwrap_or_default())
     }
 
-    /// How many of its blocks were stopgate's. A reason starts with the verdict, and nothing that
-    /// it quotes starts a line.
+    /// How many of its blocks were stopgate's. A reason states its number, so one that is left
+    /// counts for those that are lost.
     pub fn own_blocks(&self) -> u32 {
-        let own = self
-            .feedback
-            .iter()
-            .filter(|reason| reason.lines().any(|line| line.starts_with("BLOCK: ")));
-        own.count() as u32
+        let own = self.feedback.iter().filter(|reason| is_own_reason(reason));
+        let stated = own.clone().filter_map(|reason| rework_number(reason)).max();
+        stated.unwrap_or(0).max(own.count() as u32)
     }
 
     pub fn has_edit_call(&self) -> bool {
@@ -60,24 +65,56 @@ impl Turn {
     pub fn adopt(&mut self, mut other: Self) {
         other.subagents.retain(|id| !self.subagents.contains(id));
         self.subagents.append(&mut other.subagents);
-        self.calls.append(&mut other.calls);
-        if self.calls.iter().all(|call| call.time.is_some()) {
-            self.calls.sort_by_key(|call| call.time);
-        }
+        self.add_calls(other.calls);
         self.started = self.started.into_iter().chain(other.started).min();
         self.has_damaged_call |= other.has_damaged_call;
     }
+
+    pub fn add_calls(&mut self, calls: Vec<Call>) {
+        self.calls.extend(calls);
+        if self.calls.iter().all(|call| call.time.is_some()) {
+            self.calls.sort_by_key(|call| call.time);
+        }
+    }
 }
 
+/// A reason starts with the verdict, and nothing that it quotes starts a line.
+fn is_own_reason(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("BLOCK: "))
+}
+
+/// Which rework of a turn the text asks for, if it is the reason of one of stopgate's blocks.
+pub fn rework_number(text: &str) -> Option<u32> {
+    let closing = is_own_reason(text).then(|| re!(r"(?m)^This is rework (\d+) of").first(text))?;
+    closing?.parse().ok()
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Call {
     pub id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub time: Option<i64>,
     pub outcome: Outcome,
     pub action: Action,
+    /// The ids of the calls that had not ended when this one began.
+    #[serde(skip)]
+    pub overlaps: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Call {
+    pub fn new(id: Option<String>, action: Action) -> Self {
+        Self {
+            id,
+            cwd: None,
+            time: None,
+            outcome: Outcome::Unknown,
+            action,
+            overlaps: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Outcome {
     /// The transcript has no result for it.
     Unknown,
@@ -88,6 +125,7 @@ pub enum Outcome {
     Refused,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Action {
     Edit(Vec<Edit>),
     /// A command, with the edits that the client saw it make.
@@ -97,6 +135,7 @@ pub enum Action {
     },
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Command {
     pub text: String,
     pub dialect: Dialect,
@@ -104,7 +143,7 @@ pub struct Command {
     pub in_background: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Dialect {
     Posix,
     PowerShell,
@@ -118,6 +157,19 @@ impl Command {
             in_background: false,
         }
     }
+
+    /// For a client that runs PowerShell on Windows.
+    pub fn native(text: String) -> Self {
+        let dialect = if cfg!(windows) {
+            Dialect::PowerShell
+        } else {
+            Dialect::Posix
+        };
+        Self {
+            dialect,
+            ..Self::posix(text)
+        }
+    }
 }
 
 /// A copy that a client kept of a file.
@@ -127,7 +179,7 @@ pub struct Backup {
     pub copy: PathBuf,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Edit {
     pub path: PathBuf,
     pub original: Original,
@@ -140,6 +192,14 @@ pub struct Edit {
 impl Action {
     pub fn runs_in_background(&self) -> bool {
         matches!(self, Self::Shell { command, .. } if command.in_background)
+    }
+
+    /// The outcome of a call that its client reports as an error.
+    pub fn failure(&self) -> Outcome {
+        match self {
+            Self::Edit(_) => Outcome::Refused,
+            Self::Shell { .. } => Outcome::Failed,
+        }
     }
 
     pub fn command(command: Command) -> Self {
@@ -159,6 +219,11 @@ impl Edit {
         }
     }
 
+    pub fn only_moves(&self) -> bool {
+        let has_hunks = matches!(&self.operation, Operation::Replace(hunks) if !hunks.is_empty());
+        self.moved_from.is_some() && self.patch.is_empty() && !has_hunks
+    }
+
     pub fn new(path: PathBuf, operation: Operation) -> Self {
         Self {
             path,
@@ -171,7 +236,7 @@ impl Edit {
 }
 
 /// What the transcript says about a file before an edit.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Original {
     Unknown,
     Absent,
@@ -180,7 +245,7 @@ pub enum Original {
     Text(String),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Operation {
     Replace(Vec<Replacement>),
     Write(String),
@@ -190,14 +255,14 @@ pub enum Operation {
     Insert(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Replacement {
     pub old: String,
     pub new: String,
     pub all: bool,
 }
 
-#[derive(Clone, Debug, serde::Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PatchHunk {
     pub old_start: usize,

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import shlex
 import uuid
 from collections.abc import Callable, Iterator
 
@@ -28,6 +29,8 @@ FEEDBACK = re.compile(r"<hook_prompt[^>]*>(.*)</hook_prompt>", re.DOTALL)
 
 
 class CodexClient(Client):
+    writes_transcript = False
+
     def submit(self, prompt: Prompt, finished: Callable[[], bool]) -> None:
         sandbox = self.sandbox
         config = CONFIG.format(url=sandbox.model_url, project=sandbox.project)
@@ -38,6 +41,26 @@ class CodexClient(Client):
         command = ["codex", "exec", "--dangerously-bypass-hook-trust", *prompt.args, *resume]
         done = sandbox.run([*command, prompt.text])
         write(sandbox.root / "screen.txt", done.stdout + done.stderr)
+
+    def translate(self, tool: str, arguments: Json) -> tuple[str, Json]:
+        path = arguments.get("file_path")
+        match tool:
+            case "Bash":
+                return "exec_command", {"cmd": arguments["command"]}
+            case "Read":
+                return "exec_command", {"cmd": shlex.join(["cat", str(path)])}
+            case "Write":
+                body = f"*** Add File: {path}\n{marked('+', arguments['content'])}"
+            case "Edit":
+                lines = marked("-", arguments["old_string"]) + marked("+", arguments["new_string"])
+                body = f"*** Update File: {path}\n@@\n{lines}"
+            case _:
+                return tool, arguments
+        return "apply_patch", {"patch": f"*** Begin Patch\n{body}*** End Patch\n"}
+
+
+def marked(mark: str, text: str) -> str:
+    return "".join(f"{mark}{line}\n" for line in text.splitlines())
 
 
 def messages(request: Json) -> list[Json]:
@@ -54,11 +77,7 @@ def messages(request: Json) -> list[Json]:
 
 def tool_call(call: Json) -> Json:
     """The default model has one tool, which runs JavaScript that calls the others."""
-    arguments = call["input"]
-    if call["name"] == "Bash":
-        code = f"text(await tools.exec_command({json.dumps({'cmd': arguments['command']})}))"
-    else:
-        code = f"text(await tools.apply_patch({json.dumps(arguments['patch'])}))"
+    code = f"text(await tools.{call['name']}({json.dumps(call['input'].get('patch', call['input']))}))"
     return {"type": "custom_tool_call", "call_id": call["id"], "name": "exec", "input": code}
 
 

@@ -45,6 +45,7 @@ pub fn after_call(site: &CallSite) -> io::Result<()> {
         skipped: second_half.record.skipped,
         failures: second_half.record.failures,
         losses: second_half.record.losses,
+        cwd: second_half.record.cwd,
         finished: true,
         ..Record::default()
     };

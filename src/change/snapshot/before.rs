@@ -16,7 +16,7 @@ use crate::project::stored;
 use crate::shell::{self, Area, Effects, Reach, Write, WriteKind};
 use crate::turn::{Action, Edit, Operation};
 
-pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
+pub fn effects_of(site: &CallSite, action: &Action) -> Effects {
     let effects = match action {
         Action::Shell { command, .. } => shell::effects(command, site.cwd, site),
         Action::Edit(edits) => Effects {
@@ -25,6 +25,10 @@ pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
         },
     };
     log::debug!("the call {}", effects.summary());
+    effects
+}
+
+pub fn before_call(site: &CallSite, effects: &Effects) -> io::Result<()> {
     for file in &effects.borrowed {
         site.note_borrowed(file)?;
     }
@@ -39,9 +43,10 @@ pub fn before_call(site: &CallSite, action: &Action) -> io::Result<()> {
         sources: effects.sources.clone(),
         bytes: 0,
     };
-    first_half.add(&effects)?;
+    first_half.add(effects)?;
     let record = Record {
         entries: first_half.entries.into_values().collect(),
+        cwd: Some(site.cwd.into()),
         ..first_half.record
     };
     site.session.save(CALL, site.id, &record)?;

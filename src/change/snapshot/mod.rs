@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use after::after_call;
-pub use before::before_call;
+pub use before::{before_call, effects_of};
 pub use wording::explained;
 
 use self::record::{Record, SavedContent};
@@ -47,6 +47,8 @@ pub struct CallSite<'a> {
 }
 
 pub struct CallSnapshot {
+    /// Where the call was taken to run.
+    pub cwd: Option<PathBuf>,
     pub files: Vec<FileSnapshot>,
     pub unseen: Vec<Unseen>,
     /// The ids of what was saved of the work that it destroyed.
@@ -131,6 +133,7 @@ pub fn of_call(session: &Session, id: &str, budget: &mut Budget) -> Option<CallS
         });
     }
     Some(CallSnapshot {
+        cwd: record.cwd.map(PathBuf::from),
         files,
         unseen,
         losses: record.losses,

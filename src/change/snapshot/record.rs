@@ -48,6 +48,8 @@ impl SavedContent {
 #[serde(default)]
 pub struct Record {
     pub entries: Vec<Entry>,
+    /// Where the call was taken to run.
+    pub cwd: Option<OsString>,
     pub areas: Vec<WatchedArea>,
     /// The commits that git may bring content from. `None` when git leaves the files alone.
     pub revisions: Option<Vec<String>>,

@@ -79,6 +79,8 @@ pub struct Plan {
     /// The files that the turn spelled out, which it may then run, and those that it filled from git.
     scripts: HashMap<PathBuf, String>,
     borrowed: HashSet<PathBuf>,
+    /// For each file, the id of the last call with a snapshot of it.
+    last_writers: HashMap<PathBuf, String>,
     budget: Budget,
 }
 
@@ -142,13 +144,17 @@ impl Plan {
         for (index, call) in turn.calls.iter().enumerate() {
             let cwd = call.cwd.as_ref().or(turn.cwd.as_ref());
             let cwd = cwd.unwrap_or(&places.home);
-            let is_misplaced = turn.hides_folders && Some(cwd) != turn.cwd.as_ref();
-            let snapshot = match (session, &call.id) {
-                (Some(session), Some(id)) if !is_misplaced => {
-                    snapshot::of_call(session, id, &mut plan.budget)
-                }
-                _ => None,
+            let snapshot = session.zip(call.id.as_ref());
+            let snapshot =
+                snapshot.and_then(|(session, id)| snapshot::of_call(session, id, &mut plan.budget));
+            let is_in_place = |snapshot: &CallSnapshot| {
+                let assumed = snapshot.cwd.as_ref().or(turn.cwd.as_ref());
+                assumed.is_some_and(|assumed| disk::real(assumed) == disk::real(cwd))
             };
+            let is_command = matches!(call.action, Action::Shell { .. });
+            let snapshot = snapshot.filter(|snapshot| {
+                !(turn.has_exact_folders && is_command) || is_in_place(snapshot)
+            });
             let placed = Placed {
                 index,
                 call,
@@ -196,21 +202,40 @@ impl Plan {
         }
     }
 
+    /// What a call that had not ended when `call` began has left in a file. A client may announce
+    /// all the calls of a reply before it runs any, and a snapshot's first half is then out of date.
+    fn left_meanwhile(&mut self, call: &Call, path: &Path) -> Option<Content> {
+        let last_writer = self
+            .last_writers
+            .insert(path.to_owned(), call.id.clone()?)?;
+        match &self.files.get(path)?.last()?.evidence {
+            Evidence::Snapshot(step) | Evidence::Doubted(step, _)
+                if call.overlaps.contains(&last_writer) =>
+            {
+                Some(step.after.clone())
+            }
+            _ => None,
+        }
+    }
+
     fn add_edit(&mut self, placed: &Placed, edit: &Edit) {
         let path = placed.places.written_through(&placed.cwd.join(&edit.path));
         let mut files = placed.snapshot.iter().flat_map(|snapshot| &snapshot.files);
         let file = files.find(|file| file.path == path);
         let author = match placed.call.outcome {
             Outcome::Unknown => Author::Unconfirmed,
-            _ if edit.moved_from.is_some() && edit.patch.is_empty() => Author::Copy,
+            _ if edit.only_moves() => Author::Copy,
             _ => Author::EditTool,
         };
         let call = placed.index;
         let evidence = match file.map(|file| (file.before.clone(), file.after.clone())) {
-            Some((Some(before), Some(after))) => Evidence::Snapshot(resolve::as_far_as_edited(
-                edit,
-                Step::new(call, before, after),
-            )),
+            Some((Some(before), Some(after))) => {
+                let before = self.left_meanwhile(placed.call, &path).unwrap_or(before);
+                Evidence::Snapshot(resolve::as_far_as_edited(
+                    edit,
+                    Step::new(call, before, after),
+                ))
+            }
             halves => Evidence::Transcript(Recorded {
                 edit: edit.clone(),
                 author,
@@ -261,7 +286,7 @@ impl Plan {
         }
         let is_whole = has_ended && !effects.outlives_call && !command.in_background;
         match placed.snapshot.take_if(|_| is_whole) {
-            Some(snapshot) => self.add_snapshot(placed.index, snapshot),
+            Some(snapshot) => self.add_snapshot(&placed, snapshot),
             None => self.add_effects(&mut placed, &effects, seen),
         }
         for area in effects.discards {
@@ -277,16 +302,21 @@ impl Plan {
         }
     }
 
-    fn add_snapshot(&mut self, call: usize, snapshot: CallSnapshot) {
+    fn add_snapshot(&mut self, placed: &Placed, snapshot: CallSnapshot) {
+        let call = placed.index;
         self.gaps.extend(snapshot.unseen);
         for file in snapshot.files {
             let path = file.place_now();
             let step = file.before.zip(file.after);
-            let step = step.map(|(before, after)| Step::new(call, before, after));
+            let left = self.left_meanwhile(placed.call, &path);
+            let step = step.map(|(before, after)| match &left {
+                Some(left) => Step::new(call, before, after).on_top_of(left),
+                None => Step::new(call, before, after),
+            });
             let evidence = match (step, file.doubt) {
                 (Some(step), None) => Evidence::Snapshot(step),
                 (Some(step), Some([before, after])) => {
-                    Evidence::Doubted(step, Step::new(call, before, after))
+                    Evidence::Doubted(step, Step::new(call, left.unwrap_or(before), after))
                 }
                 (None, _) => Evidence::None,
             };

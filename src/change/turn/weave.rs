@@ -28,6 +28,19 @@ impl Step {
             after,
         }
     }
+
+    /// The same change, made to another version of the file.
+    pub fn on_top_of(self, other: &Content) -> Self {
+        let merged = match (self.before.bytes(), other.bytes(), self.after.bytes()) {
+            (Some(base), Some(other), Some(own)) => crate::git::merged(base, other, own).ok(),
+            _ => None,
+        };
+        Self::new(
+            self.call,
+            other.clone(),
+            merged.map_or(self.after, Content::Bytes),
+        )
+    }
 }
 
 /// Steps that follow each other with nobody else's edit in between.

@@ -6,6 +6,7 @@ use crate::base::show::ago;
 use crate::cli::output::print;
 use crate::clients::setup::{Inspection, Remark, SettingsFile};
 use crate::clients::{Client, transcripts};
+use crate::hook::UNSUPPORTED;
 use crate::install::Installed;
 use crate::install::settings::{self, Scope, Settings};
 use crate::turn::Turn;
@@ -36,9 +37,10 @@ impl Doctor<'_> {
                 events.extend(settings::wanted(client).into_iter().map(|(event, _)| event));
             }
         }
-        let Some(nearest) = all.first().filter(|_| !events.is_empty()) else {
-            return;
-        };
+        let Some(nearest) = all.first() else { return };
+        if events.is_empty() {
+            return self.guest(client, &nearest.install_command());
+        }
         self.events(client, &events, &nearest.install_command());
         self.unheard_turn(client, last_turn.as_ref(), &all);
         for remark in remarks {
@@ -47,6 +49,27 @@ impl Doctor<'_> {
                 Remark::Note(text) => self.note(&text),
                 Remark::Fault { problem, remedy } => self.fault(&problem, remedy),
             }
+        }
+    }
+
+    /// A client with no hooks of its own may have run another's.
+    fn guest(&self, client: &dyn Client, install: &str) {
+        if let Some(time) = self.last_run(client, client.setup().stop_event) {
+            let (name, when) = (client.name(), ago(time));
+            self.note(&format!("{name} has no hooks of its own here, and last ran some {when}; `{install}` adds them"));
+        }
+    }
+
+    pub(super) fn unsupported_client(&self) {
+        let store = self.store.as_ref();
+        if let Some(time) =
+            store.and_then(|store| store.last_run(self.root, UNSUPPORTED, UNSUPPORTED))
+        {
+            self.note(&format!(
+                "a client that is not supported, such as Cursor, ran the hooks here {}, and its turns are not reviewed; \
+                 `stopgate install --git` reviews its commits",
+                ago(time)
+            ));
         }
     }
 
@@ -75,6 +98,17 @@ impl Doctor<'_> {
                 &hook.programs(),
                 &install,
             );
+        }
+        if let Some(twin) = settings.twin(self.root).filter(|_| !hooks.is_empty())
+            && !twin
+                .read()
+                .is_ok_and(|main| !Installed::all_in(&main.value).is_empty())
+        {
+            let problem = format!(
+                "{} runs a worktree's hooks only if the main checkout has them too",
+                client.name()
+            );
+            self.fault(&problem, &format!("run `{install}` here"));
         }
         if let Some(flaw) = settings.outdated(&hooks) {
             self.note(&format!(
@@ -149,7 +183,7 @@ impl Doctor<'_> {
     }
 
     fn try_hook(&mut self, hook: &Installed, install: &str) {
-        match trial::play_faulty_turn(&hook.command) {
+        match trial::play_faulty_turn(hook) {
             Ok(()) => self.fine("that hook blocks a faulty turn"),
             Err(error) => self.fault(
                 &format!("that hook does not block a faulty turn: {error:#}"),

@@ -42,6 +42,7 @@ pub fn run(here: &Here, runs: bool) -> ExitCode {
     for &client in crate::clients::ALL {
         doctor.client(client);
     }
+    doctor.unsupported_client();
     doctor.git();
     if doctor.installations == 0 {
         doctor.fault(

@@ -2,15 +2,23 @@
 
 use std::fs;
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use crate::base::programs;
 use crate::base::show::excerpt;
+use crate::clients::journal::{Journal, Row, Start};
+use crate::install::Installed;
+use crate::state::Store;
+use crate::turn::{Action, Call, Edit, Operation, Original, Outcome};
+
+const SESSION: &str = "doctor";
 
 /// It happens in a temporary project with a state of its own, and is logged nowhere.
-pub fn play_faulty_turn(hook_command: &str) -> Result<()> {
+pub fn play_faulty_turn(installed: &Installed) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let project = folder.path().join("project");
     crate::git::create(&project)?;
@@ -23,17 +31,23 @@ pub fn play_faulty_turn(hook_command: &str) -> Result<()> {
     ]);
     let transcript = folder.path().join("transcript.json");
     fs::write(&transcript, rows.to_string())?;
+    let state = folder.path().join("state");
+    write_journal(&state, &file, broken)?;
     let payload = json!({
-        "hook_event_name": "Stop",
-        "session_id": "doctor",
+        "hook_event_name": installed.event,
+        "session_id": SESSION,
         "cwd": project,
         "transcript_path": transcript,
     });
 
-    let mut hook = Command::new("sh")
-        .args(["-c", hook_command])
+    let (shell, option) = match installed.is_for_powershell() {
+        true => (Some("powershell".into()), "-Command"),
+        false => (programs::sh(), "-c"),
+    };
+    let mut hook = Command::new(shell.context("there is no `sh` to run it with")?)
+        .args([option, &installed.command])
         .current_dir(&project)
-        .env("STOPGATE_STATE_DIR", folder.path().join("state"))
+        .env("STOPGATE_STATE_DIR", state)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -50,4 +64,26 @@ pub fn play_faulty_turn(hook_command: &str) -> Result<()> {
         excerpt(answer.trim())
     );
     Ok(())
+}
+
+/// The same turn, for a client whose transcripts are not read.
+fn write_journal(state: &Path, file: &Path, text: &str) -> Result<()> {
+    let session = Store::at(state).session(SESSION);
+    let journal = Journal::of(&session, None);
+    journal.add(&Row::Prompt(Start {
+        id: SESSION.to_owned(),
+        text: String::new(),
+        session: SESSION.to_owned(),
+        cwd: file.with_file_name(""),
+        time: 0,
+    }))?;
+    let edit = Edit {
+        original: Original::Absent,
+        ..Edit::new(file.to_owned(), Operation::Write(text.to_owned()))
+    };
+    let call = Call::new(None, Action::Edit(vec![edit]));
+    Ok(journal.add(&Row::Call(Call {
+        outcome: Outcome::Done,
+        ..call
+    }))?)
 }

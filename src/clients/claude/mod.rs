@@ -3,18 +3,18 @@
 mod backups;
 mod row;
 mod settings;
-mod tools;
+pub(super) mod tools;
 mod turns;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Client;
 use super::json::Fields;
-use super::payload::{Payload, Reply};
+use super::payload::{Payload, Reply, Tools};
 use super::rows::Rows;
-use super::setup::{self, Inspection, Remark, Setup};
+use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
 use super::transcripts::Candidate;
+use super::{Client, Format};
 use crate::base::disk;
 use crate::turn::{Backup, Turn};
 
@@ -26,11 +26,18 @@ const SUBAGENT: &str = "agent-";
 static SETUP: Setup = Setup {
     local: ".claude/settings.local.json",
     shared: ".claude/settings.json",
-    shares_local_with_worktrees: true,
+    worktrees: Worktrees::AlsoMain,
+    windows: OnWindows::GitBash,
     user: || Some(home()?.join("settings.json")),
     hooks: include_str!("../../../hooks/hooks.json"),
+    allows_comments: false,
     stop_event: "Stop",
     caveat: None,
+};
+
+const TOOLS: Tools = Tools {
+    action: tools::action,
+    folder: None,
 };
 
 pub struct Claude;
@@ -57,7 +64,12 @@ impl Client for Claude {
         Payload {
             prompt: fields.text("prompt_id"),
             project: disk::path_in_variable("CLAUDE_PROJECT_DIR"),
-            ..Payload::in_common_form(fields, fields.text("tool_use_id"), tools::action)
+            ..Payload::in_common_form(
+                fields,
+                &fields.event_name(),
+                fields.text("tool_use_id"),
+                &TOOLS,
+            )
         }
     }
 
@@ -68,8 +80,22 @@ impl Client for Claude {
         }
     }
 
-    /// Its reader also takes transcripts that were written by hand.
-    fn wrote(&self, _: &str) -> bool {
+    fn transcripts(&self) -> Option<&'static dyn Format> {
+        Some(&Self)
+    }
+
+    fn setup(&self) -> &'static Setup {
+        &SETUP
+    }
+
+    fn inspect(&self, inspection: &Inspection) -> Vec<Remark> {
+        settings::inspect(inspection, settings::managed_folder())
+    }
+}
+
+impl Format for Claude {
+    /// It reads whatever no other format recognises, hand-written transcripts included.
+    fn starts_like(&self, _: &str) -> bool {
         false
     }
 
@@ -82,7 +108,7 @@ impl Client for Claude {
         true
     }
 
-    fn subagent_transcript(&self, parent: &Path, id: &str) -> Option<PathBuf> {
+    fn of_subagent(&self, parent: &Path, id: &str) -> Option<PathBuf> {
         if id.contains(['/', '\\']) {
             return None;
         }
@@ -98,7 +124,7 @@ impl Client for Claude {
         home().map_or(Vec::new(), |home| backups::of(transcript, &home))
     }
 
-    fn transcripts(&self, root: &Path) -> Vec<Candidate> {
+    fn candidates(&self, root: &Path) -> Vec<Candidate> {
         let mut found = Vec::new();
         let Some(home) = home() else { return found };
         let slug = slug(root);
@@ -118,14 +144,6 @@ impl Client for Claude {
             }
         }
         found
-    }
-
-    fn setup(&self) -> &'static Setup {
-        &SETUP
-    }
-
-    fn inspect(&self, inspection: &Inspection) -> Vec<Remark> {
-        settings::inspect(inspection, settings::managed_folder())
     }
 }
 

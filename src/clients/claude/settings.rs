@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::disk;
-use crate::clients::setup::{Inspection, Remark, SettingsFile};
+use crate::clients::setup::{self, Inspection, REMOVE_IT, Remark, SettingsFile, in_force};
 
 /// A type's name, its test, and the settings that have it.
 type Typed = (&'static str, fn(&Value) -> bool, &'static str);
@@ -36,7 +36,6 @@ const TYPES: [Typed; 5] = [
          /enabledMcpjsonServers /disabledMcpjsonServers",
     ),
 ];
-const REMOVE_IT: &str = "remove that setting";
 
 /// The folder of the settings that an administrator sets.
 pub fn managed_folder() -> &'static Path {
@@ -56,13 +55,7 @@ pub fn inspect(inspection: &Inspection, managed: &Path) -> Vec<Remark> {
     let is_plugin = remarks
         .iter()
         .any(|remark| matches!(remark, Remark::Installed(_)));
-    if let Some((name, Value::Bool(true))) = in_force(settings, |file| file.get("disableAllHooks"))
-    {
-        remarks.push(Remark::fault(
-            format!("`disableAllHooks` in {name} switches every hook off"),
-            REMOVE_IT,
-        ));
-    }
+    remarks.extend(setup::switched_off_by_setting(settings));
     match in_force(settings, |file| file["env"].get("STOPGATE_MODE")) {
         Some((name, mode)) if mode == "off" => {
             remarks.push(Remark::fault(
@@ -137,16 +130,6 @@ fn unknown_event(file: &SettingsFile, version: Option<&str>) -> Option<Remark> {
         ),
         "update Claude Code, or delete that entry",
     ))
-}
-
-/// A setting from the first file that has it, with that file's name.
-fn in_force(
-    settings: &[SettingsFile],
-    find: fn(&Value) -> Option<&Value>,
-) -> Option<(&str, &Value)> {
-    settings
-        .iter()
-        .find_map(|file| Some((file.name.as_str(), find(&file.value)?)))
 }
 
 fn plugin(settings: &Value) -> Option<&Value> {

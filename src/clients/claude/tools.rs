@@ -36,11 +36,11 @@ pub fn is_of_interest(record: &str) -> bool {
 }
 
 fn replacement(value: &Value) -> Option<Replacement> {
-    let all = value.get("replace_all").unwrap_or(&value["replaceAll"]);
+    let all = ["replace_all", "replaceAll", "allow_multiple"].map(|key| &value[key]);
     Some(Replacement {
         old: text(value, &["old_string", "oldString"])?,
         new: text(value, &["new_string", "newString"])?,
-        all: *all == true || all == "true",
+        all: all.into_iter().any(|flag| *flag == true || flag == "true"),
     })
 }
 

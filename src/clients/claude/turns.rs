@@ -7,7 +7,7 @@ use super::row::{Item, Row, ToolResult};
 use super::tools;
 use crate::base::ascii::re;
 use crate::clients::rows::Rows;
-use crate::turn::{Call, Outcome, Turn};
+use crate::turn::{Call, Turn};
 
 /// Rows are taken in file order and not by their parents, because the chain of parents skips
 /// parallel calls and ends at a compaction.
@@ -113,11 +113,9 @@ impl Assembly {
                     });
                     if let Some(action) = action {
                         self.turn.calls.push(Call {
-                            id,
                             cwd: row.cwd.clone(),
                             time: row.time,
-                            outcome: Outcome::Unknown,
-                            action,
+                            ..Call::new(id, action)
                         });
                     }
                 }

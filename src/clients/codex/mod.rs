@@ -1,5 +1,7 @@
 //! Codex CLI.
 
+mod items;
+mod older;
 mod rollout;
 
 use std::io;
@@ -7,15 +9,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Client;
 use super::json::{Fields, text};
-use super::payload::{Payload, Reply};
+use super::payload::{Payload, Reply, Tools};
 use super::rows::Rows;
-use super::setup::{self, Inspection, Remark, Setup};
+use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
 use super::transcripts::Candidate;
+use super::{Client, Format, patch};
 use crate::base::text::{decode, mentions};
 use crate::base::{disk, limits};
-use crate::turn::{Action, Backup, Command, Edit, Operation, Turn};
+use crate::turn::{Action, Backup, Command, Turn};
 
 /// A rollout names its folder within this many bytes.
 const HEADER_BYTES: usize = 4096;
@@ -23,11 +25,18 @@ const HEADER_BYTES: usize = 4096;
 static SETUP: Setup = Setup {
     local: ".codex/hooks.json",
     shared: ".codex/hooks.json",
-    shares_local_with_worktrees: false,
+    worktrees: Worktrees::NeedBoth,
+    windows: OnWindows::OwnKey("commandWindows"),
     user: || Some(home()?.join("hooks.json")),
     hooks: include_str!("../../../hooks/codex.json"),
+    allows_comments: false,
     stop_event: "Stop",
     caveat: Some("Codex skips new hooks until you have reviewed them in its interactive mode"),
+};
+
+const TOOLS: Tools = Tools {
+    action,
+    folder: None,
 };
 
 pub struct Codex;
@@ -56,7 +65,7 @@ impl Client for Codex {
         let call = outer.or_else(|| fields.text("tool_use_id"));
         Payload {
             prompt: fields.text("turn_id"),
-            ..Payload::in_common_form(fields, call, action)
+            ..Payload::in_common_form(fields, &fields.event_name(), call, &TOOLS)
         }
     }
 
@@ -64,46 +73,8 @@ impl Client for Codex {
         reply.to_json()
     }
 
-    fn wrote(&self, opening: &str) -> bool {
-        let kinds = [
-            "\"session_meta\"",
-            "\"event_msg\"",
-            "\"turn_context\"",
-            "\"response_item\"",
-        ];
-        opening.contains("\"payload\"") && mentions(opening, &kinds)
-    }
-
-    fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>> {
-        rollout::previous_turn(rows)
-    }
-
-    /// It records no call that it refused.
-    fn records_every_call(&self) -> bool {
-        false
-    }
-
-    fn subagent_transcript(&self, _: &Path, _: &str) -> Option<PathBuf> {
-        None
-    }
-
-    fn backups(&self, _: &Path) -> Vec<Backup> {
-        Vec::new()
-    }
-
-    fn transcripts(&self, root: &Path) -> Vec<Candidate> {
-        let quoted = Value::from(root.to_string_lossy()).to_string();
-        let mut found = Vec::new();
-        for path in newest_rollouts() {
-            let header = disk::read_start(&path, HEADER_BYTES).unwrap_or_default();
-            if decode(&header).contains(quoted.trim_end_matches('"')) {
-                found.push(Candidate {
-                    path,
-                    started_there: false,
-                });
-            }
-        }
-        found
+    fn transcripts(&self) -> Option<&'static dyn Format> {
+        Some(&Self)
     }
 
     fn setup(&self) -> &'static Setup {
@@ -128,6 +99,50 @@ impl Client for Codex {
             }
         }
         Vec::new()
+    }
+}
+
+impl Format for Codex {
+    fn starts_like(&self, opening: &str) -> bool {
+        let kinds = [
+            "\"session_meta\"",
+            "\"event_msg\"",
+            "\"turn_context\"",
+            "\"response_item\"",
+        ];
+        opening.contains("\"payload\"") && mentions(opening, &kinds)
+    }
+
+    fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>> {
+        rollout::previous_turn(rows)
+    }
+
+    /// It records no call that it refused, and a command only once that has ended.
+    fn records_every_call(&self) -> bool {
+        false
+    }
+
+    fn of_subagent(&self, _: &Path, _: &str) -> Option<PathBuf> {
+        None
+    }
+
+    fn backups(&self, _: &Path) -> Vec<Backup> {
+        Vec::new()
+    }
+
+    fn candidates(&self, root: &Path) -> Vec<Candidate> {
+        let quoted = Value::from(root.to_string_lossy()).to_string();
+        let mut found = Vec::new();
+        for path in newest_rollouts() {
+            let header = disk::read_start(&path, HEADER_BYTES).unwrap_or_default();
+            if decode(&header).contains(quoted.trim_end_matches('"')) {
+                found.push(Candidate {
+                    path,
+                    started_there: false,
+                });
+            }
+        }
+        found
     }
 }
 
@@ -165,32 +180,8 @@ fn newest_rollouts() -> Vec<PathBuf> {
 fn action(tool: &str, input: &Value) -> Option<Action> {
     let command = text(input, &["command"])?;
     match tool {
-        "Bash" => Some(Action::command(Command::posix(command))),
-        "apply_patch" => Some(Action::Edit(files_of_patch(&command))),
+        "Bash" => Some(Action::command(Command::native(command))),
+        "apply_patch" => Some(Action::Edit(patch::edits(&command))),
         _ => None,
     }
-}
-
-/// The files that a patch is about to change.
-fn files_of_patch(patch: &str) -> Vec<Edit> {
-    let mut edits: Vec<Edit> = Vec::new();
-    for line in patch.lines() {
-        let Some((verb, path)) = line
-            .trim()
-            .strip_prefix("*** ")
-            .and_then(|rest| rest.split_once(": "))
-        else {
-            continue;
-        };
-        if verb == "Move to"
-            && let Some(moved) = edits.last_mut()
-        {
-            moved.operation = Operation::Delete;
-        }
-        edits.push(match verb {
-            "Delete File" => Edit::new(path.into(), Operation::Delete),
-            _ => Edit::patching(path.into(), Vec::new()),
-        });
-    }
-    edits
 }

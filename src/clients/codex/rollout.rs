@@ -1,177 +1,104 @@
-//! Codex's transcripts. A turn's edits are read from the items that Codex completed, since the
-//! model may call its tools from inside a script.
+//! Codex's transcripts, and where a turn starts in them.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use crate::base::ascii::re;
+use super::{items, older};
 use crate::base::text::mentions;
-use crate::clients::json::{self, items, text};
-use crate::clients::rows::Rows;
-use crate::turn::{Action, Call, Command, Edit, Operation, Original, Outcome, PatchHunk, Turn};
+use crate::clients::json::{self, text};
+use crate::clients::rows::{RawRow, Rows};
+use crate::turn::Turn;
 
 /// A row names its kind within this many bytes.
 const KIND_BYTES: usize = 200;
+const KINDS: &[&str] = &[
+    "item_completed",
+    "task_started",
+    "turn_context",
+    "task_complete",
+];
+
+/// A turn, while it is read from its last row to its first.
+#[derive(Default)]
+struct Reading {
+    turn: Turn,
+    has_start: bool,
+    items: Vec<Value>,
+    /// Only parsed if there are no items.
+    older_rows: Vec<String>,
+}
 
 pub fn previous_turn(rows: &mut Rows) -> io::Result<Option<Turn>> {
-    let mut turn = Turn {
-        is_recorded: true,
-        hides_folders: true,
-        is_cut_off: true,
-        ..Turn::default()
-    };
-    let (mut has_items, mut has_calls, mut has_start) = (false, false, false);
-    while !has_start && let Some(raw) = rows.previous()? {
-        has_calls |= raw.text[..raw.text.floor_char_boundary(KIND_BYTES)].contains("_call\"");
-        if !mentions(
-            &raw.text,
-            &[
-                "item_completed",
-                "task_started",
-                "turn_context",
-                "task_complete",
-            ],
+    let mut reading = Reading::default();
+    reading.turn.is_recorded = true;
+    reading.turn.has_exact_folders = true;
+    reading.turn.is_cut_off = true;
+    while !reading.has_start
+        && let Some(raw) = rows.previous()?
+    {
+        reading.add(raw);
+    }
+    reading.finish()
+}
+
+fn time_of(row: &Value) -> Option<i64> {
+    row["timestamp"].as_str().and_then(json::time)
+}
+
+impl Reading {
+    fn add(&mut self, raw: RawRow) {
+        if mentions(
+            &raw.text[..raw.text.floor_char_boundary(KIND_BYTES)],
+            older::KINDS,
         ) {
-            continue;
+            return self.older_rows.push(raw.text);
         }
+        if !mentions(&raw.text, KINDS) {
+            return;
+        }
+        let turn = &mut self.turn;
         let Ok(row) = serde_json::from_str::<Value>(&raw.text) else {
             turn.has_damaged_call |=
                 !raw.is_open && mentions(&raw.text, &["FileChange", "CommandExecution"]);
-            continue;
+            return;
         };
         let payload = &row["payload"];
-        let time = row["timestamp"].as_str().and_then(json::time);
         match payload["type"].as_str().or(row["type"].as_str()) {
             Some("turn_context") => turn.cwd = payload["cwd"].as_str().map(PathBuf::from),
             Some("task_complete") => turn.is_cut_off = false,
-            Some("item_completed") => {
-                has_items = true;
-                turn.session = text(payload, &["thread_id"]).or(turn.session);
-                read_item(&payload["item"], time, &mut turn);
-            }
+            Some("item_completed") => self.items.push(row),
             Some("task_started") => {
-                has_start = true;
-                turn.started = time;
+                self.has_start = true;
+                turn.started = time_of(&row);
                 turn.prompt_ids.extend(text(payload, &["turn_id"]));
                 turn.key = text(payload, &["turn_id"]).unwrap_or(raw.position.to_string());
             }
             _ => {}
         }
     }
-    if has_calls && !has_items {
-        return Err(io::Error::other(
-            "this version of Codex does not record its edits as items; update Codex",
-        ));
-    }
-    turn.calls.reverse();
-    Ok((has_start || has_items).then_some(turn))
-}
 
-/// Items arrive from last to first.
-fn read_item(item: &Value, time: Option<i64>, turn: &mut Turn) {
-    let action = match item["type"].as_str().unwrap_or_default() {
-        "UserMessage" => return turn.prompt = joined_texts(&item["content"]),
-        "HookPrompt" => return turn.feedback.push(joined_texts(&item["fragments"])),
-        "FileChange" => {
-            let changes = item["changes"].as_object().into_iter().flatten();
-            Action::Edit(
-                changes
-                    .flat_map(|(path, change)| edits(path.as_ref(), change))
-                    .collect(),
-            )
+    fn finish(self) -> io::Result<Option<Turn>> {
+        let mut turn = self.turn;
+        for row in &self.items {
+            let payload = &row["payload"];
+            // A command that outlives its turn completes in a later one.
+            let owner = text(payload, &["turn_id"]).filter(|_| !turn.prompt_ids.is_empty());
+            if owner.is_none_or(|id| turn.prompt_ids.contains(&id)) {
+                turn.session = text(payload, &["thread_id"]).or(turn.session.take());
+                items::read(&payload["item"], time_of(row), &mut turn);
+            }
         }
-        "CommandExecution" => Action::command(Command::posix(command_line(&item["command"]))),
-        _ => return,
-    };
-    let outcome = match (item["status"].as_str(), &action) {
-        (Some("completed"), _) => Outcome::Done,
-        (Some("failed"), Action::Shell { .. }) => Outcome::Failed,
-        _ => Outcome::Refused,
-    };
-    let cwd = item["cwd"].as_str().map(folder);
-    turn.calls.push(Call {
-        id: text(item, &["id"]),
-        cwd,
-        time,
-        outcome,
-        action,
-    });
-}
-
-fn joined_texts(list: &Value) -> String {
-    let texts: Vec<_> = items(list)
-        .iter()
-        .filter_map(|part| part["text"].as_str())
-        .collect();
-    texts.join("\n")
-}
-
-fn command_line(words: &Value) -> String {
-    let words: Vec<_> = items(words).iter().filter_map(Value::as_str).collect();
-    match words[..] {
-        [_, "-c" | "-lc", script] => script.to_owned(),
-        _ => shlex::try_join(words).unwrap_or_default(),
-    }
-}
-
-fn folder(path_or_url: &str) -> PathBuf {
-    match path_or_url.strip_prefix("file://") {
-        Some(path) => percent_decode_str(path)
-            .decode_utf8_lossy()
-            .into_owned()
-            .into(),
-        None => path_or_url.into(),
-    }
-}
-
-fn edits(path: &Path, change: &Value) -> Vec<Edit> {
-    let deletion = Edit::new(path.to_owned(), Operation::Delete);
-    match (change["type"].as_str(), text(change, &["content"])) {
-        (Some("add"), Some(content)) => {
-            return vec![Edit::new(path.to_owned(), Operation::Write(content))];
+        turn.calls.reverse();
+        if turn.calls.is_empty() && turn.prompt.is_empty() {
+            older::read(&self.older_rows, &mut turn);
+            if !self.has_start && !turn.calls.is_empty() {
+                return Err(io::Error::other(
+                    "this version of Codex does not record where a turn starts; update Codex",
+                ));
+            }
         }
-        (Some("delete"), content) => {
-            return vec![Edit {
-                original: content.map_or(Original::Unknown, Original::Text),
-                ..deletion
-            }];
-        }
-        _ => {}
+        Ok((self.has_start || !self.items.is_empty()).then_some(turn))
     }
-    let patch = hunks(change["unified_diff"].as_str().unwrap_or_default());
-    match change["move_path"].as_str() {
-        Some(to) => vec![
-            deletion,
-            Edit {
-                moved_from: Some(path.to_owned()),
-                ..Edit::patching(to.into(), patch)
-            },
-        ],
-        None if patch.is_empty() => Vec::new(),
-        None => vec![Edit::patching(path.to_owned(), patch)],
-    }
-}
-
-fn hunks(diff: &str) -> Vec<PatchHunk> {
-    let mut hunks: Vec<PatchHunk> = Vec::new();
-    for line in diff.lines() {
-        if line.starts_with("@@")
-            && let Some(starts) = re!(r"^@@ -(\d+)\S* \+(\d+)").groups(line)
-        {
-            let [old_start, new_start] = starts.map(|start| start.parse().unwrap_or(0));
-            hunks.push(PatchHunk {
-                old_start,
-                new_start,
-                lines: Vec::new(),
-            });
-        } else if line.starts_with([' ', '+', '-', '\\'])
-            && let Some(hunk) = hunks.last_mut()
-        {
-            hunk.lines.push(line.to_owned());
-        }
-    }
-    hunks
 }

@@ -1,0 +1,71 @@
+//! Qwen Code: Gemini CLI's tools, with Claude Code's events.
+
+use super::json::Fields;
+use super::payload::{Event, Payload, Reply, Stop, Tools};
+use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
+use super::{Client, Format, gemini};
+
+static SETUP: Setup = Setup {
+    local: ".qwen/settings.json",
+    shared: ".qwen/settings.json",
+    worktrees: Worktrees::Own,
+    user: || Some(setup::home("QWEN_HOME", ".qwen")?.join("settings.json")),
+    hooks: include_str!("../../hooks/qwen.json"),
+    windows: OnWindows::PowerShellIfNamed,
+    allows_comments: true,
+    stop_event: "Stop",
+    caveat: None,
+};
+
+const TOOLS: Tools = Tools {
+    action: gemini::action,
+    folder: Some("directory"),
+};
+
+pub struct Qwen;
+
+impl Client for Qwen {
+    fn ids(&self) -> &'static [&'static str] {
+        &["qwen", "qwen-code"]
+    }
+
+    fn name(&self) -> &'static str {
+        "Qwen Code"
+    }
+
+    fn sent(&self, fields: &Fields) -> bool {
+        fields.has("timestamp") && std::env::var_os("QWEN_PROJECT_DIR").is_some()
+            || fields
+                .text("prompt_id")
+                .is_some_and(|id| id.contains("########"))
+    }
+
+    /// Its `prompt_id` counts from 0 in each process, so it cannot tell a resumed session's turns apart.
+    fn read_payload(&self, fields: &Fields) -> Payload {
+        let call = fields.text("tool_use_id");
+        let mut payload = Payload::in_common_form(fields, &fields.event_name(), call, &TOOLS);
+        match &payload.event {
+            // Each batch of tool results is submitted as one.
+            Event::Prompt(text) if text.is_empty() => payload.event = Event::Other,
+            Event::HelperStop => payload.event = Event::Stop(Stop::of(fields, None)),
+            _ => {}
+        }
+        payload
+    }
+
+    fn write_reply(&self, reply: &Reply) -> String {
+        reply.to_json()
+    }
+
+    fn transcripts(&self) -> Option<&'static dyn Format> {
+        None
+    }
+
+    fn setup(&self) -> &'static Setup {
+        &SETUP
+    }
+
+    fn inspect(&self, inspection: &Inspection) -> Vec<Remark> {
+        Vec::from_iter(setup::switched_off_by_setting(inspection.settings))
+    }
+}

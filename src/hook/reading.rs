@@ -1,0 +1,125 @@
+//! Reading the turn that stops, from the client's transcript or else from the journal.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::flush::Expected;
+use super::recorder::fit_to_keep;
+use super::stop::Site;
+use crate::change::snapshot;
+use crate::clients::journal::{Journal, Row};
+use crate::clients::{Client, Format, transcripts};
+use crate::turn::Turn;
+
+/// The kind of record that says that a subagent had a stop of its own.
+const REVIEWED: &str = "reviewed";
+
+const UNRECORDED: &str = "the hooks recorded none of it; `stopgate doctor` shows whether all of them \
+    run, and `stopgate check --worktree` reviews the files as they stand";
+
+#[derive(Default)]
+pub struct Reading {
+    pub turn: Turn,
+    /// The transcript or the journal.
+    pub file: PathBuf,
+    /// For the user: what of the turn could not be read.
+    pub notices: Vec<String>,
+}
+
+pub fn read(site: &Site, client: &dyn Client) -> Result<Reading> {
+    let journal = site.recorder.and_then(|recorder| recorder.journal());
+    let is_subagent = site.received.payload.subagent.is_some();
+    let mut reading = match (journal, client.transcripts()) {
+        (Some(journal), _) if journal.path().exists() => from_journal(site, &journal)?,
+        // A subagent that only read has no journal.
+        (Some(_), _) if is_subagent && has_main_journal(site) => return Ok(Reading::default()),
+        (_, Some(format)) => from_transcript(site, format)?,
+        (_, None) => anyhow::bail!(UNRECORDED),
+    };
+    let failures = transcripts::adopt_subagents(&mut reading.turn, &reading.file, |id, own| {
+        let has_stopped = site
+            .session
+            .is_some_and(|session| session.load::<bool>(REVIEWED, id).is_some());
+        own.own_blocks() > 0 || has_stopped
+    });
+    reading.notices.extend(failures);
+    if let (Some(session), Some(id)) = (site.session, &site.received.payload.subagent) {
+        let _ = session.save(REVIEWED, id, &true);
+    }
+    reading
+        .turn
+        .last_message
+        .clone_from(&site.event.last_message);
+    Ok(reading)
+}
+
+fn has_main_journal(site: &Site) -> bool {
+    site.session
+        .is_some_and(|session| Journal::of(session, None).path().exists())
+}
+
+fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
+    let payload = &site.received.payload;
+    let last_message = fit_to_keep(&site.event.last_message);
+    let _ = journal.add(&Row::Stop { last_message });
+    if let (Some(session), Some(id)) = (site.session, &payload.subagent) {
+        let _ = Journal::of(session, None).add(&Row::Subagent(id.clone()));
+    }
+    let mut reading = Reading {
+        file: journal.path(),
+        ..Reading::default()
+    };
+    reading.turn = transcripts::last_turn(&reading.file)
+        .ok()
+        .context(UNRECORDED)?;
+    let is_earlier =
+        |id: &String| !reading.turn.lacks_start && !reading.turn.prompt_ids.contains(id);
+    if payload.subagent.is_some() {
+        // Only some clients announce a subagent's prompt.
+        reading.turn.lacks_start = false;
+    } else if payload.prompt.as_ref().is_some_and(is_earlier) {
+        // A queued prompt started a turn with no event, and that has written nothing.
+        reading.turn = Turn::default();
+    } else if reading.turn.lacks_start {
+        let notice = "the start of this turn was not recorded; `stopgate check --worktree` reviews the files as they stand";
+        reading.notices.push(notice.to_owned());
+    }
+    Ok(reading)
+}
+
+fn from_transcript(site: &Site, format: &dyn Format) -> Result<Reading> {
+    let payload = &site.received.payload;
+    let file: &Path = site.event.transcript.as_ref().context(UNRECORDED)?;
+    let (prompt, subagent) = (payload.prompt.as_deref(), payload.subagent.as_deref());
+    let last_call = match (site.session, prompt) {
+        (Some(session), Some(prompt)) if format.records_every_call() => {
+            snapshot::last_call(session, subagent.unwrap_or_default(), prompt)
+        }
+        _ => None,
+    };
+    // A subagent's rows carry whichever prompt was current when each was written.
+    let expected = Expected {
+        prompt: prompt.filter(|_| subagent.is_none()),
+        last_call: last_call.as_deref(),
+    };
+    let mut turn = expected.wait_for_turn(file)?.context(
+        "the transcript does not hold this turn yet; `stopgate check` reviews it once it does",
+    )?;
+    let mut notices = Vec::new();
+    if turn.is_recorded && !expected.has_last_call(&turn) {
+        let notice =
+            "the end of this turn was not in the transcript yet; `stopgate check` reviews it";
+        notices.push(notice.to_owned());
+    }
+    if let Some(recorder) = site.recorder {
+        recorder.add_running_commands(&mut turn);
+        // A session's first prompt comes before its transcript does.
+        Journal::of(recorder.session, subagent).remove();
+    }
+    Ok(Reading {
+        turn,
+        file: file.to_owned(),
+        notices,
+    })
+}
