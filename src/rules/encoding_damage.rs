@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
         diff: "-Visit the café.\n+Visit the caf\u{c3}\u{a9}.",
     },
     scope: Scope::File,
-    skips: &[Role::Fixture, Role::Generated],
+    skips: &[Role::Fixture, Role::Invalid, Role::Generated],
     traits: &[Trait::BreaksParsers],
     check: Check::File(check),
 };

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
         diff: " function canEdit(user) {\n+  /* owners only \u{202e} */\n   return user.isOwner;\n }",
     },
     scope: Scope::Lines,
-    skips: &[Role::Fixture, Role::Generated],
+    skips: &[Role::Fixture, Role::Invalid, Role::Generated],
     traits: &[],
     check: Check::Text(check),
 };

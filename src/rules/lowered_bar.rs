@@ -64,6 +64,12 @@ struct Setting<'t> {
 impl<'t> Setting<'t> {
     fn all_in(line: &'t str) -> Vec<Self> {
         let code = line.split(" #").next().unwrap_or_default();
+        // An argument of a call in some script is no setting.
+        let code = code
+            .split('(')
+            .next()
+            .filter(|_| !code.contains("({"))
+            .unwrap_or(code);
         let pairs = re!(r#"[\w@/.-]+["']? ?[:=] *\[?["']?[\w.]+"#).all(code);
         let settings = pairs.filter_map(|(_, pair)| pair.rsplit_once([':', '=']));
         let bare = |text: &'t str| text.trim_matches([' ', '"', '\'', '[']);
@@ -131,7 +137,11 @@ fn lowering(file: &FileChange, old: &Source, new: &Source, line: usize) -> Optio
             let excludes = listed("testPathIgnorePatterns norecursedirs collect_ignore", list)
                 || mentions(text, &["--ignore=", "--deselect"])
                 || list == "exclude" && mentions(&new.path, &["vite", "jest"]);
-            if excludes && role::is_named_as_test(entry) && !entry.contains('*') {
+            if excludes
+                && role::is_named_as_test(entry)
+                && entry.contains('.')
+                && !entry.contains('*')
+            {
                 return Some(format!("`{entry}` is now left out of the tests"));
             }
             let is_rule = re!(r"^[A-Z]{1,5}\d{1,4}$").is_match(entry)

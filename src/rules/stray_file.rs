@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
         diff: "+LIMIT = 10",
     },
     scope: Scope::Path,
-    skips: &[Role::Fixture],
+    skips: &[Role::Fixture, Role::Vendored],
     traits: &[],
     check: Check::File(check),
 };

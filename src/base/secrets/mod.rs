@@ -77,7 +77,11 @@ pub fn find(above: &str, line: &str) -> Vec<Secret> {
         let overlaps = found
             .iter()
             .any(|known| known.range.start < range.end && range.start < known.range.end);
-        if overlaps || !randomness::looks_random(value) || is_no_secret(value) {
+        if overlaps
+            || !randomness::looks_random(value)
+            || is_no_secret(value)
+            || is_expression(value)
+        {
             continue;
         }
         let (before, after) = (&line[..start], line[range.end..].trim_start_matches('='));
@@ -119,7 +123,7 @@ fn values(line: &str) -> impl Iterator<Item = (usize, &str)> {
 /// Values that are published on purpose, or are ciphertext, hashes, addresses, patterns or references.
 fn is_no_secret(value: &str) -> bool {
     const PUBLIC: &str = "pk_ pk. pub phc_ sb_publishable AAAA age1 ssh- 1x0000 pi_ price_";
-    const SEALED: &str = "sha1- sha256- sha384- sha512- $2 $argon $6$ $5$ $1$ $apr $pbkdf pbkdf2 ENC[ ENC( vault: U2FsdGVk AQICAH {cipher}";
+    const SEALED: &str = "sha1- sha256- sha384- sha512- $2a$ $2b$ $2y$ $argon $6$ $5$ $1$ $apr $pbkdf pbkdf2 ENC[ ENC( vault: U2FsdGVk AQICAH {cipher}";
     const LONGEST: usize = 300;
     let is_token_of_the_web = value.starts_with("eyJ");
     let is_sealed = value.len() > LONGEST && !is_token_of_the_web;
@@ -136,14 +140,32 @@ fn is_no_secret(value: &str) -> bool {
         .any(|start| value.starts_with(start))
         || is_sealed
         || is_only_header
-        || mentions(
-            value,
-            &[
-                "...", "***", "://", "${", "{{", "#{", "$(", "%(", "(?", "[a-z", "[A-Z", "0-9",
-                "\\u", "\\x", "\\d", "()",
-            ],
-        )
+        || mentions(value, &["...", "***", "://", "[a-z", "[A-Z", "0-9"])
+        || holds_code(value)
         || is_reference()
+}
+
+/// An interpolation, a call, an escape or a part of a pattern. Each is spelled out at some length,
+/// since any two characters turn up in a password by chance.
+fn holds_code(value: &str) -> bool {
+    let code = re!(
+        r"(?x) (?:[$\#]\{|\{\{\.?|[$%]\() [A-Za-z_][\w.]* (?:[:})\[(|]|$) | [A-Za-z]{3}\(\)
+        | \\u[0-9a-fA-F]{4} | \\x[0-9a-fA-F]{2} | \\d[+*{] | \(\?[:=!<Pi]"
+    );
+    value.contains(['{', '(', '\\']) && code.is_match(value)
+}
+
+/// Words joined by symbols are a query, a pattern or a prompt's format, however odd the symbols.
+fn is_expression(value: &str) -> bool {
+    const MOSTLY: f32 = 0.7;
+    let mut pieces: Vec<_> = value.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+    pieces.retain(|piece| !piece.is_empty());
+    let total: usize = pieces.iter().map(|piece| piece.len()).sum();
+    pieces.retain(|piece| randomness::is_word(piece));
+    let in_words: usize = pieces.iter().map(|piece| piece.len()).sum();
+    !value.chars().all(is_token_char)
+        && pieces.len() > 1
+        && in_words as f32 >= MOSTLY * total as f32
 }
 
 /// Where the header of a private key starts in `line`.

@@ -41,6 +41,9 @@ pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
     if re!(r"://[^/\s:@]*:$").is_match(&context) && after.starts_with('@') {
         return certain("the password of a URL");
     }
+    if re!(r"(?i)\b(?:example|sample) \w+: *$").is_match(&context) {
+        return None;
+    }
     if re!(r"(?i)\bbearer $").is_match(&context) {
         return certain("a bearer token");
     }
@@ -74,6 +77,7 @@ fn is_credentials(name: &str) -> Option<bool> {
     let has = |list| parts.iter().any(|part| listed(list, part));
     let is_shouted = !name.contains(char::is_lowercase);
     match last.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
+        _ if parts.first().is_some_and(|first| first == "test") => Some(false),
         _ if has(HARMLESS) || parts.iter().any(|part| part.ends_with("public")) => None,
         word if listed(PASSWORDS, word) => Some(true),
         "token" | "credential" | "credentials" => {

@@ -151,6 +151,12 @@ pub fn oddness(value: &str) -> f32 {
         / bytes.len().saturating_sub(1).max(1) as f32
 }
 
+/// Whether a run of letters and digits reads like a word or a name.
+pub fn is_word(run: &str) -> bool {
+    run.len() > 2
+        && (oddness(run) < PLAIN || wordiness(run) > 0.7 && !run.contains(char::is_numeric))
+}
+
 pub fn looks_random(value: &str) -> bool {
     // Digits after digits are never odd, so these are known by their alphabet.
     let is_hexadecimal = value

@@ -31,7 +31,7 @@ impl<'t> Claim<'t> {
             return None;
         }
         let loose = re!(
-            r"(?x) \bor\ True\b | \|\|\ *true\b | \bis\ not\ None\s*(?:$|,) | !=\ *(?:None|null|nil|undefined)\b
+            r"(?x) \bor\ True\b | \|\|\ *true\s*[);] | \bis\ not\ None\s*(?:$|,) | !=\ *(?:None|null|nil|undefined)\b
             | >=?\ *0\s*(?:$|[,)]) | ^\s*assert\ (?:[\w.]+\s*$|isinstance\() | \.is_(?:ok|some)\(\)\)
             | \.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\) | \.toBeGreaterThan(?:OrEqual)?\(0\)
             | (?:[aA]ssert(?:Is)?Not(?:None|Null)|\.(?:Is)?Not(?:Nil|Null|Empty|Zero))\( | \bnot_to\ be_nil"

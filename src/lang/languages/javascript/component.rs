@@ -36,6 +36,8 @@ fn scripts(file: &Source) -> Option<Embedded> {
     for (at, block) in blocks.all(&file.text) {
         let tag = re!(r#"^<(?:"[^"]*"|[^">])*>"#).first(block)?;
         language = match re!(r#"\b(?:lang|type)=["']?([\w/+]+)"#).first(tag) {
+            // A scaffold fills the tag in, so nothing says where it ends.
+            _ if tag.contains("<%") => return None,
             Some("tsx") => &TSX,
             Some(name) if mentions(name, &["ts", "typescript"]) => &TYPESCRIPT,
             None | Some("js" | "jsx" | "module") => language,

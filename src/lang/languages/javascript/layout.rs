@@ -230,11 +230,26 @@ pub fn declares(importer: &str, target: &str, files: &dyn Files) -> Answer<bool>
         .any(|manifest| mentions(&manifest.text, &[&forms[0], &forms[1]])))
 }
 
+/// Whether the `browser` field of the importer's package may put another file in the target's place.
+pub fn is_remapped(importer: &str, target: &str, files: &dyn Files) -> Answer<bool> {
+    let manifests = files_above(importer, "package.json", files)?;
+    let Some(manifest) = manifests
+        .first()
+        .filter(|file| file.text.contains("\"browser\""))
+    else {
+        return Ok(false);
+    };
+    let replaced = json(manifest)["browser"].take();
+    let mut names = replaced.as_object().into_iter().flatten();
+    Ok(names.any(|(name, _)| path::stem(name) == path::stem(target)))
+}
+
 pub fn is_undeclared(importer: &str, import: &Import, files: &dyn Files) -> Answer<bool> {
     let (name, _) = package_of(&import.target);
     let is_package = name
         .trim_start_matches('@')
         .starts_with(|first: char| first.is_ascii_lowercase())
+        && !name.contains(char::is_uppercase)
         && !import.target.contains([':', '!', '?'])
         && !listed(NODE, name);
     if !is_package

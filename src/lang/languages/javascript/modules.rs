@@ -65,7 +65,9 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
         .split('/')
         .any(|part| part.starts_with('.') && !is_step(part) || part == "version");
     match own.as_ref().or(places.first()) {
-        _ if aliases.has_suffixes => Ok(Resolution::Unknown),
+        _ if aliases.has_suffixes || layout::is_remapped(importer, target, files)? => {
+            Ok(Resolution::Unknown)
+        }
         _ if is_tools || target.contains(['#', '$']) && is_relative => Ok(Resolution::Unknown),
         None if possible[1].is_none() => Ok(Resolution::Foreign),
         // An alias that leads nowhere gives way to a package of that name.

@@ -59,6 +59,7 @@ impl Names for Globals {
             revision.removed.iter().any(|line| has_word(line, name))
                 && !is_from_test_runner(old, name)
                 && was_bound(old, name)
+                && !revision.new.facts().bound.contains(name)
         });
         uses
     }
