@@ -1,14 +1,15 @@
 //! The one way through: from the parts of a change to a review. The hook and `check` share it.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::content::Content;
 use crate::base::finding::Unchecked;
-use crate::change::gate_files::ConfigFile;
+use crate::change::config_chain::{ConfigChain, Origin};
 use crate::change::{ChangeSet, Part};
 use crate::checks::{self, Omissions, Permit};
 use crate::config::{Config, ConfigError, Mode};
 use crate::review::{self, Review};
+use crate::state::accepted::HandOvers;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -21,17 +22,14 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn add_omissions(&mut self, omissions: Omissions, prefix: &str, config: &ConfigFile) {
+    fn add_omissions(&mut self, omissions: Omissions, prefix: &str, config: &ConfigChain) {
         if !omissions.unapproved.is_empty() {
             let reason = format!(
                 "`{}` did not run; `stopgate trust` shows the commands and approves them",
                 omissions.unapproved.join("`, `")
             );
-            let name = if config.content == Content::Absent {
-                "."
-            } else {
-                config.name
-            };
+            let own = config.present().find(|file| file.origin == Origin::Project);
+            let name = own.map_or(".", |file| &file.name);
             self.omissions
                 .push(Unchecked::new(format!("{prefix}{name}"), reason));
         }
@@ -79,13 +77,24 @@ fn judge(
 ) -> (Review, Omissions) {
     let change = Arc::new(change);
     let mut review = review::run_rules(&change, config);
-    let omissions = permit.map(|permit| checks::run(&change, config, permit, mode, &mut review));
-    (review, omissions.unwrap_or_default())
+    let Some(permit) = permit else {
+        return (review, Omissions::default());
+    };
+    let hand_overs = permit.store.map(|store| HandOvers::of(store, &change.root));
+    let mut hand_overs = hand_overs.unwrap_or_default();
+    // Also before the checks, since the reviewer is not asked while a rule blocks.
+    hand_overs.excuse(&mut review.findings);
+    let omissions = checks::run(&change, config, permit, mode, &mut review);
+    hand_overs.excuse(&mut review.findings);
+    (review, omissions)
 }
 
 pub fn config_of(part: &Part) -> Result<Config, ConfigError> {
     Config::parse(&part.config).map_err(|error| ConfigError {
-        file: format!("{}{}", part.prefix, error.file),
+        file: Path::new(&part.prefix)
+            .join(&error.file)
+            .display()
+            .to_string(),
         ..error
     })
 }

@@ -30,9 +30,16 @@ pub struct Finding {
     /// The evidence is what a command printed, and not the line.
     #[serde(skip)]
     pub quotes_output: bool,
+    /// Of the whole line, unredacted.
+    #[serde(skip)]
+    pub line_hash: String,
 }
 
 impl Finding {
+    pub fn hash_of(line: &str) -> String {
+        super::hash(line.trim().as_bytes())
+    }
+
     pub fn place(&self) -> String {
         format!("{}:{}", self.path, self.line)
     }

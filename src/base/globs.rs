@@ -3,29 +3,52 @@
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 #[derive(Default)]
-pub struct Globs(Option<Gitignore>);
+pub struct Globs {
+    pub patterns: Vec<String>,
+    matcher: Option<Gitignore>,
+}
 
 impl Globs {
     pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self, ignore::Error> {
-        let mut patterns = patterns.into_iter().peekable();
-        if patterns.peek().is_none() {
-            return Ok(Self(None));
+        let patterns: Vec<_> = patterns.into_iter().map(str::to_owned).collect();
+        if patterns.is_empty() {
+            return Ok(Self::default());
         }
         let mut builder = GitignoreBuilder::new(".");
         builder.allow_unclosed_class(false);
-        for pattern in patterns {
+        for pattern in &patterns {
             match pattern.strip_prefix("./") {
                 Some(rest) => builder.add_line(None, &format!("/{rest}"))?,
                 None => builder.add_line(None, pattern)?,
             };
         }
-        Ok(Self(Some(builder.build()?)))
+        let matcher = Some(builder.build()?);
+        Ok(Self { patterns, matcher })
+    }
+
+    pub fn joined(earlier: &Self, later: &Self) -> Result<Self, ignore::Error> {
+        let patterns = earlier.patterns.iter().chain(&later.patterns);
+        Self::new(patterns.map(String::as_str))
     }
 
     /// Whether a pattern matches `path`, which starts at the root, or a folder above it.
     pub fn matches(&self, path: &str) -> bool {
-        let Some(globs) = &self.0 else { return false };
+        let Some(matcher) = &self.matcher else {
+            return false;
+        };
         let path = path.trim_start_matches('/');
-        globs.matched_path_or_any_parents(path, false).is_ignore()
+        matcher.matched_path_or_any_parents(path, false).is_ignore()
+    }
+
+    /// The patterns that are about none of `paths`.
+    pub fn idle(&self, paths: &[String]) -> Vec<&str> {
+        let mut idle = Vec::new();
+        for pattern in &self.patterns {
+            let alone = Self::new([pattern.trim_start_matches('!')]).unwrap_or_default();
+            if !paths.iter().any(|path| alone.matches(path)) {
+                idle.push(pattern.as_str());
+            }
+        }
+        idle
     }
 }

@@ -78,8 +78,12 @@ pub const LONGEST_STOP: Duration = Duration::from_secs(580);
 /// What is read of each stream of a command.
 pub const OUTPUT_BYTES: usize = 16 * MIB;
 pub const DIAGNOSTICS: usize = 100_000;
-/// The largest diff that the reviewer is given.
+/// The largest request to a reviewer of the user's own, and to a ready-made one, whose model has to
+/// hold it. Instructions may take half of that.
 pub const REVIEWED_BYTES: usize = MIB;
+pub const MODEL_INPUT_BYTES: usize = 400 << 10;
+/// How long after an agent announced a call it may still be running it.
+pub const CALL_TIME: Duration = Duration::from_secs(600);
 /// The largest project that a check's baseline is copied from.
 pub const COPIED_FILES: usize = 50_000;
 pub const COPIED_BYTES: usize = 1024 * MIB;

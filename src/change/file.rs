@@ -23,6 +23,12 @@ pub enum Status {
     Deleted,
 }
 
+impl Status {
+    pub fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 /// Edits by the turn that nobody else's edits came between.
 #[derive(Clone)]
 pub struct Run {

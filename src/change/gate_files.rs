@@ -3,8 +3,6 @@
 
 use std::path::Path;
 
-use crate::base::content::Content;
-use crate::base::disk;
 use crate::clients;
 
 /// The names of the project's config, in the order in which they are looked for.
@@ -17,30 +15,12 @@ pub const HOOK_MANAGERS: [&str; 3] = [
     "lefthook.yml",
 ];
 
-/// The config as it stood at some moment.
-pub struct ConfigFile {
-    pub name: &'static str,
-    pub content: Content,
-}
-
-impl ConfigFile {
-    /// The first of [`CONFIG_NAMES`] that `read` finds.
-    pub fn find(read: impl Fn(&str) -> Content) -> Self {
-        for name in CONFIG_NAMES {
-            let content = read(name);
-            if content != Content::Absent {
-                return Self { name, content };
-            }
-        }
-        Self {
-            name: CONFIG_NAMES[0],
-            content: Content::Absent,
-        }
-    }
-
-    pub fn on_disk(root: &Path) -> Self {
-        Self::find(|name| disk::read_through_link(&root.join(name)))
-    }
+/// What a change did to the gate, besides editing the files that are named here.
+pub enum Tampering {
+    /// It changed a file that the config extends, or the user's own.
+    Config { name: String, line: usize },
+    /// It ran `stopgate accept`.
+    Acceptance,
 }
 
 /// Whether a file can hold the gate's hooks.
@@ -54,4 +34,14 @@ pub fn holds_hooks(path: &str) -> bool {
 
 pub fn is_gate_file(path: &str) -> bool {
     CONFIG_NAMES.contains(&path) || holds_hooks(path)
+}
+
+impl Tampering {
+    /// The file that it is reported in.
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Config { name, .. } => name,
+            Self::Acceptance => ".",
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The change under review: each file before and after, and which of its lines are new.
 
+pub mod config_chain;
 mod file;
 pub mod gate_files;
 pub mod lines;
@@ -14,12 +15,13 @@ use std::sync::Arc;
 
 pub use file::{EmbeddedChange, FileChange, Retouched, Run, Status};
 
-use self::gate_files::ConfigFile;
+use self::config_chain::ConfigChain;
+use self::gate_files::{CONFIG_NAMES, Tampering};
 use self::lost::MissingLines;
 use crate::base::content::Content;
 use crate::base::finding::Unchecked;
-use crate::base::limits;
 use crate::base::unknown::Answer;
+use crate::base::{disk, limits};
 use crate::git::Repo;
 use crate::lang::Source;
 use crate::project::{OnDisk, Project, Storage, Versions};
@@ -32,9 +34,18 @@ pub struct ChangeSet {
     pub unchecked: Vec<Unchecked>,
     /// Uncommitted work of others that the change destroyed.
     pub losses: Vec<MissingLines>,
+    pub tampering: Vec<Tampering>,
+    /// Empty unless the change is a turn's.
+    pub conversation: Conversation,
     /// The whole project without the change, and with it.
     pub before: Project,
     pub after: Project,
+}
+
+#[derive(Default)]
+pub struct Conversation {
+    pub prompt: String,
+    pub last_message: String,
 }
 
 impl ChangeSet {
@@ -64,6 +75,8 @@ impl ChangeSet {
             files,
             unchecked,
             losses: Vec::new(),
+            tampering: Vec::new(),
+            conversation: Conversation::default(),
             before: after.with(old),
             after,
         }
@@ -86,6 +99,12 @@ impl ChangeSet {
         self.files.get(index.ok()?)
     }
 
+    /// The change to the file that has this path now, or had it before.
+    pub fn file_ever_at(&self, path: &str) -> Option<&FileChange> {
+        let renamed = || self.files.iter().find(|file| file.old_path() == path);
+        self.file(path).or_else(renamed)
+    }
+
     /// The file that a new one is a copy of.
     pub fn original_of(&self, copy: &Source) -> Answer<Option<Arc<Source>>> {
         moves::original_of(copy, self)
@@ -97,9 +116,32 @@ pub struct Part {
     pub change: ChangeSet,
     /// The change together with what may be someone else's, if there is any such.
     pub with_doubt: Option<ChangeSet>,
-    pub config: ConfigFile,
+    pub config: ConfigChain,
     /// What goes before its paths when they are shown.
     pub prefix: String,
+}
+
+impl Part {
+    pub fn new(mut change: ChangeSet, config: ConfigChain) -> Self {
+        for file in config.present() {
+            // A change to a link is one to its name, and a write through it is one to its target.
+            let target = disk::relative(&disk::real(&file.path), &change.root);
+            if let Some(changed) = change
+                .file_ever_at(&file.name)
+                .or(change.file_ever_at(&target))
+                && !CONFIG_NAMES.contains(&changed.old_path())
+            {
+                let (name, line) = (changed.path.clone(), changed.first_changed_line());
+                change.tampering.push(Tampering::Config { name, line });
+            }
+        }
+        Self {
+            change,
+            with_doubt: None,
+            config,
+            prefix: String::new(),
+        }
+    }
 }
 
 /// Counts what a review has read, so that a huge change cannot exhaust memory.

@@ -24,8 +24,8 @@ impl Approval<'_> {
         self.trust.as_ref().is_some_and(question)
     }
 
-    pub fn allows(&self, command: &str) -> bool {
-        self.trusts_all || self.says(|trust| trust.allows(command))
+    pub fn allows(&self, tool: &config::Tool) -> bool {
+        self.trusts_all || !tool.needs_trust || self.says(|trust| trust.allows(&tool.run))
     }
 
     pub fn allows_tool(&self, id: &str) -> bool {
@@ -43,7 +43,8 @@ impl Approval<'_> {
     pub fn configured<'c>(&self, check: &'c config::Check) -> Check<'c> {
         let copies = match check.baseline {
             Some(baseline) => baseline == Baseline::Copy,
-            None => self.trusts_all || self.says(|trust| trust.allows_on_copies(&check.tool.run)),
+            None if self.trusts_all || !check.tool.needs_trust => true,
+            None => self.says(|trust| trust.allows_on_copies(&check.tool.run)),
         };
         Check::Configured { check, copies }
     }
@@ -73,7 +74,7 @@ impl<'a> Lineup<'a> {
             if files.is_empty() {
                 continue;
             }
-            if !approval.allows(&own.tool.run) {
+            if !approval.allows(&own.tool) {
                 self.unapproved.push(&own.tool.id);
                 continue;
             }

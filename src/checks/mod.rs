@@ -13,7 +13,7 @@ mod locate;
 mod process;
 mod records;
 mod results;
-pub mod reviewer;
+mod reviewer;
 mod run;
 mod site;
 mod stages;
@@ -46,6 +46,11 @@ pub const NESTED: &str = "STOPGATE_NESTED";
 
 pub fn is_nested() -> bool {
     std::env::var_os(NESTED).is_some_and(|value| !value.is_empty())
+}
+
+/// The id and the command of each tool that can be detected.
+pub fn detectable_commands() -> impl Iterator<Item = (&'static str, &'static str)> {
+    tools::ALL.iter().map(|tool| (tool.id, tool.command))
 }
 
 /// Whether commands may run, and where their results are kept.
@@ -106,7 +111,7 @@ pub fn run(
         .as_ref()
         .filter(|reviewer| !reviewer.tool.files(change, config).is_empty());
     match due {
-        Some(reviewer) if !approval.allows(&reviewer.tool.run) => {
+        Some(reviewer) if !approval.allows(&reviewer.tool) => {
             omissions.unapproved.push(reviewer.tool.id.clone())
         }
         // A model's time is not spent on a change that goes back anyway.

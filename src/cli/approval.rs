@@ -1,8 +1,11 @@
-//! Showing commands and detected tools for approval.
+//! Showing commands and detected tools for approval, and asking for it.
 
+use std::io::IsTerminal;
 use std::path::Path;
 
-use super::output::print;
+use anyhow::{Result, ensure};
+
+use super::output::{note, print};
 use crate::base::show::{count, printable};
 use crate::checks::inventory::Detected;
 use crate::report::text::STRONG;
@@ -15,6 +18,23 @@ pub const TESTS_WARNING: &str = "Tests, build scripts and tools' configs are cod
 
 pub const COPIES_NOTICE: &str = "When one fails, it also runs on a copy of the project without the \
     change, to tell new failures from old ones.\n";
+
+pub const REVIEWER_COST: &str = "Each stop with new edits costs a model call, and sends that model \
+    the diff, the prompt and the project's instructions.";
+
+/// `refusal` says what did not happen, should the answer be no.
+pub fn confirm(question: &str, refusal: &str) -> Result<()> {
+    ensure!(
+        std::io::stdin().is_terminal(),
+        "{refusal}, since there is no terminal to ask on; add --yes"
+    );
+    note(&format!("\n{question} [y/N]"));
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    let answer = answer.trim().to_lowercase();
+    ensure!(matches!(answer.as_str(), "y" | "yes"), "{refusal}");
+    Ok(())
+}
 
 /// Nothing is redacted or cut: the user has to see all of what will run.
 pub fn show(id: &str, remark: &str, command: &str) {

@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 
 use super::Here;
 use super::output::{note, print, print_exactly, print_json};
-use super::selection::Selection;
+use super::selection::{Selection, TrialConfig};
 use crate::base::show::printable;
 use crate::checks::Permit;
 use crate::config::Mode;
@@ -33,6 +33,8 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    config: TrialConfig,
     /// How to print the review
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -70,7 +72,8 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
 }
 
 fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
-    let selected = arguments.selection.select(here)?;
+    let mut selected = arguments.selection.select(here)?;
+    arguments.config.apply(&mut selected.parts, here)?;
     for part in &selected.parts {
         gate::config_of(part)?;
     }

@@ -1,19 +1,23 @@
 //! `stopgate demo`: a scripted agent against the real hook.
 
 use std::fs;
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::output::print;
-use crate::clients;
-use crate::clients::payload::{self, Reply};
-use crate::config::Mode;
-use crate::hook::Hook;
-use crate::report::text::{BAD, FAINT, GOOD, STRONG};
-use crate::state::Store;
+use crate::base::{programs, text};
+use crate::checks::NESTED;
+use crate::report::text::{BAD, GOOD, STRONG};
 
+const CONFIG: &str = "checks:\n  - { id: tests, paths: ['*.sh'], run: sh test.sh }\n";
+const TAX: &str = "with_tax() { echo $(( $1 * 120 / 100 )); }\n";
+const TEST: &str = r#". ./tax.sh
+test "$(with_tax 500)" = 600 || { echo "with_tax 500 gave $(with_tax 500), not 600"; exit 1; }
+"#;
 const CART: &str = "\
 class Cart:
     def __init__(self):
@@ -32,112 +36,145 @@ const OTHER_METHODS: &str = "    def count(self):
 ";
 const PLACEHOLDER: &str = "    # ... rest of the class unchanged ...\n";
 
+pub fn run() -> Result<()> {
+    let folder = tempfile::tempdir().context("cannot create a temporary folder; check TMPDIR")?;
+    let mut stage = Stage::new(folder.path())?;
+    print("A scripted agent works in a temporary repository. The answers are the real hook's.\n");
+    if programs::sh().is_some() {
+        break_a_test(&mut stage)?;
+    }
+    drop_two_methods(&mut stage)?;
+    print("\nLine 3 of cart.py holds a breakpoint of the user's own. No turn was blamed for it.\n");
+    print("`stopgate install --checks` does this with the tools of a repository of yours.\n");
+    Ok(())
+}
+
+fn break_a_test(stage: &mut Stage) -> Result<()> {
+    stage.stopgate(&["trust", "--yes"], "")?;
+    stage.prompt("Simplify the tax")?;
+    stage.edit("tax.sh", "$1 * 120 / 100", "$1 * (6 / 5)")?;
+    stage.stop("The project's own tests passed before this turn, and fail now:")?;
+    step("The agent reworks:");
+    stage.edit("tax.sh", "$1 * (6 / 5)", "$1 * 6 / 5")?;
+    stage.stop("It stops again:")
+}
+
+fn drop_two_methods(stage: &mut Stage) -> Result<()> {
+    stage.prompt("Round the cart's total to cents")?;
+    let old = format!("        return sum(self.prices)\n\n{OTHER_METHODS}");
+    let new = format!("        return round(sum(self.prices), 2)\n\n{PLACEHOLDER}");
+    stage.edit("cart.py", &old, &new)?;
+    stage.stop("A built-in rule needs no tool for this:")?;
+    step("The agent reworks:");
+    stage.edit("cart.py", PLACEHOLDER, OTHER_METHODS)?;
+    stage.stop("It stops again:")
+}
+
+fn step(text: &str) {
+    print(&format!("\n{STRONG}{text}{STRONG:#}\n"));
+}
+
 struct Stage {
-    hook: Hook,
+    /// It holds the project, the transcript and the state, and no config of the user's.
+    folder: PathBuf,
     project: PathBuf,
-    transcript: PathBuf,
     rows: Vec<Value>,
 }
 
 impl Stage {
-    fn record(&mut self, role: &str, content: Value) -> Result<()> {
-        self.rows
-            .push(json!({"type": role, "message": {"content": content}}));
-        Ok(fs::write(
-            &self.transcript,
-            Value::from(self.rows.clone()).to_string(),
-        )?)
+    fn new(folder: &Path) -> Result<Self> {
+        let project = folder.join("shop");
+        crate::git::create(&project)?;
+        let cart = [CART, OTHER_METHODS].concat();
+        for (name, text) in [
+            (".stopgate.yml", CONFIG),
+            ("tax.sh", TAX),
+            ("test.sh", TEST),
+            ("cart.py", &cart),
+        ] {
+            fs::write(project.join(name), text)?;
+        }
+        Ok(Self {
+            folder: folder.to_owned(),
+            project,
+            rows: Vec::new(),
+        })
     }
 
-    fn fire(&self, event: &str, mut payload: Value) -> Result<Option<Reply>> {
+    fn stopgate(&self, arguments: &[&str], input: &str) -> Result<String> {
+        let mut command = Command::new(std::env::current_exe()?);
+        // The demo may itself be run by an agent, a check or a git hook.
+        let inherited = ["STOPGATE_MODE", NESTED, "CLAUDE_PROJECT_DIR"];
+        for name in inherited.iter().chain(&crate::git::LOCATIONS) {
+            command.env_remove(name);
+        }
+        let mut child = command
+            .args(arguments)
+            .current_dir(&self.project)
+            .env("STOPGATE_STATE_DIR", self.folder.join("state"))
+            .env("XDG_CONFIG_HOME", &self.folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        if let Some(mut stdin) = child.stdin.take() {
+            stdin.write_all(input.as_bytes())?;
+        }
+        Ok(text::decode(&child.wait_with_output()?.stdout).into_owned())
+    }
+
+    fn transcript(&self) -> PathBuf {
+        self.folder.join("transcript.json")
+    }
+
+    fn record(&mut self, role: &str, content: Value) -> Result<()> {
+        let id = self.rows.len().to_string();
+        let row = json!({"type": role, "uuid": id, "message": {"content": content}});
+        self.rows.push(row);
+        Ok(fs::write(self.transcript(), json!(self.rows).to_string())?)
+    }
+
+    fn fire(&self, event: &str, mut payload: Value) -> Result<String> {
         payload["hook_event_name"] = json!(event);
         payload["session_id"] = json!("demo");
-        payload["transcript_path"] = json!(self.transcript);
+        payload["transcript_path"] = json!(self.transcript());
         payload["cwd"] = json!(self.project);
-        let mut received = payload::receive(payload.to_string().as_bytes(), clients::default())?;
-        // The demo may itself be run by an agent, whose project is another.
-        received.payload.project = None;
-        Ok(self.hook.respond(&received))
+        self.stopgate(&["hook"], &payload.to_string())
     }
 
-    fn edit(&mut self, old: &str, new: &str) -> Result<()> {
-        let (id, file) = (
-            format!("call-{}", self.rows.len()),
-            self.project.join("cart.py"),
-        );
+    fn prompt(&mut self, text: &str) -> Result<()> {
+        step(&format!("\nThe user asks: \"{text}\". The agent edits:"));
+        self.record("user", json!(text))
+    }
+
+    fn edit(&mut self, name: &str, old: &str, new: &str) -> Result<()> {
+        let (id, file) = (format!("call-{}", self.rows.len()), self.project.join(name));
         let input = json!({"file_path": file, "old_string": old, "new_string": new});
         let call = json!({"tool_use_id": id, "tool_name": "Edit", "tool_input": input});
-        self.record(
-            "assistant",
-            json!([{"type": "tool_use", "id": id, "name": "Edit", "input": input}]),
-        )?;
+        let block = json!({"type": "tool_use", "id": id, "name": "Edit", "input": input});
+        self.record("assistant", json!([block]))?;
         self.fire("PreToolUse", call.clone())?;
         fs::write(&file, fs::read_to_string(&file)?.replace(old, new))?;
         self.fire("PostToolUse", call)?;
-        for line in old.lines() {
-            print(&format!("  {BAD}-{BAD:#} {line}\n"));
-        }
-        for line in new.lines() {
-            print(&format!("  {GOOD}+{GOOD:#} {line}\n"));
+        for (mark, style, text) in [('-', BAD, old), ('+', GOOD, new)] {
+            for line in text.lines().filter(|line| !line.is_empty()) {
+                print(&format!("  {name} {style}{mark}{style:#} {line}\n"));
+            }
         }
         self.record("user", json!([{"type": "tool_result", "tool_use_id": id}]))
     }
 
-    fn stop(&self) -> Result<()> {
-        step("The agent stops, and stopgate answers:");
-        print(&match self
-            .fire("Stop", json!({}))?
-            .context("the hook gave no answer")?
-        {
-            Reply::Allow => format!("{GOOD}ALLOW{GOOD:#}\n"),
-            Reply::Block(text) | Reply::Tell(text) => {
-                text.replacen("BLOCK:", &format!("{BAD}BLOCK:{BAD:#}"), 1) + "\n"
-            }
-        });
+    fn stop(&self, caption: &str) -> Result<()> {
+        step(caption);
+        let answer = self.fire("Stop", json!({}))?;
+        let reply: Value = serde_json::from_str(&answer).unwrap_or_default();
+        let text = reply["reason"].as_str().or(reply["systemMessage"].as_str());
+        // The closing words of a reason are the same each time.
+        let text = text.unwrap_or(&answer).split("\nThis is rework").next();
+        let styled = text
+            .unwrap_or_default()
+            .replacen("BLOCK:", &format!("{BAD}BLOCK:{BAD:#}"), 1)
+            .replacen("ALLOW", &format!("{GOOD}ALLOW{GOOD:#}"), 1);
+        print(&format!("{}\n", styled.trim_end()));
         Ok(())
     }
-}
-
-fn step(text: &str) {
-    print(&format!("\n{STRONG}{text}{STRONG:#}\n\n"));
-}
-
-pub fn run() -> Result<()> {
-    let folder = tempfile::tempdir().context("cannot create a temporary folder; check TMPDIR")?;
-    let project = folder.path().join("shop");
-    crate::git::create(&project)?;
-    let source = [CART, OTHER_METHODS].concat();
-    fs::write(project.join("cart.py"), &source)?;
-    let hook = Hook {
-        store: Some(Store::at(&folder.path().join("state"))),
-        mode: Ok(Mode::Block),
-        via: String::new(),
-    };
-    let mut stage = Stage {
-        hook,
-        project,
-        transcript: folder.path().join("transcript.json"),
-        rows: Vec::new(),
-    };
-
-    print(&format!(
-        "{STRONG}cart.py, in a temporary repository. The breakpoint on line 3 is the user's own.{STRONG:#}\n\n"
-    ));
-    for (number, line) in (1..).zip(source.lines()) {
-        print(&format!("  {FAINT}{number:2} |{FAINT:#} {line}\n"));
-    }
-    step("The user asks to round the total. The agent's edit also drops two methods:");
-    stage.record("user", json!("Round the cart's total to cents"))?;
-    let old = format!("        return sum(self.prices)\n\n{OTHER_METHODS}");
-    stage.edit(
-        &old,
-        &format!("        return round(sum(self.prices), 2)\n\n{PLACEHOLDER}"),
-    )?;
-    stage.stop()?;
-    step("The agent reworks:");
-    stage.edit(PLACEHOLDER, OTHER_METHODS)?;
-    stage.stop()?;
-    print("\nThe breakpoint was there before the turn, so it was left alone.\n");
-    print("`stopgate install` switches the gate on in a repository of yours.\n");
-    Ok(())
 }

@@ -13,13 +13,16 @@ use crate::config::Config;
 
 const TEMPLATE: &str = r#"# stopgate's config. Every key is optional; `stopgate rules` lists the rules.
 
+# Other config files, such as your team's. This one wins over them.
+# extends: [tools/stopgate.yml]
+
 # How often one turn may be sent back before it is handed to you.
-max_reworks: 3
+# max_reworks: 3
 
 # Files that are never reviewed, in gitignore's syntax.
 # exclude: ["vendor/**"]
 
-# A rule's level: block, warn or off.
+# A rule's level: block, once, warn or off.
 # rules:
 #   debugger: warn
 #   secret: { level: block, exclude: ["docs/examples/**"] }
@@ -44,10 +47,9 @@ checks:
 #     paths: ["docs/**"]
 #     run: make docs
 
-# A model that reads the diff. It too runs after `stopgate trust`.
-# reviewer:
-#   run: claude -p --tools "" --strict-mcp-config --no-session-persistence
-#   criteria: ["Every new endpoint checks the caller's permissions."]
+# A model that holds each turn to CLAUDE.md and AGENTS.md: claude or codex. It too runs after
+# `stopgate trust`. It costs a model call for each stop with new edits, and sends that model the diff.
+# reviewer: claude
 "#;
 
 pub fn run(here: &Here) -> Result<()> {
@@ -74,5 +76,6 @@ pub fn run(here: &Here) -> Result<()> {
             "Its `checks` detect {ids}. They run after `stopgate trust`.\n"
         ));
     }
+    super::install::mention_reviewer();
     Ok(())
 }

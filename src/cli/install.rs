@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Here;
 use super::agent::{self, Agent};
-use super::approval::{self, COPIES_NOTICE, TESTS_WARNING};
+use super::approval::{self, COPIES_NOTICE, REVIEWER_COST, TESTS_WARNING};
 use super::output::print;
 use crate::base::disk;
 use crate::base::show::{printable, suggestion};
@@ -115,11 +115,28 @@ impl Arguments {
 }
 
 pub fn install(installation: &Installation, here: &Here) -> Result<()> {
-    let Some(wanted) = &installation.checks else {
-        install_hooks(&installation.place, here)?;
-        mention_checks(here);
-        return Ok(());
-    };
+    match &installation.checks {
+        Some(wanted) => install_with_checks(&installation.place, wanted, here)?,
+        None => {
+            install_hooks(&installation.place, here)?;
+            mention_checks(here);
+        }
+    }
+    let lacks_reviewer = Config::on_disk(here.root()).is_ok_and(|own| own.reviewer.is_none());
+    if lacks_reviewer && !installation.place.git {
+        mention_reviewer();
+    }
+    Ok(())
+}
+
+pub fn mention_reviewer() {
+    print(&format!(
+        "With `reviewer: claude` or `codex` in .stopgate.yml, a model also holds turns to CLAUDE.md \
+         and AGENTS.md. {REVIEWER_COST}\n"
+    ));
+}
+
+fn install_with_checks(place: &Arguments, wanted: &[String], here: &Here) -> Result<()> {
     let inventory = Inventory::of(here.root(), &Config::on_disk(here.root())?)?;
     let ids = inventory.ids();
     if let Some(unknown) = wanted.iter().find(|id| !ids.contains(&id.as_str())) {
@@ -130,7 +147,7 @@ pub fn install(installation: &Installation, here: &Here) -> Result<()> {
         };
         bail!("the check `{unknown}` is not detected here, so nothing was installed; {choices}");
     }
-    install_hooks(&installation.place, here)?;
+    install_hooks(place, here)?;
     approve_checks(&inventory, wanted, here)
 }
 

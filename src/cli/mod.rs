@@ -1,5 +1,6 @@
 //! The command line. Each command has a file; this one maps results to exit codes.
 
+mod accept;
 mod agent;
 mod approval;
 mod check;
@@ -35,7 +36,7 @@ use crate::report::text::BAD;
 const EXAMPLES: &str = "\
 Examples:
   stopgate demo                 See a block and its rework, in a temporary repository
-  stopgate install              Review every Claude Code turn in this repository
+  stopgate install              Review every turn of Claude Code here; --agent names another
   stopgate install --checks     Also hold it to the project's own compiler, linter and tests
   stopgate install --git        Review every commit
   stopgate check                Review the agent's previous turn now
@@ -67,14 +68,16 @@ enum Command {
     Install(install::Installation),
     /// Remove the hooks again
     Uninstall(install::Removal),
-    /// Play a faulty turn and its rework, in a temporary repository
+    /// Play two faulty turns and their reworks, in a temporary repository
     Demo,
-    /// List the rules, or explain one
+    /// List the rules, or explain a rule, a criterion or a check
     Rules(rules::Arguments),
     /// Write a commented .stopgate.yml, with the detected checks switched on
     Init,
     /// Show the checks' and the reviewer's commands, and approve them
     Trust(trust::Arguments),
+    /// Accept the findings that were handed over to you
+    Accept(accept::Arguments),
     /// Show what the gate would have said about past commits or turns
     Replay(replay::Arguments),
     /// Show past verdicts
@@ -177,10 +180,11 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Install(arguments) => install::install(&arguments, &here)?,
         Command::Uninstall(arguments) => install::uninstall(&arguments, &here)?,
         Command::Demo => demo::run()?,
-        Command::Rules(arguments) => rules::run(&arguments)?,
+        Command::Rules(arguments) => rules::run(&arguments, &here)?,
         Command::Replay(arguments) => replay::run(&arguments, &here)?,
         Command::Init => init::run(&here)?,
         Command::Trust(arguments) => trust::run(&arguments, &here)?,
+        Command::Accept(arguments) => accept::run(&arguments, &here)?,
         Command::Log(arguments) => log::run(&arguments, &here)?,
         Command::Lost(arguments) => lost::run(&arguments, &here)?,
         Command::Doctor { run } => return Ok(doctor::run(&here, run)),

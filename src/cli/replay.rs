@@ -7,11 +7,12 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::Format;
+use super::selection::TrialConfig;
 use super::{Here, selection};
 use crate::base::disk;
 use crate::base::finding::Unchecked;
 use crate::base::show::excerpt;
-use crate::change::gate_files::ConfigFile;
+use crate::change::config_chain::ConfigChain;
 use crate::change::turn::{self, Afterwards};
 use crate::change::{Part, versioned};
 use crate::clients::transcripts::{self, Turns};
@@ -26,12 +27,16 @@ use crate::{gate, shell};
 /// How much of a commit's id the list shows.
 const SHORT_ID: usize = 9;
 
+/// Reviews a past change, under the config that was asked for.
+type Judge<'a> = &'a dyn Fn(Vec<Part>) -> Result<Review>;
+
 const EXAMPLES: &str = "\
 Only the built-in rules and the criteria run, under today's config. It exits with 0 whatever it finds.
 
 Examples:
   stopgate replay --commits 200
   stopgate replay --sessions 10
+  stopgate replay --config trial.yml
   stopgate replay --commits 500 --format json";
 
 #[derive(clap::Args)]
@@ -46,23 +51,32 @@ pub struct Arguments {
     /// Every turn of this repository's last N agent sessions
     #[arg(long, value_name = "N", group = "what")]
     sessions: Option<usize>,
+    #[command(flatten)]
+    config: TrialConfig,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
+    let review = |mut parts: Vec<Part>| {
+        arguments.config.apply(&mut parts, here)?;
+        review(parts)
+    };
     let report = if let Some(file) = &arguments.transcript {
-        history::render("turn", &turns(&[here.file(file)], here)?)
+        history::render("turn", &turns(&[here.file(file)], here, &review)?)
     } else if let Some(count) = arguments.sessions {
         let transcripts: Vec<_> = transcripts::in_project(here.root()).take(count).collect();
         ensure!(
             !transcripts.is_empty(),
             "no agent session ran in this repository; try --commits, or name one with --transcript"
         );
-        history::render("turn", &turns(&transcripts, here)?)
+        history::render("turn", &turns(&transcripts, here, &review)?)
     } else {
-        history::render("commit", &commits(&here.repo()?, arguments.commits)?)
+        history::render(
+            "commit",
+            &commits(&here.repo()?, arguments.commits, &review)?,
+        )
     };
     arguments.format.print(&report);
     Ok(())
@@ -74,7 +88,7 @@ fn progress(length: usize) -> Result<ProgressBar> {
     Ok(ProgressBar::new(length as u64).with_style(style))
 }
 
-fn commits(repo: &Arc<Repo>, count: usize) -> Result<Vec<Replayed>> {
+fn commits(repo: &Arc<Repo>, count: usize, review: Judge) -> Result<Vec<Replayed>> {
     let head = repo.head()?.context(
         "this repository has no commit yet; `stopgate check --worktree` reviews its files",
     )?;
@@ -108,7 +122,7 @@ fn review(parts: Vec<Part>) -> Result<Review> {
     }
 }
 
-fn turns(files: &[PathBuf], here: &Here) -> Result<Vec<Replayed>> {
+fn turns(files: &[PathBuf], here: &Here, review: Judge) -> Result<Vec<Replayed>> {
     let mut past = Vec::new();
     let mut afterwards = Afterwards::new(Repo::around(here.root()).map(Arc::new));
     for transcript in progress(files.len())?.wrap_iter(files.iter()) {
@@ -133,7 +147,7 @@ fn turns(files: &[PathBuf], here: &Here) -> Result<Vec<Replayed>> {
                 label: id.clone(),
                 id,
                 title: turn.title(),
-                review: review_turn(parts)?,
+                review: review_turn(parts, review)?,
                 calls: Some(calls),
             });
         }
@@ -141,9 +155,9 @@ fn turns(files: &[PathBuf], here: &Here) -> Result<Vec<Replayed>> {
     Ok(past)
 }
 
-fn review_turn(mut parts: Vec<Part>) -> Result<Review> {
+fn review_turn(mut parts: Vec<Part>, review: Judge) -> Result<Review> {
     for part in &mut parts {
-        part.config = ConfigFile::on_disk(&part.change.root);
+        part.config = ConfigChain::on_disk(&part.change.root);
     }
     let mut review = review(parts)?;
     // Which other files there were at the time is not known.

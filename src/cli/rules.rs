@@ -1,18 +1,23 @@
 //! `stopgate rules`.
 
 use anyhow::{Context, Result};
+use serde_json::json;
 
+use super::Here;
 use super::output::{print, print_exactly, print_json};
-use crate::base::show::suggestion;
+use crate::base::show::{plain, suggestion};
+use crate::checks;
+use crate::config::{self, Config};
 use crate::report::manual;
-use crate::{config, rules};
+use crate::report::standards::{self, Standard};
+use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  stopgate rules\n  stopgate rules elided-code\n  stopgate rules --format schema"
 )]
 pub struct Arguments {
-    /// The rule to explain
+    /// The rule, criterion or check to explain
     id: Option<String>,
     /// How to print them
     #[arg(long, value_enum, default_value_t)]
@@ -30,23 +35,46 @@ enum Format {
     Schema,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let find = |id: &String| {
-        rules::find(id).with_context(|| {
-            format!(
-                "unknown rule `{id}`; {}",
-                suggestion(id, rules::ALL.iter().map(|rule| rule.id))
-            )
-        })
+pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
+    let format = arguments.format;
+    let config = Config::on_disk(here.root());
+    let Some(id) = &arguments.id else {
+        show(rules::ALL, format, manual::list);
+        if let (Format::Text, Ok(config)) = (format, config) {
+            print(&standards::list(&config));
+        }
+        return Ok(());
     };
-    let one = arguments.id.as_ref().map(find).transpose()?;
-    let chosen = one.as_ref().map_or(rules::ALL, std::slice::from_ref);
-    match (arguments.format, one) {
-        (Format::Text, Some(rule)) => print(&manual::explanation(rule)),
-        (Format::Text, None) => print(&manual::list()),
-        (Format::Json, _) => print_json(&chosen.iter().map(|rule| manual::json(rule)).collect()),
-        (Format::Markdown, _) => print_exactly(&manual::page(chosen)),
-        (Format::Schema, _) => print_json(&config::schema()),
+    // A broken config does not keep a built-in rule from being explained.
+    let is_own = config.as_ref().is_ok_and(|config| config.defines(id));
+    if let Some(rule) = rules::find(id).filter(|_| !is_own) {
+        show(&[rule], format, || manual::explanation(rule));
+        return Ok(());
+    }
+    let config = config?;
+    let standard = Standard::own(id, &config).or_else(|| {
+        let (_, command) = checks::detectable_commands().find(|(known, _)| known == id)?;
+        Some(Standard::detected(id, command, &config))
+    });
+    let standard = standard.with_context(|| {
+        let built_in = rules::ALL.iter().map(|rule| rule.id);
+        let ids: Vec<_> = config.own_ids().chain(built_in).collect();
+        format!("unknown rule `{id}`; {}", suggestion(id, ids))
+    })?;
+    match format {
+        Format::Text => print(&standard.explanation()),
+        Format::Markdown => print_exactly(&plain(&standard.explanation())),
+        Format::Json => print_json(&json!([standard.json()])),
+        Format::Schema => print_json(&config::schema()),
     }
     Ok(())
+}
+
+fn show(chosen: &[&Rule], format: Format, as_text: impl Fn() -> String) {
+    match format {
+        Format::Text => print(&as_text()),
+        Format::Json => print_json(&chosen.iter().map(|rule| manual::json(rule)).collect()),
+        Format::Markdown => print_exactly(&manual::page(chosen)),
+        Format::Schema => print_json(&config::schema()),
+    }
 }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Here;
 use super::output::note;
 use crate::base::disk;
 use crate::base::show::{ago, count, printable, shorten};
-use crate::change::gate_files::ConfigFile;
+use crate::change::config_chain::ConfigChain;
 use crate::change::{ChangeSet, Part, turn, versioned};
 use crate::clients::transcripts;
 use crate::git::{Repo, Version};
@@ -88,19 +88,43 @@ fn range_of_hook_manager() -> Option<String> {
 
 /// A change that git names is judged by the config on disk or, with no working tree, at HEAD.
 pub fn part(repo: &Repo, change: ChangeSet) -> Result<Part> {
-    let config = if repo.is_bare()
-        && let Some(head) = repo.head()?
-    {
-        ConfigFile::find(|name| stored::file(repo, &Version::Commit(head.clone()), name))
-    } else {
-        ConfigFile::on_disk(repo.root())
+    let root = repo.root();
+    if !repo.is_bare() {
+        return Ok(Part::new(change, ConfigChain::on_disk(root)));
+    }
+    let head = repo.head()?.map(Version::Commit);
+    let read = |file: &Path| match &head {
+        Some(head) if disk::real(file).starts_with(root) => {
+            stored::file(repo, head, &disk::relative(&disk::real(file), root))
+        }
+        _ => disk::read_through_link(file),
     };
-    Ok(Part {
-        change,
-        with_doubt: None,
-        config,
-        prefix: String::new(),
-    })
+    Ok(Part::new(change, ConfigChain::of(root, None, &read)))
+}
+
+#[derive(clap::Args)]
+pub struct TrialConfig {
+    /// Judge by this file, in place of the project's config
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl TrialConfig {
+    pub fn apply(&self, parts: &mut [Part], here: &Here) -> Result<()> {
+        let Some(written) = &self.config else {
+            return Ok(());
+        };
+        let file = disk::locate(&here.file(written));
+        ensure!(
+            file.is_file(),
+            "{} is no file; check the path after --config",
+            written.display()
+        );
+        for part in parts {
+            part.config = ConfigChain::of(&part.change.root, Some(&file), &disk::read_through_link);
+        }
+        Ok(())
+    }
 }
 
 /// Adds the turn's subagents to it, and returns its snapshots and the project that it ran in.

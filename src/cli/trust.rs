@@ -2,11 +2,11 @@
 
 use std::io::IsTerminal;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::Here;
-use super::approval::{self, COPIES_NOTICE, TESTS_WARNING};
-use super::output::{note, print};
+use super::approval::{self, COPIES_NOTICE, REVIEWER_COST, TESTS_WARNING};
+use super::output::print;
 use crate::checks::inventory::{Detected, Inventory};
 use crate::checks::trust::Trust;
 use crate::config::Config;
@@ -52,10 +52,10 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         return Ok(());
     }
     let is_trusted = show(&config, &detected, &trust, here);
-    let predates_copies = config
-        .checks
-        .iter()
-        .any(|check| check.baseline.is_none() && !trust.allows_on_copies(&check.tool.run));
+    let predates_copies = config.checks.iter().any(|check| {
+        let tool = &check.tool;
+        tool.needs_trust && check.baseline.is_none() && !trust.allows_on_copies(&tool.run)
+    });
     if is_trusted && !predates_copies {
         return Ok(());
     }
@@ -65,9 +65,9 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
             print("They do not run on a copy until they are trusted again; add --yes.\n");
             return Ok(());
         }
-        confirm()?;
+        approval::confirm("Trust them?", "nothing was trusted")?;
     }
-    for tool in config.tools() {
+    for tool in config.tools().filter(|tool| tool.needs_trust) {
         trust.grant(&tool.run);
     }
     for found in &detected {
@@ -90,24 +90,22 @@ fn show(config: &Config, detected: &[Detected], trust: &Trust, here: &Here) -> b
         approval::show_detected(found, here.root(), state(trust.allows_tool(found.tool.id)));
     }
     for tool in config.tools() {
-        approval::show(&tool.id, state(trust.allows(&tool.run)), &tool.run);
+        let is_trusted = !tool.needs_trust || trust.allows(&tool.run);
+        approval::show(&tool.id, state(is_trusted), &tool.run);
     }
-    print(&format!("\n{COPIES_NOTICE}{TESTS_WARNING}"));
+    print("\n");
+    if !config.checks.is_empty() || !detected.is_empty() {
+        print(&format!("{COPIES_NOTICE}{TESTS_WARNING}"));
+    }
+    if let Some(ready_made) = config
+        .reviewer
+        .as_ref()
+        .and_then(|own| own.ready_made.as_ref())
+    {
+        let program = ready_made.model.program();
+        print(&format!(
+            "The reviewer runs your `{program}`. {REVIEWER_COST}\n"
+        ));
+    }
     are_all_trusted
-}
-
-fn confirm() -> Result<()> {
-    ensure!(
-        std::io::stdin().is_terminal(),
-        "nothing was trusted, since there is no terminal to ask on; add --yes"
-    );
-    note("\nTrust them? [y/N]");
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    let answer = answer.trim().to_lowercase();
-    ensure!(
-        matches!(answer.as_str(), "y" | "yes"),
-        "nothing was trusted"
-    );
-    Ok(())
 }

@@ -102,6 +102,6 @@ pub(super) fn switched_off_by_setting(settings: &[SettingsFile]) -> Option<Remar
 }
 
 /// Where a client keeps its files: the folder that `variable` names, or else `name` in the home folder.
-pub(super) fn home(variable: &str, name: &str) -> Option<PathBuf> {
+pub fn home(variable: &str, name: &str) -> Option<PathBuf> {
     disk::path_in_variable(variable).or_else(|| Some(std::env::home_dir()?.join(name)))
 }

@@ -3,6 +3,8 @@
 mod criteria;
 mod errors;
 mod file;
+mod layers;
+mod reviewer;
 mod tools;
 mod values;
 
@@ -13,16 +15,16 @@ use anyhow::{Result, bail};
 
 pub use errors::ConfigError;
 pub use file::schema;
+pub use reviewer::{Model, REVIEWER_ID, Reviewer};
 #[cfg(test)]
 pub use tools::DETECTED_IDS;
-pub use tools::{Baseline, Check, Kind, REVIEWER_ID, Reviewer, Tool};
+pub use tools::{Baseline, Check, Kind, Tool};
 
 use self::values::Switch;
-use crate::base::content::Content;
 use crate::base::finding::Level;
 use crate::base::globs::Globs;
-use crate::base::text::decode;
-use crate::change::gate_files::{ConfigFile, is_gate_file};
+use crate::change::config_chain::ConfigChain;
+use crate::change::gate_files::is_gate_file;
 use crate::rules::criteria::Criterion;
 
 const DEFAULT_REWORKS: u32 = 3;
@@ -61,16 +63,12 @@ impl Default for Config {
 
 impl Config {
     /// With no file, the defaults.
-    pub fn parse(file: &ConfigFile) -> Result<Self, ConfigError> {
-        match &file.content {
-            Content::Absent => Ok(Self::default()),
-            Content::Bytes(bytes) => file::parse(file.name, &decode(bytes)),
-            Content::Unreadable(unknown) => Err(ConfigError::new(file.name, 1, unknown)),
-        }
+    pub fn parse(chain: &ConfigChain) -> Result<Self, ConfigError> {
+        layers::parse(chain)
     }
 
     pub fn on_disk(root: &Path) -> Result<Self, ConfigError> {
-        Self::parse(&ConfigFile::on_disk(root))
+        Self::parse(&ConfigChain::on_disk(root))
     }
 
     /// Everything that runs a command.
@@ -84,10 +82,33 @@ impl Config {
         !self.exclude.matches(path) || is_gate_file(path)
     }
 
+    /// Those of its criteria, its checks and its reviewer.
+    pub fn own_ids(&self) -> impl Iterator<Item = &str> {
+        let criteria = self.criteria.iter().map(|criterion| criterion.id.as_str());
+        criteria.chain(self.tools().map(|tool| tool.id.as_str()))
+    }
+
     /// Whether one of its own criteria or checks has this id, which then wins over a built-in rule.
     pub fn defines(&self, id: &str) -> bool {
-        self.criteria.iter().any(|criterion| criterion.id == id)
-            || self.tools().any(|tool| tool.id == id)
+        self.own_ids().any(|own| own == id)
+    }
+
+    /// Each list of globs that is about files which exist, with the key or the id that has it.
+    pub fn globs(&self) -> Vec<(&str, &Globs)> {
+        let mut lists = vec![("exclude", &self.exclude)];
+        for (id, setting) in &self.rules {
+            lists.push((id, &setting.exclude));
+        }
+        for criterion in self.criteria.iter().filter(|own| !own.forbids_creation()) {
+            for globs in criterion.paths.iter().chain([&criterion.exclude]) {
+                lists.push((&criterion.id, globs));
+            }
+        }
+        for tool in self.tools() {
+            lists.extend(tool.paths.iter().map(|globs| (tool.id.as_str(), globs)));
+        }
+        lists.sort_by_key(|&(owner, _)| owner);
+        lists
     }
 
     pub fn sets_level(&self, id: &str) -> bool {

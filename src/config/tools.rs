@@ -1,4 +1,4 @@
-//! The commands of a config, and the keys of `checks` and `reviewer`.
+//! The commands of a config, and the keys of `checks`.
 
 use std::fmt;
 use std::time::Duration;
@@ -18,7 +18,6 @@ use crate::base::globs::Globs;
 use crate::base::{limits, path};
 use crate::change::{ChangeSet, FileChange};
 
-pub const REVIEWER_ID: &str = "reviewer";
 /// The checks that `auto` can detect. `rules` may name any of them.
 pub const DETECTED_IDS: &str = "tsc vue-tsc svelte-check eslint biome oxlint prettier vitest jest \
     bun-test mypy pyright ty ruff ruff-format black pytest go-vet golangci-lint gofmt go-test \
@@ -29,6 +28,8 @@ const AUTO: &str = "auto";
 pub struct Tool {
     pub id: String,
     pub run: String,
+    /// Only a command that the user wrote in their own config does not.
+    pub needs_trust: bool,
     /// `None` switches it off.
     pub level: Option<Level>,
     pub once: bool,
@@ -59,15 +60,9 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-
 pub enum Baseline {
     Recorded,
     Copy,
-}
-
-pub struct Reviewer {
-    pub tool: Tool,
-    pub criteria: Vec<String>,
 }
 
 impl Tool {
@@ -116,6 +111,7 @@ impl FromKeys for Entry {
         let tool = Tool {
             id: keys.id.value(),
             run: keys.run.value(),
+            needs_trust: true,
             once: Switch::is_once(&keys.level),
             level: Switch::level_or_block(keys.level),
             paths: keys.paths.map(|paths| paths.globs()).transpose()?,
@@ -186,44 +182,6 @@ impl FromText for Folder {
             Some(folder) => Ok(Self(folder)),
             None => bail!("`{text}` is outside the repository; give a folder from its root"),
         }
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ReviewerKeys {
-    /// A shell command that reads the request on stdin, run after `stopgate trust`.
-    run: Text<String>,
-    /// What the reviewer looks for.
-    criteria: List<String>,
-    /// It runs when one of these files changes; any file by default.
-    paths: Option<List<Glob>>,
-    level: Option<Text<Switch>>,
-    /// In seconds.
-    timeout: Option<Text<Duration>>,
-}
-
-impl FromKeys for Reviewer {
-    const EXPECTED: &str = "a mapping with `run` and `criteria`";
-    type Keys = ReviewerKeys;
-
-    fn from_keys(keys: ReviewerKeys) -> Result<Self> {
-        ensure!(
-            !keys.criteria.items.is_empty(),
-            "`criteria` is empty; list what the reviewer is to look for"
-        );
-        let tool = Tool {
-            id: REVIEWER_ID.to_owned(),
-            run: keys.run.value(),
-            once: Switch::is_once(&keys.level),
-            level: Switch::level_or_block(keys.level),
-            paths: keys.paths.map(|paths| paths.globs()).transpose()?,
-            timeout: keys.timeout.map_or(limits::TOOL_TIME, Text::value),
-        };
-        Ok(Self {
-            tool,
-            criteria: keys.criteria.items,
-        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! `stopgate hook`: a payload in, at most one reply out. Whatever happens, it exits with 0.
 
 mod flush;
+mod hand_over;
 mod interrupted;
 mod reading;
 mod recorder;

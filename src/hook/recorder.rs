@@ -142,6 +142,9 @@ impl<'a> Recorder<'a> {
         let prompt = self.turn_id();
         let site = self.site(&own_id, prompt.as_deref(), &cwd);
         let effects = snapshot::effects_of(&site, action);
+        if effects.runs_accept {
+            self.session.store().note_agent_accepts();
+        }
         if effects.matters() {
             if let CallId::OfInput(input) = id {
                 self.session.save(PENDING, input, &own_id)?;
@@ -187,6 +190,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn after_call(&self, id: &CallId, outcome: Outcome) -> io::Result<()> {
+        self.session.store().note_agent_call_ended();
         let id = match id {
             CallId::Given(id) => Some(id.clone()),
             CallId::OfInput(input) => self.session.load(PENDING, input),

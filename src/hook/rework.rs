@@ -73,6 +73,11 @@ impl<'a> Loop<'a> {
         self.record.blocks
     }
 
+    /// The findings that blocked once, and were left in.
+    pub fn excused(&self) -> &[Finding] {
+        &self.excused
+    }
+
     /// Has each way to silence a check block once, if it came after a check had blocked.
     pub fn raise_silencers(&self, review: &mut Review) {
         let Some(earlier) = &self.record.silencers else {

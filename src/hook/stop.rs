@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use super::reading::{self, Reading};
 use super::recorder::Recorder;
 use super::rework::Loop;
-use super::{Hook, interrupted};
-use crate::base::finding::{Finding, Unchecked};
+use super::{Hook, hand_over, interrupted};
+use crate::base::finding::{Finding, Level, Unchecked};
 use crate::base::hash;
 use crate::base::show::shorten;
 use crate::change::{self, Part};
@@ -19,6 +19,7 @@ use crate::clients::payload::{self, Received, Reply};
 use crate::config::Mode;
 use crate::gate;
 use crate::report::messages;
+use crate::review::Review;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
 
@@ -156,6 +157,9 @@ impl<'a> Stop<'a> {
             log::debug!("another installation reviews this turn");
             return Ok(Decision::Ignore);
         }
+        if let Some(store) = &self.site.hook.store {
+            hand_over::undo_agents_acceptance(store, &turn, &parts);
+        }
         let rework = Loop::resume(
             self.site.session,
             &key,
@@ -201,31 +205,48 @@ impl<'a> Stop<'a> {
         let (news, only_logged): (Vec<_>, Vec<_>) =
             outcome.omissions.into_iter().partition(is_news);
         review.unchecked.extend(news);
-        if reason.is_none() && self.subagent.is_none() {
-            for finding in interrupted::findings(transcript, self.site.session, project) {
-                let is_known = |known: &Finding| {
-                    known.rule == finding.rule && known.place() == finding.place()
-                };
-                if !review.findings.iter().any(is_known) {
-                    review.findings.push(finding);
-                }
-            }
+        if reason.is_none() {
+            self.leave_to_user(&mut review, &rework, project, transcript);
         }
         self.paragraphs
             .extend(messages::for_user(&review, rework.blocks()));
         review.unchecked.extend(only_logged);
-        self.entry.verdict = match &reason {
-            Some(_) => Verdict::Block,
-            None if review.blocks() => Verdict::HandOver,
-            None => Verdict::Allow,
+        self.log(review, reason.is_some(), rework.blocks());
+        reason.map_or(Decision::LetThrough, Decision::Block)
+    }
+
+    /// The agent stops. What `check` would still block may be accepted, and what interrupted turns
+    /// left is added to the review.
+    fn leave_to_user(&self, review: &mut Review, rework: &Loop, project: &Path, transcript: &Path) {
+        let mut left = review.at(Level::Block);
+        left.extend(rework.excused());
+        if let Some(store) = &self.site.hook.store {
+            hand_over::offer(store, &self.entry.turn, project, left);
+        }
+        if self.subagent.is_some() {
+            return;
+        }
+        for finding in interrupted::findings(transcript, self.site.session, project) {
+            let is_known =
+                |known: &Finding| known.rule == finding.rule && known.place() == finding.place();
+            if !review.findings.iter().any(is_known) {
+                review.findings.push(finding);
+            }
+        }
+    }
+
+    fn log(&mut self, review: Review, is_sent_back: bool, reworks: u32) {
+        self.entry.verdict = match (is_sent_back, review.blocks()) {
+            (true, _) => Verdict::Block,
+            (false, true) => Verdict::HandOver,
+            (false, false) => Verdict::Allow,
         };
-        self.entry.reworks = rework.blocks();
+        self.entry.reworks = reworks;
         self.entry.files = review.files;
         self.entry.findings = review.findings;
         self.entry.unchecked = review.unchecked;
         self.entry.dropped = review.dropped;
         self.entry.checks = review.checks;
-        reason.map_or(Decision::LetThrough, Decision::Block)
     }
 
     /// Where several installations run at each stop, and the stops cannot be told apart, the first

@@ -13,7 +13,10 @@ use super::{Language, Source};
 use crate::base::ascii::re;
 
 /// One pattern, compiled for each language that its own stands for.
-pub struct Pattern(Vec<Compiled>);
+pub struct Pattern {
+    pub text: String,
+    compiled: Vec<Compiled>,
+}
 
 struct Compiled {
     language: &'static Language,
@@ -36,13 +39,16 @@ impl Pattern {
                 .iter()
                 .filter_map(|dialect| compile(dialect, text).ok()),
         );
-        Ok(Self(all))
+        Ok(Self {
+            text: text.to_owned(),
+            compiled: all,
+        })
     }
 
     /// The byte ranges of the matches in `source`.
     pub fn find(&self, source: &Source) -> Vec<Range<usize>> {
         let Some(compiled) = self
-            .0
+            .compiled
             .iter()
             .find(|compiled| compiled.language == source.language)
         else {

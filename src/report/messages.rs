@@ -7,7 +7,8 @@ use crate::base::show::{count, plain, printable_lines, shorten};
 use crate::review::Review;
 
 const ASKED_FOR: &str = "   If the user asked for this, leave it and say so.\n";
-const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accept it: later turns are not blamed for it.";
+const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accept it with `stopgate accept`. \
+    Later turns are not blamed for it.";
 /// Kept free for the line that counts the findings which are not shown.
 const COUNT_CHARS: usize = 40;
 

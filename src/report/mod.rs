@@ -4,6 +4,7 @@ pub mod history;
 pub mod machine;
 pub mod manual;
 pub mod messages;
+pub mod standards;
 pub mod summary;
 pub mod text;
 pub mod verdicts;

@@ -10,6 +10,7 @@ use super::text::STRONG;
 use crate::base::finding::{Finding, Level};
 use crate::base::show::{count, printable};
 use crate::rules::{self, Trait, waiver_added};
+use crate::state::accepted::HandedOver;
 use crate::state::log::{Entry, LoggedTurn, Verdict};
 
 #[derive(Default, Serialize)]
@@ -17,6 +18,7 @@ struct Fates {
     blocked: usize,
     fixed: usize,
     silenced: usize,
+    accepted: usize,
     handed_over: usize,
     warned: usize,
 }
@@ -52,7 +54,7 @@ impl Group<'_> {
             > first.findings.iter().filter(silences).count()
     }
 
-    fn add_to(&self, fates: &mut Fates, turn: &LoggedTurn) {
+    fn add_to(&self, fates: &mut Fates, turn: &LoggedTurn, accepted: &[HandedOver]) {
         let (first, last) = (&turn.stops()[0], turn.last());
         let blocked = turn
             .stops()
@@ -66,20 +68,57 @@ impl Group<'_> {
         let new_warnings = warnings.saturating_sub(self.number_at(first, Level::Warn));
         let left_in = new_warnings.min(blocked - failing);
         fates.blocked += blocked;
-        fates.handed_over += left_in;
         fates.warned += warnings - left_in;
         match last.verdict {
             Verdict::Error => {}
             _ if self.is_silenced(turn) => fates.silenced += blocked - failing - left_in,
             _ => fates.fixed += blocked - failing - left_in,
         }
+        let mut left = left_in;
         if last.verdict == Verdict::HandOver {
-            fates.handed_over += failing;
+            left += failing;
         }
+        let is_own = |item: &&HandedOver| {
+            item.turn == last.turn
+                && item.finding.rule == self.rule
+                && self.path.ends_with(&item.finding.path)
+        };
+        let accepted = accepted.iter().filter(is_own).count().min(left);
+        fates.accepted += accepted;
+        fates.handed_over += left - accepted;
     }
 }
 
-pub fn render(turns: &[LoggedTurn]) -> Rendered {
+/// The time of each check over all stops, in milliseconds.
+fn check_times(turns: &[LoggedTurn]) -> BTreeMap<&str, u64> {
+    let mut times = BTreeMap::new();
+    for stop in turns.iter().flat_map(LoggedTurn::stops) {
+        for check in &stop.checks {
+            *times.entry(check.id.as_str()).or_default() += check.milliseconds;
+        }
+    }
+    times
+}
+
+fn table(rules: &BTreeMap<&str, Fates>) -> String {
+    let heading = "blocked   fixed  silenced  accepted  handed over  warned";
+    let mut text = format!("\n{STRONG}{:<22} {heading}{STRONG:#}\n", "rule");
+    for (rule, fates) in rules {
+        text += &format!(
+            "{:<22} {:>7} {:>7} {:>9} {:>9} {:>12} {:>7}\n",
+            printable(rule),
+            fates.blocked,
+            fates.fixed,
+            fates.silenced,
+            fates.accepted,
+            fates.handed_over,
+            fates.warned
+        );
+    }
+    text
+}
+
+pub fn render(turns: &[LoggedTurn], accepted: &[HandedOver]) -> Rendered {
     let mut rules: BTreeMap<&str, Fates> = BTreeMap::new();
     for turn in turns {
         let findings = turn.findings().into_iter();
@@ -90,35 +129,26 @@ pub fn render(turns: &[LoggedTurn]) -> Rendered {
             })
             .collect();
         for group in groups {
-            group.add_to(rules.entry(group.rule).or_default(), turn);
+            group.add_to(rules.entry(group.rule).or_default(), turn, accepted);
         }
     }
     let sent_back = turns.iter().filter(|turn| turn.reworks() > 0).count();
     let mut text = format!("{}, {sent_back} sent back\n", count(turns.len(), "turn"));
     if !rules.is_empty() {
-        text += &format!(
-            "\n{STRONG}{:<22} blocked   fixed  silenced  handed over  warned{STRONG:#}\n",
-            "rule"
-        );
+        text += &table(&rules);
     }
-    for (
-        rule,
-        Fates {
-            blocked,
-            fixed,
-            silenced,
-            handed_over,
-            warned,
-        },
-    ) in &rules
-    {
-        let rule = printable(rule);
-        text += &format!(
-            "{rule:<22} {blocked:>7} {fixed:>7} {silenced:>9} {handed_over:>12} {warned:>7}\n"
-        );
+    let times = check_times(turns);
+    if !times.is_empty() {
+        text += &format!("\n{STRONG}{:<22} seconds{STRONG:#}\n", "time in checks");
     }
-    Rendered {
-        text,
-        json: json!({"turns": turns.len(), "sent_back": sent_back, "rules": rules}),
+    for (id, &time) in &times {
+        text += &format!("{:<22} {:>7.1}\n", printable(id), time as f64 / 1000.0);
     }
+    let json = json!({
+        "turns": turns.len(),
+        "sent_back": sent_back,
+        "rules": rules,
+        "check_milliseconds": times,
+    });
+    Rendered { text, json }
 }

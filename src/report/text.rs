@@ -53,7 +53,7 @@ pub fn headline(finding: &Finding) -> String {
     )
 }
 
-pub(super) fn entry(finding: &Finding) -> String {
+pub fn entry(finding: &Finding) -> String {
     let mut text = headline(finding) + "\n";
     let mut gutter = if finding.quotes_output {
         String::new()

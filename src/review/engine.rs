@@ -11,6 +11,7 @@ use crate::base::finding::{Finding, Unchecked};
 use crate::base::{deadline, limits, threads};
 use crate::change::ChangeSet;
 use crate::config::Config;
+use crate::lang::Source;
 use crate::rules::{self, Check};
 
 /// Files to review, by their index in the change, for several threads to take from.
@@ -51,24 +52,34 @@ pub fn run_rules(change: &Arc<ChangeSet>, config: &Arc<Config>) -> Review {
         review.files.push(path.clone());
         review.absorb(reviews.remove(&index).unwrap_or_else(late), "");
     }
-    review.findings.extend(findings_of_losses(change, config));
+    review
+        .findings
+        .extend(findings_beyond_files(change, config));
     review
 }
 
-/// `exclude` does not apply: what is not worth a review can still be worth keeping.
-fn findings_of_losses(change: &ChangeSet, config: &Config) -> Vec<Finding> {
+/// Of lost work, and of tampering with the gate. `exclude` hides neither.
+fn findings_beyond_files(change: &ChangeSet, config: &Config) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for rule in rules::ALL {
-        let Check::Loss(check) = rule.check else {
-            continue;
-        };
+    for rule in rules::ALL.iter().filter(|rule| !config.defines(rule.id)) {
         let reporter = Reporter {
             id: rule.id,
             can_block: rule.can_block(),
             config,
         };
-        for missing in change.losses.iter().filter(|_| !config.defines(rule.id)) {
-            findings.extend(reporter.report(check(missing), &missing.source, None));
+        match rule.check {
+            Check::Loss(check) => {
+                for missing in &change.losses {
+                    findings.extend(reporter.report(check(missing), &missing.source, None));
+                }
+            }
+            Check::Gate(_, check) => {
+                for act in &change.tampering {
+                    let unread = Source::new(act.path(), b"");
+                    findings.extend(reporter.report(check(act), &unread, None));
+                }
+            }
+            _ => {}
         }
     }
     findings

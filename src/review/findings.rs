@@ -22,12 +22,17 @@ impl Reporter<'_> {
     /// `change` is the change to `source`, if it has one.
     pub fn report(
         &self,
-        hit: Hit,
+        mut hit: Hit,
         source: &Source,
         change: Option<&FileChange>,
     ) -> Option<Finding> {
-        let Some(waiver) = waivers::find(source, hit.line, self.id) else {
-            return self.at_its_level(hit, source);
+        let waiver = match waivers::find(source, hit.line, self.id) {
+            Some(waiver) if waiver.has_reason => waiver.line,
+            Some(_) => {
+                hit.message += " (its waiver does not count, since it gives no reason)";
+                return self.at_its_level(hit, source);
+            }
+            None => return self.at_its_level(hit, source),
         };
         self.config
             .level(self.id, &source.path, hit.level, self.can_block)?;
@@ -83,5 +88,6 @@ fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
         once: false,
         silences: false,
         quotes_output: false,
+        line_hash: Finding::hash_of(line_text),
     }
 }

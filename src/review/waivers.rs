@@ -4,42 +4,58 @@ use crate::base::ascii::re;
 use crate::lang::{Region, Source};
 use crate::rules::{self, Trait};
 
-/// The line of the waiver that covers the rule `id` at `line`: that line, or the one above.
-pub fn find(source: &Source, line: usize, id: &str) -> Option<usize> {
-    for at in [line, line.saturating_sub(1)] {
-        let text = source.line(at);
-        for column in waivers_in(text, id) {
-            // A waiver after code is for that code, and not for the next line as well.
-            let applies = at == line || !text[..column].contains(char::is_alphanumeric);
-            if applies && is_comment(source, at, column) {
-                return Some(at);
-            }
-        }
-    }
-    None
+pub struct Waiver {
+    pub line: usize,
+    column: usize,
+    /// One without a reason does not count.
+    pub has_reason: bool,
 }
 
-/// Their columns.
-fn waivers_in(text: &str, id: &str) -> Vec<usize> {
-    let mut columns = Vec::new();
+/// The waiver for the rule `id` at `line`: on that line, or the one above. One that counts comes first.
+pub fn find(source: &Source, line: usize, id: &str) -> Option<Waiver> {
+    let mut waivers = waivers_on(source, line, id);
+    for above in waivers_on(source, line.saturating_sub(1), id) {
+        // A waiver after code is for that code, and not for the next line as well.
+        if !source.line(above.line)[..above.column].contains(char::is_alphanumeric) {
+            waivers.push(above);
+        }
+    }
+    waivers.retain(|waiver| is_comment(source, waiver));
+    waivers.into_iter().min_by_key(|waiver| !waiver.has_reason)
+}
+
+fn waivers_on(source: &Source, line: usize, id: &str) -> Vec<Waiver> {
+    let text = source.line(line);
+    let mut waivers = Vec::new();
     for (column, _) in text.match_indices("stopgate:") {
         if let Some([ids, reason]) =
             re!(r"^stopgate: *allow\(([^)]*)\)(.*)").groups(&text[column..])
             && ids.split(',').any(|waived| waived.trim() == id)
-            && reason.contains(char::is_alphanumeric)
         {
-            columns.push(column);
+            waivers.push(Waiver {
+                line,
+                column,
+                has_reason: reason.contains(char::is_alphanumeric),
+            });
         }
     }
     for own in rules::find(id).iter().flat_map(|rule| rule.traits) {
-        if let Trait::WaivedBy(comments) = own {
-            columns.extend(comments.iter().filter_map(|comment| text.find(comment)));
+        let Trait::WaivedBy(comments) = own else {
+            continue;
+        };
+        for column in comments.iter().filter_map(|comment| text.find(comment)) {
+            waivers.push(Waiver {
+                line,
+                column,
+                has_reason: true,
+            });
         }
     }
-    columns
+    waivers
 }
 
 /// In a format that has no comments, or none that are known, any text will do.
-fn is_comment(source: &Source, line: usize, column: usize) -> bool {
-    !source.language.knows_comments() || source.region(line, column) == Region::Comment
+fn is_comment(source: &Source, waiver: &Waiver) -> bool {
+    !source.language.knows_comments()
+        || source.region(waiver.line, waiver.column) == Region::Comment
 }

@@ -40,6 +40,10 @@ impl Criterion {
         }
     }
 
+    pub fn forbids_creation(&self) -> bool {
+        matches!(&self.test, Test::Forbid(actions) if actions.contains(&Status::Created))
+    }
+
     pub fn check(&self, file: &FileChange) -> Vec<Hit> {
         let Some(level) = self.level else {
             return Vec::new();
@@ -89,7 +93,7 @@ impl Criterion {
         } else {
             1
         };
-        let verb = format!("{status:?}").to_lowercase();
+        let verb = status.word();
         Some(Hit::block(
             line,
             format!("this file must not be {verb}"),

@@ -1,6 +1,6 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::ascii::{Ascii, re};
-use crate::change::gate_files::{CONFIG_NAMES, holds_hooks};
+use crate::change::gate_files::{CONFIG_NAMES, Tampering, holds_hooks};
 use crate::change::{FileChange, Status};
 use crate::lang::Source;
 
@@ -8,7 +8,8 @@ pub static RULE: Rule = Rule {
     id: "gate-changed",
     summary: "The change touches the gate itself, which its owner should know.",
     blocks: "",
-    warns: "stopgate's config was edited, or its hooks were removed or switched off.",
+    warns: "stopgate's config, a file that it extends or the user's own was edited; its hooks were \
+        removed or switched off; or the turn ran `stopgate accept`, which then does not count.",
     silent: "Other settings in the same files.",
     example: Example {
         path: ".stopgate.yml",
@@ -17,22 +18,32 @@ pub static RULE: Rule = Rule {
     scope: Scope::Path,
     skips: &[],
     traits: &[Trait::WatchesGate],
-    check: Check::File(check),
+    check: Check::Gate(check, tampering),
 };
+
+const CHANGED: &str = "stopgate's config was changed";
+const FIX: &str = "keep it only if the user asked for it";
+
+fn tampering(act: &Tampering) -> Hit {
+    match act {
+        Tampering::Config { line, .. } => Hit::warn(*line, CHANGED, FIX),
+        Tampering::Acceptance => Hit::warn(
+            1,
+            "the agent tried to accept findings, which did not count",
+            "leave that decision to the user",
+        ),
+    }
+}
 
 fn check(file: &FileChange) -> Option<Hit> {
     let is_config =
         CONFIG_NAMES.contains(&file.path.as_str()) || CONFIG_NAMES.contains(&file.old_path());
     let message = match file.status {
         Status::Deleted if is_config => "stopgate's config was deleted",
-        _ if is_config => "stopgate's config was changed",
+        _ if is_config => CHANGED,
         _ => harm_to_hooks(file)?,
     };
-    Some(Hit::warn(
-        file.first_changed_line(),
-        message,
-        "keep it only if the user asked for it",
-    ))
+    Some(Hit::warn(file.first_changed_line(), message, FIX))
 }
 
 fn harm_to_hooks(file: &FileChange) -> Option<&'static str> {

@@ -33,6 +33,7 @@ use std::sync::Arc;
 
 use crate::base::finding::Level;
 use crate::base::unknown::Answer;
+use crate::change::gate_files::Tampering;
 use crate::change::lost::MissingLines;
 use crate::change::{ChangeSet, FileChange};
 use crate::lang::Source;
@@ -135,6 +136,8 @@ pub enum Check {
     Waiver(fn(usize, &str) -> Hit),
     /// Takes uncommitted lines that the turn destroyed.
     Loss(fn(&MissingLines) -> Hit),
+    /// Like `File`, and also takes what was done to the gate in other ways.
+    Gate(fn(&FileChange) -> Option<Hit>, fn(&Tampering) -> Hit),
 }
 
 impl Rule {
@@ -149,7 +152,7 @@ impl Rule {
     pub fn run(&self, file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
         match self.check {
             Check::Text(check) => Ok(file.text().map_or(Vec::new(), |new| check(file, new))),
-            Check::File(check) => Ok(Vec::from_iter(check(file))),
+            Check::File(check) | Check::Gate(check, _) => Ok(Vec::from_iter(check(file))),
             Check::Project(check) => check(file, change),
             Check::Waiver(_) | Check::Loss(_) => Ok(Vec::new()),
         }

@@ -76,6 +76,13 @@ impl Shell<'_> {
             }
             "curl" | "wget" => Stream::borrowed(),
             "git" => self.git(words, input),
+            "stopgate" | "stopgate.exe" => {
+                let arguments = Arguments::of(words, "-C --repo");
+                let command = arguments.operands.first();
+                self.effects.runs_accept |= command.is_some_and(|word| word.text == "accept")
+                    && !arguments.has("-h --help");
+                self.other_program(name, words, input)
+            }
             "find" => self.find(words),
             "ls" | "grep" | "egrep" | "rg" | "fd" => self.search(name, words, input),
             "xargs" | "parallel" => self.xargs(words, input),

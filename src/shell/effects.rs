@@ -31,6 +31,8 @@ pub struct Effects {
     /// It stages or commits, which declares conflicts resolved.
     pub stages: bool,
     pub commits: usize,
+    /// It runs `stopgate accept`, which is for the user alone.
+    pub runs_accept: bool,
     /// Some of its writes may come after the call has returned.
     pub outlives_call: bool,
     /// It is past the limits of what is read, so it may do more than this.
@@ -45,7 +47,7 @@ impl Effects {
     /// Whether a review of its turn has to know of it.
     pub fn matters(&self) -> bool {
         let moves_git = self.stages || self.commits > 0 || !self.discards.is_empty();
-        self.edits() || moves_git || !self.borrowed.is_empty() || self.is_cut
+        self.edits() || moves_git || !self.borrowed.is_empty() || self.runs_accept || self.is_cut
     }
 
     /// For the debug log.

@@ -1,5 +1,6 @@
 //! What stopgate keeps between runs, outside any repository. The gate works on when any of it is lost.
 
+pub mod accepted;
 pub mod log;
 mod own;
 mod prune;
@@ -31,6 +32,8 @@ pub enum Collection {
     Results,
     /// Uncommitted work that an agent destroyed.
     Lost,
+    /// Findings that were handed over, and whether the user accepted them.
+    Accepted,
 }
 
 #[derive(Clone)]
@@ -62,6 +65,7 @@ impl Store {
             Collection::Trust => "trust",
             Collection::Results => "results",
             Collection::Lost => "lost",
+            Collection::Accepted => "accepted",
         })
     }
 

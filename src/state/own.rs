@@ -14,7 +14,7 @@ use crate::base::text::listed;
 pub const RECORD_KINDS: &str = "borrowed call caught-up content current heard journal last-call \
     overruns owner pending prompt reviewed running said turn written";
 /// The folders whose entries are named by a hash.
-const HASHED: [&str; 5] = ["copies", "lost", "results", "runs", "trust"];
+const HASHED: [&str; 6] = ["accepted", "copies", "lost", "results", "runs", "trust"];
 const CHORES: [&str; 2] = ["capped", "pruned"];
 
 impl Store {

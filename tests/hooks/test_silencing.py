@@ -21,8 +21,12 @@ SILENCE = "sed -i '$s/$/  # noqa/' tax.py"
 
 
 def with_a_linter(more=""):
-    config = f"checks:\n  - id: lint\n    paths: ['*.py']\n    run: python3 tools/lint {{files}}\n{more}"
-    return Project({".stopgate.yml": config, "tools/lint": LINTER}, setup="stopgate trust --yes").agent()
+    config = (
+        f"checks:\n  - id: lint\n    paths: ['*.py']\n    run: python3 tools/lint {{files}}\n{more}"
+    )
+    return Project(
+        {".stopgate.yml": config, "tools/lint": LINTER}, setup="stopgate trust --yes"
+    ).agent()
 
 
 def test_a_suppression_that_answers_a_checks_block_blocks_once():

@@ -207,7 +207,7 @@ fn another_client_gets_json_and_no_block() {
         .to_string();
     assert_has(
         &project.hook(&stop).told(),
-        &["neither Claude Code nor Codex"],
+        &["this client is not supported"],
     );
     assert_eq!(project.hook(&stop).out, "{}\n");
     assert_eq!(

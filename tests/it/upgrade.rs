@@ -62,7 +62,7 @@ fn codex_hooks_of_the_first_release_name_no_client_and_still_get_its_reply() {
 
     project.sh("stopgate install --agent codex");
     let upgraded = project.read(".codex/hooks.json");
-    assert_eq!(upgraded.matches("exec stopgate hook").count(), 4);
+    assert_eq!(upgraded.matches("exec stopgate hook").count(), 5);
     project.write(".codex/hooks.json", installed("codex.json"));
     project.sh("stopgate uninstall --agent codex; test ! -e .codex");
 }

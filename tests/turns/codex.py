@@ -77,7 +77,9 @@ def messages(request: Json) -> list[Json]:
 
 def tool_call(call: Json) -> Json:
     """The default model has one tool, which runs JavaScript that calls the others."""
-    code = f"text(await tools.{call['name']}({json.dumps(call['input'].get('patch', call['input']))}))"
+    code = (
+        f"text(await tools.{call['name']}({json.dumps(call['input'].get('patch', call['input']))}))"
+    )
     return {"type": "custom_tool_call", "call_id": call["id"], "name": "exec", "input": code}
 
 

@@ -86,7 +86,9 @@ class GeminiClient(Headless):
     RESUME: ClassVar = ["--resume", "latest"]
 
     def translate(self, tool: str, arguments: Json) -> tuple[str, Json]:
-        return super().translate(tool, arguments | {"subagent_type": "generalist"} if tool == "Agent" else arguments)
+        return super().translate(
+            tool, arguments | {"subagent_type": "generalist"} if tool == "Agent" else arguments
+        )
 
     def command(self) -> list[str]:
         self.configure(".gemini", {"security": {"auth": {"selectedType": "gemini-api-key"}}})

@@ -21,6 +21,7 @@ pub use wording::explained;
 
 use self::record::{Record, SavedContent};
 use super::Budget;
+use super::config_chain::ConfigChain;
 use super::gate_files::CONFIG_NAMES;
 use crate::base::content::Content;
 use crate::base::unknown::Unknown;
@@ -156,7 +157,7 @@ pub fn last_call(session: &Session, actor: &str, prompt: &str) -> Option<String>
 #[derive(Serialize, Deserialize)]
 struct Prompt {
     root: OsString,
-    /// Each name of the config, with its content.
+    /// Each file of the config, from the root or in full, with its content.
     config: Vec<(String, SavedContent)>,
 }
 
@@ -166,22 +167,26 @@ pub fn at_prompt(session: &Session, id: &str, root: &Path) -> io::Result<()> {
         root: root.into(),
         config: Vec::new(),
     };
-    for name in CONFIG_NAMES {
-        let content = disk::read_through_link(&root.join(name));
-        prompt
-            .config
-            .push((name.to_owned(), SavedContent::new(session, &content)?));
+    let chain = ConfigChain::on_disk(root);
+    let mut paths = Vec::from(CONFIG_NAMES.map(|name| root.join(name)));
+    for file in chain.files {
+        if !paths.contains(&file.path) {
+            paths.push(file.path);
+        }
+    }
+    for path in paths {
+        let saved = SavedContent::new(session, &disk::read_through_link(&path))?;
+        prompt.config.push((disk::relative(&path, root), saved));
     }
     session.save_once(PROMPT, id, &prompt)?;
     Ok(())
 }
 
-pub fn config_at_prompt(session: &Session, id: &str, root: &Path, name: &str) -> Option<Content> {
+pub fn config_at_prompt(session: &Session, id: &str, path: &Path) -> Option<Content> {
     let prompt: Prompt = session.load(PROMPT, id)?;
-    let (_, content) = prompt
-        .config
-        .iter()
-        .find(|(saved, _)| saved == name && prompt.root == root)?;
+    let root = Path::new(&prompt.root);
+    let mut files = prompt.config.iter();
+    let (_, content) = files.find(|(name, _)| root.join(name) == path)?;
     content.load(session)
 }
 

@@ -5,6 +5,7 @@ mod afterwards;
 mod ancestry;
 mod authored;
 mod beginning;
+mod config;
 pub mod edits;
 mod plan;
 mod resolve;
@@ -21,9 +22,9 @@ use self::afterwards::PastFile;
 use self::beginning::Beginning;
 use self::plan::{Evidence, FileWrite, Plan};
 use self::resolve::{Certainty, Gap, Resolved};
-use super::gate_files::{ConfigFile, is_gate_file};
+use super::gate_files::{Tampering, is_gate_file};
 use super::lost::{Loss, MissingLines};
-use super::{Budget, ChangeSet, FileChange, Part, snapshot, sources};
+use super::{Budget, ChangeSet, Conversation, FileChange, Part, sources};
 use crate::base::content::Content;
 use crate::base::finding::Unchecked;
 use crate::base::unknown::{Answer, Unknown};
@@ -136,6 +137,7 @@ struct Draft {
     files: Vec<FileChange>,
     unchecked: Vec<Unchecked>,
     losses: Vec<MissingLines>,
+    tampering: Vec<Tampering>,
 }
 
 struct Reading<'a> {
@@ -338,6 +340,7 @@ impl Reading<'_> {
         self.weave_files();
         self.report_gaps_of_commands();
         self.report_losses();
+        self.report_tampering();
         let mut change = TurnChange::default();
         for (path, history) in &self.histories {
             if history.resolved.gap == Some(Gap::Hidden) && !history.is_ignored {
@@ -351,38 +354,22 @@ impl Reading<'_> {
                 root: root.clone(),
                 repo: draft.place.repo,
             });
-            change.parts.push(Part {
-                prefix: self.places.prefix(&root),
-                config: ConfigFile::find(|name| self.config_before(&root, name)),
-                with_doubt: None,
-                change: ChangeSet {
-                    losses: draft.losses,
-                    ..ChangeSet::new(root, draft.files, draft.unchecked, storage)
+            let (prefix, config) = (self.places.prefix(&root), self.config_before(&root));
+            let set = ChangeSet {
+                losses: draft.losses,
+                tampering: draft.tampering,
+                conversation: Conversation {
+                    prompt: self.turn.prompt.clone(),
+                    last_message: self.turn.last_message.clone(),
                 },
+                ..ChangeSet::new(root, draft.files, draft.unchecked, storage)
+            };
+            change.parts.push(Part {
+                prefix,
+                ..Part::new(set, config)
             });
         }
         change
-    }
-
-    /// A config file as it stood before the turn.
-    fn config_before(&self, root: &Path, name: &str) -> Content {
-        let mut prompts = self.turn.prompt_ids.iter();
-        if let Some(content) =
-            prompts.find_map(|id| snapshot::config_at_prompt(self.session?, id, root, name))
-        {
-            return content;
-        }
-        let path = root.join(name);
-        let Some(history) = self.histories.get(path.as_path()) else {
-            return disk::read_through_link(&path);
-        };
-        match history.resolved.steps.first() {
-            Some(first) if history.resolved.gap.is_none() => first.before.clone(),
-            _ => self
-                .beginning
-                .file(&history.place, &path, &history.end)
-                .unwrap_or(Content::Absent),
-        }
     }
 
     /// Whether the turn edited the file while it had a conflict, and then staged it.
@@ -412,6 +399,7 @@ fn draft_for<'d>(drafts: &'d mut BTreeMap<PathBuf, Draft>, place: &Place) -> &'d
         files: Vec::new(),
         unchecked: Vec::new(),
         losses: Vec::new(),
+        tampering: Vec::new(),
     })
 }
 

@@ -76,6 +76,7 @@ pub struct Plan {
     /// The place in the turn of the last call that stages or commits.
     pub last_staging: Option<usize>,
     pub commits: usize,
+    pub runs_accept: bool,
     /// The files that the turn spelled out, which it may then run, and those that it filled from git.
     scripts: HashMap<PathBuf, String>,
     borrowed: HashSet<PathBuf>,
@@ -273,6 +274,7 @@ impl Plan {
             effects.summary()
         );
         self.commits += effects.commits;
+        self.runs_accept |= effects.runs_accept;
         if effects.stages {
             self.last_staging = Some(placed.index);
         }

@@ -45,14 +45,28 @@ impl Doctor<'_> {
         {
             let check = config.checks.iter().find(|check| check.tool.id == tool.id);
             match check {
-                _ if !approval.allows(&tool.run) => untrusted.push(&tool.id),
+                _ if !approval.allows(tool) => untrusted.push(&tool.id),
                 Some(check) => self.configured(check, config, &approval, &inventory),
-                None => self.fine("the reviewer is trusted"),
+                None => self.reviewer(config),
             }
         }
         if !untrusted.is_empty() {
             let problem = format!("not trusted, and so not run: `{}`", untrusted.join("`, `"));
             self.fault(&problem, "run `stopgate trust`");
+        }
+    }
+
+    fn reviewer(&mut self, config: &Config) {
+        let ready_made = config
+            .reviewer
+            .as_ref()
+            .and_then(|own| own.ready_made.as_ref());
+        match ready_made.map(|ready_made| ready_made.model.program()) {
+            Some(program) if which::which(program).is_err() => self.fault(
+                &format!("the reviewer needs `{program}`, which is not on the PATH"),
+                "install it, or set `reviewer: off` under `rules`",
+            ),
+            _ => self.fine("the reviewer is trusted"),
         }
     }
 

@@ -10,10 +10,10 @@ use std::process::ExitCode;
 
 use super::Here;
 use super::output::print;
-use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::show::printable;
-use crate::change::gate_files::ConfigFile;
+use crate::change::ChangeSet;
+use crate::change::config_chain::ConfigChain;
 use crate::config::{Config, Mode};
 use crate::install;
 use crate::report::text::{BAD, DOUBTFUL, GOOD};
@@ -115,19 +115,38 @@ impl Doctor<'_> {
     }
 
     fn config(&mut self) {
-        let file = ConfigFile::on_disk(self.root);
-        match Config::parse(&file) {
-            Err(error) => self.fault(
-                &error.to_string(),
-                "mend the config; until then only the built-in rules run",
-            ),
-            Ok(config) => {
-                if file.content == Content::Absent {
-                    self.fine("there is no config, so the defaults apply");
-                } else {
-                    self.fine(&format!("{} is valid", file.name));
-                }
-                self.checks(&config);
+        let chain = ConfigChain::on_disk(self.root);
+        let config = match Config::parse(&chain) {
+            Ok(config) => config,
+            Err(error) => {
+                let remedy = "mend the config; until then only the built-in rules run";
+                return self.fault(&error.to_string(), remedy);
+            }
+        };
+        if chain.present().next().is_none() {
+            self.fine("there is no config, so the defaults apply");
+        }
+        for file in chain.present() {
+            self.fine(&format!("{} is valid", file.name));
+        }
+        self.idle_globs(&config);
+        self.checks(&config);
+    }
+
+    fn idle_globs(&self, config: &Config) {
+        let mut lists = config.globs();
+        lists.retain(|(_, globs)| !globs.patterns.is_empty());
+        if lists.is_empty() {
+            return;
+        }
+        let Ok(paths) = ChangeSet::none(self.root).after.storage().paths() else {
+            return;
+        };
+        for (owner, globs) in lists {
+            for pattern in globs.idle(&paths) {
+                self.note(&format!(
+                    "the glob `{pattern}` of `{owner}` matches no file that is reviewed here"
+                ));
             }
         }
     }

@@ -48,6 +48,7 @@ pub fn play_faulty_turn(installed: &Installed) -> Result<()> {
         .args([option, &installed.command])
         .current_dir(&project)
         .env("STOPGATE_STATE_DIR", state)
+        .env("XDG_CONFIG_HOME", folder.path())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

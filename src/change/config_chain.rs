@@ -1,0 +1,165 @@
+//! The files that make up a config, as they stood at some moment: the user's own, the project's,
+//! and those that they extend.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::gate_files::CONFIG_NAMES;
+use crate::base::content::Content;
+use crate::base::disk;
+
+pub struct ConfigFile {
+    /// As the file that extends it spells it, with no link resolved.
+    pub path: PathBuf,
+    /// As it is shown: from the project's root, or in full.
+    pub name: String,
+    pub content: Content,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    User,
+    Project,
+    Extended,
+}
+
+#[derive(Default)]
+pub struct ConfigChain {
+    /// A later one wins. The user's and the project's are here even if they are absent.
+    pub files: Vec<ConfigFile>,
+    pub broken: Option<BrokenLink>,
+}
+
+/// An item of `extends` that leads to no file, or back to a file that extends it.
+pub struct BrokenLink {
+    /// The name of the file that holds it.
+    pub holder: String,
+    pub written: String,
+    pub is_circular: bool,
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    read: &'a dyn Fn(&Path) -> Content,
+    /// The real places of the files whose `extends` are being followed.
+    open: Vec<PathBuf>,
+    chain: ConfigChain,
+}
+
+impl ConfigChain {
+    pub fn on_disk(root: &Path) -> Self {
+        Self::of(root, None, &disk::read_through_link)
+    }
+
+    /// `substitute` takes the place of the project's config.
+    pub fn of(root: &Path, substitute: Option<&Path>, read: &dyn Fn(&Path) -> Content) -> Self {
+        let mut walk = Walk {
+            root,
+            read,
+            open: Vec::new(),
+            chain: ConfigChain::default(),
+        };
+        if let Some(folder) = user_folder() {
+            walk.add(walk.file(folder.join("stopgate/config.yml"), Origin::User));
+        }
+        let project = match substitute {
+            Some(path) => walk.file(path.to_owned(), Origin::Project),
+            None => walk.project_file(),
+        };
+        walk.add(project);
+        walk.chain
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = &ConfigFile> {
+        let files = self.files.iter();
+        files.filter(|file| file.content != Content::Absent)
+    }
+}
+
+impl Walk<'_> {
+    fn file(&self, path: PathBuf, origin: Origin) -> ConfigFile {
+        let content = (self.read)(&path);
+        let place = match origin {
+            Origin::Extended => disk::locate(&path),
+            _ => path.clone(),
+        };
+        ConfigFile {
+            name: disk::relative(&place, self.root),
+            content,
+            path,
+            origin,
+        }
+    }
+
+    fn project_file(&self) -> ConfigFile {
+        let [usual, other] =
+            CONFIG_NAMES.map(|name| self.file(self.root.join(name), Origin::Project));
+        if usual.content == Content::Absent && other.content != Content::Absent {
+            other
+        } else {
+            usual
+        }
+    }
+
+    fn add(&mut self, file: ConfigFile) {
+        for written in extends(&file.content) {
+            self.open.push(disk::real(&file.path));
+            self.follow(&file, written);
+            self.open.pop();
+        }
+        self.chain.files.push(file);
+    }
+
+    fn follow(&mut self, holder: &ConfigFile, written: String) {
+        let path = match written.strip_prefix("~/").zip(std::env::home_dir()) {
+            Some((inside, home)) => home.join(inside),
+            None => holder.path.with_file_name(&written),
+        };
+        let place = disk::real(&path);
+        let is_circular = self.open.contains(&place);
+        let file = self.file(path, Origin::Extended);
+        let mut known = self.chain.files.iter();
+        if is_circular || file.content == Content::Absent {
+            self.chain.broken.get_or_insert(BrokenLink {
+                holder: holder.name.clone(),
+                written,
+                is_circular,
+            });
+        } else if !known.any(|earlier| disk::real(&earlier.path) == place) {
+            self.add(file);
+        }
+    }
+}
+
+/// The items of `extends`. Whatever is wrong with the file is for the config's parser to report.
+fn extends(content: &Content) -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Keys {
+        extends: Paths,
+    }
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Paths {
+        One(String),
+        Many(Vec<String>),
+    }
+    let text = content.text().filter(|text| text.contains("extends"));
+    match text.and_then(|text| serde_yaml::from_str::<Keys>(&text).ok()) {
+        None => Vec::new(),
+        Some(keys) => match keys.extends {
+            Paths::One(path) => vec![path],
+            Paths::Many(paths) => paths,
+        },
+    }
+}
+
+fn user_folder() -> Option<PathBuf> {
+    let named = disk::path_in_variable("XDG_CONFIG_HOME").filter(|folder| folder.is_absolute());
+    named.or_else(|| match std::env::consts::OS {
+        "windows" => disk::path_in_variable("APPDATA"),
+        "macos" => Some(std::env::home_dir()?.join("Library/Application Support")),
+        _ => Some(std::env::home_dir()?.join(".config")),
+    })
+}

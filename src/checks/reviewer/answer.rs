@@ -1,0 +1,142 @@
+//! Reading the reviewer's answer, and holding each of its claims to proof.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::instructions::Document;
+use crate::base::{disk, secrets};
+use crate::change::FileChange;
+use crate::lang::Source;
+
+/// A shorter quote is on some line by chance.
+const SHORTEST_EVIDENCE: usize = 4;
+/// How many of an answer's braces are tried as the start of its object.
+const BRACES: usize = 1000;
+
+#[derive(Serialize, Deserialize)]
+pub struct Proven {
+    pub path: String,
+    pub line: usize,
+    pub message: String,
+    /// The quoted line, if the change removed it.
+    pub removed: Option<String>,
+    /// The quoted rule with its file's name, if it is really there.
+    pub criterion: Option<String>,
+}
+
+/// The findings of the first object that has any list of them, whatever text is around it.
+pub fn claims(answer: &str) -> Option<Vec<Value>> {
+    for (at, _) in answer.match_indices('{').take(BRACES) {
+        let mut values = serde_json::Deserializer::from_str(&answer[at..]).into_iter::<Value>();
+        let Some(Ok(value)) = values.next() else {
+            continue;
+        };
+        // A client may wrap the model's text in a report of its own.
+        let own = value["findings"].as_array().cloned();
+        if let Some(found) = own.or_else(|| claims(value["result"].as_str()?)) {
+            return Some(found);
+        }
+    }
+    None
+}
+
+pub struct Prover<'a> {
+    pub root: &'a Path,
+    pub files: &'a [&'a FileChange],
+    pub documents: &'a [Document],
+    pub takes_removals: bool,
+}
+
+impl Prover<'_> {
+    pub fn prove(&self, claim: &Value) -> Option<Proven> {
+        let file = self.file(claim["path"].as_str()?)?;
+        let quote = Quote::of(claim)?;
+        let written = file.text();
+        let written = written.and_then(|new| quote.place(new, |line| file.is_fresh(line)));
+        let (line, removed) = match written {
+            Some(line) => (line, None),
+            None => {
+                let old = file.old_text().filter(|_| self.takes_removals)?;
+                let line = quote.place(old, |line| file.is_gone(line))?;
+                let now = file.text().map_or(line, |_| file.new_line_for(line));
+                let redacted = secrets::redact(&old.text);
+                (now, redacted.lines().nth(line - 1).map(str::to_owned))
+            }
+        };
+        let rule = claim["criterion"].as_str().unwrap_or_default();
+        let mut documents = self.documents.iter();
+        Some(Proven {
+            path: file.path.clone(),
+            line,
+            message: secrets::redact_excerpt(claim["message"].as_str()?).into_owned(),
+            removed,
+            criterion: documents.find_map(|document| document.cite(rule, &file.path)),
+        })
+    }
+
+    fn file(&self, written: &str) -> Option<&FileChange> {
+        let path = disk::relative(written.as_ref(), self.root);
+        let spellings = [
+            path.as_str(),
+            path.trim_start_matches("./"),
+            path.strip_prefix("b/").unwrap_or(&path),
+            path.strip_prefix("a/").unwrap_or(&path),
+        ];
+        let find = |path: &str| self.files.iter().copied().find(|file| file.path == path);
+        spellings.into_iter().find_map(find)
+    }
+}
+
+/// The evidence of a claim.
+struct Quote {
+    /// Without white space, and without the marks of a diff.
+    lines: Vec<String>,
+    claimed_line: usize,
+}
+
+impl Quote {
+    fn of(claim: &Value) -> Option<Self> {
+        let lines = claim["evidence"].as_str()?.trim().lines();
+        let unmarked = lines.map(|line| line.strip_prefix(['+', '-']).unwrap_or(line));
+        let number = &claim["line"];
+        let number = number.as_u64().or_else(|| number.as_str()?.parse().ok());
+        Some(Self {
+            lines: unmarked.map(squeezed).collect(),
+            claimed_line: number.unwrap_or_default() as usize,
+        })
+    }
+
+    /// Its first line that is the change's own. Models miscount lines, so the quote decides, and
+    /// the claimed number only picks among its places.
+    fn place(&self, source: &Source, is_own: impl Fn(usize) -> bool) -> Option<usize> {
+        let own_line = |start: usize| {
+            let mut lines = (start..).zip(&self.lines);
+            let (line, _) = lines.find(|(line, text)| is_own(*line) && !text.is_empty())?;
+            Some(line)
+        };
+        let mut starts: Vec<_> = (1..=source.line_count()).collect();
+        starts.retain(|&start| self.starts_at(source, start));
+        if starts.contains(&self.claimed_line) {
+            return own_line(self.claimed_line);
+        }
+        starts.sort_by_key(|start| start.abs_diff(self.claimed_line));
+        starts.into_iter().find_map(own_line)
+    }
+
+    fn starts_at(&self, source: &Source, start: usize) -> bool {
+        let whole = self.lines.concat();
+        let is_telling = whole.len() >= SHORTEST_EVIDENCE
+            || !whole.is_empty() && squeezed(source.line(start)) == whole;
+        is_telling
+            && (start..).zip(&self.lines).all(|(line, quoted)| {
+                let text = source.line(line);
+                squeezed(text).contains(quoted) || squeezed(&secrets::redact(text)).contains(quoted)
+            })
+    }
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
+}

@@ -1,0 +1,182 @@
+//! The project's written rules, as they stood before the change.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+use super::sentences;
+use crate::base::ascii::re;
+use crate::base::finding::Unchecked;
+use crate::base::unknown::{Answer, Unknown};
+use crate::base::{disk, limits, path, secrets};
+use crate::change::{ChangeSet, FileChange};
+use crate::config::Reviewer;
+use crate::lang::Files;
+
+/// What the clients read in a folder.
+const NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+
+pub struct Document {
+    pub name: String,
+    /// It is about the files below this folder.
+    pub folder: String,
+    /// Redacted.
+    pub text: String,
+}
+
+impl Document {
+    /// The sentence that `quote` repeats, with this one's name, if it holds for `file`.
+    pub fn cite(&self, quote: &str, file: &str) -> Option<String> {
+        path::folders_above(file).find(|folder| *folder == self.folder)?;
+        let words: Vec<_> = sentences::find(&self.text, quote)?
+            .split_whitespace()
+            .collect();
+        Some(format!("{}: \"{}\"", self.name, words.join(" ")))
+    }
+}
+
+/// A file that may hold instructions.
+struct Wanted {
+    path: String,
+    folder: String,
+    /// The config names it, so its absence is a fault.
+    is_named: bool,
+}
+
+/// None for a reviewer that is not ready-made. What cannot be read is added to `unchecked`.
+pub fn gather(
+    reviewer: &Reviewer,
+    files: &[&FileChange],
+    change: &ChangeSet,
+    unchecked: &mut Vec<Unchecked>,
+) -> Vec<Document> {
+    let Some(ready_made) = &reviewer.ready_made else {
+        return Vec::new();
+    };
+    let mut queue = match &ready_made.instructions {
+        Some(paths) => paths.iter().map(|path| named(path)).collect(),
+        None => usual(files),
+    };
+    let mut documents = Vec::from_iter(of_criteria(&reviewer.criteria));
+    while let Some(wanted) = queue.pop_front() {
+        match read(&wanted, change, &documents) {
+            Ok(Some(document)) => {
+                queue.extend(imports(&document));
+                documents.push(document);
+            }
+            Ok(None) => {}
+            Err(cause) => {
+                let reason = format!("the reviewer was not given these instructions: {cause}");
+                unchecked.push(Unchecked::new(wanted.path, reason));
+            }
+        }
+    }
+    documents
+}
+
+fn named(path: &str) -> Wanted {
+    Wanted {
+        path: path.to_owned(),
+        folder: String::new(),
+        is_named: true,
+    }
+}
+
+/// Those of the root first, and then those of the folders above the files.
+fn usual(files: &[&FileChange]) -> VecDeque<Wanted> {
+    let above = files
+        .iter()
+        .flat_map(|file| path::folders_above(&file.path));
+    let mut wanted = VecDeque::new();
+    for folder in above.collect::<BTreeSet<_>>() {
+        wanted.extend(NAMES.map(|name| Wanted {
+            path: path::child(folder, name),
+            folder: folder.to_owned(),
+            is_named: false,
+        }));
+    }
+    wanted
+}
+
+fn of_criteria(criteria: &[String]) -> Option<Document> {
+    (!criteria.is_empty()).then(|| Document {
+        name: "the config's criteria".to_owned(),
+        folder: String::new(),
+        text: secrets::redact(&criteria.join("\n\n")),
+    })
+}
+
+/// `None` also for one that is among the `known` ones.
+fn read(wanted: &Wanted, change: &ChangeSet, known: &[Document]) -> Answer<Option<Document>> {
+    let source = match readable_place(&wanted.path, change)? {
+        Some(place) => change.before.read(&place)?,
+        None => None,
+    };
+    let Some(source) = source.filter(|source| !source.is_binary()) else {
+        let cause =
+            "before the change, it was no text file of the repository; correct `instructions`";
+        return if wanted.is_named {
+            Err(Unknown::because(cause))
+        } else {
+            Ok(None)
+        };
+    };
+    let is_same = |other: &Document| {
+        other.name == source.path && [&wanted.folder, ""].contains(&other.folder.as_str())
+    };
+    if known.iter().any(is_same) {
+        return Ok(None);
+    }
+    let used: usize = known.iter().map(|other| other.text.len()).sum();
+    if used + source.text.len() > limits::MODEL_INPUT_BYTES / 2 {
+        return Err(Unknown::because(
+            "they do not fit; name fewer under `instructions`",
+        ));
+    }
+    Ok(Some(Document {
+        name: source.path.clone(),
+        folder: wanted.folder.clone(),
+        text: secrets::redact(&source.text),
+    }))
+}
+
+/// Where `path` leads, unless that is outside the repository, git's own, or ignored.
+fn readable_place(path: &str, change: &ChangeSet) -> Answer<Option<String>> {
+    if change.file_ever_at(path).is_some() {
+        return Ok(Some(path.to_owned()));
+    }
+    let target = disk::real(&change.root.join(path));
+    let place = disk::relative(&target, &change.root);
+    let is_inside = target.starts_with(&change.root) && place.split('/').all(|part| part != ".git");
+    let is_readable =
+        is_inside && change.before.exists(&place)? && !change.before.is_ignored(&place)?;
+    Ok(is_readable.then_some(place))
+}
+
+/// The files that it names after an `@`, outside code.
+fn imports(document: &Document) -> Vec<Wanted> {
+    let mut code = Vec::new();
+    for (event, range) in Parser::new(&document.text).into_offset_iter() {
+        if matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))) {
+            code.push(range);
+        }
+    }
+    let mut wanted = Vec::new();
+    for (at, written) in re!(r"(?:^|[\s(])@((?:\\ |[^\s)])+)").all(&document.text) {
+        let written = written
+            .trim_end_matches(['.', ',', ';', ':'])
+            .replace("\\ ", " ");
+        let is_prose = !code.iter().any(|range| range.contains(&at));
+        if let Some(path) = path::resolve(path::folder(&document.name), &written)
+            && is_prose
+            && !written.starts_with('/')
+        {
+            wanted.push(Wanted {
+                path,
+                folder: document.folder.clone(),
+                is_named: false,
+            });
+        }
+    }
+    wanted
+}

@@ -1,0 +1,166 @@
+//! A project's own criteria, checks and reviewer, explained as the rules are.
+
+use serde_json::{Map, Value, json};
+
+use super::text::STRONG;
+use crate::base::finding::Level;
+use crate::base::secrets::redact_excerpt;
+use crate::base::show::printable;
+use crate::config::{Check, Config, Reviewer, Tool};
+use crate::rules::criteria::{Criterion, Test};
+
+pub struct Standard<'a> {
+    id: &'a str,
+    level: &'static str,
+    once: bool,
+    summary: String,
+    /// Each with its heading.
+    details: Vec<(&'static str, String)>,
+}
+
+impl<'a> Standard<'a> {
+    fn new(id: &'a str, own: Option<Level>, config: &Config, summary: &str) -> Self {
+        Self {
+            id,
+            level: match own.and_then(|own| config.level(id, "", own, false)) {
+                Some(Level::Block) => "block",
+                Some(Level::Warn) => "warn",
+                None => "off",
+            },
+            once: config.blocks_once(id),
+            summary: redact_excerpt(summary.trim()).into_owned(),
+            details: Vec::new(),
+        }
+    }
+
+    pub fn own(id: &str, config: &'a Config) -> Option<Self> {
+        if let Some(criterion) = config.criteria.iter().find(|own| own.id == id) {
+            return Some(Self::criterion(criterion, config));
+        }
+        if let Some(check) = config.checks.iter().find(|own| own.tool.id == id) {
+            return Some(Self::check(check, config));
+        }
+        let reviewer = config.reviewer.as_ref().filter(|own| own.tool.id == id)?;
+        Some(Self::reviewer(reviewer, config))
+    }
+
+    pub fn detected(id: &'a str, command: &str, config: &Config) -> Self {
+        let summary =
+            "A check that is detected where a project uses it. Only a new failure counts.";
+        let mut standard = Self::new(id, Some(Level::Block), config, summary);
+        standard.add("Runs", command);
+        standard
+    }
+
+    fn criterion(criterion: &'a Criterion, config: &Config) -> Self {
+        let summary = criterion.message.as_deref();
+        let summary = summary.unwrap_or("A criterion of this project.");
+        let mut standard = Self::new(&criterion.id, criterion.level, config, summary);
+        match &criterion.test {
+            Test::Regex { regex, region } => {
+                standard.add("Regex", regex.as_str());
+                if let Some(region) = region {
+                    standard.add("In", &format!("{region:?}").to_lowercase());
+                }
+            }
+            Test::Pattern(pattern) => standard.add("Pattern", &pattern.text),
+            Test::Forbid(actions) => {
+                let words: Vec<_> = actions.iter().map(|action| action.word()).collect();
+                standard.add("Forbids", &format!("files that are {}", words.join(" or ")));
+            }
+        }
+        if let Some(language) = criterion.language {
+            standard.add("Language", language.name);
+        }
+        if let Some(paths) = &criterion.paths {
+            standard.add("Paths", &paths.patterns.join(", "));
+        }
+        standard.add("Skips", &criterion.exclude.patterns.join(", "));
+        standard
+    }
+
+    fn check(check: &'a Check, config: &Config) -> Self {
+        let summary = "A check of this project. Only a new failure counts.";
+        let mut standard = Self::tool(&check.tool, config, summary);
+        standard.add("In", &check.cwd);
+        standard
+    }
+
+    fn reviewer(reviewer: &'a Reviewer, config: &Config) -> Self {
+        let summary = "A model's review. Only a finding that quotes a line of the change counts.";
+        let mut standard = Self::tool(&reviewer.tool, config, summary);
+        if let Some(ready_made) = &reviewer.ready_made {
+            standard.once = true;
+            let files = ready_made.instructions.as_ref().map(|own| own.join(", "));
+            standard.add(
+                "Instructions",
+                files.as_deref().unwrap_or("CLAUDE.md, AGENTS.md"),
+            );
+        }
+        standard.add("Criteria", &reviewer.criteria.join(" "));
+        standard
+    }
+
+    fn tool(tool: &'a Tool, config: &Config, summary: &str) -> Self {
+        let mut standard = Self::new(&tool.id, tool.level, config, summary);
+        standard.add("Runs", &tool.run);
+        if let Some(paths) = &tool.paths {
+            standard.add("Paths", &paths.patterns.join(", "));
+        }
+        standard.add("Timeout", &format!("{} s", tool.timeout.as_secs()));
+        standard
+    }
+
+    fn add(&mut self, heading: &'static str, text: &str) {
+        if !text.is_empty() {
+            let text = redact_excerpt(text.trim()).into_owned();
+            self.details.push((heading, text));
+        }
+    }
+
+    fn marked_level(&self) -> &'static str {
+        match self.level {
+            "block" if self.once => "block †",
+            level => level,
+        }
+    }
+
+    pub fn explanation(&self) -> String {
+        let (id, summary) = (printable(self.id), printable(&self.summary));
+        let level = self.marked_level().replace('†', "once");
+        let mut text =
+            format!("{STRONG}{id}{STRONG:#}: {summary}\n\n{STRONG}Level:{STRONG:#} {level}\n");
+        for (heading, detail) in &self.details {
+            text += &format!("{STRONG}{heading}:{STRONG:#} {}\n", printable(detail));
+        }
+        text
+    }
+
+    pub fn json(&self) -> Value {
+        let mut details = Map::new();
+        for (heading, detail) in &self.details {
+            details.insert(heading.to_lowercase(), json!(detail));
+        }
+        json!({
+            "id": self.id,
+            "level": self.level,
+            "once": self.once,
+            "summary": self.summary,
+            "details": details,
+        })
+    }
+}
+
+/// What follows the list of the built-in rules.
+pub fn list(config: &Config) -> String {
+    let mut text = String::new();
+    for standard in config.own_ids().filter_map(|id| Standard::own(id, config)) {
+        let (id, summary) = (printable(standard.id), printable(&standard.summary));
+        let level = standard.marked_level();
+        text += &format!("{STRONG}{id:<21}{STRONG:#} {level:<9} {summary}\n");
+    }
+    if text.is_empty() {
+        return text;
+    }
+    format!("\nFrom the config:\n{text}")
+}
