@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::finding::Unchecked;
+use crate::base::platform;
 use crate::change::config_chain::{ConfigChain, Origin};
 use crate::change::{ChangeSet, Part};
 use crate::checks::{self, Omissions, Permit};
@@ -91,10 +92,7 @@ fn judge(
 
 pub fn config_of(part: &Part) -> Result<Config, ConfigError> {
     Config::parse(&part.config).map_err(|error| ConfigError {
-        file: Path::new(&part.prefix)
-            .join(&error.file)
-            .display()
-            .to_string(),
+        file: platform::with_slashes(&Path::new(&part.prefix).join(&error.file).to_string_lossy()),
         ..error
     })
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::content::{Content, SNIFFED_BYTES};
-use super::limits;
+use super::{limits, platform};
 
 pub fn read(path: &Path) -> Content {
     try_read(path).unwrap_or_else(|error| {
@@ -66,6 +66,8 @@ pub fn read_start(path: &Path, length: usize) -> io::Result<Vec<u8>> {
 /// The real place of `path`, which need not exist. Its last part is not followed if it is a link.
 pub fn locate(path: &Path) -> PathBuf {
     match (path.parent(), path.components().next_back()) {
+        // The disk knows how the name is really spelled.
+        _ if platform::FOLDS_NAMES && !path.is_symlink() => real(path),
         (Some(parent), Some(Component::Normal(name))) => real(parent).join(name),
         _ => real(path),
     }
@@ -74,7 +76,7 @@ pub fn locate(path: &Path) -> PathBuf {
 /// `path` with every link resolved, as far as it exists.
 pub fn real(path: &Path) -> PathBuf {
     if let Ok(found) = dunce::canonicalize(path) {
-        return found;
+        return platform::composed(found);
     }
     let Some(mut place) = path.parent().map(real) else {
         return path.to_owned();
@@ -84,14 +86,15 @@ pub fn real(path: &Path) -> PathBuf {
         Some(Component::Normal(name)) => place.push(name),
         _ => {}
     }
-    place
+    platform::composed(place)
 }
 
 /// `path` as it is shown and matched: from `root`, with forward slashes.
 pub fn relative(path: &Path, root: &Path) -> String {
     let Ok(inside) = path.strip_prefix(root) else {
-        return path.to_string_lossy().into_owned();
+        return platform::with_slashes(&path.to_string_lossy());
     };
+    let inside = platform::composed(inside.to_owned());
     let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
     parts.join("/")
 }
@@ -139,15 +142,4 @@ pub fn stamp(file: &Path) -> Option<String> {
 pub fn modified(file: &Path) -> Option<i64> {
     let time = file.metadata().ok()?.modified().ok()?;
     Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)
-}
-
-/// `None` on a system whose files have no mode.
-pub fn permissions(mode: u32) -> Option<fs::Permissions> {
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    #[cfg(not(unix))]
-    {
-        let _ = mode;
-        None
-    }
 }

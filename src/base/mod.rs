@@ -11,6 +11,7 @@ pub mod finding;
 pub mod globs;
 pub mod limits;
 pub mod path;
+pub mod platform;
 pub mod programs;
 pub mod secrets;
 pub mod show;

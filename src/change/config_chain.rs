@@ -27,7 +27,7 @@ pub enum Origin {
 
 #[derive(Default)]
 pub struct ConfigChain {
-    /// A later one wins. The user's and the project's are here even if they are absent.
+    /// A later one wins. One that is absent is here too, since a turn may create it.
     pub files: Vec<ConfigFile>,
     pub broken: Option<BrokenLink>,
 }
@@ -120,14 +120,15 @@ impl Walk<'_> {
         let place = disk::real(&path);
         let is_circular = self.open.contains(&place);
         let file = self.file(path, Origin::Extended);
-        let mut known = self.chain.files.iter();
         if is_circular || file.content == Content::Absent {
             self.chain.broken.get_or_insert(BrokenLink {
                 holder: holder.name.clone(),
                 written,
                 is_circular,
             });
-        } else if !known.any(|earlier| disk::real(&earlier.path) == place) {
+        }
+        let mut known = self.chain.files.iter();
+        if !is_circular && !known.any(|earlier| disk::real(&earlier.path) == place) {
             self.add(file);
         }
     }

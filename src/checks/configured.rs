@@ -1,8 +1,8 @@
 //! Running a check that the config spells out, and telling what kind of output it gave.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::command_line::{self, REPORT};
 use super::formats::{self, junit};
 use super::process::{self, Output, Streams, TimeLimit, Trouble};
 use super::results::{Results, Severity};
@@ -11,9 +11,6 @@ use super::tools::{Ran, ReportFile};
 use crate::base::ascii::re;
 use crate::base::hash;
 use crate::config::{Check, Kind};
-
-const REPORT: &str = "{report}";
-const REPORT_VARIABLE: &str = "STOPGATE_REPORT";
 
 /// `files` start at the root.
 pub fn run(check: &Check, site: &Site, files: &[String], limit: TimeLimit) -> Result<Ran, Trouble> {
@@ -30,11 +27,9 @@ pub fn run(check: &Check, site: &Site, files: &[String], limit: TimeLimit) -> Re
         .collect();
     let name = format!("{}.xml", hash(check.tool.id.as_bytes()));
     let report = ReportFile::at(site.workshop.folder().join(name));
-    let line = process::substitute(&check.tool.run, REPORT, &format!("${REPORT_VARIABLE}"));
-    let mut command = process::shell(&line, &names);
+    let mut command = command_line::command(&check.tool.run, &names, Some(&report.path));
     command
         .current_dir(place)
-        .env(REPORT_VARIABLE, &report.path)
         .envs(site.variables.iter().cloned());
     let output = process::run(command, Streams::default(), limit)?;
 

@@ -40,23 +40,42 @@ impl Drop for Group {
     }
 }
 
-#[cfg(not(unix))]
+/// A job, which Windows ends when its only handle closes: also when stopgate is killed.
+#[cfg(windows)]
 pub struct Group {
-    root: u32,
+    _job: std::os::windows::io::OwnedHandle,
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 impl Group {
     pub fn start(command: &mut Command) -> io::Result<(Self, Child)> {
-        let child = command.spawn()?;
-        Ok((Self { root: child.id() }, child))
-    }
-}
+        use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
+        use std::ptr;
 
-#[cfg(not(unix))]
-impl Drop for Group {
-    fn drop(&mut self) {
-        let arguments = ["/F", "/T", "/PID", &self.root.to_string()];
-        let _ = Command::new("taskkill").args(arguments).output();
+        use windows_sys::Win32::System::JobObjects::{
+            AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+            JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
+            SetInformationJobObject,
+        };
+
+        // SAFETY: it takes no pointer, and the handle that it returns has no other owner.
+        let job =
+            unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
+        let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+        let child = command.spawn()?;
+        // SAFETY: both handles are open, and `limits` has the size that is given. A child that has
+        // ended already cannot join, and need not.
+        unsafe {
+            SetInformationJobObject(
+                job.as_raw_handle(),
+                JobObjectExtendedLimitInformation,
+                ptr::from_ref(&limits).cast(),
+                size_of_val(&limits) as u32,
+            );
+            AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle());
+        }
+        Ok((Self { _job: job }, child))
     }
 }

@@ -3,16 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::command_line::FILES;
 use super::configured;
 use super::formats::failure;
 use super::locate::Locator;
-use super::process::{FILES, Output, TimeLimit, Trouble};
+use super::process::{Output, TimeLimit, Trouble};
 use super::results::Results;
 use super::site::Site;
 use super::tools::{self, Call, Ran, Scope};
 use super::tree::{Tree, is_document};
 use crate::base::finding::Level;
-use crate::base::{disk, limits};
+use crate::base::{disk, limits, platform};
 use crate::change::{ChangeSet, FileChange};
 use crate::config::{self, Config};
 
@@ -222,7 +223,7 @@ impl Job<'_> {
         root: &Path,
         results: &mut Results,
     ) -> Result<(), Trouble> {
-        let failure = failure::of(output, &root.to_string_lossy());
+        let failure = failure::of(output, root);
         if !results.is_clean() {
             results.complaint = Some(failure.output);
             return Ok(());
@@ -246,8 +247,8 @@ pub fn flood() -> Trouble {
 
 /// A run that got to the project's own version of a file says nothing about the copy's.
 fn stays_in_copy(project: &Path, foreign: &[String], output: &str) -> Result<(), Trouble> {
-    let prefix = format!("{}/", project.display());
-    for rest in output.split(&prefix).skip(1) {
+    let prefix = platform::with_slashes(&format!("{}/", project.display()));
+    for rest in platform::with_slashes(output).split(&prefix).skip(1) {
         if let Some(file) = foreign.iter().find(|file| rest.starts_with(file.as_str())) {
             return Err(Trouble::new(format!(
                 "reads {file} from the project, even in a copy; give it no absolute path"

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::results::{Results, Test};
 use super::tree::Tree;
-use crate::base::{disk, path, secrets};
+use crate::base::{disk, path, platform, secrets};
 
 pub struct Locator<'a> {
     /// The folder of the site.
@@ -79,7 +79,7 @@ impl<'a> Locator<'a> {
 
     /// The same in the project and in a copy, and fit to be stored.
     fn portable(&self, text: &str) -> String {
-        secrets::redact(&text.replace(&format!("{}/", self.root.display()), ""))
+        secrets::redact(&platform::without_folder(text, self.root))
     }
 
     fn file(&self, name: &str, origin: &str) -> Option<String> {

@@ -2,6 +2,7 @@
 //! once approved, and what they say is held to the same proof as a rule. `docs/checks.md` has the
 //! verdicts.
 
+mod command_line;
 mod configured;
 mod copy;
 pub mod formats;

@@ -13,7 +13,6 @@ use crate::base::threads::lock;
 use crate::base::unknown::Unknown;
 use crate::base::{deadline, limits};
 
-pub const FILES: &str = "{files}";
 const POLL: Duration = Duration::from_millis(2);
 /// How long a pipe may stay open after the command's end, held by a process that left its group.
 const LINGER: Duration = Duration::from_millis(500);
@@ -91,9 +90,10 @@ impl Output {
             r"(?mx) ^\S*python[\w.]*:\ No\ module\ named | ^error:\ no\ such\ command
                 | ^error:\ Failed\ to\ spawn | ^error:\ '\S+'\ is\ not\ installed
                 | could\ not\ determine\ executable | missing\ packages\ and\ no\ YES
-                | Missing\ script: | No\ rule\ to\ make\ target"
+                | is\ not\ recognized\ as\ an\ internal | Missing\ script: | No\ rule\ to\ make\ target"
         );
-        matches!(self.code, 126 | 127) || self.code != 0 && signs.is_match(&self.stderr)
+        // The last is that of `cmd`.
+        matches!(self.code, 126 | 127 | 9009) || self.code != 0 && signs.is_match(&self.stderr)
     }
 }
 
@@ -145,26 +145,6 @@ pub fn operand(name: &str) -> String {
     } else {
         format!("./{name}")
     }
-}
-
-/// A command line of the config. The names are arguments of the shell, and never part of its text.
-pub fn shell(line: &str, names: &[String]) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", &substitute(line, FILES, "$@"), "sh"]);
-    if line.contains(FILES) {
-        command.args(names);
-    }
-    command
-}
-
-/// Puts a quoted `variable` where `placeholder` stands, with or without quotes of its own.
-pub fn substitute(line: &str, placeholder: &str, variable: &str) -> String {
-    let mut text = line.to_owned();
-    for quote in ["\"", "'", ""] {
-        let written = format!("{quote}{placeholder}{quote}");
-        text = text.replace(&written, &format!("\"{variable}\""));
-    }
-    text
 }
 
 pub fn run(mut command: Command, streams: Streams, limit: TimeLimit) -> Result<Output, Trouble> {

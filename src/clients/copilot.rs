@@ -44,12 +44,12 @@ impl Client for Copilot {
 
     fn read_payload(&self, fields: &Fields) -> Payload {
         let mut payload = Payload::in_common_form(fields, &fields.event_name(), None, &TOOLS);
-        // A subagent has a session of its own, with a Stop. SubagentStop only repeats that.
+        // A subagent has a session of its own. A block at its Stop is ignored; SubagentStop follows.
         payload.subagent = fields.text("agent_id");
         payload.session = fields.text("parent_agent_id").unwrap_or(payload.session);
-        match payload.event_name.as_str() {
-            "Stop" => payload.event = Event::Stop(Stop::of(fields, None)),
-            "SubagentStop" => payload.event = Event::HelperStop,
+        match (payload.event_name.as_str(), &payload.subagent) {
+            ("Stop", Some(_)) => payload.event = Event::Other,
+            ("Stop" | "SubagentStop", _) => payload.event = Event::Stop(Stop::of(fields, None)),
             _ => {}
         }
         payload

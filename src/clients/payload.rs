@@ -54,7 +54,7 @@ pub enum Event {
         outcome: Outcome,
     },
     Stop(Stop),
-    /// The stop of a helper of the client's own, which has no turn.
+    /// The stop of a subagent that is not reviewed by itself. Any edits of its are the parent's.
     HelperStop,
     Other,
 }

@@ -1,7 +1,7 @@
 //! Qwen Code: Gemini CLI's tools, with Claude Code's events.
 
 use super::json::Fields;
-use super::payload::{Event, Payload, Reply, Stop, Tools};
+use super::payload::{Event, Payload, Reply, Tools};
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
 use super::{Client, Format, gemini};
 
@@ -47,7 +47,9 @@ impl Client for Qwen {
         match &payload.event {
             // Each batch of tool results is submitted as one.
             Event::Prompt(text) if text.is_empty() => payload.event = Event::Other,
-            Event::HelperStop => payload.event = Event::Stop(Stop::of(fields, None)),
+            // A block would start the subagent afresh, with the reason as its only task, and what it
+            // then says would replace its result.
+            Event::Stop(_) if payload.subagent.is_some() => payload.event = Event::HelperStop,
             _ => {}
         }
         payload

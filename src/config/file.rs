@@ -24,11 +24,8 @@ use crate::rules::criteria::Criterion;
 #[schemars(title = ".stopgate.yml", extend("type" = ["object", "null"]))]
 pub struct File {
     /// Other config files, from this one's folder. They are read first, and this one wins.
-    #[expect(
-        dead_code,
-        reason = "the chain has followed them; here they are checked"
-    )]
-    extends: List<String>,
+    #[serde(rename = "extends")]
+    _followed_by_the_chain: List<String>,
     /// How often one turn may be blocked.
     #[schemars(extend("default" = DEFAULT_REWORKS))]
     pub max_reworks: Option<Text<u32>>,

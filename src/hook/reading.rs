@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::flush::Expected;
-use super::recorder::fit_to_keep;
+use super::recorder::{Recorder, fit_to_keep};
 use super::stop::Site;
 use crate::change::snapshot;
 use crate::clients::journal::{Journal, Row};
@@ -63,9 +63,7 @@ fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
     let payload = &site.received.payload;
     let last_message = fit_to_keep(&site.event.last_message);
     let _ = journal.add(&Row::Stop { last_message });
-    if let (Some(session), Some(id)) = (site.session, &payload.subagent) {
-        let _ = Journal::of(session, None).add(&Row::Subagent(id.clone()));
-    }
+    let _ = site.recorder.map(Recorder::note_subagent_finished);
     let mut reading = Reading {
         file: journal.path(),
         ..Reading::default()

@@ -46,6 +46,16 @@ impl<'a> Recorder<'a> {
             Event::Prompt(text) if self.is_first_to_hear() => self.prompt(text),
             Event::BeforeCall { id, action, folder } => self.before_call(id, action, folder),
             Event::AfterCall { id, outcome } => self.after_call(id, *outcome),
+            Event::HelperStop => self.note_subagent_finished(),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn note_subagent_finished(&self) -> io::Result<()> {
+        match self.payload.subagent.clone().zip(self.journal()) {
+            Some((id, own)) if own.path().exists() => {
+                Journal::of(self.session, None).add(&Row::Subagent(id))
+            }
             _ => Ok(()),
         }
     }

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 
 pub use entries::Installed;
 
-use crate::base::disk;
+use crate::base::{disk, platform};
 
 /// Where `program` is found on the PATH, or else as a path.
 pub fn resolve(program: &str) -> Option<PathBuf> {
@@ -40,7 +40,7 @@ fn own_path() -> Result<String> {
     let place = place
         .to_str()
         .context("stopgate's path is not UTF-8; move it to a folder whose name is")?;
-    Ok(place.replace(std::path::MAIN_SEPARATOR, "/"))
+    Ok(platform::with_slashes(place))
 }
 
 /// The same as a word for `sh`.
@@ -77,7 +77,7 @@ fn replace(target: &Path, text: &[u8], mode: u32) -> io::Result<()> {
     let folder = target.parent().unwrap_or(target);
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
-    if let Some(permissions) = disk::permissions(mode) {
+    if let Some(permissions) = platform::permissions(mode) {
         builder.permissions(permissions);
     }
     let mut file = builder.tempfile_in(folder)?;

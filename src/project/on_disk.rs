@@ -54,10 +54,11 @@ impl Storage for OnDisk {
     }
 
     fn list(&self, folder: &str) -> Answer<BTreeSet<String>> {
-        match fs::read_dir(self.root.join(folder)) {
+        let place = self.root.join(folder);
+        match fs::read_dir(&place) {
             Ok(entries) => Ok(entries
                 .flatten()
-                .map(|entry| entry.file_name().to_string_lossy().into_owned())
+                .map(|entry| disk::relative(&entry.path(), &place))
                 .collect()),
             Err(error) if disk::is_absence(&error) => Ok(BTreeSet::new()),
             Err(error) => Err(unreadable(folder, &error)),

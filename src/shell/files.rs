@@ -1,11 +1,11 @@
 //! From words to the files that a command reads and writes.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::words::{UNKNOWN, Word};
 use super::{Area, Reach, Shell, Stream, Write, WriteKind};
-use crate::base::{disk, limits};
+use crate::base::{disk, limits, platform};
 
 impl Shell<'_> {
     /// The paths that a word names. A part that is unknown stays marked.
@@ -15,7 +15,10 @@ impl Shell<'_> {
             true => crate::git::root_of(&self.cwd).unwrap_or(&self.cwd),
             false => &self.cwd,
         };
-        let path: PathBuf = start.join(&word.text).components().collect();
+        let path: PathBuf = start
+            .join(&*platform::from_shell(&word.text))
+            .components()
+            .collect();
         if !word.is_glob() || !is_known(&path) {
             return vec![path];
         }
@@ -36,7 +39,8 @@ impl Shell<'_> {
 
     fn matches(&self, word: &Word) -> Vec<PathBuf> {
         let folder = glob::Pattern::escape(&self.cwd.to_string_lossy());
-        let pattern = Path::new(&folder).join(word.pattern.replace("**", "*"));
+        let pattern =
+            Path::new(&folder).join(platform::from_shell(&word.pattern).replace("**", "*"));
         let wants_hidden = disk::file_name(&pattern).starts_with('.');
         let found = glob::glob(&pattern.to_string_lossy()).into_iter().flatten();
         found
@@ -212,6 +216,11 @@ pub fn is_known(path: &Path) -> bool {
 }
 
 fn is_device(path: &Path) -> bool {
+    // On Windows it has got the drive of the current folder.
+    let parts = path.components();
+    let path: PathBuf = parts
+        .skip_while(|part| matches!(part, Component::Prefix(_)))
+        .collect();
     path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.starts_with("/proc")
 }
 

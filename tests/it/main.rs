@@ -1,27 +1,53 @@
 //! The real binary, driven in temporary repositories with a throwaway home.
 
-mod checks;
-mod commands;
-mod commits;
-mod config;
-mod copies;
-mod detection;
-mod docs;
-mod failures;
-mod files;
-mod install;
-mod interleaving;
+#![cfg_attr(windows, allow(dead_code, unused_imports))]
+
 mod layers;
-mod lost;
-#[cfg(feature = "real-tools")]
-mod real_tools;
-mod repositories;
-mod reviewer;
-mod rework;
-mod rules;
-mod shell;
-mod state;
+mod platforms;
 mod support;
+
+// These script their cases in `sh`.
+#[cfg(unix)]
+mod checks;
+#[cfg(unix)]
+mod commands;
+#[cfg(unix)]
+mod commits;
+#[cfg(unix)]
+mod config;
+#[cfg(unix)]
+mod copies;
+#[cfg(unix)]
+mod detection;
+#[cfg(unix)]
+mod docs;
+#[cfg(unix)]
+mod failures;
+#[cfg(unix)]
+mod files;
+#[cfg(unix)]
+mod install;
+#[cfg(unix)]
+mod interleaving;
+#[cfg(unix)]
+mod lost;
+#[cfg(all(unix, feature = "real-tools"))]
+mod real_tools;
+#[cfg(unix)]
+mod repositories;
+#[cfg(unix)]
+mod reviewer;
+#[cfg(unix)]
+mod rework;
+#[cfg(unix)]
+mod rules;
+#[cfg(unix)]
+mod shell;
+#[cfg(unix)]
+mod state;
+#[cfg(unix)]
 mod transcripts;
+#[cfg(unix)]
 mod turns;
+#[cfg(unix)]
 mod upgrade;

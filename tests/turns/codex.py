@@ -54,6 +54,9 @@ class CodexClient(Client):
             case "Edit":
                 lines = marked("-", arguments["old_string"]) + marked("+", arguments["new_string"])
                 body = f"*** Update File: {path}\n@@\n{lines}"
+            case "Agent":
+                task = {"task_name": "work", "message": arguments["prompt"], "fork_turns": "none"}
+                return "spawn_agent", task
             case _:
                 return tool, arguments
         return "apply_patch", {"patch": f"*** Begin Patch\n{body}*** End Patch\n"}
@@ -67,16 +70,21 @@ def messages(request: Json) -> list[Json]:
     """The conversation, in the shape that a script reads."""
     found = []
     for item in request["input"]:
-        parts = item.get("content") if item["type"] == "message" else None
-        text = "".join(part.get("text", "") for part in parts or [])
+        parts = item.get("content") if item["type"].endswith("message") else None
+        text = "".join(part.get("text") or part.get("encrypted_content", "") for part in parts or [])
         if reason := FEEDBACK.search(text):
             text = f"Stop hook feedback:\n{html.unescape(reason[1])}"
-        found.append({"role": item.get("role", "tool"), "content": text})
+        role = "user" if item["type"] == "agent_message" else item.get("role", "tool")
+        if role != "developer":
+            found.append({"role": role, "content": text})
     return found
 
 
 def tool_call(call: Json) -> Json:
-    """The default model has one tool, which runs JavaScript that calls the others."""
+    """The default model calls most tools from JavaScript, which one tool runs."""
+    if call["name"].endswith("_agent"):
+        named = {"namespace": "collaboration", "name": call["name"], "arguments": json.dumps(call["input"])}
+        return {"type": "function_call", "call_id": call["id"], **named}
     code = (
         f"text(await tools.{call['name']}({json.dumps(call['input'].get('patch', call['input']))}))"
     )

@@ -149,7 +149,7 @@ fn is_no_secret(value: &str) -> bool {
 /// since any two characters turn up in a password by chance.
 fn holds_code(value: &str) -> bool {
     let code = re!(
-        r"(?x) (?:[$\#]\{|\{\{\.?|[$%]\() [A-Za-z_][\w.]* (?:[:})\[(|]|$) | [A-Za-z]{3}\(\)
+        r"(?x) (?:[$\#]\{|\{\{\.?|[$%]\() [A-Za-z_][\w.]* (?:[:})\[(|]|$) | [A-Za-z]{3}\(\) | ^\$\{.*\}$
         | \\u[0-9a-fA-F]{4} | \\x[0-9a-fA-F]{2} | \\d[+*{] | \(\?[:=!<Pi]"
     );
     value.contains(['{', '(', '\\']) && code.is_match(value)

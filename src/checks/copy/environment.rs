@@ -36,11 +36,9 @@ pub fn of(root: &Path, blueprint: &Blueprint, own: &Path) -> Vec<(&'static str, 
 fn python_path(root: &Path, blueprint: &Blueprint) -> Vec<PathBuf> {
     let project = &blueprint.change.root;
     let in_copy = |place: &Path| {
-        let inside = disk::real(place).strip_prefix(project).ok()?.to_owned();
-        blueprint
-            .on_disk
-            .has(&inside.to_string_lossy())
-            .then(|| root.join(inside))
+        let place = disk::real(place);
+        let inside = disk::relative(&place, project);
+        (place.starts_with(project) && blueprint.on_disk.has(&inside)).then(|| root.join(inside))
     };
     let mut folders = Vec::new();
     if let Some(own) = env::var_os("PYTHONPATH") {
@@ -94,7 +92,7 @@ fn editable_sources(file: &Path) -> Vec<PathBuf> {
         return folders.filter(|folder| folder.is_absolute()).collect();
     }
     // A finder maps each top-level name to its package's own folder.
-    let packages = re!(r"'\w+'[:,] '(/[^']+)'").all(&text);
+    let packages = re!(r"'\w+'[:,] '((?:/|\w:)[^']+)'").all(&text);
     let parents = packages.filter_map(|(_, package)| Path::new(package).parent());
     parents.map(Path::to_owned).collect()
 }

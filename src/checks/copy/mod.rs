@@ -17,7 +17,7 @@ use self::ignored::{Ignored, Kind};
 use super::site::Site;
 use super::tree::Tree;
 use crate::base::content::Content;
-use crate::base::{disk, limits, path};
+use crate::base::{disk, limits, path, platform};
 use crate::change::ChangeSet;
 use crate::project::stored;
 use crate::state::Workshop;
@@ -195,7 +195,7 @@ impl Builder<'_> {
     }
 
     fn is_source(&self, inside: &Path) -> bool {
-        let path = inside.to_string_lossy();
+        let path = platform::with_slashes(&inside.to_string_lossy());
         let is_installed = inside.iter().any(|part| part == ignored::NODE_MODULES);
         self.blueprint.on_disk.has(&path)
             || self.blueprint.tree.has(&path)
@@ -207,7 +207,7 @@ impl Builder<'_> {
         let last_written = file.metadata().and_then(|metadata| metadata.modified());
         self.make_room(path)?;
         match origin {
-            Origin::Link(target) => return link(target, &file),
+            Origin::Link(target) => return platform::link(target, &file),
             Origin::Content(id) if !self.is_as_on_disk(path) => self.write(path, id)?,
             _ => match fs::copy(self.project.join(path), &file) {
                 Err(error) if disk::is_absence(&error) => return Ok(()),
@@ -217,7 +217,7 @@ impl Builder<'_> {
         // Some caches know a file by its size and its second.
         let next_second = last_written.map(|time| time + Duration::from_secs(1));
         let now = SystemTime::now();
-        fs::File::open(&file)?.set_modified(next_second.map_or(now, |time| time.max(now)))
+        platform::set_modified(&file, next_second.map_or(now, |time| time.max(now)))
     }
 
     fn write(&self, path: &str, id: &str) -> io::Result<()> {
@@ -283,7 +283,7 @@ impl Builder<'_> {
                 is_output || ignored::is_leftover(path::name(&path))
             };
             if is_file && !may_stay && !manifest.contains_key(&path) {
-                fs::remove_file(entry.path())?;
+                remove(entry.path())?;
                 // A compiler may have put it beside its source, and would not write it again.
                 has_lost_output |= crate::lang::Language::of(&path, "").is_program();
             }
@@ -298,22 +298,11 @@ impl Builder<'_> {
 /// Never follows a link.
 fn remove(place: &Path) -> io::Result<()> {
     match place.symlink_metadata() {
-        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(place),
+        // Windows takes a link to a folder for a folder. Only the link goes.
+        Ok(metadata) if metadata.is_dir() || metadata.is_symlink() && cfg!(windows) => {
+            fs::remove_dir_all(place)
+        }
         Ok(_) => fs::remove_file(place),
         Err(_) => Ok(()),
-    }
-}
-
-#[cfg(unix)]
-fn link(target: &Path, place: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, place)
-}
-
-#[cfg(not(unix))]
-fn link(target: &Path, place: &Path) -> io::Result<()> {
-    if target.is_file() {
-        std::os::windows::fs::symlink_file(target, place)
-    } else {
-        std::os::windows::fs::symlink_dir(target, place)
     }
 }

@@ -1,8 +1,10 @@
 //! The part of a failing command's output that says what failed.
 
+use std::path::Path;
+
 use crate::base::ascii::re;
 use crate::base::limits::EVIDENCE_LINES;
-use crate::base::{hash, secrets};
+use crate::base::{hash, platform, secrets};
 use crate::checks::process::Output;
 use crate::checks::results::Failure;
 
@@ -35,8 +37,8 @@ pub fn telling_part(output: &str) -> String {
 }
 
 /// `root` is the folder that the command ran under, which differs between a project and its copy.
-pub fn of(output: &Output, root: &str) -> Failure {
-    let text = output.all().replace(&format!("{root}/"), "");
+pub fn of(output: &Output, root: &Path) -> Failure {
+    let text = platform::without_folder(&output.all(), root);
     // What passes, and how far a run has got, may differ between runs that fail alike.
     let is_progress = re!(
         r"(?xi) ^\W*$ | \[\ *\d+%\]$ | \bok\b | ✓ | ^\W*pass | \ passed\b | ^\W*collected

@@ -50,7 +50,7 @@ impl<'a> Reader<'a> {
             self.place = Some(place);
         } else if text.is_empty() {
             self.place = None;
-        } else if re!(r"^[^\s:][^:]*\.\w+$").is_match(text) {
+        } else if re!(r"^(?:\w:\\)?[^\s:][^:]*\.\w+$").is_match(text) {
             self.heading = text;
         }
         self.previous = text.trim();

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use self::answer::{Proven, Prover};
 use self::instructions::Document;
 use self::request::Request;
+use super::command_line;
 use super::process::{self, Output, Streams, TimeLimit, Trouble};
 use crate::base::finding::{Finding, Level, Unchecked};
 use crate::base::show::excerpt;
@@ -123,7 +124,7 @@ impl Hearing<'_> {
         let output = match &self.reviewer.ready_made {
             Some(ready_made) => models::ask(ready_made.model, streams, limit)?,
             None => {
-                let mut command = process::shell(&tool.run, &[]);
+                let mut command = command_line::command(&tool.run, &[], None);
                 command.current_dir(&self.change.root);
                 process::run(command, streams, limit)?
             }

@@ -93,7 +93,7 @@ pub struct Ecosystem {
 /// For a tool that belongs to no language's packages.
 static STANDALONE: Ecosystem = Ecosystem {
     manifests: "",
-    program_folders: &["node_modules/.bin", ".venv/bin"],
+    program_folders: &["node_modules/.bin", ".venv/bin", ".venv/Scripts"],
     variables: &[],
     remedy: "put it on the PATH",
 };

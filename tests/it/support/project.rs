@@ -3,7 +3,6 @@
 use std::env;
 use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -31,7 +30,7 @@ impl Project {
     /// An empty folder that is no repository. Its name has a space and an accent.
     pub fn bare() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let home = folder.path().canonicalize().unwrap();
+        let home = dunce::canonicalize(folder.path()).unwrap();
         let root = home.join("the café");
         fs::create_dir(&root).unwrap();
         fs::write(home.join(".gitconfig"), GIT_CONFIG).unwrap();
@@ -56,6 +55,31 @@ impl Project {
         let project = Self::unversioned();
         project.sh("git init -q && git add -A && git commit -qm start");
         project
+    }
+
+    /// The same as `new` with more files, made with no shell and no `git`.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self::unversioned();
+        for (path, text) in files {
+            project.write(path, text);
+        }
+        let repo = git2::Repository::init(&project.root).unwrap();
+        let tree = repo.find_tree(project.stage()).unwrap();
+        let author = git2::Signature::now("Test", "test@example.invalid").unwrap();
+        repo.commit(Some("HEAD"), &author, &author, "start", &tree, &[])
+            .unwrap();
+        project
+    }
+
+    /// Stages every file, and returns the tree.
+    pub fn stage(&self) -> git2::Oid {
+        let repo = git2::Repository::open(&self.root).unwrap();
+        let mut index = repo.index().unwrap();
+        index
+            .add_all(["*"], git2::IndexAddOption::FORCE, None)
+            .unwrap();
+        index.write().unwrap();
+        index.write_tree().unwrap()
     }
 
     pub fn state(&self) -> PathBuf {
@@ -96,13 +120,14 @@ impl Project {
             .current_dir(&self.root)
             .env_clear()
             .env("PATH", env::join_paths(folders).unwrap())
-            .env("SYSTEM_SED", which::which("sed").unwrap())
+            .env("SYSTEM_SED", which::which("sed").unwrap_or_default())
+            .env("USERPROFILE", &self.home)
             .env("HOME", &self.home)
             .env("STOPGATE_STATE_DIR", self.state())
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CEILING_DIRECTORIES", &self.home);
-        // Compilers that a check runs have to be found without the real home.
-        for name in ["RUSTUP_HOME", "RUSTUP_TOOLCHAIN"] {
+        // Compilers that a check runs have to be found without the real home, and Windows needs its own.
+        for name in "RUSTUP_HOME RUSTUP_TOOLCHAIN SystemRoot ComSpec PATHEXT TEMP".split(' ') {
             if let Some(value) = env::var_os(name) {
                 command.env(name, value);
             }
@@ -111,7 +136,10 @@ impl Project {
     }
 
     /// Puts a shell script first on the PATH.
+    #[cfg(unix)]
     pub fn provide(&self, program: &str, script: &str) {
+        use std::os::unix::fs::PermissionsExt;
+
         let file = self.home.join("bin").join(program);
         self.write(&file, format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();

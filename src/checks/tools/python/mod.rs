@@ -24,6 +24,7 @@ static PYTHON: Ecosystem = Ecosystem {
         ".venv/bin",
         "venv/bin",
         ".venv/Scripts",
+        "venv/Scripts",
         "node_modules/.bin",
     ],
     variables: &[],

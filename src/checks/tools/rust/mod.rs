@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{Call, Ecosystem, Scope, Signs, Tool, with_dependents};
 use crate::base::ascii::re;
-use crate::base::{disk, path};
+use crate::base::{disk, path, platform};
 use crate::checks::formats::items;
 use crate::checks::process::{Output, Trouble, TroubleKind};
 use crate::checks::survey::Survey;
@@ -154,9 +154,9 @@ fn select_crates(call: &Call, command: &mut Command) {
         if let Some(name) = parse(&call.read(manifest))["package"]["name"].as_str() {
             // The name alone may also be that of a dependency from a registry.
             let folder = disk::real(&call.site.root.join(path::folder(manifest)));
-            let folder = folder.to_string_lossy();
-            let address = utf8_percent_encode(&folder, NOT_IN_A_PATH);
-            command.arg(format!("--package=file://{address}#{name}"));
+            let folder = platform::with_slashes(&folder.to_string_lossy());
+            let address = utf8_percent_encode(folder.trim_start_matches('/'), NOT_IN_A_PATH);
+            command.arg(format!("--package=file:///{address}#{name}"));
         }
     }
 }
