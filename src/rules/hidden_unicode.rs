@@ -2,7 +2,7 @@ use super::{Check, Example, Hit, Rule, Scope};
 use crate::base::path;
 use crate::base::text::listed;
 use crate::change::FileChange;
-use crate::lang::role::Role;
+use crate::lang::role::{self, Role};
 use crate::lang::{Region, Source};
 
 pub static RULE: Rule = Rule {
@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     summary: "Invisible characters make the text read differently from how it runs.",
     blocks: "Bidirectional overrides or tag characters in source.",
     warns: "",
-    silent: "Right-to-left text and its isolates in strings, documents and translations; emoji.",
+    silent: "Right-to-left text and its isolates in strings, documents and translations; emoji; data \
+        files among tests.",
     example: Example {
         path: "access.js",
         diff: " function canEdit(user) {\n+  /* owners only \u{202e} */\n   return user.isOwner;\n }",
@@ -28,6 +29,9 @@ const END_OF_OVERRIDE: char = '\u{202c}';
 
 fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
     let mut hits = Vec::new();
+    if role::is_in_tests(&new.path) && !new.language.is_program() && !new.language.is_document() {
+        return hits;
+    }
     for (line, text) in file.fresh_lines().filter(|(_, text)| !text.is_ascii()) {
         let mut characters = text.char_indices();
         let Some((_, hidden)) = characters.find(|&(at, character)| hides(new, line, at, character))

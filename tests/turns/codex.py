@@ -4,15 +4,17 @@ import html
 import json
 import re
 import shlex
+import time
 import uuid
 from collections.abc import Callable, Iterator
 
-from client import Client
-from sandbox import write
+from client import SETTLE, Client, InteractiveClient
+from sandbox import wait_until, write
 from scenario import Json, Prompt
 
 CONFIG = """\
 model_provider = "scripted"
+check_for_update_on_startup = false
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
 
@@ -25,22 +27,24 @@ wire_api = "responses"
 [projects."{project}"]
 trust_level = "trusted"
 """
+# Codex skips hooks that nobody has reviewed.
+TRUST_HOOKS = "--dangerously-bypass-hook-trust"
 FEEDBACK = re.compile(r"<hook_prompt[^>]*>(.*)</hook_prompt>", re.DOTALL)
 
 
 class CodexClient(Client):
     writes_transcript = False
 
+    def configure(self) -> None:
+        config = CONFIG.format(url=self.sandbox.model_url, project=self.sandbox.project)
+        write(self.sandbox.root / "home/.codex/config.toml", config)
+
     def submit(self, prompt: Prompt, finished: Callable[[], bool]) -> None:
-        sandbox = self.sandbox
-        config = CONFIG.format(url=sandbox.model_url, project=sandbox.project)
-        write(sandbox.root / "home/.codex/config.toml", config)
+        self.configure()
         resume = ["resume", "--last"] if self.started else []
         self.started = True
-        # Codex skips hooks that nobody has reviewed, and only its interactive mode can review them.
-        command = ["codex", "exec", "--dangerously-bypass-hook-trust", *prompt.args, *resume]
-        done = sandbox.run([*command, prompt.text])
-        write(sandbox.root / "screen.txt", done.stdout + done.stderr)
+        done = self.sandbox.run(["codex", "exec", TRUST_HOOKS, *prompt.args, *resume, prompt.text])
+        write(self.sandbox.root / "screen.txt", done.stdout + done.stderr)
 
     def translate(self, tool: str, arguments: Json) -> tuple[str, Json]:
         path = arguments.get("file_path")
@@ -62,8 +66,28 @@ class CodexClient(Client):
         return "apply_patch", {"patch": f"*** Begin Patch\n{body}*** End Patch\n"}
 
 
+class InteractiveCodex(CodexClient, InteractiveClient):
+    """For one prompt, whose message to the user `codex exec` would not show."""
+
+    def submit(self, prompt: Prompt, finished: Callable[[], bool]) -> None:
+        self.configure()
+        command = [*self.sandbox.env, "codex", TRUST_HOOKS, "--no-alt-screen", prompt.text]
+        self.tmux("new-session", "-d", "-x", "200", "-y", "50", *command)
+        try:
+            wait_until(finished, "the turn to end")
+            self.wait_for(prompt.told[0])
+            time.sleep(SETTLE)
+        finally:
+            write(self.sandbox.root / "screen.txt", self.tmux("capture-pane", "-p", "-S", "-"))
+
+
 def marked(mark: str, text: str) -> str:
     return "".join(f"{mark}{line}\n" for line in text.splitlines())
+
+
+def is_chore(request: Json) -> bool:
+    """The client's own requests, such as that for a title, prescribe the form of their answer."""
+    return bool((request.get("text") or {}).get("format"))
 
 
 def messages(request: Json) -> list[Json]:

@@ -69,6 +69,8 @@ fn skip_hash_comment(lexer: &mut Lexer) -> Option<bool> {
 fn skip_string(lexer: &mut Lexer) -> Option<bool> {
     match lexer.rest() {
         [b'#', b'"' | b'#' | b'/', ..] => return None,
+        // A slash that divides nothing starts one of Swift's regular expressions.
+        [b'/', ..] if !follows_operand(lexer.before()) => return None,
         [b'`', ..] => lexer.skip_past(1, b"`")?,
         [b'"', b'"', b'"', ..] => lexer.skip_past(3, b"\"\"\"")?,
         [b'"', ..] => {
@@ -78,6 +80,12 @@ fn skip_string(lexer: &mut Lexer) -> Option<bool> {
         _ => return Some(false),
     }
     Some(true)
+}
+
+fn follows_operand(before: &[u8]) -> bool {
+    let code = before.trim_ascii_end();
+    let is_value = |byte: &u8| byte.is_ascii_alphanumeric() || b"_)]".contains(byte);
+    code.last().is_some_and(is_value) && !code.ends_with(b"return") && !code.ends_with(b"case")
 }
 
 fn skip_rest_of_string(lexer: &mut Lexer) -> Option<()> {

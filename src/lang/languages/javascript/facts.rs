@@ -10,6 +10,7 @@ use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{Scoping, SemanticBuilder};
 use oxc_span::{GetSpan, SourceType, Span};
 
+use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{listed, mentions};
 use crate::lang::Source;
@@ -140,7 +141,21 @@ fn exports(source: &Source, parsed: &ParserReturn) -> Option<HashSet<String>> {
     if mentions(&source.text, &["export default", "as default"]) {
         names.insert("default".to_owned());
     }
+    names.extend(documented_types(parsed));
     (!open).then_some(names)
+}
+
+/// A type that a JSDoc comment defines is exported.
+fn documented_types(parsed: &ParserReturn) -> Vec<String> {
+    let mut names = Vec::new();
+    for comment in &parsed.program.comments {
+        let text = comment.span.source_text(parsed.program.source_text);
+        if mentions(text, &["@typedef", "@callback"]) {
+            let defined = re!(r"(?:\}|@typedef|@callback)[\s*]*([\w$]+)").all(text);
+            names.extend(defined.map(|(_, name)| name.to_owned()));
+        }
+    }
+    names
 }
 
 /// Whether the line above says that the compiler's complaint about this one is expected.
