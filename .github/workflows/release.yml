@@ -52,9 +52,29 @@ jobs:
           name: ${{ matrix.target }}
           path: dist
 
+  static:
+    runs-on: ubuntu-24.04
+    env:
+      TARGET: x86_64-unknown-linux-musl
+    steps:
+      - uses: actions/checkout@v5
+      - run: sudo apt-get update && sudo apt-get install -y musl-tools
+      - run: rustup toolchain install stable --profile minimal --target "$TARGET"
+      - name: Build, try and pack the binary
+        run: |
+          cargo +stable build --release --locked --target "$TARGET"
+          mkdir pack dist
+          cp "target/$TARGET/release/stopgate" LICENSE README.md pack
+          pack/stopgate demo
+          tar -czf "dist/stopgate-$TARGET.tar.gz" -C pack .
+      - uses: actions/upload-artifact@v4
+        with:
+          name: static
+          path: dist
+
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, static]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -7,6 +7,10 @@ use super::show::excerpt;
 static LAST_WORDS: OnceLock<LastWords> = OnceLock::new();
 
 /// What the process says, and how it exits, after a crash.
+#[cfg_attr(
+    windows,
+    expect(dead_code, reason = "Windows lets no handler run after an abort")
+)]
 pub struct LastWords {
     pub text: &'static str,
     /// 1 for stdout, 2 for stderr.

@@ -104,7 +104,7 @@ def asked_about(project, *steps):
 
 
 def test_imports_and_links_are_followed_only_to_files_of_the_repository():
-    imports = "See @docs/style.md, @build/notes.md, @../private.md, @out.md, @.git/config and `@code.md`.\n"
+    imports = "See @docs/style.md, @build/notes.md, @../private.md @out.md @.git/config `@code.md`"
     files = {
         "CLAUDE.md": imports,
         "docs/style.md": "Style. @more.md\n",
@@ -125,9 +125,9 @@ def test_the_rule_of_one_folder_blocks_nothing_in_another():
 
 
 def test_named_instructions_replace_the_usual_ones_and_criteria_add_to_them():
-    config = "reviewer: {use: claude, instructions: [style.md, gone.md], criteria: [Totals are integers.]}\n"
+    config = "reviewer: {use: claude, instructions: [style.md, gone.md], criteria: [Use integers.]}"
     files = {".stopgate.yml": config, "style.md": "STYLE"}
-    project = with_a_reviewer(finding(criterion="Totals are integers."), files=files)
+    project = with_a_reviewer(finding(criterion="Use integers."), files=files)
     agent = project.agent()
     blocks(agent.play(FLOAT), "cart.py")
     tells(agent.stop(), "gone.md")

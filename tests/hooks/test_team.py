@@ -181,7 +181,7 @@ def test_a_waiver_without_a_reason_is_told_why_it_does_not_count():
 
 
 def handed_over():
-    """A project with the commit hook, and an agent whose fault at tax.py:6 was handed to the user."""
+    """A project with the commit hook, and an agent whose fault at tax.py:6 was handed over."""
     project = Project(
         {".stopgate.yml": "max_reworks: 1\n" + no_print()}, setup="stopgate install --git"
     )

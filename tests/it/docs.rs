@@ -61,7 +61,10 @@ fn the_schema_has_the_keys_that_the_config_has() {
             "checks: [{zzz: 1}]",
             &keys["checks"]["anyOf"][1]["items"]["anyOf"][1]["properties"],
         ),
-        ("reviewer: {zzz: 1}", &keys["reviewer"]["properties"]),
+        (
+            "reviewer: {zzz: 1}",
+            &keys["reviewer"]["anyOf"][1]["properties"],
+        ),
     ] {
         project.write(".stopgate.yml", config);
         let error = project.stopgate("trust").err;
@@ -91,6 +94,7 @@ pub fn configs() -> impl Iterator<Item = String> {
         "docs/configuration.md",
         "docs/checks.md",
         "docs/criteria.md",
+        "docs/reviewer.md",
     ];
     pages.into_iter().flat_map(|page| blocks(page, "yaml"))
 }
@@ -98,6 +102,7 @@ pub fn configs() -> impl Iterator<Item = String> {
 #[test]
 fn every_config_in_the_manual_is_valid() {
     let project = Project::bare();
+    project.write("tools/stopgate.yml", "");
     for config in configs() {
         project.write(".stopgate.yml", &config);
         assert_eq!(project.stopgate("trust --yes").code, 0, "{config}");

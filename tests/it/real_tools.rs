@@ -204,27 +204,22 @@ fn husky() {
 }
 
 #[test]
-fn the_ci_job_is_a_valid_workflow_that_finds_a_branchs_fault() {
-    let (project, workflow) = (
-        Project::new(),
-        blocks("docs/integrations.md", "yaml")[2].clone(),
-    );
-    project.write("../job.yml", &workflow);
+fn the_workflows_are_valid_and_the_action_finds_a_branchs_fault() {
+    let project = Project::new();
+    project.write("../job.yml", &blocks("docs/integrations.md", "yaml")[2]);
     project.sh(&format!(
-        "actionlint ../job.yml '{SOURCE}/.github/workflows/release.yml'"
+        "actionlint ../job.yml; cd '{SOURCE}'; actionlint .github/workflows/*.yml"
     ));
-    project.sh("git update-ref refs/remotes/origin/main HEAD; echo 'breakpoint()' >> tax.py; git commit -qam fault");
-    let step = workflow
-        .lines()
-        .find_map(|line| line.split_once("run: stopgate"))
-        .unwrap()
-        .1;
-    assert_has(
-        &project
-            .try_sh(&format!("GITHUB_BASE_REF=main; stopgate{step}"))
-            .out,
-        &["::error file=tax.py,line=6"],
+    let action: serde_json::Value = serde_yaml::from_str(&page("action.yml")).unwrap();
+    let steps = action["runs"]["steps"].as_array().unwrap();
+    project.write("../step.sh", steps.last().unwrap()["run"].as_str().unwrap());
+    project.sh("mkdir -p ../stopgate/bin; ln -s \"$(command -v stopgate)\" ../stopgate/bin");
+    project.sh(
+        "echo 'breakpoint()' >> tax.py; git commit -qam fault; git commit -qm more --allow-empty",
     );
+    let done = project.try_sh("RUNNER_TEMP=.. BASE=$(git rev-parse HEAD~2) bash -e ../step.sh");
+    assert_eq!(done.code, 1);
+    assert_has(&done.out, &["::error file=tax.py,line=6"]);
 }
 
 #[test]

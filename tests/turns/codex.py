@@ -95,7 +95,9 @@ def messages(request: Json) -> list[Json]:
     found = []
     for item in request["input"]:
         parts = item.get("content") if item["type"].endswith("message") else None
-        text = "".join(part.get("text") or part.get("encrypted_content", "") for part in parts or [])
+        text = "".join(
+            part.get("text") or part.get("encrypted_content", "") for part in parts or []
+        )
         if reason := FEEDBACK.search(text):
             text = f"Stop hook feedback:\n{html.unescape(reason[1])}"
         role = "user" if item["type"] == "agent_message" else item.get("role", "tool")
@@ -107,7 +109,11 @@ def messages(request: Json) -> list[Json]:
 def tool_call(call: Json) -> Json:
     """The default model calls most tools from JavaScript, which one tool runs."""
     if call["name"].endswith("_agent"):
-        named = {"namespace": "collaboration", "name": call["name"], "arguments": json.dumps(call["input"])}
+        named = {
+            "namespace": "collaboration",
+            "name": call["name"],
+            "arguments": json.dumps(call["input"]),
+        }
         return {"type": "function_call", "call_id": call["id"], **named}
     code = (
         f"text(await tools.{call['name']}({json.dumps(call['input'].get('patch', call['input']))}))"

@@ -110,7 +110,11 @@ fn values(line: &str) -> impl Iterator<Item = (usize, &str)> {
     let assigned = line.split_once(['=', ':']).map(|(_, value)| value.trim());
     let bare = assigned
         .filter(|value| !value.starts_with(['"', '\'', '`']) && !value.ends_with([',', ';', ')']));
-    let whole = quoted.chain(bare).filter(|value| {
+    // A quote inside would split it above.
+    let escaping = assigned
+        .filter(|value| mentions(value, &["\\'", "\\\""]))
+        .and_then(|value| value.strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']));
+    let whole = quoted.chain(bare).chain(escaping).filter(|value| {
         value.len() >= SHORTEST && value.bytes().all(|byte| byte.is_ascii_graphic())
     });
     let in_password =

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use javascript_globals::GLOBALS;
 
 use super::facts;
+use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{has_word, listed, mentions, name_parts, words};
 use crate::base::unknown::Answer;
@@ -164,13 +165,8 @@ fn is_global(Use { name, usage, .. }: &Use) -> bool {
 
 /// Whether `old` had the name from a test runner, which can also provide it as a global.
 fn is_from_test_runner(old: &Source, name: &str) -> bool {
-    let is_own_package = mentions(
-        &old.text,
-        &[
-            &format!("require('{name}')"),
-            &format!("require(\"{name}\")"),
-        ],
-    );
+    let mut modules = re!(r#"(?:require\(|from )["'](?:node:)?(\w+)"#).all(&old.text);
+    let is_own_package = modules.any(|(_, module)| module == name);
     let is_runners = is_in(TEST_RUNNERS, name) || listed("cy Cypress", name);
     let has_runner =
         || role::is_test(&old.path) || mentions(&old.text, &["vitest", "jest", "mocha", "cypress"]);

@@ -199,7 +199,9 @@ fn occurrence(node: Node<'_>, text: &str) -> Occurrence {
     match parent.kind() {
         "macro_invocation" | "attribute" | "enum_variant" => Occurrence::Unrelated,
         "scoped_identifier" | "scoped_type_identifier" if is("name") => Occurrence::Unrelated,
-        "token_tree" if is_in_function_or_attribute(node) => Occurrence::Unrelated,
+        "token_tree" if is_in_function_or_attribute(node) || starts_path(node, text) => {
+            Occurrence::Unrelated
+        }
         "token_tree" | "mod_item" | "type_parameters" => Occurrence::Item,
         "struct_expression" | "qualified_type" => Occurrence::Use,
         "call_expression" if is("function") => Occurrence::Use,
