@@ -32,6 +32,14 @@ pub enum Model {
 }
 
 impl Model {
+    /// What the user approves. It is no valid command, so that approval fits no `run` of a config.
+    fn description(self) -> &'static str {
+        match self {
+            Self::Claude => "(ready-made) claude -p, with no tools and no hooks",
+            Self::Codex => "(ready-made) codex exec, with no tools and no hooks",
+        }
+    }
+
     pub fn program(self) -> &'static str {
         match self {
             Self::Claude => "claude",
@@ -68,7 +76,7 @@ pub struct ReviewerKeys {
 impl ReviewerKeys {
     fn into_reviewer(self, model: Option<Model>) -> Result<Reviewer> {
         let run = match (model, self.run) {
-            (Some(model), None) => format!("use: {}", model.program()),
+            (Some(model), None) => model.description().to_owned(),
             (None, Some(run)) => {
                 ensure!(
                     !self.criteria.items.is_empty(),

@@ -5,6 +5,7 @@ use brush_parser::ast::Program;
 use brush_parser::{ParseError, ParserOptions, Token};
 
 use crate::base::limits;
+use crate::base::text::listed;
 
 pub enum Failure {
     /// With the line at which the parser stopped, unless that is the end.
@@ -36,6 +37,29 @@ pub fn parse(code: &str) -> Result<Program, Failure> {
         ParseError::ParsingNear(place) => Failure::Rejected(Some(place.line)),
         _ => Failure::Rejected(None),
     })
+}
+
+/// The lines of the `[` commands that lack their `]`. They parse, and fail whenever they run.
+pub fn unclosed_tests(code: &str) -> Vec<usize> {
+    let options = ParserOptions::default().tokenizer_options();
+    let tokens = brush_parser::uncached_tokenize_str(&format!("{code}\n"), &options);
+    let ends_command = |token: &Token| {
+        matches!(token, Token::Operator(..))
+            && ["&&", "||", ";", "|", "\n"].contains(&token.to_str())
+    };
+    let mut lines = Vec::new();
+    for command in tokens.unwrap_or_default().split(ends_command) {
+        let is_keyword =
+            |token: &&Token| listed("if elif while until then else do ! {", token.to_str());
+        let words: Vec<_> = command.iter().skip_while(is_keyword).collect();
+        if let [first, _, ..] = words[..]
+            && first.to_str() == "["
+            && words.iter().all(|word| word.to_str() != "]")
+        {
+            lines.push(first.location().start.line);
+        }
+    }
+    lines
 }
 
 /// The parser panics on the number of a redirection that is no `i32`.

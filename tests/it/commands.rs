@@ -87,7 +87,7 @@ fn the_log_shows_what_was_fixed_and_what_was_handed_over() {
         &project.sh("stopgate log --last"),
         &["stop 1: block", "stop 2: allow", "the user was told"],
     );
-    let fates = |fixed, handed_over| json!({"blocked": 1, "fixed": fixed, "silenced": 0, "handed_over": handed_over, "warned": 0});
+    let fates = |fixed, handed_over| json!({"blocked": 1, "fixed": fixed, "silenced": 0, "accepted": 0, "handed_over": handed_over, "warned": 0});
     assert_eq!(
         project.stopgate("log --summary --format json").json()["rules"],
         json!({"debugger": fates(0, 1), "syntax-error": fates(1, 0)})

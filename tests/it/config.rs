@@ -89,6 +89,7 @@ fn init_switches_on_the_tools_in_use_and_overwrites_nothing() {
         .replace_all(&project.read(".stopgate.yml"), "$1")
         .into_owned();
     project.write(".stopgate.yml", &uncommented);
+    project.write("tools/stopgate.yml", "");
     assert_has(
         &project.sh("stopgate trust --yes"),
         &["ruff check", "tsc --noEmit", "claude -p"],

@@ -56,7 +56,7 @@ pub(super) static SHELLCHECK_OFF: Directive = Directive {
 };
 
 fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Option<Breakage>> {
-    if let Some(breakage) = rejected(old, new) {
+    if let Some(breakage) = rejected(old, new).or_else(|| unclosed_test(old, new)) {
         return Ok(Some(breakage));
     }
     // A `case` pattern ends in a lone `)`.
@@ -80,18 +80,28 @@ fn rejected(old: Option<&Source>, new: &Source) -> Option<Breakage> {
     let Err(Failure::Rejected(line)) = shell_syntax::parse(&new.text.replace('\r', "")) else {
         return None;
     };
-    // With no shebang, a new file may be another shell's. After `exec` or `exit`, anything may follow.
+    let suspected = tree::first_error(new.tree()?)?;
+    let problem = "a quote, a bracket or a keyword has no partner";
+    fault_at(line.unwrap_or(suspected), problem, old, new)
+}
+
+fn unclosed_test(old: Option<&Source>, new: &Source) -> Option<Breakage> {
+    let unclosed = |source: &Source| shell_syntax::unclosed_tests(&source.text.replace('\r', ""));
+    let line = *unclosed(new).first()?;
+    let is_new = old.is_none_or(|old| unclosed(old).is_empty());
+    fault_at(line, "a `[` has no `]` as its last argument", old, new).filter(|_| is_new)
+}
+
+/// With no shebang, a new file may be another shell's. After `exec` or `exit`, anything may follow.
+fn fault_at(line: usize, problem: &str, old: Option<&Source>, new: &Source) -> Option<Breakage> {
     let was_sound = old.map_or(new.text.starts_with("#!"), |old| {
         shell_syntax::parse(&old.text.replace('\r', "")).is_ok()
     });
-    let suspected = tree::first_error(new.tree()?)?;
-    let has_ended = new
-        .lines()
-        .take(line.unwrap_or(suspected) - 1)
-        .any(|(_, text)| text.starts_with("exec ") || text.starts_with("exit"));
+    let mut above = new.lines().take(line - 1);
+    let has_ended = above.any(|(_, text)| text.starts_with("exec ") || text.starts_with("exit"));
     let error = ParseError {
-        line: new.nearest_line(line.unwrap_or(suspected)),
-        message: "a quote, a bracket or a keyword has no partner".to_owned(),
+        line: new.nearest_line(line),
+        message: problem.to_owned(),
     };
     (was_sound && !has_ended).then(|| Breakage::rejected(&error))
 }
