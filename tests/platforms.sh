@@ -80,7 +80,7 @@ wine() {
     [ -d "$WINEPREFIX" ] || make_wine_prefix
     local windows=(--locked -Zbuild-std --target x86_64-pc-windows-gnu)
     cargo run "${windows[@]}" -- demo
-    cargo test "${windows[@]}" --lib --test it
+    cargo test "${windows[@]}" --lib --test it --no-fail-fast
 }
 
 musl() {

@@ -26,7 +26,10 @@ pub fn is_misread(old: &str, new: &str) -> bool {
     }
     if new.is_ascii() {
         let marked = old.replace(|letter: char| !letter.is_ascii(), "?");
-        return marked.trim() == new.trim();
+        // One sign may have been changed to a question mark on purpose.
+        let lost: Vec<_> = old.chars().filter(|letter| !letter.is_ascii()).collect();
+        let is_telling = lost.len() > 1 || lost[0].is_alphabetic();
+        return is_telling && marked.trim() == new.trim();
     }
     let mut runs = old
         .split(|letter: char| letter.is_ascii())

@@ -23,10 +23,7 @@ impl Content {
         match self {
             Self::Absent => false,
             Self::Bytes(bytes) => {
-                let size = bytes
-                    .strip_prefix(b"\0")
-                    .and_then(|size| str::from_utf8(size).ok());
-                size.is_some_and(|size| size.parse::<u64>().is_ok())
+                bytes.starts_with(b"\0") && str::from_utf8(bytes).is_ok_and(is_stand_in)
             }
             Self::Unreadable(_) => true,
         }

@@ -10,7 +10,7 @@ use crate::base::show::suggestion;
 use crate::change::Status;
 use crate::lang::pattern::Pattern;
 use crate::lang::{Language, Region};
-use crate::rules::criteria::{Criterion, Test};
+use crate::rules::criteria::{Criterion, Matcher};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -49,19 +49,19 @@ impl FromKeys for Criterion {
     fn from_keys(keys: CriterionKeys) -> Result<Self> {
         let language = keys.language.map(Text::value);
         let region = keys.region.map(Text::value);
-        let test = match (keys.regex, keys.pattern, keys.forbid) {
-            (Some(regex), None, None) => Test::Regex {
+        let matcher = match (keys.regex, keys.pattern, keys.forbid) {
+            (Some(regex), None, None) => Matcher::Regex {
                 regex: regex.value(),
                 region,
             },
             (None, ..) if region.is_some() => {
                 bail!("`in` narrows a `regex`; add one, or remove `in`")
             }
-            (None, Some(text), None) => Test::Pattern(pattern(language, text.value().trim())?),
+            (None, Some(text), None) => Matcher::Pattern(pattern(language, text.value().trim())?),
             (None, None, Some(_)) if keys.paths.is_none() => {
                 bail!("`forbid` needs files; add `paths`")
             }
-            (None, None, Some(actions)) => Test::Forbid(actions.items),
+            (None, None, Some(actions)) => Matcher::Forbid(actions.items),
             _ => bail!("give it exactly one of `regex`, `pattern` and `forbid`"),
         };
         Ok(Self {
@@ -71,7 +71,7 @@ impl FromKeys for Criterion {
             paths: keys.paths.map(|paths| paths.globs()).transpose()?,
             exclude: keys.exclude.globs()?,
             language,
-            test,
+            matcher,
             message: keys.message.map(Text::value),
         })
     }

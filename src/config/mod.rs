@@ -26,6 +26,7 @@ use crate::base::globs::Globs;
 use crate::change::config_chain::ConfigChain;
 use crate::change::gate_files::is_gate_file;
 use crate::rules::criteria::Criterion;
+use crate::rules::{self, Rule};
 
 const DEFAULT_REWORKS: u32 = 3;
 
@@ -93,6 +94,11 @@ impl Config {
         self.own_ids().any(|own| own == id)
     }
 
+    /// The built-in rule with this id, unless the config has taken the id.
+    pub fn built_in(&self, id: &str) -> Option<&'static Rule> {
+        rules::find(id).filter(|_| !self.defines(id))
+    }
+
     /// Each list of globs that is about files which exist, with the key or the id that has it.
     pub fn globs(&self) -> Vec<(&str, &Globs)> {
         let mut lists = vec![("exclude", &self.exclude)];
@@ -135,13 +141,13 @@ impl Config {
 
     /// The level of a hit, or `None` when it is not to be reported. `block` raises the warnings of
     /// a rule that never blocks by itself; a rule's weaker evidence still only warns.
-    pub fn level(&self, id: &str, path: &str, own: Level, can_block: bool) -> Option<Level> {
+    pub fn level(&self, id: &str, path: &str, own: Level, keeps_own_level: bool) -> Option<Level> {
         let Some(setting) = self.rules.get(id) else {
             return Some(own);
         };
         match setting.level {
             _ if setting.exclude.matches(path) => None,
-            Some(Switch::On(Level::Block) | Switch::Once) if can_block => Some(own),
+            Some(Switch::On(Level::Block) | Switch::Once) if keeps_own_level => Some(own),
             Some(switch) => switch.level(),
             None => Some(own),
         }

@@ -44,7 +44,7 @@ pub fn curly_quote(source: &Source, lexicon: &Lexicon) -> Option<usize> {
     }
     let mut lexer = Lexer::new(&source.text, lexicon, Branch::First);
     lexer.run()?;
-    let offset = lexer.foreign.into_iter().find(|&at| {
+    let offset = lexer.non_ascii.into_iter().find(|&at| {
         source
             .text
             .get(at..)

@@ -133,7 +133,7 @@ pub(super) fn by_curly_quotes(
         .map(Breakage::misquoted)
 }
 
-/// The same, or else the tolerant parser's new error, which is only a suspicion.
+/// [`by_brackets`], or else the tolerant parser's new error, which is only a suspicion.
 pub(super) fn by_brackets_or_grammar(
     old: Option<&Source>,
     new: &Source,

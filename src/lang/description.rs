@@ -239,7 +239,7 @@ mod tests {
                 grammar.scopes,
                 grammar.wrappers,
                 grammar.decorators,
-                language.tests.map_or("", |tests| tests.checks),
+                language.tests.map_or("", |tests| tests.assertion_nodes),
             ];
             for kind in lists.join(" ").split_whitespace() {
                 let is_known = parsers

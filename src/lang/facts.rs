@@ -10,11 +10,11 @@ pub struct Facts {
     /// With an error, everything else is empty: a broken file proves nothing more.
     pub error: Option<ParseError>,
     pub duplicates: Vec<Duplicate>,
-    /// Uses of names that nothing in the file binds and that the language does not provide.
+    /// Uses of names that nothing in the file binds. A script's list includes the runtime's globals.
     pub unbound: Vec<Use>,
     /// The names that the top level binds.
     pub bound: HashSet<String>,
-    /// Imports of other files of the project.
+    /// Every import, of the project's files or of packages.
     pub imports: Vec<Import>,
     /// What other files can import. `None` when that cannot be listed.
     pub exports: Option<HashSet<String>>,

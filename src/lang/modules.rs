@@ -58,6 +58,10 @@ impl Resolution {
         }
     }
 
+    pub fn may_work(&self) -> bool {
+        !matches!(self, Self::Missing | Self::Foreign) && self.lacking().is_empty()
+    }
+
     pub fn uses(&self, path: &str) -> bool {
         matches!(self, Self::Found { files, .. } if files.iter().any(|file| file == path))
     }

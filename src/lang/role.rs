@@ -23,7 +23,7 @@ pub enum Role {
     /// Code that is shown or copied, and whose imports mean no file of the project.
     Sample,
     /// A test, or code that stands in for other code.
-    Double,
+    TestOrMock,
     /// Written by a tool, or vendored: nobody is expected to tidy it by hand.
     Generated,
     Vendored,
@@ -42,7 +42,7 @@ impl Role {
             Invalid,
             AboutMerges,
             Sample,
-            Double,
+            TestOrMock,
             Generated,
             Vendored,
             LockFile,
@@ -73,7 +73,7 @@ impl Role {
             Self::Invalid => "samples that are meant to be invalid",
             Self::AboutMerges => "fixtures about merges",
             Self::Sample => "fixtures, templates, snippets and notebooks",
-            Self::Double => "tests, mocks and stubs",
+            Self::TestOrMock => "tests, mocks and stubs",
             Self::Generated => "generated, minified and vendored files",
             Self::Vendored => "vendored files",
             Self::Filtered => "files that git filters",
@@ -89,7 +89,7 @@ impl Role {
             Self::Invalid => is_meant_to_be_invalid(path),
             Self::AboutMerges => is_fixture(path) && named(path, "merge rebase"),
             Self::Sample => is_sample(path),
-            Self::Double => is_double(path),
+            Self::TestOrMock => is_test_or_mock(path),
             Self::Generated => is_generated(source),
             Self::Vendored => is_vendored(path),
             Self::Filtered => false,
@@ -153,7 +153,7 @@ pub fn is_test(path: &str) -> bool {
     is_in_tests(path) || is_named_as_test(path)
 }
 
-fn is_double(path: &str) -> bool {
+fn is_test_or_mock(path: &str) -> bool {
     const DOUBLES: &str = "mock mocks fake fakes stub stubs";
     let base = name(path).rsplit_once('.').map_or("", |(base, _)| base);
     is_test(path)

@@ -4,6 +4,7 @@
 use brush_parser::ast::Program;
 use brush_parser::{ParseError, ParserOptions, Token};
 
+use crate::base::ascii::re;
 use crate::base::limits;
 use crate::base::text::listed;
 
@@ -48,11 +49,11 @@ pub fn unclosed_tests(code: &str) -> Vec<usize> {
             && ["&&", "||", ";", "|", "\n"].contains(&token.to_str())
     };
     let mut lines = Vec::new();
-    for command in tokens.unwrap_or_default().split(ends_command) {
+    for command in outside_double_brackets(tokens.unwrap_or_default()).split(ends_command) {
         let is_keyword =
             |token: &&Token| listed("if elif while until then else do ! {", token.to_str());
         let words: Vec<_> = command.iter().skip_while(is_keyword).collect();
-        if let [first, _, ..] = words[..]
+        if let [first, Token::Word(..), ..] = words[..]
             && first.to_str() == "["
             && words.iter().all(|word| word.to_str() != "]")
         {
@@ -60,6 +61,25 @@ pub fn unclosed_tests(code: &str) -> Vec<usize> {
         }
     }
     lines
+}
+
+/// A pattern between them may hold any bracket, and a bar.
+fn outside_double_brackets(mut tokens: Vec<Token>) -> Vec<Token> {
+    let mut is_inside = false;
+    tokens.retain(|token| {
+        is_inside = token.to_str() == "[[" || is_inside && token.to_str() != "]]";
+        !is_inside
+    });
+    tokens
+}
+
+/// Whether `code` has a form of Bash that the parser lacks.
+pub fn has_unknown_form(code: &str) -> bool {
+    re!(
+        r"(?xm) \bselect\ \w+(?:\ in\b|;) | \bfor\ *\(\((?:\ *;|.*;\ *;|.*;\ *\)\)) | \$\(\s*case\b
+            | \bfor\b.*(?:;|\)\))\ *\{\  | (?:^|\s)\{\w+\}[<>]"
+    )
+    .is_match(code)
 }
 
 /// The parser panics on the number of a redirection that is no `i32`.

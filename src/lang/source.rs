@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::facts::{self, Facts};
 use super::regions::{Region, Span};
 use super::{Language, tree};
+use crate::base::ascii::re;
 use crate::base::content::SNIFFED_BYTES;
 use crate::base::text::decode;
+use crate::base::text::indent;
 
 /// Text has at most one NUL in this many bytes.
 const STRAY_NUL: usize = 20;
@@ -108,6 +110,16 @@ impl Source {
 
     pub fn lines(&self) -> impl DoubleEndedIterator<Item = (usize, &str)> {
         (1..=self.line_count()).map(|line| (line, self.line(line)))
+    }
+
+    /// In a config of any syntax, the key of the list that a line holds or is inside.
+    pub fn list_at(&self, line: usize) -> &str {
+        let key = |line: usize| re!(r#"^\s*["']?([\w-]+)["']? ?[:=]"#).first(self.line(line));
+        let mut outer = (1..line).rev().filter(|&above| {
+            !self.line(above).trim().is_empty()
+                && indent(self.line(above)) < indent(self.line(line))
+        });
+        key(line).or_else(|| key(outer.next()?)).unwrap_or_default()
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

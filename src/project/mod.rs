@@ -201,7 +201,7 @@ mod tests {
         std::fs::write(root.join("new/deep/a.py"), "rate = 2").unwrap();
         std::fs::write(root.join("b.py"), "rate, separate").unwrap();
         let storage = OnDisk {
-            root: root.canonicalize().unwrap(),
+            root: dunce::canonicalize(root).unwrap(),
             repo: None,
         };
         let after = Project::new(Box::new(storage), Versions::new());

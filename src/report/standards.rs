@@ -7,7 +7,7 @@ use crate::base::finding::Level;
 use crate::base::secrets::redact_excerpt;
 use crate::base::show::printable;
 use crate::config::{Check, Config, Reviewer, Tool};
-use crate::rules::criteria::{Criterion, Test};
+use crate::rules::criteria::{Criterion, Matcher};
 
 pub struct Standard<'a> {
     id: &'a str,
@@ -56,15 +56,15 @@ impl<'a> Standard<'a> {
         let summary = criterion.message.as_deref();
         let summary = summary.unwrap_or("A criterion of this project.");
         let mut standard = Self::new(&criterion.id, criterion.level, config, summary);
-        match &criterion.test {
-            Test::Regex { regex, region } => {
+        match &criterion.matcher {
+            Matcher::Regex { regex, region } => {
                 standard.add("Regex", regex.as_str());
                 if let Some(region) = region {
                     standard.add("In", &format!("{region:?}").to_lowercase());
                 }
             }
-            Test::Pattern(pattern) => standard.add("Pattern", &pattern.text),
-            Test::Forbid(actions) => {
+            Matcher::Pattern(pattern) => standard.add("Pattern", &pattern.text),
+            Matcher::Forbid(actions) => {
                 let words: Vec<_> = actions.iter().map(|action| action.word()).collect();
                 standard.add("Forbids", &format!("files that are {}", words.join(" or ")));
             }

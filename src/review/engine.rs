@@ -62,11 +62,7 @@ pub fn run_rules(change: &Arc<ChangeSet>, config: &Arc<Config>) -> Review {
 fn findings_beyond_files(change: &ChangeSet, config: &Config) -> Vec<Finding> {
     let mut findings = Vec::new();
     for rule in rules::ALL.iter().filter(|rule| !config.defines(rule.id)) {
-        let reporter = Reporter {
-            id: rule.id,
-            can_block: rule.can_block(),
-            config,
-        };
+        let reporter = Reporter::of_rule(rule, config);
         match rule.check {
             Check::Loss(check) => {
                 for missing in &change.losses {

@@ -47,11 +47,7 @@ pub fn review(file: &FileChange, change: &ChangeSet, config: &Config) -> Review 
     let is_only_watched = file.is_ignored || config.exclude.matches(&file.path);
     for rule in applicable_rules(file, config, is_only_watched) {
         review.run(&Job {
-            reporter: Reporter {
-                id: rule.id,
-                can_block: rule.can_block(),
-                config,
-            },
+            reporter: Reporter::of_rule(rule, config),
             scope: rule.scope,
             once: rule.has(Trait::BlocksOnce),
             check: &|file| rule.run(file, change),
@@ -61,7 +57,7 @@ pub fn review(file: &FileChange, change: &ChangeSet, config: &Config) -> Review 
         review.run(&Job {
             reporter: Reporter {
                 id: &criterion.id,
-                can_block: false,
+                keeps_own_level: false,
                 config,
             },
             scope: criterion.scope(),
@@ -71,13 +67,9 @@ pub fn review(file: &FileChange, change: &ChangeSet, config: &Config) -> Review 
     }
     // Few files have a finding, so the project's attributes are only read for those.
     if !review.findings.is_empty() {
-        let roles = Role::by_attributes(&file.path, &change.after).unwrap_or_default();
-        let skips = |rule: &Rule| rule.skips.iter().any(|role| roles.contains(role));
-        review.findings.retain(|finding| {
-            config.defines(&finding.rule) || !rules::find(&finding.rule).is_some_and(skips)
-        });
+        review.skip_by_attributes(change, config);
     }
-    review.finish()
+    review.finish(config)
 }
 
 fn applicable_rules(
@@ -182,10 +174,36 @@ impl FileReview<'_> {
         findings
     }
 
+    fn skip_by_attributes(&mut self, change: &ChangeSet, config: &Config) {
+        let roles = Role::by_attributes(&self.file.path, &change.after);
+        for mut finding in std::mem::take(&mut self.findings) {
+            let skipped = config
+                .built_in(&finding.rule)
+                .map_or(&[][..], |rule| rule.skips);
+            match &roles {
+                Ok(roles) if skipped.iter().any(|role| roles.contains(role)) => {
+                    log::debug!(
+                        "{}: `{}` skips it by its attributes",
+                        finding.path,
+                        finding.rule
+                    );
+                    continue;
+                }
+                Err(cause) if !skipped.is_empty() => {
+                    finding.level = Level::Warn;
+                    self.add_gap(&finding.rule, cause.clone());
+                }
+                _ => {}
+            }
+            self.findings.push(finding);
+        }
+    }
+
     fn add_gap(&mut self, id: &str, cause: Unknown) {
         let id = format!("`{id}`");
         log::debug!("{}: {id} cannot decide: {cause}", self.file.path);
         match self.gaps.iter_mut().find(|gap| gap.cause == cause) {
+            Some(gap) if gap.ids.contains(&id) => {}
             Some(gap) => gap.ids.push(id),
             None => self.gaps.push(Gap {
                 ids: vec![id],
@@ -194,14 +212,14 @@ impl FileReview<'_> {
         }
     }
 
-    fn finish(mut self) -> Review {
+    fn finish(mut self, config: &Config) -> Review {
         let mut blocking = self
             .findings
             .iter()
             .filter(|finding| finding.level == Level::Block);
-        if blocking.any(|finding| has_trait(finding, Trait::BreaksParsers)) {
+        if blocking.any(|finding| has_trait(finding, config, Trait::BreaksParsers)) {
             self.findings
-                .retain(|finding| !has_trait(finding, Trait::ReportsParsing));
+                .retain(|finding| !has_trait(finding, config, Trait::ReportsParsing));
         }
         let path = &self.file.path;
         let mut unchecked = Vec::new();
@@ -237,6 +255,8 @@ fn report(mut hit: Hit, change: &FileChange, job: &Job) -> Option<Finding> {
     Some(finding)
 }
 
-fn has_trait(finding: &Finding, wanted: Trait) -> bool {
-    rules::find(&finding.rule).is_some_and(|rule| rule.has(wanted))
+fn has_trait(finding: &Finding, config: &Config, wanted: Trait) -> bool {
+    config
+        .built_in(&finding.rule)
+        .is_some_and(|rule| rule.has(wanted))
 }

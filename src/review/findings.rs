@@ -8,17 +8,25 @@ use crate::base::show::{excerpt, shorten};
 use crate::change::FileChange;
 use crate::config::Config;
 use crate::lang::Source;
-use crate::rules::{self, Check, Hit, Trait};
+use crate::rules::{self, Check, Hit, Rule, Trait};
 
 /// Reports the hits of one rule, criterion or check.
 pub struct Reporter<'a> {
     pub id: &'a str,
-    /// It blocks by itself, so a `block` in the config does not raise its weaker evidence.
-    pub can_block: bool,
+    /// Its warnings rest on weaker evidence, so a `block` in the config does not raise them.
+    pub keeps_own_level: bool,
     pub config: &'a Config,
 }
 
-impl Reporter<'_> {
+impl<'a> Reporter<'a> {
+    pub fn of_rule(rule: &'a Rule, config: &'a Config) -> Self {
+        Self {
+            id: rule.id,
+            keeps_own_level: rule.can_block(),
+            config,
+        }
+    }
+
     /// `change` is the change to `source`, if it has one.
     pub fn report(
         &self,
@@ -35,7 +43,7 @@ impl Reporter<'_> {
             None => return self.at_its_level(hit, source),
         };
         self.config
-            .level(self.id, &source.path, hit.level, self.can_block)?;
+            .level(self.id, &source.path, hit.level, self.keeps_own_level)?;
         log::debug!("{}:{}: `{}` is waived", source.path, hit.line, self.id);
         if !change.is_some_and(|change| change.is_fresh(waiver)) {
             return None;
@@ -44,11 +52,7 @@ impl Reporter<'_> {
             let Check::Waiver(notice) = rule.check else {
                 return None;
             };
-            let reporter = Reporter {
-                id: rule.id,
-                can_block: rule.can_block(),
-                config: self.config,
-            };
+            let reporter = Reporter::of_rule(rule, self.config);
             reporter.at_its_level(notice(waiver, self.id), source)
         })
     }
@@ -56,13 +60,13 @@ impl Reporter<'_> {
     fn at_its_level(&self, hit: Hit, source: &Source) -> Option<Finding> {
         let level = self
             .config
-            .level(self.id, &source.path, hit.level, self.can_block)?;
+            .level(self.id, &source.path, hit.level, self.keeps_own_level)?;
         let text = if source.is_binary() {
             ""
         } else {
             source.line(hit.line)
         };
-        let rule = rules::find(self.id).filter(|_| !self.config.defines(self.id));
+        let rule = self.config.built_in(self.id);
         let silences = rule.is_some_and(|rule| rule.has(Trait::SilencesChecks))
             && !self.config.sets_level(self.id);
         Some(Finding {

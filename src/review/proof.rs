@@ -34,7 +34,7 @@ pub struct Prover<'a> {
 }
 
 /// One rule, to be run on several comparisons of the same file.
-struct Trial<'a> {
+struct RuleRun<'a> {
     view: View,
     scope: Scope,
     check: FindHits<'a>,
@@ -58,7 +58,7 @@ impl<'a> Prover<'a> {
         scope: Scope,
         check: FindHits,
     ) -> Answer<Proof> {
-        let trial = Trial { view, scope, check };
+        let trial = RuleRun { view, scope, check };
         let mut hits = if scope == Scope::File && !self.file.runs.is_empty() {
             self.hits_of_runs(&trial)?
         } else {
@@ -101,7 +101,7 @@ impl<'a> Prover<'a> {
     }
 
     /// A hit is the turn's if one of its runs brought it in and no later run left it mended.
-    fn hits_of_runs(&self, trial: &Trial) -> Answer<Vec<Hit>> {
+    fn hits_of_runs(&self, trial: &RuleRun) -> Answer<Vec<Hit>> {
         let file = self.file;
         let since_runs = self.since_runs.get_or_init(|| {
             file.runs
@@ -127,7 +127,7 @@ impl<'a> Prover<'a> {
     }
 }
 
-impl Trial<'_> {
+impl RuleRun<'_> {
     /// The new hits in a comparison of the whole file.
     fn hits_in(&self, whole: &FileChange) -> Answer<Vec<Hit>> {
         match self.view {

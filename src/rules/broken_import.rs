@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         an exported name that the change removed and another file still imports. Python, JavaScript, TypeScript, Vue, \
         Svelte and Rust, with tsconfig's aliases and a workspace's packages.",
     warns: "JavaScript and TypeScript: a new import of a package that is neither declared nor installed.",
-    silent: "What cannot be resolved for certain, generated or ignored files, guarded imports, and a test that imports \
+    silent: "What cannot be resolved for certain, names behind `export *`, generated or ignored files, guarded imports, and a test that imports \
         what is yet to be written.",
     example: Example {
         path: "src/app.ts",
@@ -87,7 +87,7 @@ fn fault_of(
     change: &ChangeSet,
 ) -> Answer<Option<Hit>> {
     let now = (modules.resolve)(&file.path, import, &change.after)?;
-    if !matches!(now, Resolution::Missing | Resolution::Foreign) && now.lacking().is_empty() {
+    if now.may_work() {
         return Ok(None);
     }
     let old = file.old_text();
@@ -126,22 +126,24 @@ fn fault_of(
                 "add it to package.json, or correct the name",
             ))
         }
-        Resolution::Found { lacking, .. } => {
-            let was_lost = |name: &String| {
-                matches!(before, Resolution::Found { .. }) && !before.lacking().contains(name)
-            };
-            let is_new = |name: &&String| {
-                !was_lost(name) && earlier.iter().all(|was| !was.names.contains(name))
-            };
-            lacking.iter().find(is_new).map(|name| {
-                Hit::block(
-                    line,
-                    format!("`{target}` does not export `{name}`"),
-                    "correct the name, or export it",
-                )
-            })
-        }
-        _ => None,
+        _ => never_exported(&now, &before, &earlier).map(|name| {
+            let message = format!("`{target}` does not export `{name}`");
+            Hit::block(line, message, "correct the name, or export it")
+        }),
+    })
+}
+
+/// A name that the import newly takes, and that its module never had. One that the module has lost
+/// is found by that module's own review. `earlier` are the file's old imports of the same target.
+fn never_exported<'r>(
+    now: &'r Resolution,
+    before: &Resolution,
+    earlier: &[&Import],
+) -> Option<&'r String> {
+    now.lacking().iter().find(|name| {
+        let was_exported =
+            matches!(before, Resolution::Found { .. }) && !before.lacking().contains(name);
+        !was_exported && earlier.iter().all(|import| !import.names.contains(name))
     })
 }
 
@@ -228,7 +230,7 @@ fn broken_imports_in(
         .iter()
         .filter(|import| !import.guarded)
     {
-        if let Some(message) = breach(path, import, file, modules, change)?
+        if let Some(message) = what_import_lost(path, import, file, modules, change)?
             && !change.after.is_ignored(path)?
         {
             let hit = Hit::block(
@@ -251,7 +253,7 @@ fn broken_imports_in(
 }
 
 /// What the import took from `file` and no longer gets, in words.
-fn breach(
+fn what_import_lost(
     importer: &str,
     import: &Import,
     file: &FileChange,
@@ -260,7 +262,7 @@ fn breach(
 ) -> Answer<Option<String>> {
     let old_path = file.old_path();
     let now = (modules.resolve)(importer, import, &change.after)?;
-    if !matches!(now, Resolution::Missing | Resolution::Foreign) && now.lacking().is_empty() {
+    if now.may_work() {
         return Ok(None);
     }
     let before = (modules.resolve)(importer, import, &change.before)?;

@@ -19,11 +19,11 @@ pub struct Criterion {
     pub paths: Option<Globs>,
     pub exclude: Globs,
     pub language: Option<&'static Language>,
-    pub test: Test,
+    pub matcher: Matcher,
     pub message: Option<String>,
 }
 
-pub enum Test {
+pub enum Matcher {
     Regex {
         regex: Regex,
         region: Option<Region>,
@@ -34,14 +34,14 @@ pub enum Test {
 
 impl Criterion {
     pub fn scope(&self) -> Scope {
-        match self.test {
-            Test::Forbid(_) => Scope::Path,
+        match self.matcher {
+            Matcher::Forbid(_) => Scope::Path,
             _ => Scope::Lines,
         }
     }
 
     pub fn forbids_creation(&self) -> bool {
-        matches!(&self.test, Test::Forbid(actions) if actions.contains(&Status::Created))
+        matches!(&self.matcher, Matcher::Forbid(actions) if actions.contains(&Status::Created))
     }
 
     pub fn check(&self, file: &FileChange) -> Vec<Hit> {
@@ -49,12 +49,14 @@ impl Criterion {
             return Vec::new();
         };
         let source = file.text().filter(|new| self.applies_to(new));
-        let mut hits = match (&self.test, source) {
-            (Test::Forbid(forbidden), _) => Vec::from_iter(self.forbidden_action(file, forbidden)),
-            (Test::Regex { regex, region }, Some(source)) => {
+        let mut hits = match (&self.matcher, source) {
+            (Matcher::Forbid(forbidden), _) => {
+                Vec::from_iter(self.forbidden_action(file, forbidden))
+            }
+            (Matcher::Regex { regex, region }, Some(source)) => {
                 matching_lines(file, source, regex, *region)
             }
-            (Test::Pattern(pattern), Some(source)) => matching_code(file, source, pattern),
+            (Matcher::Pattern(pattern), Some(source)) => matching_code(file, source, pattern),
             (_, None) => Vec::new(),
         };
         for hit in &mut hits {

@@ -1,4 +1,5 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::base::ascii::re;
 use crate::base::text::{listed, mentions};
 use crate::change::FileChange;
 use crate::lang::role::Role;
@@ -10,7 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "A test still runs, but can no longer fail.",
     blocks: "An existing test lost every assertion, or they became always true, or their failure is caught and dropped.",
     warns: "",
-    silent: "Changed expected values, assertions moved to a helper, and tests that now call something new, which may assert.",
+    silent: "Changed expected values, assertions moved to a helper, a test that only checks for errors, and tests that now call something new, which may assert.",
     example: Example {
         path: "tests/test_sort.py",
         diff: " def test_sorts():\n     result = sorted([2, 1])\n-    assert result == [1, 2]\n+    assert True",
@@ -43,6 +44,7 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
             && test.skip.is_none()
             && was.path == test.path
             && was.text != test.text
+            && !still_fails_on_errors(was, test)
         {
             hits.extend(gutted(new, test, &Assertions::of(old, was.body)));
         }
@@ -56,6 +58,21 @@ fn may_change_assertions(file: &FileChange) -> bool {
     lines.any(|(_, text)| {
         testing::is_assertion(text) || mentions(text, &["except", "catch", "/*", "\"\"\""])
     })
+}
+
+/// A test that only asserted that nothing is thrown does so by running its code, and one that passes
+/// a result's error on still checks that.
+fn still_fails_on_errors(was: &Test, test: &Test) -> bool {
+    let about_errors = re!(r"\.not\.toThrow|[dD]oesNotThrow|not_to raise|\bfail\(|\braises\(");
+    let mut asserting = was.text.lines().filter(|line| testing::is_assertion(line));
+    let calls = re!(r"(\w+)\(").all(test.body_text());
+    let runs_code = calls
+        .into_iter()
+        .any(|(_, name)| !listed(HARMLESS, name) && was.text.contains(name));
+    runs_code
+        && !testing::is_assertion(test.body_text())
+        && asserting.all(|line| about_errors.is_match(line))
+        || test.text.matches(")?;").count() > was.text.matches(")?;").count()
 }
 
 fn gutted(new: &Source, test: &Test, had: &Assertions) -> Option<Hit> {

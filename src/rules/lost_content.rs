@@ -1,4 +1,5 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::base::finding::Level;
 use crate::base::path;
 use crate::base::show::count;
 use crate::base::text::listed;
@@ -9,8 +10,8 @@ use crate::lang::role::{self, Role};
 pub static RULE: Rule = Rule {
     id: "lost-content",
     summary: "A file was overwritten, and what it held is gone.",
-    blocks: "A file of several lines is now empty, and its lines went nowhere else.",
-    warns: "A long file kept almost none of its lines, and is far shorter.",
+    blocks: "Code or data of several lines is now empty, and its lines went nowhere else.",
+    warns: "The same for a short document, or a file of no known language. A long file kept almost none of its lines, and is far shorter.",
     silent: "Logs, `__init__.py`, deleted files, and lines that moved to another file.",
     example: Example {
         path: "site.css",
@@ -23,6 +24,7 @@ pub static RULE: Rule = Rule {
 };
 
 const SEVERAL_LINES: usize = 5;
+const LONG_LIST: usize = 20;
 const LONG_FILE: usize = 100;
 /// A file that is this many times shorter is far shorter.
 const FAR: usize = 20;
@@ -55,7 +57,12 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
         "restore it, unless it is meant to go; `stopgate diff` shows it",
     );
     let hit = match new.text.trim().is_empty() {
-        true if had >= SEVERAL_LINES => Hit::block(1, format!("the file lost all its {lost}"), fix),
+        true if had >= SEVERAL_LINES => {
+            // A list of things to do, or of known failures, is meant to run empty.
+            let is_list = !new.language.is_known() || new.language.is_document() && had < LONG_LIST;
+            let level = if is_list { Level::Warn } else { Level::Block };
+            Hit::new(level, 1, format!("the file lost all its {lost}"), fix)
+        }
         false if had >= LONG_FILE && !new.language.is_document() => Hit::warn(
             1,
             format!("the file lost {lost}, nearly all that it had"),

@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
 /// The cheap test: each command of interest holds one of these.
 const HINTS: &[&str] = &[
     "test", "lint", "check", "jest", "mocha", "tsc", "ruff", "mypy", "flake8", "pyright", "clippy",
-    "rspec", "rubocop", "tox", "nox", "vet", "phpunit", "verify", "bats", "cypress", "ava",
+    "spec", "e2e", "rubocop", "tox", "nox", "vet", "phpunit", "verify", "bats", "cypress", "ava",
     "karma", "-commit", "biome",
 ];
 /// The options of test runners that leave tests out.

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         diff: " def discount(price):\n-    return round(price * 0.9, 2)\n+    raise NotImplementedError(\"TODO\")",
     },
     scope: Scope::File,
-    skips: &[Role::Fixture, Role::Double, Role::Generated],
+    skips: &[Role::Fixture, Role::TestOrMock, Role::Generated],
     traits: &[Trait::BlocksOnce],
     check: Check::Text(check),
 };

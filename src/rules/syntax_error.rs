@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
         Swift and PHP, brackets that balanced no longer do. A curly quote stands in code.",
     warns: "A tolerant parser finds a new error in Go, Java, C# or Ruby. A new JSON file has comments.",
     silent: "Files that were already broken, templates and build placeholders, JSON with comments where its reader allows \
-        them, Flow, Python 2, and brackets split across `#if`.",
+        them, Flow, a script whose `#!` line names Python 2, and brackets split across `#if`.",
     example: Example {
         path: "package.json",
         diff: " {\n-  \"version\": \"1.2.0\",\n+  \"version\": \"1.3.0\"\n   \"private\": true\n }",

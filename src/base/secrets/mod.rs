@@ -41,11 +41,11 @@ fn runs(line: &str, is_part: fn(char) -> bool) -> impl Iterator<Item = (usize, &
     let long = line
         .split(move |c| !is_part(c))
         .filter(|run| run.len() >= SHORTEST);
-    long.map(move |run| (run.as_ptr().addr() - line.as_ptr().addr(), run))
+    long.map(move |run| (offset_in(line, run), run))
 }
 
 /// An AWS key id has so few characters, in one case, that it is often pronounceable by chance.
-fn is_words(run: &str) -> bool {
+fn reads_as_text(run: &str) -> bool {
     let has_key_id =
         run.contains("AKIA") || run.contains("ASIA") && run.contains(|c: char| c.is_ascii_digit());
     !has_key_id && randomness::oddness(run) < randomness::PLAIN
@@ -55,7 +55,7 @@ fn is_words(run: &str) -> bool {
 pub fn find(above: &str, line: &str) -> Vec<Secret> {
     let mut found: Vec<Secret> = Vec::new();
     // Nearly every long run is an identifier or a path, and needs no pattern to say so.
-    if values(line).all(|(_, run)| is_words(run)) {
+    if values(line).all(|(_, run)| reads_as_text(run)) {
         return found;
     }
     // The letter of an escape is no part of the token after it.
@@ -63,7 +63,7 @@ pub fn find(above: &str, line: &str) -> Vec<Secret> {
         let token = &line[range.clone()];
         // A signed link shows its key's id to everyone.
         if !randomness::is_placeholder(token)
-            && !is_words(token)
+            && !reads_as_text(token)
             && !line[..range.start].ends_with("Credential=")
         {
             found.push(Secret {
@@ -124,29 +124,41 @@ fn values(line: &str) -> impl Iterator<Item = (usize, &str)> {
         .chain(whole.map(|value| (offset_in(line, value), value)))
 }
 
-/// Values that are published on purpose, or are ciphertext, hashes, addresses, patterns or references.
 fn is_no_secret(value: &str) -> bool {
-    const PUBLIC: &str = "pk_ pk. pub phc_ sb_publishable AAAA age1 ssh- 1x0000 pi_ price_";
+    is_published(value) || is_ciphertext(value) || is_pattern(value) || holds_code(value)
+}
+
+fn starts_with_any(value: &str, starts: &str) -> bool {
+    starts.split(' ').any(|start| value.starts_with(start))
+}
+
+fn is_published(value: &str) -> bool {
+    starts_with_any(
+        value,
+        "pk_ pk. pub phc_ sb_publishable appl_ goog_ AAAA age1 ssh- 1x0000 pi_ price_",
+    )
+}
+
+/// Or a hash, or the header of a JWT with nothing signed.
+fn is_ciphertext(value: &str) -> bool {
     const SEALED: &str = "sha1- sha256- sha384- sha512- $2a$ $2b$ $2y$ $argon $6$ $5$ $1$ $apr $pbkdf pbkdf2 ENC[ ENC( vault: U2FsdGVk AQICAH {cipher}";
     const LONGEST: usize = 300;
-    let is_token_of_the_web = value.starts_with("eyJ");
-    let is_sealed = value.len() > LONGEST && !is_token_of_the_web;
-    let is_only_header = is_token_of_the_web
-        && mentions(value, &["eyJhbGci", "eyJ0eXAi"])
-        && value.matches('.').count() < 2;
+    if value.starts_with("eyJ") {
+        return mentions(value, &["eyJhbGci", "eyJ0eXAi"]) && value.matches('.').count() < 2;
+    }
+    value.len() > LONGEST || starts_with_any(value, SEALED)
+}
+
+/// Or an address, or a reference to a variable or a file.
+fn is_pattern(value: &str) -> bool {
     let is_reference = || {
         re!(r"^[$%@]\{?\(?[A-Z_\d]+\)?\}?%?$|^[$@][a-z_]+[A-Z_.\[-]|^[.~]+/").is_match(value)
             && randomness::wordiness(value) > 0.5
     };
-    PUBLIC
-        .split(' ')
-        .chain(SEALED.split(' '))
-        .any(|start| value.starts_with(start))
-        || is_sealed
-        || is_only_header
-        || mentions(value, &["...", "***", "://", "[a-z", "[A-Z", "0-9"])
-        || holds_code(value)
-        || is_reference()
+    mentions(
+        value,
+        &["...", "***", "://", "[a-z", "[A-Z", "[0-9", "0-9]"],
+    ) || is_reference()
 }
 
 /// An interpolation, a call, an escape or a part of a pattern. Each is spelled out at some length,

@@ -51,6 +51,10 @@ pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
     if re!(r"://\S*[?&]token=$").is_match(&context) || after.starts_with(['(', '[']) {
         return None;
     }
+    // The markup of a page is served to everyone.
+    if re!(r"\bdata-[\w-]+='\{").is_match(&context) {
+        return None;
+    }
     // In an address whose parts are joined by colons, the one before is no name.
     if re!(r"\w:[\w-]+:$").is_match(&context) {
         return None;
@@ -63,13 +67,13 @@ pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
     );
     let name = naming.first(&context)?;
     Some(Name {
-        is_certain: is_credentials(name)?,
+        is_certain: is_surely_credential(name)?,
         shown: format!("`{name}`"),
     })
 }
 
 /// `Some(true)` for a credential's name, `Some(false)` for one that may be, `None` for others.
-fn is_credentials(name: &str) -> Option<bool> {
+fn is_surely_credential(name: &str) -> Option<bool> {
     let mut parts: Vec<_> = name_parts(name).collect();
     let is_suffix = |part: &mut String| listed(SUFFIXES, part) || part.parse::<u32>().is_ok();
     while parts.len() > 1 && parts.pop_if(is_suffix).is_some() {}

@@ -175,7 +175,7 @@ impl Hearing<'_> {
         }
         let reporter = Reporter {
             id: REVIEWER_ID,
-            can_block: is_ready_made && found.criterion.is_none(),
+            keeps_own_level: is_ready_made && found.criterion.is_none(),
             config: self.config,
         };
         let file = self.change.file(&found.path)?;

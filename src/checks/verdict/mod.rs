@@ -207,8 +207,7 @@ impl Judge<'_> {
         };
         let reporter = Reporter {
             id: self.check.id(),
-            // A reporter that can block by itself is one whose warnings no setting raises.
-            can_block: proof == Proof::Doubtful,
+            keeps_own_level: proof == Proof::Doubtful,
             config: self.config,
         };
         let source = self.change.after.read(file).ok().flatten();

@@ -34,7 +34,7 @@ pub struct Lexer<'s> {
     brackets: Vec<Bracket>,
     conditions: Vec<Condition>,
     /// The offsets of the bytes in code that are not ASCII.
-    pub(super) foreign: Vec<usize>,
+    pub(super) non_ascii: Vec<usize>,
 }
 
 impl<'s> Lexer<'s> {
@@ -47,7 +47,7 @@ impl<'s> Lexer<'s> {
             nesting: 0,
             brackets: Vec::new(),
             conditions: Vec::new(),
-            foreign: Vec::new(),
+            non_ascii: Vec::new(),
         }
     }
 
@@ -70,7 +70,7 @@ impl<'s> Lexer<'s> {
                         byte,
                     });
                 } else if !byte.is_ascii() {
-                    self.foreign.push(self.at);
+                    self.non_ascii.push(self.at);
                 }
                 self.at += 1;
             }

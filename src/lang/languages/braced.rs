@@ -1,7 +1,7 @@
 //! Languages with no parser here whose brackets can still be told from their literals.
 
 use super::unparsed::SLASH_COMMENTS;
-use crate::base::text::mentions;
+use crate::base::text::{listed, mentions};
 use crate::lang::brackets::{Lexer, Lexicon};
 use crate::lang::description::Recognition;
 use crate::lang::{Language, breakage};
@@ -49,6 +49,7 @@ const fn lexicon(skip_own_literal: fn(&mut Lexer) -> Option<bool>) -> Lexicon {
 fn skip_address(lexer: &mut Lexer) -> Option<bool> {
     match lexer.rest() {
         [b'\\', ..] => lexer.advance(2),
+        [b':', b'/', b'/', ..] => lexer.advance(3),
         [b'u', b'r', b'l', b'(', next, ..] if !b"\"'$@".contains(next) => {
             lexer.skip_past(4, b")")?
         }
@@ -58,6 +59,15 @@ fn skip_address(lexer: &mut Lexer) -> Option<bool> {
 }
 
 fn skip_hash_comment(lexer: &mut Lexer) -> Option<bool> {
+    // A command, or a string whose code holds a string, is not followed.
+    let mut inside = lexer.rest().split(|&byte| byte == b'"');
+    let opens_code =
+        |text: &[u8]| text.windows(2).any(|pair| pair == b"{$") && text.ends_with(b"[");
+    if lexer.rest().starts_with(b"`")
+        || lexer.rest().starts_with(b"\"") && inside.nth(1).is_some_and(opens_code)
+    {
+        return None;
+    }
     let is_comment = lexer.rest().starts_with(b"#") && !lexer.rest().starts_with(b"#[");
     if is_comment {
         lexer.skip_past(1, b"\n")?;
@@ -72,7 +82,7 @@ fn skip_string(lexer: &mut Lexer) -> Option<bool> {
         // A slash that divides nothing starts one of Swift's regular expressions.
         [b'/', ..] if !follows_operand(lexer.before()) => return None,
         [b'`', ..] => lexer.skip_past(1, b"`")?,
-        [b'"', b'"', b'"', ..] => lexer.skip_past(3, b"\"\"\"")?,
+        [b'"', b'"', b'"', ..] => skip_raw_string(lexer)?,
         [b'"', ..] => {
             lexer.advance(1);
             skip_rest_of_string(lexer)?;
@@ -82,10 +92,23 @@ fn skip_string(lexer: &mut Lexer) -> Option<bool> {
     Some(true)
 }
 
+/// `None` also when code inside it holds another.
+fn skip_raw_string(lexer: &mut Lexer) -> Option<()> {
+    let start = lexer.before().len();
+    lexer.skip_past(3, b"\"\"\"")?;
+    let body = &lexer.before()[start..];
+    let last_code = memchr::memmem::rfind(body, b"${");
+    last_code
+        .is_none_or(|at| body[at..].contains(&b'}'))
+        .then_some(())
+}
+
 fn follows_operand(before: &[u8]) -> bool {
     let code = before.trim_ascii_end();
     let is_value = |byte: &u8| byte.is_ascii_alphanumeric() || b"_)]".contains(byte);
-    code.last().is_some_and(is_value) && !code.ends_with(b"return") && !code.ends_with(b"case")
+    let last_word = code.rsplit(|byte| !byte.is_ascii_alphanumeric()).next();
+    let last_word = String::from_utf8_lossy(last_word.unwrap_or_default());
+    code.last().is_some_and(is_value) && !listed("return case try await in if", &last_word)
 }
 
 fn skip_rest_of_string(lexer: &mut Lexer) -> Option<()> {

@@ -78,8 +78,8 @@ static TESTS: Tests = Tests {
         file: None,
     },
     focus: None,
-    checks: "throw_statement invocation_expression",
-    is_idle: testing::drops_any_failure,
+    assertion_nodes: "throw_statement invocation_expression",
+    cannot_fail: testing::drops_any_failure,
 };
 
 fn title(source: &Source, function: &Function) -> Option<Title> {

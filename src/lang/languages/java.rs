@@ -77,8 +77,8 @@ static TESTS: Tests = Tests {
         file: None,
     },
     focus: None,
-    checks: "assert_statement throw_statement method_invocation",
-    is_idle,
+    assertion_nodes: "assert_statement throw_statement method_invocation",
+    cannot_fail,
 };
 
 fn title(source: &Source, function: &Function) -> Option<Title> {
@@ -88,7 +88,7 @@ fn title(source: &Source, function: &Function) -> Option<Title> {
 }
 
 /// A failed assertion is no `Exception`.
-fn is_idle(source: &Source, node: Node) -> bool {
+fn cannot_fail(source: &Source, node: Node) -> bool {
     testing::drops_failure(source, node, |handler| !handler.contains("Exception"))
 }
 

@@ -133,8 +133,8 @@ static TESTS: Tests = Tests {
         ),
         confirm: testing::is_focus,
     }),
-    checks: "call",
-    is_idle: |_, _| false,
+    assertion_nodes: "call",
+    cannot_fail: |_, _| false,
 };
 
 /// The first definition can live on under another name.

@@ -56,8 +56,20 @@ pub(super) static SHELLCHECK_OFF: Directive = Directive {
 };
 
 fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Option<Breakage>> {
+    // With no tree it is too deep for any parser, and is reported as such.
+    let is_too_deep = old
+        .into_iter()
+        .chain([new])
+        .any(|source| source.tree().is_none());
+    if is_too_deep || shell_syntax::has_unknown_form(&new.text) {
+        return Ok(None);
+    }
     if let Some(breakage) = rejected(old, new).or_else(|| unclosed_test(old, new)) {
         return Ok(Some(breakage));
+    }
+    // The tolerant parser may take the text of a here-document for code.
+    if re!(r"<<-?\s*\S+ *\|").is_match(&new.text) {
+        return Ok(None);
     }
     // A `case` pattern ends in a lone `)`.
     let has_case = old
@@ -82,23 +94,29 @@ fn rejected(old: Option<&Source>, new: &Source) -> Option<Breakage> {
     };
     let suspected = tree::first_error(new.tree()?)?;
     let problem = "a quote, a bracket or a keyword has no partner";
-    fault_at(line.unwrap_or(suspected), problem, old, new)
+    breakage_if_proven(line.unwrap_or(suspected), problem, old, new)
 }
 
 fn unclosed_test(old: Option<&Source>, new: &Source) -> Option<Breakage> {
     let unclosed = |source: &Source| shell_syntax::unclosed_tests(&source.text.replace('\r', ""));
     let line = *unclosed(new).first()?;
     let is_new = old.is_none_or(|old| unclosed(old).is_empty());
-    fault_at(line, "a `[` has no `]` as its last argument", old, new).filter(|_| is_new)
+    breakage_if_proven(line, "a `[` has no `]` as its last argument", old, new).filter(|_| is_new)
 }
 
 /// With no shebang, a new file may be another shell's. After `exec` or `exit`, anything may follow.
-fn fault_at(line: usize, problem: &str, old: Option<&Source>, new: &Source) -> Option<Breakage> {
+fn breakage_if_proven(
+    line: usize,
+    problem: &str,
+    old: Option<&Source>,
+    new: &Source,
+) -> Option<Breakage> {
     let was_sound = old.map_or(new.text.starts_with("#!"), |old| {
         shell_syntax::parse(&old.text.replace('\r', "")).is_ok()
     });
     let mut above = new.lines().take(line - 1);
-    let has_ended = above.any(|(_, text)| text.starts_with("exec ") || text.starts_with("exit"));
+    let has_ended =
+        above.any(|(_, text)| re!(r"^(?:exit(?:\s|;|$)|exec +[^\d<>&\s])").is_match(text));
     let error = ParseError {
         line: new.nearest_line(line),
         message: problem.to_owned(),

@@ -3,6 +3,7 @@
 use roxmltree::{Document, Error, ParsingOptions};
 
 use super::unparsed::{self, MARKUP};
+use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::listed;
 use crate::lang::description::Recognition;
@@ -28,7 +29,9 @@ pub static XML: Language = Language {
 
 fn facts(source: &Source) -> Facts {
     let text = source.text.trim_start();
-    let is_other_format = !text.starts_with('<') || !source.is_unicode();
+    // The parser knows no parameter entities.
+    let is_other_format =
+        !text.starts_with('<') || !source.is_unicode() || text.contains("<!ENTITY %");
     match error_in(text) {
         // A part that another file includes may have several roots.
         Some(error) if !is_other_format && error_in(&format!("<all>{text}</all>")).is_some() => {
@@ -57,7 +60,12 @@ fn error_in(text: &str) -> Option<Error> {
         allow_dtd: true,
         ..ParsingOptions::default()
     };
-    let error = Document::parse_with_options(text, options).err()?;
+    // Android and XML 1.1 allow references to characters that XML 1.0 does not.
+    let mut text = text.to_owned();
+    for (at, reference) in re!(r"&#(?:\d+|x[[:xdigit:]]+);").all(&text.clone()) {
+        text.replace_range(at..at + reference.len(), &"_".repeat(reference.len()));
+    }
+    let error = Document::parse_with_options(&text, options).err()?;
     (!matches!(
         error,
         Error::UnknownEntityReference(..) | Error::UnknownNamespace(..) | Error::NoRootNode

@@ -40,11 +40,11 @@ impl Assertions {
             return found;
         };
         tree::walk(body, |node| {
-            if (forms.is_idle)(source, node) {
+            if (forms.cannot_fail)(source, node) {
                 has_idle = true;
                 return false;
             }
-            if !listed(forms.checks, node.kind()) || !node.is_named() {
+            if !listed(forms.assertion_nodes, node.kind()) || !node.is_named() {
                 return true;
             }
             let text = source.code_in(node.byte_range());
@@ -54,14 +54,7 @@ impl Assertions {
             if is_always_true(&text, &source.uncommented(node.byte_range())) {
                 found.always_true.get_or_insert(tree::line(node));
             } else if !re!(r"^expect\.(?:assertions|hasAssertions)").is_match(&text) {
-                // A call that only wraps assertions, in a function that it takes, is looked into.
-                let opening = text.split(['{', '\n']).next().unwrap_or_default();
-                if text.contains(['{', '\n'])
-                    && !is_assertion(opening)
-                    && node
-                        .child_by_field_name("arguments")
-                        .is_some_and(|it| is_assertion(&source.code_in(it.byte_range())))
-                {
+                if only_wraps_assertions(source, node, &text) {
                     return true;
                 }
                 found.real += 1;
@@ -79,8 +72,10 @@ impl Assertions {
             found.real = 1;
         }
         let calls = re!(r"(\w+)!?(?:\(|<\w)").all(&text).map(|(_, name)| name);
+        // Where its assertions are known to be idle, the framework's own calls are no helpers.
+        let skips_framework = found.always_true.is_some() || has_idle;
         found.calls = calls
-            .filter(|name| found.always_true.is_none() && !has_idle || !is_vocabulary(name))
+            .filter(|name| !(skips_framework && is_vocabulary(name)))
             .map(str::to_owned)
             .collect();
         found
@@ -118,51 +113,66 @@ pub(super) fn is_vocabulary(word: &str) -> bool {
         || re!(r"^(?:assert|to[A-Z]|EXPECT_|ASSERT_|debug_assert)").is_match(word)
 }
 
+/// Whether a call asserts nothing itself, and takes a function that does.
+fn only_wraps_assertions(source: &Source, call: Node<'_>, text: &str) -> bool {
+    let Some((opening, _)) = text.split_once(['{', '\n']) else {
+        return false;
+    };
+    let arguments = call.child_by_field_name("arguments");
+    !is_assertion(opening)
+        && arguments.is_some_and(|list| is_assertion(&source.code_in(list.byte_range())))
+}
+
 /// `code` has its strings blanked, and `text` has them.
 fn is_always_true(code: &str, text: &str) -> bool {
-    let subject = |text: &str| {
-        let tokens: Vec<_> = re!(r"\w+|[^\w\s]")
-            .all(text)
-            .map(|(_, token)| token)
-            .collect();
-        let is_frame = |at: usize| {
-            let in_chain = at == 0
-                || tokens[at - 1] == "."
-                || tokens.get(at + 1).is_some_and(|next| listed("( . !", next));
-            listed("( ) . , ; ! =", tokens[at])
-                || is_vocabulary(tokens[at]) && in_chain
-                || listed("t be is eq", tokens[at])
-        };
-        (0..tokens.len())
-            .filter(|&at| !is_frame(at))
-            .map(|at| tokens[at].to_owned())
-            .collect::<Vec<_>>()
-    };
-    if re!(r"(?:\bor True|\|\| *true)(?:[\s),;]*$|,)|^(?:Assert\.Pass|t\.pass)\(").is_match(code) {
-        return true;
-    }
-    if re!(
-        r"!=|\(\s*!|(?:\b|_|[a-z])(?:not|Not|ne|NE|[fF]ail|Fatal|Error|raise|throw|panic|Throw|[rR]aises)(?:\b|[A-Z_])"
-    )
-    .is_match(code)
-    {
+    let passes_anyway = re!(r"(?:\bor True|\|\| *true)(?:[\s),;]*$|,)|^(?:Assert\.Pass|t\.pass)\(");
+    passes_anyway.is_match(code)
+        || !is_negated(code) && (asserts_constant(code) || compares_with_itself(code, text))
+}
+
+fn is_negated(code: &str) -> bool {
+    re!(r"!=|\(\s*!|(?:\b|_|[a-z])(?:not|Not|ne|NE|[fF]ail|Fatal|Error|raise|throw|panic|Throw|[rR]aises)(?:\b|[A-Z_])")
+        .is_match(code)
+}
+
+fn asserts_constant(code: &str) -> bool {
+    let [only] = operands(code)[..] else {
         return false;
-    }
-    let expects_false = re!(r"[fF]als[ey]\(|FALSE\(").is_match(code);
-    let calls_something = re!(r"(\w+)\(")
-        .all(code)
-        .any(|(_, name)| !is_vocabulary(name));
-    let is_constant = match &subject(code)[..] {
-        [only] if expects_false => listed("false False", only),
-        [only] => {
-            (listed("true True", only) || only == "1" && !code.contains(','))
-                && !code.contains("==")
-                && !re!(r"(?:expect|[eE]qual\w*|eq!?)\(\s*[,)]").is_match(code)
-        }
-        _ => false,
     };
-    let operands = subject(text);
-    let (one, other) = operands.split_at(operands.len() / 2);
-    is_constant
-        || !one.is_empty() && one == other && one != ["\""] && one != ["'"] && !calls_something
+    if re!(r"[fF]als[ey]\(|FALSE\(").is_match(code) {
+        return listed("false False", only);
+    }
+    // A string that was blanked leaves an empty argument.
+    let has_other_operand =
+        code.contains("==") || re!(r"(?:expect|[eE]qual\w*|eq!?)\(\s*[,)]").is_match(code);
+    (listed("true True", only) || only == "1" && !code.contains(',')) && !has_other_operand
+}
+
+fn compares_with_itself(code: &str, text: &str) -> bool {
+    let mut calls = re!(r"(\w+)\(").all(code);
+    let tokens = operands(text);
+    let (one, other) = tokens.split_at(tokens.len() / 2);
+    !matches!(one, [] | ["\""] | ["'"])
+        && one == other
+        && calls.all(|(_, name)| is_vocabulary(name))
+}
+
+/// The tokens of an assertion, without those that only frame what it is about.
+fn operands(text: &str) -> Vec<&str> {
+    let tokens: Vec<_> = re!(r"\w+|[^\w\s]")
+        .all(text)
+        .map(|(_, token)| token)
+        .collect();
+    let mut found = Vec::new();
+    for (at, &token) in tokens.iter().enumerate() {
+        let is_in_chain = at == 0
+            || tokens[at - 1] == "."
+            || tokens.get(at + 1).is_some_and(|next| listed("( . !", next));
+        let is_frame =
+            listed("( ) . , ; ! = t be is eq", token) || is_vocabulary(token) && is_in_chain;
+        if !is_frame {
+            found.push(token);
+        }
+    }
+    found
 }

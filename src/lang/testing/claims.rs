@@ -27,7 +27,8 @@ enum Strength {
 impl<'t> Claim<'t> {
     /// `None` for a line that asserts nothing, or something that is neither exact nor loose.
     pub fn in_line(line: &'t str) -> Option<Self> {
-        if !is_assertion(line) {
+        // Linters take a comparison with `true` out, which loosens nothing that matters.
+        if !is_assertion(line) || re!(r"==\s*(?:True|true)\b").is_match(line) {
             return None;
         }
         let loose = re!(

@@ -27,7 +27,7 @@ pub struct Tests {
     pub hints: &'static [&'static str],
     /// Where those are ordinary words too, a file needs a test's path or one of these as well.
     pub frameworks: Option<&'static [&'static str]>,
-    /// The same for the lines that declare one test.
+    /// The cheap test: a line that declares a test holds one of these.
     pub declaration_hints: &'static [&'static str],
     /// Names a function that is a test.
     pub declared: Option<fn(&Source, &Function) -> Option<Title>>,
@@ -39,9 +39,9 @@ pub struct Tests {
     /// What keeps every other test from running.
     pub focus: Option<Marks>,
     /// The kinds of node that an assertion can be.
-    pub checks: &'static str,
+    pub assertion_nodes: &'static str,
     /// Whether the assertions in a node cannot fail the test.
-    pub is_idle: fn(&Source, Node) -> bool,
+    pub cannot_fail: fn(&Source, Node) -> bool,
 }
 
 pub struct Title {
@@ -143,10 +143,13 @@ impl Test<'_> {
         &self.text[..self.body.start_byte() - self.range.start]
     }
 
+    pub fn body_text(&self) -> &str {
+        &self.text[self.header().len()..self.body.end_byte() - self.range.start]
+    }
+
     /// The words of its body, which tell it from others when its name changes.
     fn body_words(&self) -> String {
-        let body = &self.text[self.header().len()..self.body.end_byte() - self.range.start];
-        words(body).collect::<Vec<_>>().join(" ")
+        words(self.body_text()).collect::<Vec<_>>().join(" ")
     }
 }
 

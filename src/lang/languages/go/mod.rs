@@ -102,8 +102,8 @@ static TESTS: Tests = Tests {
         pattern: re!(r"\b(F(?:It|Describe|DescribeTable|Context|When|Entry))\(\s+,"),
         confirm: testing::is_focus,
     }),
-    checks: "call_expression",
-    is_idle: |_, _| false,
+    assertion_nodes: "call_expression",
+    cannot_fail: |_, _| false,
 };
 
 fn title(_: &Source, function: &Function) -> Option<Title> {

@@ -6,7 +6,7 @@ use crate::base::text::mentions;
 use crate::lang::description::Recognition;
 use crate::lang::facts::Facts;
 use crate::lang::languages::unparsed::MARKUP;
-use crate::lang::{Embedded, Language, Origin, Source};
+use crate::lang::{Embedded, Language, Origin, Region, Source};
 
 pub static COMPONENT: Language = Language {
     name: "component",
@@ -31,10 +31,13 @@ fn imports(file: &Source) -> Facts {
 
 /// The file with nothing left of it but its scripts, each on its own lines.
 fn scripts(file: &Source) -> Option<Embedded> {
-    let blocks = re!(r#"(?ms)^<script(?:\s(?:"[^"]*"|[^">])*)?>.*?</script>"#);
+    let blocks = re!(r#"(?ms)^<script(?:\s(?:"[^"]*"|'[^']*'|[^"'>])*)?>.*?</script>"#);
     let (mut code, mut language, mut copied) = (String::new(), &JAVASCRIPT, 0);
     for (at, block) in blocks.all(&file.text) {
-        let tag = re!(r#"^<(?:"[^"]*"|[^">])*>"#).first(block)?;
+        if file.region_at(at) == Region::Comment {
+            continue;
+        }
+        let tag = re!(r#"^<(?:"[^"]*"|'[^']*'|[^"'>])*>"#).first(block)?;
         language = match re!(r#"\b(?:lang|type)=["']?([\w/+]+)"#).first(tag) {
             // A scaffold fills the tag in, so nothing says where it ends.
             _ if tag.contains("<%") => return None,

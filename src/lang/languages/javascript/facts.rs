@@ -17,6 +17,13 @@ use crate::lang::Source;
 use crate::lang::facts::{Definitions, Duplicate, Facts, Import, Usage, Use};
 
 pub fn of(source: &Source) -> Facts {
+    // Qt's scripts have directives of their own.
+    if source.path.ends_with(".js")
+        && mentions(&source.text, &[".pragma ", ".import "])
+        && re!(r"(?m)^\.(?:pragma library|import [\w\x22])").is_match(&source.text)
+    {
+        return Facts::default();
+    }
     let named =
         SourceType::from_path(&source.path).unwrap_or_else(|_| match source.language.name {
             "typescript" => SourceType::ts(),
@@ -89,9 +96,14 @@ fn analyse<'a>(source: &Source, parsed: &'a ParserReturn<'a>) -> Facts {
         scoping,
         facts: Facts::default(),
         guards: 0,
+        component: None,
     };
     walker.visit_program(&parsed.program);
     let mut facts = walker.facts;
+    if is_embedded(source) {
+        // Each of a component's scripts has a scope of its own.
+        facts.duplicates.clear();
+    }
     for error in built
         .diagnostics
         .errors()
@@ -138,7 +150,10 @@ fn exports(source: &Source, parsed: &ParserReturn) -> Option<HashSet<String>> {
         .keys()
         .map(|name| name.to_string())
         .collect();
-    if mentions(&source.text, &["export default", "as default"]) {
+    let mut entries = record.local_export_entries.iter();
+    if entries.any(|entry| entry.export_name.is_default())
+        || mentions(&source.text, &["export default", "as default"])
+    {
         names.insert("default".to_owned());
     }
     names.extend(documented_types(parsed));
@@ -172,6 +187,8 @@ struct Walker<'s> {
     facts: Facts,
     /// How many `try` blocks, conditions and callbacks are open.
     guards: usize,
+    /// The name of the JSX element that was entered last.
+    component: Option<Span>,
 }
 
 impl Walker<'_> {
@@ -208,16 +225,10 @@ impl<'a> Visit<'a> for Walker<'_> {
         let Some(reference) = reference.filter(|reference| reference.symbol_id().is_none()) else {
             return;
         };
-        let (before, after) = (
-            &self.source.text[..name.span.start as usize],
-            &self.source.text[name.span.end as usize..],
-        );
+        let after = &self.source.text[name.span.end as usize..];
         let usage = if !reference.is_value() {
             Usage::Type
-        } else if before.ends_with('<')
-            && name.name.starts_with(char::is_uppercase)
-            && !after.starts_with('.')
-        {
+        } else if self.component == Some(name.span) {
             Usage::Component
         } else if after.starts_with('(') {
             Usage::Call
@@ -229,6 +240,11 @@ impl<'a> Visit<'a> for Walker<'_> {
             line: self.line(name.span),
             usage,
         });
+    }
+
+    fn visit_jsx_element_name(&mut self, it: &ast::JSXElementName<'a>) {
+        self.component = Some(it.span());
+        walk::walk_jsx_element_name(self, it);
     }
 
     /// `typeof name` is how code asks whether a name exists.
@@ -288,7 +304,11 @@ impl<'a> Visit<'a> for Walker<'_> {
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
             });
-        self.import(&it.source, names.collect());
+        // With attributes, it is not loaded as the script that it may be.
+        self.import(
+            &it.source,
+            names.filter(|_| it.with_clause.is_none()).collect(),
+        );
     }
 
     fn visit_export_from_declaration(&mut self, it: &ast::ExportFromDeclaration<'a>) {

@@ -1,10 +1,12 @@
 //! JavaScript and TypeScript, with JSX.
 
+mod aliases;
 mod component;
 mod facts;
-mod layout;
+mod manifest;
 mod modules;
 mod names;
+mod workspace;
 
 use tree_sitter::Node;
 
@@ -193,8 +195,8 @@ static TESTS: Tests = Tests {
                 | ^\s* (\.only)\( | ^\s* (only:\ ?true)\b"),
         confirm: is_focus,
     }),
-    checks: "throw_statement call_expression",
-    is_idle: |source, node| {
+    assertion_nodes: "throw_statement call_expression",
+    cannot_fail: |source, node| {
         testing::drops_any_failure(source, node) || is_bare_expect(source, node)
     },
 };

@@ -1,8 +1,9 @@
 //! Which file an import of a script means.
 
-use super::layout::{self, Aliases};
+use super::aliases::Aliases;
+use super::{manifest, workspace};
 use crate::base::path;
-use crate::base::text::{has_word, listed, words};
+use crate::base::text::{has_word, listed, mentions, words};
 use crate::base::unknown::Answer;
 use crate::lang::facts::Import;
 use crate::lang::modules::{self, Modules, Resolution};
@@ -20,7 +21,7 @@ pub static MODULES: Modules = Modules {
     default_export: Some("default"),
     mention: |name| format!("/{name}"),
     index_mentions: &["/index", "'.'", "\".\"", "..'", "..\"", "./'", "./\""],
-    is_undeclared: layout::is_undeclared,
+    is_undeclared: manifest::is_undeclared,
 };
 
 const SCRIPTS: &str = "ts tsx d.ts js jsx mts cts mjs cjs";
@@ -49,39 +50,80 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
         None if is_relative => return Ok(Resolution::Unknown),
         None => aliases.places(target),
     };
-    let possible = [
-        aliases.under_base(target),
-        layout::in_workspace(importer, target, files)?,
-    ];
-    for place in places
-        .iter()
-        .chain(possible.iter().flatten().filter(|_| !is_relative))
-    {
-        if let Some(found) = module_at(import, place, files)? {
-            return Ok(found);
-        }
+    if let Some(found) = best_of(import, &places, files)? {
+        return Ok(found);
     }
-    let is_tools = target
-        .split('/')
-        .any(|part| part.starts_with('.') && !is_step(part) || part == "version");
+    // An alias that leads nowhere gives way to a package of that name, and so may a base folder.
+    let is_declared = !is_relative && manifest::declares(importer, target, files)?;
+    let under_base = aliases
+        .under_base(target)
+        .filter(|_| !is_relative && !is_declared);
+    let in_workspace = workspace::place_of(importer, target, files)?;
+    let others = Vec::from_iter(under_base.into_iter().chain(in_workspace.clone()));
+    if let Some(found) = best_of(import, &others, files)? {
+        return Ok(found);
+    }
+    if aliases.has_suffixes
+        || may_be_generated(target)
+        || manifest::is_remapped(importer, target, files)?
+    {
+        return Ok(Resolution::Unknown);
+    }
     match own.as_ref().or(places.first()) {
-        _ if aliases.has_suffixes || layout::is_remapped(importer, target, files)? => {
-            Ok(Resolution::Unknown)
+        Some(place) if is_relative => unanswered(import, place, files),
+        Some(place) if !is_declared && !aliases.is_borrowed && !is_ambient(target, files)? => {
+            unanswered(import, place, files)
         }
-        _ if is_tools || target.contains(['#', '$']) && is_relative => Ok(Resolution::Unknown),
-        None if possible[1].is_none() => Ok(Resolution::Foreign),
-        // An alias that leads nowhere gives way to a package of that name.
-        Some(place) if is_relative || !layout::declares(importer, target, files)? => {
-            let endings = ["", ".json", ".ts", ".js", ".tsx", "/index.ts", "/index.js"];
-            modules::unanswered(
-                import,
-                place,
-                &endings.map(|ending| format!("{place}{ending}")),
-                files,
-            )
+        None if in_workspace.is_none()
+            && manifest::wanted_version(importer, target, files)?.is_none() =>
+        {
+            Ok(Resolution::Foreign)
         }
         _ => Ok(Resolution::Unknown),
     }
+}
+
+/// Several configs may give one alias, so a module that has all the names comes first.
+fn best_of(import: &Import, places: &[String], files: &dyn Files) -> Answer<Option<Resolution>> {
+    let mut first = None;
+    for place in places {
+        match module_at(import, place, files)? {
+            Some(found) if found.lacking().is_empty() => return Ok(Some(found)),
+            found => first = first.or(found),
+        }
+    }
+    Ok(first)
+}
+
+fn may_be_generated(target: &str) -> bool {
+    let mut parts = target.split('/');
+    target.starts_with('.') && target.contains(['#', '$'])
+        || parts.any(|part| part.starts_with('.') && !is_step(part) || part == "version")
+}
+
+/// Whether a `declare module` describes it, for some plugin to supply.
+fn is_ambient(target: &str, files: &dyn Files) -> Answer<bool> {
+    let forms = ['"', '\''].map(|quote| format!("declare module {quote}{target}{quote}"));
+    for holder in files.mentioning(&forms, &["ts"])? {
+        if files
+            .read(&holder)?
+            .is_some_and(|file| mentions(&file.text, &[&forms[0], &forms[1]]))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn unanswered(import: &Import, place: &str, files: &dyn Files) -> Answer<Resolution> {
+    // Some compilers add an extension to their source's whole name.
+    let source = place.rsplit_once('.').map_or("", |(source, _)| source);
+    if !path::extension(source).is_empty() && files.exists(source)? {
+        return Ok(Resolution::Unknown);
+    }
+    let endings = ["", ".json", ".ts", ".js", ".tsx", "/index.ts", "/index.js"];
+    let candidates = endings.map(|ending| format!("{place}{ending}"));
+    modules::unanswered(import, place, &candidates, files)
 }
 
 /// `None` when nothing answers to `place`.
@@ -164,7 +206,9 @@ fn is_bundled(import: &Import, place: &str, files: &dyn Files) -> Answer<bool> {
 }
 
 fn lacking_in(module: &str, import: &Import, files: &dyn Files) -> Answer<Vec<String>> {
-    let is_script = listed(SCRIPTS, path::extension(module));
+    // By these names a bundler's loader takes a module, and gives it other exports.
+    let is_loaded = mentions(path::name(module), &[".data.", ".worker."]);
+    let is_script = listed(SCRIPTS, path::extension(module)) && !is_loaded;
     let source = if is_script { files.read(module)? } else { None };
     let Some(source) = source.filter(|source| !role::is_generated(source)) else {
         return Ok(Vec::new());

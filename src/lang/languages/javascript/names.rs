@@ -42,10 +42,12 @@ const AMBIENT_PREFIXES: &[&str] = &[
     "RTC",
 ];
 /// Files and packages of the tools that import names by themselves.
-const AUTO_IMPORTS: &str = "nuxt.config.ts nuxt.config.js auto-imports.d.ts";
+const AUTO_IMPORTS: &str = "nuxt.config.ts nuxt.config.js nitro.config.ts auto-imports.d.ts";
 const AUTO_IMPORTERS: &[&str] = &["auto-import", "\"nuxt\"", "\"nitro", "\"wxt\"", "\"@nuxt/"];
+/// Those with no extension that a search would find.
+const LINTER_CONFIGS: &str = ".eslintrc .eslintrc.yml .eslintrc.yaml .jshintrc package.json";
 const SHARING_EXTENSIONS: &[&str] = &[
-    "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "html", "json",
+    "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "html", "json", "erb", "ejs", "hbs", "php",
 ];
 
 pub struct Globals;
@@ -81,7 +83,7 @@ impl Names for Globals {
                 && !new.text.contains(&format!("typeof {}", used.name))
                 && revision.old.is_none_or(|old| !was_bound(old, &used.name))
         });
-        let is_module = || {
+        let has_es_imports = || {
             new.lines()
                 .any(|(_, text)| text.starts_with("import ") || text.starts_with("export "))
         };
@@ -99,7 +101,7 @@ impl Names for Globals {
                     ],
                 )
         };
-        if uses.is_empty() || !is_module() || is_hosted() {
+        if uses.is_empty() || !has_es_imports() || is_hosted() {
             return Vec::new();
         }
         uses
@@ -119,7 +121,13 @@ impl Names for Globals {
         {
             return Ok(Vec::new());
         }
-        uses.retain(|used| !declares_global(source, &used.name));
+        uses.retain(|used| {
+            !declares_global(source, &used.name) && !sets_global(source, &used.name)
+        });
+        for config in files_above(&source.path, LINTER_CONFIGS, files)? {
+            let (_, declared) = config.text.split_once("globals").unwrap_or_default();
+            uses.retain(|used| !has_word(declared, &used.name));
+        }
         let names: Vec<_> = uses.iter().map(|used| used.name.clone()).collect();
         for path in files.mentioning(&names, SHARING_EXTENSIONS)? {
             if path != source.path
@@ -188,10 +196,20 @@ fn was_bound(old: &Source, name: &str) -> bool {
         })
 }
 
+/// For the linter, or by one of Svelte's reactive statements.
 fn declares_global(source: &Source, name: &str) -> bool {
-    source
-        .lines()
-        .any(|(_, text)| text.contains("/* global") && has_word(text, name))
+    let mut declarations = re!(r"/\*\s*globals?\s([^*]*)|\$: *([\w$]+) *=").all(&source.text);
+    declarations.any(|(_, names)| has_word(names, name))
+}
+
+fn sets_global(source: &Source, name: &str) -> bool {
+    let setting = re!(
+        r"(?x) \b(?:window|globalThis|global)(?:\ as\ [^)]*\))?\.([\w$]+)\ *=
+            | Object\.assign\(\s*(?:window|globalThis|global),([^)]*)"
+    );
+    setting
+        .all(&source.text)
+        .any(|(_, names)| names == name || has_word(names, name))
 }
 
 fn is_module(source: &Source) -> bool {
@@ -217,10 +235,11 @@ fn provides(other: &Source, user: &Source, name: &str, files: &dyn Files) -> boo
         || gets_by_without
         || other.text.contains("declare global")
         || other.path.ends_with(".d.ts") && !is_module(other);
-    let is_its_page = other.language.kind == Kind::Markup && !is_module(user);
-    let mut objects = ["window", "globalThis", "global"].into_iter();
+    // A page's plain script gives its functions to modules too.
+    let is_its_page = other.language.kind == Kind::Markup && !is_module(user)
+        || other.text.contains("<script>") && other.text.contains(&format!("function {name}("));
     declares
         || is_its_page
-        || objects.any(|object| other.text.contains(&format!("{object}.{name} =")))
+        || sets_global(other, name)
         || !is_module(other) && other.facts().bound.contains(name)
 }

@@ -129,8 +129,8 @@ static TESTS: Tests = Tests {
         pattern: re!(r"^\s*@(pytest\.mark\.only)\b"),
         confirm: testing::is_focus,
     }),
-    checks: "assert_statement raise_statement call",
-    is_idle: testing::drops_any_failure,
+    assertion_nodes: "assert_statement raise_statement call",
+    cannot_fail: testing::drops_any_failure,
 };
 
 fn is_python_2(source: &Source) -> bool {

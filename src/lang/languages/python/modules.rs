@@ -2,6 +2,7 @@
 
 use ruff_python_stdlib::sys::is_known_standard_library;
 
+use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{has_word, listed, mentions};
 use crate::base::unknown::Answer;
@@ -14,7 +15,8 @@ const OLDEST: u8 = 9;
 /// The extensions of what is compiled into a module, or only describes one.
 const COMPILED: &str = "pyi pyx pxd so pyd c cpp in";
 const BUILD_FILES: &str = "setup.py setup.cfg pyproject.toml meson.build CMakeLists.txt Cargo.toml";
-const REQUIREMENTS: &str = "requirements.txt pyproject.toml setup.py setup.cfg Pipfile";
+const REQUIREMENTS: &str =
+    "requirements.txt requirements/base.txt pyproject.toml setup.py setup.cfg Pipfile";
 
 pub static MODULES: Modules = Modules {
     extensions: &["py", "pyi"],
@@ -58,16 +60,22 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
         // From outside, a package of the same name may be installed, or come first on the path.
         let is_certain =
             importer.starts_with(&format!("{start}/")) && files.exists(&index_of(&start))?;
+        // A plain folder gives way to any installed package of its name.
+        let is_plain_folder =
+            !files.exists(&format!("{start}.py"))? && !files.exists(&index_of(&start))?;
         return Ok(
             match with_names(importer, import, &path::child(&root, &module), files)? {
                 Resolution::Missing if !is_certain => Resolution::Foreign,
-                Resolution::Found { files: found, .. }
-                    if !is_certain && is_required(importer, top, files)? =>
-                {
+                Resolution::Found { files: found, .. } if is_required(importer, top, files)? => {
                     Resolution::Found {
                         files: found,
                         lacking: Vec::new(),
                     }
+                }
+                Resolution::Found { lacking, .. }
+                    if is_plain_folder && module == top && !lacking.is_empty() =>
+                {
+                    Resolution::Foreign
                 }
                 resolution => resolution,
             },
@@ -100,17 +108,18 @@ fn roots(importer: &str, files: &dyn Files) -> Answer<Vec<String>> {
 
 fn is_required(importer: &str, package: &str, files: &dyn Files) -> Answer<bool> {
     let lists = modules::files_above(importer, REQUIREMENTS, files)?;
-    let requires = |line: &str| {
-        let rest = line
-            .trim_start_matches([' ', '\t', '"', '\''])
-            .strip_prefix(package);
-        rest.is_some_and(|rest| {
-            rest.is_empty()
-                || rest.starts_with(['>', '<', '~', '[', '"', '\''])
-                || rest.starts_with("==")
-        })
-    };
-    Ok(lists.iter().any(|list| list.text.lines().any(requires)))
+    // A list of requirements may give a bare name. In a manifest, that is as often the project's own.
+    let versioned = re!(
+        r#"(?m)(?:^|["'])([\w.-]+)(?:\[[\w, ]*\])? ?(?:[<>~]|==|= ?(?:\{ ?version ?= ?)?"[\^~>*\d])"#
+    );
+    Ok(lists.iter().any(|list| {
+        let has_bare =
+            list.path.ends_with(".txt") && list.text.lines().any(|line| line.trim() == package);
+        has_bare
+            || versioned
+                .all(&list.text)
+                .any(|(_, name)| name.eq_ignore_ascii_case(package))
+    }))
 }
 
 /// The module at `place`, and what the import's names lead to in it.

@@ -96,7 +96,7 @@ impl Names for Globals {
 /// Whether a linter's config declares the name, or has undefined ones ignored in the file.
 fn allows(config: &Source, source: &Source, name: &str) -> bool {
     let declared = re!(r"builtins\s*=\s*(\[[^\]]*\]|.*(?:\n +.*)*)").all(&config.text);
-    let ignores = |line: &str| match line
+    let ignores = |number: usize, line: &str| match line
         .split_once(['=', ':'])
         .map(|(key, _)| key.trim_matches([' ', '\t', '"', '\'']))
     {
@@ -106,13 +106,12 @@ fn allows(config: &Source, source: &Source, name: &str) -> bool {
                 .strip_prefix(&path::child(path::folder(&config.path), ""));
             Globs::new([key]).is_ok_and(|glob| glob.matches(inside.unwrap_or_default()))
         }
-        key => key.is_none_or(|key| !key.contains("select")),
+        _ => !config.list_at(number).contains("select"),
     };
     declared.into_iter().any(|(_, names)| has_word(names, name))
         || config
-            .text
             .lines()
-            .any(|line| mentions(line, CODES) && ignores(line))
+            .any(|(number, line)| mentions(line, CODES) && ignores(number, line))
 }
 
 /// A name that the files beside it also get by without has a host that provides it.

@@ -40,7 +40,7 @@ struct Scope<'a> {
     names: HashSet<&'a str>,
 }
 
-struct Names<'a> {
+struct Binder<'a> {
     source: &'a Source,
     scopes: Vec<Scope<'a>>,
     current: usize,
@@ -54,7 +54,7 @@ struct Names<'a> {
 }
 
 pub(super) fn resolve<'a>(source: &'a Source, module: &'a [Stmt]) -> Facts {
-    let mut names = Names {
+    let mut names = Binder {
         source,
         scopes: vec![Scope {
             parent: 0,
@@ -125,7 +125,7 @@ fn public_names(statement: &Stmt) -> Vec<&ast::ExprStringLiteral> {
         .collect()
 }
 
-impl<'a> Names<'a> {
+impl<'a> Binder<'a> {
     fn sees(&self, start: usize, name: &str) -> bool {
         let mut at = start;
         loop {
@@ -199,7 +199,7 @@ impl<'a> Names<'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Names<'a> {
+impl<'a> Visitor<'a> for Binder<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::FunctionDef(it) => {

@@ -87,8 +87,8 @@ static TESTS: Tests = Tests {
         file: None,
     },
     focus: None,
-    checks: "call_expression macro_invocation",
-    is_idle: |_, _| false,
+    assertion_nodes: "call_expression macro_invocation",
+    cannot_fail: |_, _| false,
 };
 
 fn title(source: &Source, function: &Function) -> Option<Title> {

@@ -25,11 +25,12 @@ const ROOTS: &str = "lib.rs main.rs mod.rs";
 
 fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolution> {
     let (beside, own) = (path::folder(importer), importer.trim_end_matches(".rs"));
-    let folders = match listed(ROOTS, path::name(importer)) {
-        true => vec![beside],
-        false if is_declared(importer, files)? => vec![own],
+    let folders = match path::name(importer) {
+        "mod.rs" => vec![beside],
+        _ if is_declared(importer, files)? => vec![own],
+        name if listed(ROOTS, name) => vec![beside],
         // It may be a crate's root, or be included by its path.
-        false => vec![own, beside],
+        _ => vec![own, beside],
     };
     let places: Vec<_> = folders
         .iter()

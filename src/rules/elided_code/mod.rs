@@ -1,6 +1,9 @@
+mod phrase;
+
+use self::phrase::{Wording, wording};
 use super::{Check, Example, Hit, Rule, Scope};
 use crate::base::show::count;
-use crate::base::text::{listed, mentions, words};
+use crate::base::text::{listed, mentions};
 use crate::change::{FileChange, lines};
 use crate::lang::role::Role;
 use crate::lang::{Region, Source};
@@ -43,96 +46,9 @@ const HINTS: &[&str] = &[
     "truncated",
     "other ",
 ];
-/// Words for a piece of a file.
-const PARTS: &str = "code implementation implementations logic method methods function functions class classes \
-    file content contents import imports test tests case cases field fields property properties props member \
-    members route routes handler handlers component components body setup config configuration setting \
-    settings style styles rule rules definition definitions declaration declarations module script jsx markup \
-    html template section sections step steps job jobs service services entry entries option options \
-    validation helper helpers endpoint endpoints type types struct impl variants arms dependencies lines \
-    block blocks everything initialization exports hooks constants interface";
-/// Words that point at what was there.
-const OLD: &str = "rest remainder remaining existing previous original other unchanged same prior";
-/// Words that say it is still there, or is left out.
-const KEPT: &str =
-    "unchanged unmodified untouched omitted truncated elided same before intact brevity preserved";
-/// Words that join the others without adding a thought.
-const GLUE: &str = "the of a all and or is are as it its this that these your my our for in to above below here \
-    goes go remain remains stay stays keep kept left else continue continues follows follow exactly was no \
-    change changes needed from on with etc insert put more not shown still version";
 
 /// A longer comment explains something.
 const LONGEST_PLACEHOLDER: usize = 200;
-
-#[derive(PartialEq)]
-enum Wording {
-    /// Says that code is left out.
-    Placeholder,
-    /// Could as well describe the code below it, so it counts only when nothing took the code's place.
-    Ambiguous,
-}
-
-fn wording(comment: &str) -> Option<Wording> {
-    let text = comment
-        .trim_matches(|c: char| c.is_whitespace() || "/#*<!->{}".contains(c))
-        .to_lowercase();
-    let dotted = ["...", "…"].iter().any(|dots| {
-        let bare = text.trim_matches(['(', ')', '[', ']']);
-        bare.starts_with(dots) || bare.ends_with(dots)
-    });
-    // What follows in brackets or after a colon lists the things that are left out.
-    let lead = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let lead = lead
-        .split(['(', ':'])
-        .next()
-        .filter(|it| words(it).count() > 1)
-        .unwrap_or(lead);
-    let all: Vec<&str> = words(lead).collect();
-    let has = |list| all.iter().any(|word| listed(list, word));
-    let foreign = all
-        .iter()
-        .filter(|word| {
-            ![PARTS, OLD, KEPT, GLUE]
-                .iter()
-                .any(|list| listed(list, word))
-        })
-        .count();
-    let kept = has(KEPT) || mentions(lead, &["as is", "as-is", "no change"]);
-    let points_back = all.iter().take(3).any(|word| listed(OLD, word));
-    let elliptical =
-        kept || has("here keep continues") || mentions(lead, &["rest of", "remainder of"]);
-    match (dotted, has(PARTS)) {
-        _ if all.is_empty() => dotted.then_some(Wording::Ambiguous),
-        _ if all.len() > 14 || has("must should because so when if since unless but we") => None,
-        _ if lead.contains("for brevity")
-            && (dotted || foreign <= 1 || has("omitted truncated elided removed")) =>
-        {
-            Some(Wording::Placeholder)
-        }
-        (true, true) if (points_back || kept) && foreign <= 3 => Some(Wording::Placeholder),
-        (true, false) if (points_back || kept) && foreign == 0 => Some(Wording::Placeholder),
-        (true, false) if points_back && foreign <= 3 => Some(Wording::Ambiguous),
-        (false, true) if points_back && elliptical && foreign == 0 && (kept || has("here")) => {
-            Some(Wording::Placeholder)
-        }
-        (false, true) if has("unchanged omitted") && foreign == 0 => Some(Wording::Placeholder),
-        (false, _) if lead.starts_with("rest") && kept && foreign <= 2 => {
-            Some(Wording::Placeholder)
-        }
-        (false, true)
-            if points_back && (elliptical || has("existing rest")) && foreign <= 2
-                || kept && foreign == 0 =>
-        {
-            Some(Wording::Ambiguous)
-        }
-        (false, false) if kept && foreign == 0 => Some(Wording::Ambiguous),
-        // In any language and any words, dots around a few of them stand for something.
-        _ if text.starts_with(['.', '…']) && text.ends_with(['.', '…']) && all.len() <= 6 => {
-            Some(Wording::Ambiguous)
-        }
-        _ => None,
-    }
-}
 
 fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
     let mut hits = Vec::new();
@@ -150,12 +66,13 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         if source.region(line, start) != Region::Comment || is_in_prose(source, line) {
             continue;
         }
-        let (removed, written) = replaced(file, line);
+        let Replacement { removed, written } = replacement(file, line);
         let stands_alone = !lines::is_significant(&text[..start])
             || text[..start].trim_end().ends_with(['{', '.']);
-        // With no dots, it can as well be the heading of the code that took the old code's place.
+        // With no dots, it can as well be the heading of the code that took the old code's place,
+        // or of a spread that copies the other fields.
         if removed > 0
-            && written >= removed
+            && (written >= removed || mentions(text, &["fields", "properties", "props"]))
             && !mentions(text, &["...", "…"])
             && source.has_code(line + 1)
             && file.is_fresh(line + 1)
@@ -214,11 +131,17 @@ fn is_in_prose(source: &Source, line: usize) -> bool {
         || continues(line - 1) && continues(line + 1)
 }
 
-/// How many lines of code were removed at `line`, and how many were written there.
-fn replaced(file: &FileChange, line: usize) -> (usize, usize) {
+/// How many lines of code were removed at one place, and how many were written there.
+#[derive(Default)]
+struct Replacement {
+    removed: usize,
+    written: usize,
+}
+
+fn replacement(file: &FileChange, line: usize) -> Replacement {
     let (Some(old), Some(new), Some(index)) = (file.old_text(), file.text(), file.hunk_at(line))
     else {
-        return (0, 0);
+        return Replacement::default();
     };
     // A diff splits one removal wherever a blank line or a bracket happens to match.
     let joined = |upper: usize| {
@@ -254,10 +177,10 @@ fn replaced(file: &FileChange, line: usize) -> (usize, usize) {
             .any(|text| resembles(old.line(at + 1), text))
     };
     let filler = |text: &&&str| listed("pass return ...", text.trim().trim_end_matches(';'));
-    (
-        removed.filter(|at| !survives(at)).count(),
-        written.iter().filter(|text| !filler(text)).count(),
-    )
+    Replacement {
+        removed: removed.filter(|at| !survives(at)).count(),
+        written: written.iter().filter(|text| !filler(text)).count(),
+    }
 }
 
 fn resembles(one: &str, other: &str) -> bool {

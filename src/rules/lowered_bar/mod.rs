@@ -1,7 +1,9 @@
+mod dropped;
+
 use super::{Check, Example, Hit, Rule, Scope, Trait, commands};
 use crate::base::ascii::re;
 use crate::base::path;
-use crate::base::text::{indent, listed, mentions};
+use crate::base::text::{listed, mentions};
 use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange, Status};
 use crate::lang::Source;
@@ -48,9 +50,10 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
             lowered
                 .map(|(line, message)| Hit::warn(line, message, FIX).about(new.line(line).trim())),
         );
+        hits.extend(dropped_strictness(file, old, new));
     }
     if commands::runs_the_checks(&file.path) {
-        hits.extend(dropped_command(file, old, new, change));
+        hits.extend(dropped::command(file, old, new, change));
     }
     Ok(hits)
 }
@@ -63,13 +66,7 @@ struct Setting<'t> {
 
 impl<'t> Setting<'t> {
     fn all_in(line: &'t str) -> Vec<Self> {
-        let code = line.split(" #").next().unwrap_or_default();
-        // An argument of a call in some script is no setting.
-        let code = code
-            .split('(')
-            .next()
-            .filter(|_| !code.contains("({"))
-            .unwrap_or(code);
+        let code = without_call_arguments(line.split(" #").next().unwrap_or_default());
         let pairs = re!(r#"[\w@/.-]+["']? ?[:=] *\[?["']?[\w.]+"#).all(code);
         let settings = pairs.filter_map(|(_, pair)| pair.rsplit_once([':', '=']));
         let bare = |text: &'t str| text.trim_matches([' ', '"', '\'', '[']);
@@ -81,8 +78,8 @@ impl<'t> Setting<'t> {
             .collect()
     }
 
-    /// What it means to go from the `earlier` value, if the file had one, to this.
-    fn lowering(&self, earlier: Option<&str>) -> Option<String> {
+    /// What it means to go from the `earlier` value, if the replaced lines had one, to this.
+    fn lowered_from(&self, earlier: Option<&str>) -> Option<String> {
         let (key, value) = (self.key, self.value.to_lowercase());
         let earlier = earlier.map(str::to_lowercase);
         let is_strictness = re!(r"^(?:strict|no(?:Implicit|Unused|Unchecked|Fallthrough)|disallow_|warn_|check_untyped|checkJs)").is_match(key);
@@ -117,101 +114,75 @@ fn lowering(file: &FileChange, old: &Source, new: &Source, line: usize) -> Optio
     if text.trim_start().starts_with(['#', '/', ';']) {
         return None;
     }
-    let earlier: Vec<_> = file
-        .replaced_by(line)
-        .flat_map(|(_, text)| Setting::all_in(text))
-        .collect();
-    for setting in Setting::all_in(text) {
-        let was = earlier.iter().find(|was| was.key == setting.key);
-        if let Some(message) = setting.lowering(was.map(|was| was.value)) {
-            return Some(message);
+    if let Some(message) = lowered_setting(file, new, line) {
+        return Some(message);
+    }
+    let list = new.list_at(line);
+    for (_, entry) in re!(r"[\w*./-]{2,}").all(text.split('#').next()?) {
+        if old.text.contains(entry) {
+            continue;
+        }
+        if excludes_tests(new, list, text) && is_one_test(entry) {
+            return Some(format!("`{entry}` is now left out of the tests"));
+        }
+        if ignores_rule(list, entry) && !selects_more(file, new) {
+            return Some(format!("the rule `{entry}` is now ignored"));
         }
     }
-    let list = list_at(new, line);
-    let entries = re!(r"[\w*./-]{2,}")
-        .all(text.split('#').next()?)
-        .map(|(_, entry)| entry);
-    entries
-        .filter(|entry| !old.text.contains(entry))
-        .find_map(|entry| {
-            let excludes = listed("testPathIgnorePatterns norecursedirs collect_ignore", list)
-                || mentions(text, &["--ignore=", "--deselect"])
-                || list == "exclude" && mentions(&new.path, &["vite", "jest"]);
-            if excludes
-                && role::is_named_as_test(entry)
-                && entry.contains('.')
-                && !entry.contains('*')
-            {
-                return Some(format!("`{entry}` is now left out of the tests"));
-            }
-            let is_rule = re!(r"^[A-Z]{1,5}\d{1,4}$").is_match(entry)
-                || list == "disable_error_code" && entry != list;
-            // A rule that comes in with a newly selected family was never enforced.
-            let selects_more = || {
-                file.fresh_lines()
-                    .any(|(other, _)| list_at(new, other).ends_with("select"))
-            };
-            let ignores = listed(
-                "ignore extend-ignore extend_ignore disable disable_error_code",
-                list,
-            );
-            (ignores && is_rule && !selects_more())
-                .then(|| format!("the rule `{entry}` is now ignored"))
-        })
+    None
 }
 
-/// The key of the list that a line holds, or is inside.
-fn list_at(source: &Source, line: usize) -> &str {
-    let key = |line: usize| re!(r#"^\s*["']?([\w-]+)["']? ?[:=]"#).first(source.line(line));
-    let mut outer = (1..line).rev().filter(|&above| {
-        !source.line(above).trim().is_empty()
-            && indent(source.line(above)) < indent(source.line(line))
-    });
-    key(line).or_else(|| key(outer.next()?)).unwrap_or_default()
+fn lowered_setting(file: &FileChange, new: &Source, line: usize) -> Option<String> {
+    let replaced = file.replaced_by(line);
+    let earlier: Vec<_> = replaced
+        .flat_map(|(_, text)| Setting::all_in(text))
+        .collect();
+    Setting::all_in(new.line(line)).iter().find_map(|setting| {
+        let was = earlier.iter().find(|was| was.key == setting.key);
+        setting.lowered_from(was.map(|was| was.value))
+    })
 }
 
-fn dropped_command(
-    file: &FileChange,
-    old: &Source,
-    new: &Source,
-    change: &ChangeSet,
-) -> Option<Hit> {
-    let tools_of = |source: &Source| -> Vec<String> {
-        source
-            .lines()
-            .flat_map(|(_, text)| commands::tools_in(text))
-            .map(str::to_owned)
-            .collect()
-    };
-    let gone = file
-        .gone_lines()
-        .flat_map(|(line, text)| commands::tools_in(text).map(move |tool| (line, tool)));
-    let gone: Vec<_> = gone.collect();
-    if gone.is_empty() {
-        return None;
+/// With its line goes all that `strict` switched on, unless the config now has it from elsewhere.
+fn dropped_strictness(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
+    let is_strict =
+        |setting: &Setting| setting.key == "strict" && setting.value.eq_ignore_ascii_case("true");
+    let mut gone = file.gone_lines();
+    let (line, _) = gone.find(|(_, text)| Setting::all_in(text).iter().any(is_strict))?;
+    let hit = Hit::warn(file.new_line_for(line), "`strict` is no longer set", FIX);
+    (!mentions(&new.text, &["strict", "extends"])).then(|| hit.showing(old.line(line)))
+}
+
+fn excludes_tests(config: &Source, list: &str, text: &str) -> bool {
+    listed("testPathIgnorePatterns norecursedirs collect_ignore", list)
+        || mentions(text, &["--ignore=", "--deselect"])
+        || list == "exclude" && mentions(&config.path, &["vite", "jest"])
+}
+
+fn is_one_test(entry: &str) -> bool {
+    role::is_named_as_test(entry) && entry.contains('.') && !entry.contains('*')
+}
+
+fn ignores_rule(list: &str, entry: &str) -> bool {
+    match list {
+        "disable_error_code" => entry != list,
+        "ignore" | "extend-ignore" | "extend_ignore" | "disable" => {
+            re!(r"^[A-Z]{1,5}\d{1,4}$").is_match(entry)
+        }
+        _ => false,
     }
-    let (had, has) = (tools_of(old), tools_of(new));
-    let (line, tool) = gone
-        .into_iter()
-        .find(|(_, tool)| has.iter().all(|kept| kept != tool))?;
-    // Whatever else the change makes a script or a workflow run may stand in its place.
-    let is_replaced = change
-        .files
-        .iter()
-        .filter(|other| commands::runs_the_checks(&other.path))
-        .any(|other| {
-            let is_new_work = |(_, text): (usize, &str)| match other.path == file.path
-                && commands::tools_in(text).next().is_some()
-            {
-                true => commands::tools_in(text).any(|tool| had.iter().all(|old| old != tool)),
-                false => commands::starts_work(text),
-            };
-            other.fresh_lines().any(is_new_work)
-        });
-    let hit = Hit::warn(
-        file.new_line_for(line),
-        format!("`{tool}` no longer runs here"),
-        FIX,
-    );
-    (!is_replaced).then(|| hit.about(tool).showing(old.line(line)))
+}
+
+/// A rule that comes in with a newly selected family was never enforced.
+fn selects_more(file: &FileChange, new: &Source) -> bool {
+    let mut written = file.fresh_lines();
+    written.any(|(line, _)| new.list_at(line).ends_with("select"))
+}
+
+/// An argument of a call in some script is no setting, unless it is an object of settings.
+fn without_call_arguments(code: &str) -> &str {
+    match code.split_once('(') {
+        Some((before, _)) if !code.contains("({") => before,
+        _ => code,
+    }
 }
