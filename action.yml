@@ -31,6 +31,7 @@ runs:
     - shell: bash
       env:
         RANGE: ${{ inputs.range }}
+        DEFAULT: origin/${{ github.event.repository.default_branch }}
         TRUST: ${{ inputs.trust }}
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
       run: |
@@ -41,6 +42,8 @@ runs:
           elif [ "$(git rev-parse --is-shallow-repository)" = true ]; then
             echo "::error::stopgate needs the history; give actions/checkout 'fetch-depth: 0'"
             exit 2
+          elif [ -n "$(git rev-list -1 "$DEFAULT..HEAD" 2>/dev/null)" ]; then
+            RANGE="$DEFAULT...HEAD"
           else
             RANGE=HEAD
           fi

@@ -83,6 +83,9 @@ fn judge(
     };
     let hand_overs = permit.store.map(|store| HandOvers::of(store, &change.root));
     let mut hand_overs = hand_overs.unwrap_or_default();
+    if let Some(turn) = permit.turn {
+        hand_overs.keep_only_turn(turn);
+    }
     // Also before the checks, since the reviewer is not asked while a rule blocks.
     hand_overs.excuse(&mut review.findings);
     let omissions = checks::run(&change, config, permit, mode, &mut review);

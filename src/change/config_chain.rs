@@ -3,11 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde_yaml::Value;
 
 use super::gate_files::CONFIG_NAMES;
 use crate::base::content::Content;
 use crate::base::disk;
+
+const USER_NAMES: [&str; 2] = ["stopgate/config.yml", "stopgate/config.yaml"];
 
 pub struct ConfigFile {
     /// As the file that extends it spells it, with no link resolved.
@@ -62,11 +64,11 @@ impl ConfigChain {
             chain: ConfigChain::default(),
         };
         if let Some(folder) = user_folder() {
-            walk.add(walk.file(folder.join("stopgate/config.yml"), Origin::User));
+            walk.add(walk.first_of(&folder, USER_NAMES, Origin::User));
         }
         let project = match substitute {
             Some(path) => walk.file(path.to_owned(), Origin::Project),
-            None => walk.project_file(),
+            None => walk.first_of(root, CONFIG_NAMES, Origin::Project),
         };
         walk.add(project);
         walk.chain
@@ -93,9 +95,8 @@ impl Walk<'_> {
         }
     }
 
-    fn project_file(&self) -> ConfigFile {
-        let [usual, other] =
-            CONFIG_NAMES.map(|name| self.file(self.root.join(name), Origin::Project));
+    fn first_of(&self, folder: &Path, names: [&str; 2], origin: Origin) -> ConfigFile {
+        let [usual, other] = names.map(|name| self.file(folder.join(name), origin));
         if usual.content == Content::Absent && other.content != Content::Absent {
             other
         } else {
@@ -136,24 +137,21 @@ impl Walk<'_> {
 
 /// The items of `extends`. Whatever is wrong with the file is for the config's parser to report.
 fn extends(content: &Content) -> Vec<String> {
-    #[derive(Deserialize)]
-    struct Keys {
-        extends: Paths,
-    }
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum Paths {
-        One(String),
-        Many(Vec<String>),
-    }
     let text = content.text().filter(|text| text.contains("extends"));
-    match text.and_then(|text| serde_yaml::from_str::<Keys>(&text).ok()) {
-        None => Vec::new(),
-        Some(keys) => match keys.extends {
-            Paths::One(path) => vec![path],
-            Paths::Many(paths) => paths,
-        },
-    }
+    let keys: Value = serde_yaml::from_str(&text.unwrap_or_default()).unwrap_or_default();
+    let items = match &keys["extends"] {
+        Value::Sequence(items) => items.as_slice(),
+        Value::Null => &[],
+        one => std::slice::from_ref(one),
+    };
+    let as_text = |item: &Value| match item.as_str() {
+        Some(text) => text.to_owned(),
+        None => serde_yaml::to_string(item)
+            .unwrap_or_default()
+            .trim()
+            .to_owned(),
+    };
+    items.iter().map(as_text).collect()
 }
 
 fn user_folder() -> Option<PathBuf> {

@@ -58,23 +58,32 @@ impl Group {
             SetInformationJobObject,
         };
 
-        // SAFETY: it takes no pointer, and the handle that it returns has no other owner.
+        // SAFETY: both pointers may be null, and the handle that it returns has no other owner.
         let job =
             unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
         let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
-        let child = command.spawn()?;
-        // SAFETY: both handles are open, and `limits` has the size that is given. A child that has
-        // ended already cannot join, and need not.
-        unsafe {
+        let (class, size) = (
+            JobObjectExtendedLimitInformation,
+            size_of_val(&limits) as u32,
+        );
+        // SAFETY: the handle is open, and `limits` has the size that is given.
+        if unsafe {
             SetInformationJobObject(
                 job.as_raw_handle(),
-                JobObjectExtendedLimitInformation,
+                class,
                 ptr::from_ref(&limits).cast(),
-                size_of_val(&limits) as u32,
-            );
-            AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle());
+                size,
+            )
+        } == 0
+        {
+            return Err(io::Error::last_os_error());
+        }
+        let child = command.spawn()?;
+        // SAFETY: both handles are open.
+        if unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) } == 0 {
+            log::debug!("the command joined no job, and may have ended already");
         }
         Ok((Self { _job: job }, child))
     }

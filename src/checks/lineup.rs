@@ -24,12 +24,12 @@ impl Approval<'_> {
         self.trust.as_ref().is_some_and(question)
     }
 
-    pub fn allows(&self, tool: &config::Tool) -> bool {
-        self.trusts_all || !tool.needs_trust || self.says(|trust| trust.allows(&tool.run))
+    pub fn allows_command(&self, tool: &config::Tool) -> bool {
+        self.trusts_all || !tool.needs_trust || self.says(|trust| trust.allows_command(&tool.run))
     }
 
-    pub fn allows_tool(&self, id: &str) -> bool {
-        self.trusts_all || self.says(|trust| trust.allows_tool(id))
+    pub fn allows_detected(&self, id: &str) -> bool {
+        self.trusts_all || self.says(|trust| trust.allows_detected(id))
     }
 
     pub fn has_declined(&self, id: &str) -> bool {
@@ -52,11 +52,10 @@ impl Approval<'_> {
 
 /// The tools that the config neither replaces nor switches off.
 pub fn detectable(config: &Config) -> impl Iterator<Item = &'static tools::Tool> {
-    let is_replaced = |id: &str| config.checks.iter().any(|check| check.tool.id == id);
     tools::ALL
         .iter()
         .copied()
-        .filter(move |tool| !is_replaced(tool.id) && !config.is_off(tool.id))
+        .filter(move |tool| !config.defines(tool.id) && !config.is_off(tool.id))
 }
 
 #[derive(Default)]
@@ -74,7 +73,7 @@ impl<'a> Lineup<'a> {
             if files.is_empty() {
                 continue;
             }
-            if !approval.allows(&own.tool) {
+            if !approval.allows_command(&own.tool) {
                 self.unapproved.push(&own.tool.id);
                 continue;
             }
@@ -109,7 +108,7 @@ impl<'a> Lineup<'a> {
                 continue;
             }
             log::debug!("`{}` is due for {scopes:?}", tool.id);
-            if !approval.allows_tool(tool.id) {
+            if !approval.allows_detected(tool.id) {
                 self.unapproved.push(tool.id);
             } else if overruns().unwrap_or(0) >= limits::OVERRUNS {
                 self.paused.push(tool.id);

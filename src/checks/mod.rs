@@ -28,6 +28,7 @@ mod verdict;
 pub use configured::program_of;
 pub use lineup::Approval;
 pub use records::LastRun;
+pub use reviewer::instructions_at_root;
 
 use self::lineup::Lineup;
 use self::run::Runner;
@@ -62,6 +63,8 @@ pub struct Permit<'a> {
     pub session: Option<&'a Session>,
     /// Run them with no trust record, as CI has to.
     pub trusts_all: bool,
+    /// The id of the turn in the log, at a stop.
+    pub turn: Option<&'a str>,
     /// The turn was sent back before, so what blocks only once may stand.
     pub is_rework: bool,
     /// Is told what runs now.
@@ -94,12 +97,6 @@ pub fn run(
         trust: store.map(|store| Trust::of(store, &change.root)),
         trusts_all: permit.trusts_all,
     };
-    let blocking = review.at(Level::Block);
-    let rules_block = mode == Mode::Block
-        && blocking
-            .iter()
-            .any(|finding| !(finding.once && permit.is_rework));
-
     let mut summary = Summary::new(change, config, permit, review, &mut omissions);
     if let Err(unknown) = run_checks(change, config, permit, &approval, &mut summary) {
         let reason = format!("no check could run: {unknown}");
@@ -112,16 +109,27 @@ pub fn run(
         .as_ref()
         .filter(|reviewer| !reviewer.tool.files(change, config).is_empty());
     match due {
-        Some(reviewer) if !approval.allows(&reviewer.tool) => {
+        Some(reviewer) if !approval.allows_command(&reviewer.tool) => {
             omissions.unapproved.push(reviewer.tool.id.clone())
         }
-        // A model's time is not spent on a change that goes back anyway.
-        Some(reviewer) if !rules_block => {
-            review.absorb(reviewer::run(reviewer, change, config, permit.store), "")
+        Some(_) if mode == Mode::Block && goes_back(review, permit) => {
+            let reason = "the reviewer is not asked while something else blocks";
+            omissions
+                .unchecked
+                .push(Unchecked::new(&change.files[0].path, reason));
         }
-        _ => {}
+        Some(reviewer) => review.absorb(reviewer::run(reviewer, change, config, permit.store), ""),
+        None => {}
     }
     omissions
+}
+
+/// A model's time is not spent on a change that goes back anyway.
+fn goes_back(review: &Review, permit: Permit) -> bool {
+    let blocking = review.at(Level::Block);
+    blocking
+        .iter()
+        .any(|finding| !(finding.once && permit.is_rework))
 }
 
 fn run_checks(

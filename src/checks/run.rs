@@ -325,7 +325,7 @@ impl Runner<'_> {
     }
 }
 
-/// Keeps the order. Checks mostly wait for their processes, so a few more run than there are cores.
+/// Keeps the order. One runs for each core, and at least `CHECKS_AT_ONCE`, since they mostly wait.
 fn side_by_side<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Sync) -> Vec<U> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let workers = items.len().min(cores.max(limits::CHECKS_AT_ONCE));

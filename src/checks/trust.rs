@@ -1,7 +1,6 @@
 //! Which commands and which detected tools the user has approved for a repository.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -44,7 +43,7 @@ impl<'a> Trust<'a> {
         }
     }
 
-    pub fn allows(&self, command: &str) -> bool {
+    pub fn allows_command(&self, command: &str) -> bool {
         self.record.commands.contains(&hash(command.as_bytes()))
     }
 
@@ -52,7 +51,7 @@ impl<'a> Trust<'a> {
         self.record.copying.contains(&hash(command.as_bytes()))
     }
 
-    pub fn allows_tool(&self, id: &str) -> bool {
+    pub fn allows_detected(&self, id: &str) -> bool {
         self.record.tools.contains(id)
     }
 
@@ -90,10 +89,7 @@ impl<'a> Trust<'a> {
     }
 
     pub fn save(&self) -> anyhow::Result<()> {
-        let saved: io::Result<()> = self.store.save(Collection::Trust, &self.key, &self.record);
-        saved.map_err(|error| {
-            let folder = self.store.folder().display();
-            anyhow::anyhow!("cannot write to {folder} ({error}); check its permissions, or set STOPGATE_STATE_DIR")
-        })
+        let saved = self.store.save(Collection::Trust, &self.key, &self.record);
+        saved.map_err(|error| self.store.write_error(error))
     }
 }

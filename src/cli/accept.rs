@@ -2,14 +2,23 @@
 
 use std::io::IsTerminal;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use super::output::print;
 use super::{Here, approval};
 use crate::base::show::count;
 use crate::report::text;
 use crate::state::Store;
-use crate::state::accepted::HandOvers;
+use crate::state::accepted::{Acceptance, HandOvers};
+
+/// What the clients set for the commands that they run.
+const AGENT_VARIABLES: [&str; 5] = [
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "GEMINI_CLI",
+    "QWEN_CODE",
+];
 
 const EXAMPLES: &str = "\
 While their lines stay as they are, accepted findings only warn in this working tree: at a stop,
@@ -34,19 +43,30 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     let store = Store::from_environment()?;
     let mut hand_overs = HandOvers::of(&store, here.root());
     let outcome = if arguments.revoke {
-        hand_overs.reopen_since(0);
+        hand_overs
+            .items
+            .iter_mut()
+            .for_each(|item| item.accepted = None);
         "No finding is accepted here now.".to_owned()
-    } else if store.is_agent_accepting() && !std::io::stdin().is_terminal() {
-        "Nothing was accepted: that is for the user to do, on a terminal of their own.".to_owned()
     } else {
+        ensure!(
+            std::io::stdin().is_terminal() || !is_run_by_agent(&store),
+            "nothing was accepted: that is for the user to do, on a terminal of their own"
+        );
         accept(&mut hand_overs, arguments.yes)?
     };
-    hand_overs.save(&store).with_context(|| {
-        let folder = store.folder().display();
-        format!("cannot write to {folder}; check its permissions, or set STOPGATE_STATE_DIR")
-    })?;
+    hand_overs
+        .save(&store)
+        .map_err(|error| store.write_error(error))?;
     print(&format!("{outcome}\n"));
     Ok(())
+}
+
+fn is_run_by_agent(store: &Store) -> bool {
+    store.is_agent_accepting()
+        || AGENT_VARIABLES
+            .iter()
+            .any(|name| std::env::var_os(name).is_some())
 }
 
 fn accept(hand_overs: &mut HandOvers, is_confirmed: bool) -> Result<String> {
@@ -61,7 +81,10 @@ fn accept(hand_overs: &mut HandOvers, is_confirmed: bool) -> Result<String> {
         approval::confirm("Accept them?", "nothing was accepted")?;
     }
     for item in &mut open {
-        item.accepted = Some(jiff::Timestamp::now().as_millisecond());
+        item.accepted = Some(Acceptance {
+            time: jiff::Timestamp::now().as_millisecond(),
+            is_from_terminal: std::io::stdin().is_terminal(),
+        });
     }
     Ok(format!("Accepted {}.", count(open.len(), "finding")))
 }

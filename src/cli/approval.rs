@@ -19,8 +19,8 @@ pub const TESTS_WARNING: &str = "Tests, build scripts and tools' configs are cod
 pub const COPIES_NOTICE: &str = "When one fails, it also runs on a copy of the project without the \
     change, to tell new failures from old ones.\n";
 
-pub const REVIEWER_COST: &str = "Each stop with new edits costs a model call, and sends that model \
-    the diff, the prompt and the project's instructions.";
+pub const REVIEWER_COST: &str = "Each new diff at a stop, a commit or a `check` costs a model call. That model is sent \
+    the diff with its functions, the prompt, the agent's last message and the project's instructions.";
 
 /// `refusal` says what did not happen, should the answer be no.
 pub fn confirm(question: &str, refusal: &str) -> Result<()> {

@@ -86,6 +86,7 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
     };
     let permit = Permit {
         session: None,
+        turn: None,
         progress: Some(&progress),
         store: store.as_ref(),
         trusts_all: arguments.trust,

@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
                 continue;
             }
             let patch = file.patch(&prefix, 3)?;
-            // A file or a pipe gets the patch as it is, so that it can be applied.
+            // A file or a pipe gets the redacted patch with no character escaped.
             print_exactly(&if std::io::stdout().is_terminal() {
                 printable_lines(&patch) + "\n"
             } else {

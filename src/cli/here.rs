@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::base::platform;
 use crate::git::{self, Repo};
 
 pub struct Here {
@@ -59,5 +60,7 @@ impl Here {
 
 fn current_folder() -> Result<PathBuf> {
     let folder = std::env::current_dir().and_then(dunce::canonicalize);
-    folder.context("the current folder is gone; change to another")
+    folder
+        .map(platform::composed)
+        .context("the current folder is gone; change to another")
 }

@@ -14,9 +14,9 @@ use crate::checks::inventory::Inventory;
 use crate::checks::trust::Trust;
 use crate::config::Config;
 use crate::git::Repo;
-use crate::install::Installed;
 use crate::install::git_hook::GitHooks;
 use crate::install::settings::{Scope, Settings};
+use crate::install::{Installed, exclusion};
 use crate::state::Store;
 
 const EXAMPLES: &str = "\
@@ -72,7 +72,7 @@ pub struct Arguments {
 pub struct Removal {
     #[command(flatten)]
     place: Arguments,
-    /// Also delete stopgate's state for every repository: snapshots, copies, the log and trust records
+    /// Also delete stopgate's state for every repository: snapshots, copies, the log, trust, acceptances and saved lost work
     #[arg(long)]
     purge: bool,
 }
@@ -108,7 +108,7 @@ impl Arguments {
         let settings = self.settings(here)?;
         let changed = on_settings(&settings)?;
         if let Some(repo) = Repo::around(&here.folder) {
-            settings.update_exclusion(&repo)?;
+            exclusion::update(&settings, &repo)?;
         }
         Ok((shown(&settings.path), changed))
     }
@@ -186,7 +186,7 @@ fn mention_checks(here: &Here) -> Option<()> {
     // Outside a repository, the folder may be all of a home.
     Repo::around(here.root())?;
     let mut ids = Inventory::of(here.root(), &config).ok()?.ids();
-    ids.retain(|id| !trust.allows_tool(id) && !trust.has_declined(id));
+    ids.retain(|id| !trust.allows_detected(id) && !trust.has_declined(id));
     if !ids.is_empty() {
         let ids = ids.join(", ");
         print(&format!(
@@ -206,7 +206,7 @@ fn install_hooks(arguments: &Arguments, here: &Here) -> Result<()> {
         }
     });
     if !arguments.git
-        && let Some(twin) = arguments.settings(here)?.twin(here.root())
+        && let Some(twin) = arguments.settings(here)?.in_main_checkout(here.root())
         && twin.install()?
     {
         let (client, file) = (arguments.agent.name(), twin.path.to_string_lossy());
@@ -231,12 +231,10 @@ pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
     print(&if changed {
         format!("Removed stopgate from {file}.\n")
     } else {
-        format!("stopgate is not installed in {file}.\n")
+        format!("stopgate is not installed in {file}. `stopgate doctor` shows where it is.\n")
     });
-    if !removal.place.git
-        && !Installed::all_in(&removal.place.settings(here)?.read()?.value).is_empty()
-    {
-        print("A command of your own there also calls stopgate, and was left as it is.\n");
+    if !removal.place.git {
+        mention_remains(&removal.place.settings(here)?, here)?;
     }
     if removal.purge {
         let store = Store::from_environment()?;
@@ -250,6 +248,25 @@ pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
                 format!("Deleted stopgate's files in {folder}; the others there are not its own.\n")
             }
         });
+    }
+    Ok(())
+}
+
+fn mention_remains(settings: &Settings, here: &Here) -> Result<()> {
+    let has_hooks = |settings: &Settings| {
+        Ok::<_, anyhow::Error>(!Installed::all_in(&settings.read()?.value).is_empty())
+    };
+    if has_hooks(settings)? {
+        print("A command of your own there also calls stopgate, and was left as it is.\n");
+    }
+    if let Some(main) = settings.in_main_checkout(here.root())
+        && has_hooks(&main)?
+    {
+        let file = main.path.to_string_lossy();
+        print(&format!(
+            "The hooks in {} stay, since other worktrees may need them.\n",
+            printable(&file)
+        ));
     }
     Ok(())
 }

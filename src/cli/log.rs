@@ -29,7 +29,7 @@ pub struct Arguments {
     /// Count by rule what was fixed, silenced, accepted and handed over, and the time in checks
     #[arg(long, group = "view")]
     summary: bool,
-    /// Only turns since then: an age such as 12h, 7d or 2w, a date in UTC, or an RFC 3339 time
+    /// Only turns since then: an age such as 30m, 12h, 7d or 2w, a date in UTC, or an RFC 3339 time
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<Timestamp>,
     /// How many turns to list

@@ -9,7 +9,7 @@ use crate::base::show::{plain, suggestion};
 use crate::checks;
 use crate::config::{self, Config};
 use crate::report::manual;
-use crate::report::standards::{self, Standard};
+use crate::report::standards::{self, Explanation};
 use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]
@@ -52,19 +52,19 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         return Ok(());
     }
     let config = config?;
-    let standard = Standard::own(id, &config).or_else(|| {
+    let explained = Explanation::own(id, &config).or_else(|| {
         let (_, command) = checks::detectable_commands().find(|(known, _)| known == id)?;
-        Some(Standard::detected(id, command, &config))
+        Some(Explanation::detected(id, command, &config))
     });
-    let standard = standard.with_context(|| {
+    let explained = explained.with_context(|| {
         let built_in = rules::ALL.iter().map(|rule| rule.id);
         let ids: Vec<_> = config.own_ids().chain(built_in).collect();
         format!("unknown rule `{id}`; {}", suggestion(id, ids))
     })?;
     match format {
-        Format::Text => print(&standard.explanation()),
-        Format::Markdown => print_exactly(&plain(&standard.explanation())),
-        Format::Json => print_json(&json!([standard.json()])),
+        Format::Text => print(&explained.text()),
+        Format::Markdown => print_exactly(&plain(&explained.text())),
+        Format::Json => print_json(&json!([explained.json()])),
         Format::Schema => print_json(&config::schema()),
     }
     Ok(())

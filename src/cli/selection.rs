@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::Here;
 use super::output::note;
@@ -104,24 +104,34 @@ pub fn part(repo: &Repo, change: ChangeSet) -> Result<Part> {
 
 #[derive(clap::Args)]
 pub struct TrialConfig {
-    /// Judge by this file, in place of the project's config
+    /// Use this file in place of the project's config
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
 impl TrialConfig {
+    /// The config on disk of the project at `root`.
+    pub fn chain(&self, root: &Path, here: &Here) -> Result<ConfigChain> {
+        let file = self
+            .config
+            .as_ref()
+            .map(|file| disk::locate(&here.file(file)));
+        if let Some(file) = file.as_ref().filter(|file| !file.is_file()) {
+            bail!(
+                "{} is no file; check the path after --config",
+                file.display()
+            );
+        }
+        Ok(ConfigChain::of(
+            root,
+            file.as_deref(),
+            &disk::read_through_link,
+        ))
+    }
+
     pub fn apply(&self, parts: &mut [Part], here: &Here) -> Result<()> {
-        let Some(written) = &self.config else {
-            return Ok(());
-        };
-        let file = disk::locate(&here.file(written));
-        ensure!(
-            file.is_file(),
-            "{} is no file; check the path after --config",
-            written.display()
-        );
-        for part in parts {
-            part.config = ConfigChain::of(&part.change.root, Some(&file), &disk::read_through_link);
+        for part in parts.iter_mut().filter(|_| self.config.is_some()) {
+            part.config = self.chain(&part.change.root, here)?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::Here;
 use super::approval::{self, COPIES_NOTICE, REVIEWER_COST, TESTS_WARNING};
 use super::output::print;
+use super::selection::TrialConfig;
 use crate::checks::inventory::{Detected, Inventory};
 use crate::checks::trust::Trust;
 use crate::config::Config;
@@ -30,6 +31,8 @@ pub struct Arguments {
     /// Withdraw the trust in this repository's commands and detected checks
     #[arg(long, conflicts_with = "yes")]
     revoke: bool,
+    #[command(flatten)]
+    config: TrialConfig,
 }
 
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
@@ -41,7 +44,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         print("No command of this repository is trusted now.\n");
         return Ok(());
     }
-    let config = Config::on_disk(here.root())?;
+    let config = Config::parse(&arguments.config.chain(here.root(), here)?)?;
     let mut detected = Vec::new();
     if config.detects || trust.detects() {
         detected = Inventory::of(here.root(), &config)?.detected;
@@ -87,21 +90,21 @@ fn show(config: &Config, detected: &[Detected], trust: &Trust, here: &Here) -> b
         if is_trusted { " (trusted)" } else { "" }
     };
     for found in detected {
-        approval::show_detected(found, here.root(), state(trust.allows_tool(found.tool.id)));
+        approval::show_detected(
+            found,
+            here.root(),
+            state(trust.allows_detected(found.tool.id)),
+        );
     }
     for tool in config.tools() {
-        let is_trusted = !tool.needs_trust || trust.allows(&tool.run);
+        let is_trusted = !tool.needs_trust || trust.allows_command(&tool.run);
         approval::show(&tool.id, state(is_trusted), &tool.run);
     }
     print("\n");
     if !config.checks.is_empty() || !detected.is_empty() {
         print(&format!("{COPIES_NOTICE}{TESTS_WARNING}"));
     }
-    if let Some(ready_made) = config
-        .reviewer
-        .as_ref()
-        .and_then(|own| own.ready_made.as_ref())
-    {
+    if let Some(ready_made) = config.ready_made() {
         let program = ready_made.model.program();
         print(&format!(
             "The reviewer runs your `{program}`. {REVIEWER_COST}\n"

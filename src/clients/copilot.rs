@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::json::{Fields, text};
 use super::payload::{Event, Payload, Reply, Stop, Tools};
-use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
+use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Worktrees};
 use super::{Client, Format, patch};
+use crate::base::disk;
 use crate::turn::{Action, Command, Edit, Operation, Replacement};
 
 static SETUP: Setup = Setup {
@@ -20,6 +21,7 @@ static SETUP: Setup = Setup {
     caveat: Some("Copilot skips a repository's hooks until you have trusted its folder"),
 };
 
+const PROJECT_SETTINGS: &str = ".github/copilot/settings.json";
 const TOOLS: Tools = Tools {
     action,
     folder: None,
@@ -37,7 +39,7 @@ impl Client for Copilot {
     }
 
     /// Claude Code inherits the variable when Copilot starts it, but sends no timestamp.
-    fn sent(&self, fields: &Fields) -> bool {
+    fn recognises(&self, fields: &Fields) -> bool {
         let has_marks = fields.has("stop_reason") || std::env::var_os("COPILOT_CLI").is_some();
         has_marks && fields.has("timestamp") && fields.has("hook_event_name")
     }
@@ -45,6 +47,7 @@ impl Client for Copilot {
     fn read_payload(&self, fields: &Fields) -> Payload {
         let mut payload = Payload::in_common_form(fields, &fields.event_name(), None, &TOOLS);
         // A subagent has a session of its own. A block at its Stop is ignored; SubagentStop follows.
+        // The common form clears its id at a Stop.
         payload.subagent = fields.text("agent_id");
         payload.session = fields.text("parent_agent_id").unwrap_or(payload.session);
         match (payload.event_name.as_str(), &payload.subagent) {
@@ -72,7 +75,15 @@ impl Client for Copilot {
     }
 
     fn inspect(&self, inspection: &Inspection) -> Vec<Remark> {
-        Vec::from_iter(setup::switched_off_by_setting(inspection.settings))
+        let mut remarks = Vec::from_iter(setup::switched_off_by_setting(inspection.settings));
+        let content = disk::read_through_link(&inspection.root.join(PROJECT_SETTINGS));
+        let settings = serde_json::from_str::<Value>(&content.text().unwrap_or_default());
+        if settings.is_ok_and(|settings| settings["disableAllHooks"] == true) {
+            let problem =
+                format!("`disableAllHooks` in {PROJECT_SETTINGS} switches every hook off");
+            remarks.push(Remark::fault(problem, REMOVE_IT));
+        }
+        remarks
     }
 }
 

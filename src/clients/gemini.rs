@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{Fields, items, text};
-use super::payload::{Payload, Reply, Tools};
+use super::payload::{Event, Payload, Reply, Tools};
 use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Worktrees};
 use super::{Client, Format, claude};
 use crate::base::disk;
@@ -21,7 +21,9 @@ static SETUP: Setup = Setup {
     windows: OnWindows::PowerShell,
     allows_comments: true,
     stop_event: "AfterAgent",
-    caveat: Some("Gemini CLI skips a project's hooks until you have trusted its folder"),
+    caveat: Some(
+        "Gemini CLI runs a project's hooks only when started at its root, once you have trusted that folder",
+    ),
 };
 
 const TOOLS: Tools = Tools {
@@ -40,13 +42,18 @@ impl Client for Gemini {
         "Gemini CLI"
     }
 
-    fn sent(&self, fields: &Fields) -> bool {
+    fn recognises(&self, fields: &Fields) -> bool {
         common_name(fields).is_some()
     }
 
     fn read_payload(&self, fields: &Fields) -> Payload {
         let event = common_name(fields).unwrap_or_default();
-        Payload::in_common_form(fields, event, None, &TOOLS)
+        let mut payload = Payload::in_common_form(fields, event, None, &TOOLS);
+        if let Event::Stop(stop) = &mut payload.event {
+            stop.last_message = fields.text("prompt_response").unwrap_or_default();
+            stop.prompt = fields.text("prompt");
+        }
+        payload
     }
 
     fn write_reply(&self, reply: &Reply) -> String {
@@ -80,9 +87,11 @@ impl Client for Gemini {
                 ));
             }
         }
-        problems
+        let faults = problems
             .into_iter()
-            .map(|problem| Remark::fault(problem, REMOVE_IT))
+            .map(|problem| Remark::fault(problem, REMOVE_IT));
+        faults
+            .chain(setup::unseen_from_subfolder(inspection, self.name()))
             .collect()
     }
 }
@@ -104,11 +113,11 @@ fn common_name(fields: &Fields) -> Option<&'static str> {
     })
 }
 
-/// Its edit tools take the arguments of Claude Code's. Qwen Code is a fork, with one name changed.
+/// Its edit tools take the arguments of Claude Code's. Qwen Code is a fork, with other names and more tools.
 pub(super) fn action(tool: &str, input: &Value) -> Option<Action> {
     match tool {
-        "run_shell_command" => Some(Action::command(Command {
-            in_background: input["is_background"] == true,
+        "run_shell_command" | "monitor" => Some(Action::command(Command {
+            in_background: input["is_background"] == true || tool == "monitor",
             ..Command::native(text(input, &["command"])?)
         })),
         "replace" | "edit" => claude::tools::action("Edit", input),

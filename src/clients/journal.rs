@@ -32,6 +32,9 @@ pub enum Row {
     Subagent(String),
     Stop {
         last_message: String,
+        /// Some hook's block led here, so a prompt since the last stop was only its reason.
+        #[serde(default)]
+        was_sent_back: bool,
     },
 }
 
@@ -80,12 +83,21 @@ impl Format for Journals {
 
     fn previous_turn(&self, rows: &mut Rows) -> io::Result<Option<Turn>> {
         let mut newest_first = Vec::new();
-        let mut has_damaged_call = false;
+        let (mut has_damaged_call, mut is_continuation) = (false, false);
         while !matches!(newest_first.last(), Some(Row::Prompt(_)))
             && let Some(raw) = rows.previous()?
         {
             match serde_json::from_str(&raw.text) {
-                Ok(row) => newest_first.push(row),
+                Ok(Row::Prompt(start)) if is_continuation => {
+                    is_continuation = false;
+                    newest_first.push(Row::Feedback(start.text))
+                }
+                Ok(row) => {
+                    if let Row::Stop { was_sent_back, .. } = row {
+                        is_continuation = was_sent_back;
+                    }
+                    newest_first.push(row);
+                }
                 Err(_) => has_damaged_call |= !raw.text.is_empty(),
             }
         }
@@ -152,9 +164,8 @@ fn assemble(newest_first: Vec<Row>) -> Turn {
                     call.outcome = outcome;
                 }
             }
-            Row::Subagent(id) if !turn.subagents.contains(&id) => turn.subagents.push(id),
-            Row::Subagent(_) => {}
-            Row::Stop { last_message } => turn.last_message = last_message,
+            Row::Subagent(id) => turn.add_subagent(Some(id)),
+            Row::Stop { last_message, .. } => turn.last_message = last_message,
         }
     }
     turn

@@ -42,7 +42,7 @@ pub trait Client: Sync {
     fn name(&self) -> &'static str;
 
     /// Whether a payload can only be this client's. Clients also run each other's hooks.
-    fn sent(&self, payload: &Fields) -> bool;
+    fn recognises(&self, payload: &Fields) -> bool;
     fn read_payload(&self, payload: &Fields) -> Payload;
     /// What the hook prints at a stop.
     fn write_reply(&self, reply: &Reply) -> String;

@@ -27,7 +27,7 @@ pub struct Payload {
     /// What state is kept under.
     pub session: String,
     /// The id of the running turn, on clients that send one.
-    pub prompt: Option<String>,
+    pub turn_id: Option<String>,
     /// The id of the subagent that the event is of.
     pub subagent: Option<String>,
     /// Where the agent is now.
@@ -55,12 +55,12 @@ pub enum Event {
     },
     Stop(Stop),
     /// The stop of a subagent that is not reviewed by itself. Any edits of its are the parent's.
-    HelperStop,
+    UnreviewedSubagentStop,
     Other,
 }
 
 pub enum CallId {
-    /// As the transcript has it.
+    /// The client's own id for the call.
     Given(String),
     /// The hash of the call's input, which a repeated call shares.
     OfInput(String),
@@ -80,6 +80,8 @@ pub struct Stop {
     pub last_message: String,
     /// Some Stop hook has blocked this turn before.
     pub was_sent_back: bool,
+    /// What the user asked, on a client that repeats it.
+    pub prompt: Option<String>,
 }
 
 /// A payload with the client that sent it. `None` for one that is not supported.
@@ -107,7 +109,10 @@ pub fn receive(bytes: &[u8], named: &'static dyn Client) -> Result<Received> {
     );
     let text = decode(bytes);
     let fields = Fields::parse(&text).context(NO_PAYLOAD)?;
-    let recognised = ALL.iter().copied().find(|client| client.sent(&fields));
+    let recognised = ALL
+        .iter()
+        .copied()
+        .find(|client| client.recognises(&fields));
     // Other clients run the default one's hooks unasked. Any other name was put there on purpose.
     let is_named_on_purpose = named.name() != super::default().name();
     if recognised.is_none() && !is_named_on_purpose && is_foreign(&fields) {
@@ -167,7 +172,7 @@ impl Payload {
             event,
             event_name: fields.event_name(),
             session: session.unwrap_or_default(),
-            prompt: None,
+            turn_id: None,
             subagent,
             cwd: fields.get("cwd"),
             project: None,
@@ -200,7 +205,7 @@ impl Payload {
                 "conversation_id",
                 "transcript_path",
             ]),
-            prompt: None,
+            turn_id: None,
             subagent: None,
             cwd: fields.get("cwd"),
             project: roots.into_iter().next(),
@@ -210,7 +215,7 @@ impl Payload {
     }
 
     pub fn is_stop(&self) -> bool {
-        matches!(self.event, Event::Stop(_) | Event::HelperStop)
+        matches!(self.event, Event::Stop(_) | Event::UnreviewedSubagentStop)
     }
 }
 
@@ -246,10 +251,8 @@ impl Stop {
     pub(super) fn of(fields: &Fields, transcript: Option<PathBuf>) -> Self {
         Self {
             transcript,
-            last_message: fields
-                .text("last_assistant_message")
-                .or_else(|| fields.text("prompt_response"))
-                .unwrap_or_default(),
+            last_message: fields.text("last_assistant_message").unwrap_or_default(),
+            prompt: None,
             was_sent_back: fields.get("stop_hook_active") == Some(true),
         }
     }
@@ -263,12 +266,12 @@ fn subagent_stop(fields: &Fields) -> Event {
         .is_some_and(|name| !name.is_empty());
     match fields.get::<PathBuf>("agent_transcript_path") {
         Some(path) if has_type || path.exists() => Event::Stop(Stop::of(fields, Some(path))),
-        _ => Event::HelperStop,
+        _ => Event::UnreviewedSubagentStop,
     }
 }
 
 impl Reply {
-    /// The form that every client takes.
+    /// The common form, which `write_reply` may replace.
     pub fn to_json(&self) -> String {
         match self {
             Self::Allow => "{}".to_owned(),

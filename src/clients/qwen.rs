@@ -14,7 +14,7 @@ static SETUP: Setup = Setup {
     windows: OnWindows::PowerShellIfNamed,
     allows_comments: true,
     stop_event: "Stop",
-    caveat: None,
+    caveat: Some("Qwen Code runs a project's hooks only when started at its root"),
 };
 
 const TOOLS: Tools = Tools {
@@ -33,7 +33,7 @@ impl Client for Qwen {
         "Qwen Code"
     }
 
-    fn sent(&self, fields: &Fields) -> bool {
+    fn recognises(&self, fields: &Fields) -> bool {
         fields.has("timestamp") && std::env::var_os("QWEN_PROJECT_DIR").is_some()
             || fields
                 .text("prompt_id")
@@ -49,7 +49,9 @@ impl Client for Qwen {
             Event::Prompt(text) if text.is_empty() => payload.event = Event::Other,
             // A block would start the subagent afresh, with the reason as its only task, and what it
             // then says would replace its result.
-            Event::Stop(_) if payload.subagent.is_some() => payload.event = Event::HelperStop,
+            Event::Stop(_) if payload.subagent.is_some() => {
+                payload.event = Event::UnreviewedSubagentStop
+            }
             _ => {}
         }
         payload
@@ -68,6 +70,8 @@ impl Client for Qwen {
     }
 
     fn inspect(&self, inspection: &Inspection) -> Vec<Remark> {
-        Vec::from_iter(setup::switched_off_by_setting(inspection.settings))
+        let switched_off = setup::switched_off_by_setting(inspection.settings);
+        let unseen = setup::unseen_from_subfolder(inspection, self.name());
+        switched_off.into_iter().chain(unseen).collect()
     }
 }

@@ -101,6 +101,16 @@ pub(super) fn switched_off_by_setting(settings: &[SettingsFile]) -> Option<Remar
     (*value == true).then(|| Remark::fault(problem, REMOVE_IT))
 }
 
+/// For a client that loads a project's settings only from the folder that it starts in.
+pub(super) fn unseen_from_subfolder(inspection: &Inspection, client: &str) -> Option<Remark> {
+    let mut files = inspection.settings.iter();
+    let has_users_hooks = files.any(|file| file.has_hooks && Path::new(&file.name).is_absolute());
+    let problem =
+        format!("started in this subfolder, {client} does not load the hooks at the root");
+    (inspection.is_below_root && !has_users_hooks)
+        .then(|| Remark::fault(problem, "start it at the root, or install with `--user`"))
+}
+
 /// Where a client keeps its files: the folder that `variable` names, or else `name` in the home folder.
 pub fn home(variable: &str, name: &str) -> Option<PathBuf> {
     disk::path_in_variable(variable).or_else(|| Some(std::env::home_dir()?.join(name)))

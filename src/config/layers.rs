@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde_yaml::Value;
+
 use super::file::File;
 use super::tools::{DETECTED_IDS, Entry};
 use super::values::Mapping;
@@ -23,33 +25,42 @@ pub fn parse(chain: &ConfigChain) -> Result<Config, ConfigError> {
         }
         // Whatever its name, it is YAML.
         let source = Source::new("config.yml", link.content.bytes().unwrap_or_default());
-        let text = Written {
+        let text = ConfigText {
             name: &link.name,
+            origin: link.origin,
             source,
         };
         let file = text.parse()?;
         if let Some(broken) = chain.broken.as_ref().filter(|own| own.holder == link.name) {
             return Err(text.broken_link(broken));
         }
-        text.lay_over(&mut config, file, link.origin)?;
+        text.lay_over(&mut config, file)?;
         sources.push(text);
     }
     check_settings(&config, &sources)?;
+    config.switch_on_by_settings();
     Ok(config)
 }
 
 /// The text of one file of the chain, in which errors are placed.
-struct Written<'a> {
+struct ConfigText<'a> {
     name: &'a str,
+    origin: Origin,
     source: Source,
 }
 
-impl Written<'_> {
+impl ConfigText<'_> {
     fn error(&self, line: Option<usize>, problem: impl Display) -> ConfigError {
         ConfigError::new(self.name, line.unwrap_or(1), problem)
     }
 
     fn parse(&self) -> Result<File, ConfigError> {
+        // `extends` can name any file of the user's, whose text no message may repeat.
+        if self.origin == Origin::Extended
+            && serde_yaml::from_str(&self.source.text).is_ok_and(|any: Value| any.is_string())
+        {
+            return Err(self.error(None, "it is no config; write keys such as `rules:`"));
+        }
         let file: Option<File> = serde_yaml::from_str(&decode(self.source.bytes()))
             .map_err(|cause| ConfigError::from_yaml(self.name, &cause))?;
         let Some(twice) = self.source.facts().duplicates.first() else {
@@ -78,8 +89,8 @@ impl Written<'_> {
         self.error(line, problem)
     }
 
-    /// What `file` sets wins, and its criteria and checks replace those with their ids.
-    fn lay_over(&self, config: &mut Config, file: File, origin: Origin) -> Result<(), ConfigError> {
+    /// What `file` sets wins, and its criteria and checks replace all that had their ids.
+    fn lay_over(&self, config: &mut Config, file: File) -> Result<(), ConfigError> {
         if let Some(limit) = file.max_reworks {
             config.max_reworks = limit.value();
         }
@@ -87,9 +98,6 @@ impl Written<'_> {
         config.exclude = exclude
             .and_then(|own| Ok(Globs::joined(&config.exclude, &own)?))
             .map_err(|problem| self.error(None, problem))?;
-        for (id, setting) in file.rules.into_iter().flatten() {
-            config.rules.insert(id, setting.value());
-        }
         let mut ids = vec![REVIEWER_ID.to_owned()];
         for criterion in file.criteria.into_iter().flatten().map(Mapping::value) {
             self.take_id(&criterion.id, &mut ids, config)?;
@@ -100,14 +108,19 @@ impl Written<'_> {
                 Entry::Auto => config.detects = true,
                 Entry::Own(mut check) => {
                     self.take_id(&check.tool.id, &mut ids, config)?;
-                    check.tool.needs_trust = origin != Origin::User;
+                    check.tool.needs_trust = self.origin != Origin::User;
                     config.checks.push(*check);
                 }
             }
         }
         if let Some(mut reviewer) = file.reviewer.map(Mapping::value) {
-            reviewer.tool.needs_trust = origin != Origin::User || reviewer.ready_made.is_some();
+            reviewer.tool.needs_trust =
+                self.origin != Origin::User || reviewer.ready_made.is_some();
+            config.rules.remove(REVIEWER_ID);
             config.reviewer = Some(reviewer);
+        }
+        for (id, setting) in file.rules.into_iter().flatten() {
+            config.rules.insert(id, setting.value());
         }
         Ok(())
     }
@@ -125,6 +138,7 @@ impl Written<'_> {
             return Err(self.error(line, format!("the id `{id}` is taken; choose another")));
         }
         taken.push(id.to_owned());
+        config.rules.remove(id);
         config.criteria.retain(|earlier| earlier.id != id);
         config.checks.retain(|earlier| earlier.tool.id != id);
         Ok(())
@@ -132,20 +146,33 @@ impl Written<'_> {
 }
 
 /// A setting may be for a criterion or a check of any file, so this waits for the last one.
-fn check_settings(config: &Config, files: &[Written]) -> Result<(), ConfigError> {
+fn check_settings(config: &Config, files: &[ConfigText]) -> Result<(), ConfigError> {
     let mut ids = vec![REVIEWER_ID];
     ids.extend(config.own_ids());
     ids.extend(rules::ALL.iter().map(|rule| rule.id));
     ids.extend(DETECTED_IDS.split(' '));
-    let unknown = config.rules.keys().filter(|id| !ids.contains(&id.as_str()));
-    let (Some(id), Some(last)) = (unknown.min(), files.last()) else {
-        return Ok(());
-    };
-    let line_in = |file: &Written| lines_naming(&file.source, id).next();
-    let file = files.iter().find(|file| line_in(file).is_some());
-    let file = file.unwrap_or(last);
-    let problem = format!("unknown rule `{id}`; {}", suggestion(id, ids));
-    Err(file.error(line_in(file), problem))
+    let mut unknown: Vec<_> = config
+        .rules
+        .keys()
+        .filter(|id| !ids.contains(&id.as_str()))
+        .collect();
+    unknown.sort();
+    for id in unknown {
+        let line_in = |file: &ConfigText| lines_naming(&file.source, id).next();
+        let holder = files.iter().rfind(|file| line_in(file).is_some());
+        let Some(file) = holder.or(files.last()) else {
+            continue;
+        };
+        // In the user's own file it may be that of another project's, unless it looks like a typo.
+        let is_typo = ids
+            .iter()
+            .any(|known| strsim::damerau_levenshtein(id, known) <= 2);
+        if file.origin != Origin::User || is_typo {
+            let problem = format!("unknown rule `{id}`; {}", suggestion(id, ids));
+            return Err(file.error(line_in(file), problem));
+        }
+    }
+    Ok(())
 }
 
 fn lines_naming(source: &Source, id: &str) -> impl DoubleEndedIterator<Item = usize> {

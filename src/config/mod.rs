@@ -15,7 +15,7 @@ use anyhow::{Result, bail};
 
 pub use errors::ConfigError;
 pub use file::schema;
-pub use reviewer::{Model, REVIEWER_ID, Reviewer};
+pub use reviewer::{Model, REVIEWER_ID, ReadyMade, Reviewer};
 #[cfg(test)]
 pub use tools::DETECTED_IDS;
 pub use tools::{Baseline, Check, Kind, Tool};
@@ -72,10 +72,30 @@ impl Config {
         Self::parse(&ConfigChain::on_disk(root))
     }
 
+    /// `rules` may give a level to a criterion or a command that has `level: off`.
+    fn switch_on_by_settings(&mut self) {
+        let level_of = |id: &str| self.rules.get(id)?.level?.level();
+        for criterion in &mut self.criteria {
+            criterion.level = criterion.level.or(level_of(&criterion.id));
+        }
+        for check in &mut self.checks {
+            check.tool.level = check.tool.level.or(level_of(&check.tool.id));
+        }
+    }
+
+    pub fn ready_made(&self) -> Option<&ReadyMade> {
+        let reviewer = self
+            .reviewer
+            .as_ref()
+            .filter(|own| own.tool.level.is_some());
+        reviewer?.ready_made.as_ref()
+    }
+
     /// Everything that runs a command.
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
         let checks = self.checks.iter().map(|check| &check.tool);
-        checks.chain(self.reviewer.as_ref().map(|reviewer| &reviewer.tool))
+        let reviewer = self.reviewer.as_ref().map(|reviewer| &reviewer.tool);
+        checks.chain(reviewer.filter(|tool| tool.level.is_some()))
     }
 
     /// Whether `path` is reviewed at all. No `exclude` hides the gate's own files.

@@ -124,12 +124,20 @@ impl FromKeys for Reviewer {
     }
 
     fn from_scalar(text: &str) -> Result<Self> {
-        ReviewerKeys::default().into_reviewer(Some(Model::from_text(text)?))
+        let is_off = matches!(text, "off" | "false");
+        let model = if is_off {
+            Model::Claude
+        } else {
+            Model::from_text(text)?
+        };
+        let mut reviewer = ReviewerKeys::default().into_reviewer(Some(model))?;
+        reviewer.tool.level.take_if(|_| is_off);
+        Ok(reviewer)
     }
 }
 
 pub fn reviewer_schema(generator: &mut SchemaGenerator) -> Schema {
-    json_schema!({"anyOf": [Model::schema(), ReviewerKeys::json_schema(generator), {"type": "null"}]})
+    json_schema!({"anyOf": [Model::schema(), ReviewerKeys::json_schema(generator), {"enum": ["off", false]}, {"type": "null"}]})
 }
 
 struct ProjectFile(String);

@@ -26,6 +26,7 @@ pub use trees::Listing;
 
 use self::dialogue::Dialogue;
 use self::worktree::Conversions;
+use crate::base::platform;
 use crate::base::threads::lock;
 use crate::base::unknown::Answer;
 
@@ -67,7 +68,10 @@ impl Repo {
     /// The repository that a git command would use in the current folder, which is `folder`.
     pub fn for_command(folder: &Path) -> Option<Self> {
         if let Some(tree) = std::env::var_os("GIT_WORK_TREE") {
-            return Some(Self::at(&dunce::canonicalize(tree).ok()?, true));
+            return Some(Self::at(
+                &platform::composed(dunce::canonicalize(tree).ok()?),
+                true,
+            ));
         }
         let working_tree = root_of(folder).filter(|_| !is_bare_repository(folder));
         let bare = || folder.ancestors().find(|outer| is_bare_repository(outer));
@@ -125,7 +129,7 @@ fn is_bare_repository(folder: &Path) -> bool {
     folder.join("HEAD").is_file() && folder.join("objects").is_dir() && !folder.ends_with(".git")
 }
 
-/// Makes `folder` a repository. Only the demo does, in a temporary folder.
+/// Makes `folder` a repository. Only the demo and `doctor` do, in a temporary folder.
 pub fn create(folder: &Path) -> anyhow::Result<()> {
     Repository::init(folder)?;
     Ok(())
@@ -152,5 +156,6 @@ pub fn main_checkout(root: &Path) -> Option<PathBuf> {
     let list = own_folder
         .parent()
         .filter(|list| list.ends_with(".git/worktrees"))?;
-    dunce::canonicalize(list.parent()?.parent()?).ok()
+    let main = dunce::canonicalize(list.parent()?.parent()?);
+    main.ok().map(platform::composed)
 }

@@ -217,6 +217,12 @@ impl Repo {
     /// A shared file of the repository, such as `hooks` or `info/exclude`, wherever the
     /// configuration and linked worktrees put it.
     pub fn shared_path(&self, name: &str) -> Answer<PathBuf> {
+        // Only the place of the hooks can be configured.
+        if name != "hooks"
+            && let Some(folder) = self.library(|repo| Ok(repo.commondir().to_owned()))
+        {
+            return Ok(folder.join(name));
+        }
         let output = self.git(&["rev-parse", "--git-path", name])?;
         Ok(self.root.join(path_from(output.trim_ascii_end())))
     }

@@ -39,7 +39,6 @@ pub fn undo_agents_acceptance(store: &Store, turn: &Turn, parts: &[Part]) {
     if !acts.any(|act| matches!(act, Tampering::Acceptance)) {
         return;
     }
-    store.note_agent_call_ended();
     for mut hand_overs in store.load_all::<HandOvers>(Collection::Accepted) {
         if let Some(start) = turn.started {
             hand_overs.reopen_since(start);

@@ -5,7 +5,9 @@ mod hand_over;
 mod interrupted;
 mod reading;
 mod recorder;
+mod redaction;
 mod rework;
+mod running;
 mod stop;
 
 use std::io::Read;

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::flush::Expected;
-use super::recorder::{Recorder, fit_to_keep};
+use super::recorder::Recorder;
+use super::redaction::shortened_and_redacted;
 use super::stop::Site;
 use crate::change::snapshot;
 use crate::clients::journal::{Journal, Row};
-use crate::clients::{Client, Format, transcripts};
+use crate::clients::transcripts::{self, Turns};
+use crate::clients::{Client, Format};
 use crate::turn::Turn;
 
 /// The kind of record that says that a subagent had a stop of its own.
@@ -44,9 +46,6 @@ pub fn read(site: &Site, client: &dyn Client) -> Result<Reading> {
         own.own_blocks() > 0 || has_stopped
     });
     reading.notices.extend(failures);
-    if let (Some(session), Some(id)) = (site.session, &site.received.payload.subagent) {
-        let _ = session.save(REVIEWED, id, &true);
-    }
     reading
         .turn
         .last_message
@@ -54,15 +53,36 @@ pub fn read(site: &Site, client: &dyn Client) -> Result<Reading> {
     Ok(reading)
 }
 
+/// Its work is then no part of the parent's turn.
+pub fn note_reviewed(site: &Site) {
+    if let (Some(session), Some(id)) = (site.session, &site.received.payload.subagent) {
+        let _ = session.save(REVIEWED, id, &true);
+    }
+}
+
 fn has_main_journal(site: &Site) -> bool {
     site.session
         .is_some_and(|session| Journal::of(session, None).path().exists())
 }
 
+/// Gemini CLI forgets that it was sent back, but names the user's prompt at each stop.
+fn repeats_earlier_prompt(site: &Site, journal: &Journal) -> bool {
+    let (Some(prompt), Ok(turns)) = (&site.event.prompt, Turns::open(&journal.path())) else {
+        return false;
+    };
+    let prompt = shortened_and_redacted(prompt);
+    let mut last_two = turns.map_while(Result::ok).take(2);
+    last_two.position(|turn| turn.prompt == prompt) == Some(1)
+}
+
 fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
     let payload = &site.received.payload;
-    let last_message = fit_to_keep(&site.event.last_message);
-    let _ = journal.add(&Row::Stop { last_message });
+    let last_message = shortened_and_redacted(&site.event.last_message);
+    let was_sent_back = site.event.was_sent_back || repeats_earlier_prompt(site, journal);
+    let _ = journal.add(&Row::Stop {
+        last_message,
+        was_sent_back,
+    });
     let _ = site.recorder.map(Recorder::note_subagent_finished);
     let mut reading = Reading {
         file: journal.path(),
@@ -76,7 +96,7 @@ fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
     if payload.subagent.is_some() {
         // Only some clients announce a subagent's prompt.
         reading.turn.lacks_start = false;
-    } else if payload.prompt.as_ref().is_some_and(is_earlier) {
+    } else if payload.turn_id.as_ref().is_some_and(is_earlier) {
         // A queued prompt started a turn with no event, and that has written nothing.
         reading.turn = Turn::default();
     } else if reading.turn.lacks_start {
@@ -89,7 +109,7 @@ fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
 fn from_transcript(site: &Site, format: &dyn Format) -> Result<Reading> {
     let payload = &site.received.payload;
     let file: &Path = site.event.transcript.as_ref().context(UNRECORDED)?;
-    let (prompt, subagent) = (payload.prompt.as_deref(), payload.subagent.as_deref());
+    let (prompt, subagent) = (payload.turn_id.as_deref(), payload.subagent.as_deref());
     let last_call = match (site.session, prompt) {
         (Some(session), Some(prompt)) if format.records_every_call() => {
             snapshot::last_call(session, subagent.unwrap_or_default(), prompt)

@@ -3,26 +3,23 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use crate::base::show::shorten;
-use crate::base::{disk, limits, secrets};
-use crate::change::gate_files::is_gate_file;
+use super::redaction::{shortened_and_redacted, without_secrets};
 use crate::change::snapshot::{self, CallSite};
 use crate::clients::Client;
 use crate::clients::journal::{Journal, Row, Start};
 use crate::clients::payload::{CallId, Event, Payload};
-use crate::project::places::Places;
 use crate::state::Session;
-use crate::turn::{self, Action, Call, Operation, Outcome, Turn};
+use crate::turn::{self, Action, Call, Outcome};
 
-/// The kinds of record that this keeps in a session: the id of each agent's turn in the journal,
-/// the events that an installation has taken up, the id that was made up for a call, and the
-/// commands that have not ended.
+// The kinds of record that this keeps in a session.
+/// The id of each agent's turn in the journal.
 const CURRENT: &str = "current";
+/// The events that an installation has taken up.
 const HEARD: &str = "heard";
-const PENDING: &str = "pending";
-const RUNNING: &str = "running";
+/// The id that was made up for a call, by the hash of its input.
+const ID_OF_INPUT: &str = "pending";
+/// Whether an agent's last stop was blocked.
+const BLOCKED: &str = "blocked";
 
 pub struct Recorder<'a> {
     pub client: &'a dyn Client,
@@ -33,20 +30,13 @@ pub struct Recorder<'a> {
     pub home: &'a Path,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Running {
-    actor: String,
-    prompt: Option<String>,
-    call: Call,
-}
-
 impl<'a> Recorder<'a> {
     pub fn record(&self) -> io::Result<()> {
         match &self.payload.event {
             Event::Prompt(text) if self.is_first_to_hear() => self.prompt(text),
             Event::BeforeCall { id, action, folder } => self.before_call(id, action, folder),
             Event::AfterCall { id, outcome } => self.after_call(id, *outcome),
-            Event::HelperStop => self.note_subagent_finished(),
+            Event::UnreviewedSubagentStop => self.note_subagent_finished(),
             _ => Ok(()),
         }
     }
@@ -78,21 +68,22 @@ impl<'a> Recorder<'a> {
         (!has_transcript).then(|| Journal::of(self.session, self.payload.subagent.as_deref()))
     }
 
-    fn actor(&self) -> &str {
+    pub(super) fn actor(&self) -> &str {
         self.payload.subagent.as_deref().unwrap_or_default()
     }
 
     /// The id of the running turn: the client's, or else the one that the journal gave it.
     fn turn_id(&self) -> Option<String> {
         let own = || self.session.load(CURRENT, self.actor());
-        self.payload.prompt.clone().or_else(own)
+        self.payload.turn_id.clone().or_else(own)
     }
 
     fn prompt(&self, text: &str) -> io::Result<()> {
-        let mut id = self.payload.prompt.clone();
+        self.session.store().note_agent_call_ended();
+        let mut id = self.payload.turn_id.clone();
         if let Some(journal) = self.journal() {
-            if turn::rework_number(text).is_some() {
-                return journal.add(&Row::Feedback(fit_to_keep(text)));
+            if self.is_own_reason(text, &journal) {
+                return journal.add(&Row::Feedback(shortened_and_redacted(text)));
             }
             let id = id.get_or_insert_with(|| self.new_id());
             self.open_turn(&journal, id, text)?;
@@ -100,6 +91,20 @@ impl<'a> Recorder<'a> {
         id.map_or(Ok(()), |id| {
             snapshot::at_prompt(self.session, &id, self.home)
         })
+    }
+
+    /// The user may quote a reason too, so it has to follow a block, as far as the state shows.
+    fn is_own_reason(&self, text: &str, journal: &Journal) -> bool {
+        let was_blocked = || self.session.load(BLOCKED, self.actor()) == Some(true);
+        turn::rework_number(text).is_some() && (was_blocked() || !journal.path().exists())
+    }
+
+    pub fn note_stop(&self, is_blocked: bool) {
+        if is_blocked {
+            let _ = self.session.save(BLOCKED, self.actor(), &true);
+        } else {
+            self.session.remove(BLOCKED, self.actor());
+        }
     }
 
     fn new_id(&self) -> String {
@@ -120,7 +125,7 @@ impl<'a> Recorder<'a> {
         self.session.save(CURRENT, self.actor(), &id)?;
         journal.add(&Row::Prompt(Start {
             id: id.to_owned(),
-            text: fit_to_keep(text),
+            text: shortened_and_redacted(text),
             session: self.payload.session.clone(),
             cwd: self.cwd.to_owned(),
             time: jiff::Timestamp::now().as_millisecond(),
@@ -157,7 +162,7 @@ impl<'a> Recorder<'a> {
         }
         if effects.matters() {
             if let CallId::OfInput(input) = id {
-                self.session.save(PENDING, input, &own_id)?;
+                self.session.save(ID_OF_INPUT, input, &own_id)?;
             }
             self.note_call(&site, action)?;
         }
@@ -171,39 +176,21 @@ impl<'a> Recorder<'a> {
             ..Call::new(Some(site.id.to_owned()), without_secrets(action, site))
         };
         if let Some(journal) = self.journal() {
-            if let (Some(id), None) = (&self.payload.prompt, &self.payload.subagent) {
+            if let (Some(id), None) = (&self.payload.turn_id, &self.payload.subagent) {
                 self.open_turn(&journal, id, "")?;
             }
             return journal.add(&Row::Call(call()));
         }
         // It lacks this call, so it must not stand in for the transcript later.
         Journal::of(self.session, self.payload.subagent.as_deref()).remove();
-        if self.hides_running_commands() && matches!(action, Action::Shell { .. }) {
-            let (actor, prompt) = (self.actor().to_owned(), self.payload.prompt.clone());
-            self.session.save(
-                RUNNING,
-                site.id,
-                &Running {
-                    actor,
-                    prompt,
-                    call: call(),
-                },
-            )?;
-        }
-        Ok(())
-    }
-
-    fn hides_running_commands(&self) -> bool {
-        self.client
-            .transcripts()
-            .is_some_and(|format| !format.records_every_call())
+        self.note_running(site.id, call())
     }
 
     fn after_call(&self, id: &CallId, outcome: Outcome) -> io::Result<()> {
         self.session.store().note_agent_call_ended();
         let id = match id {
             CallId::Given(id) => Some(id.clone()),
-            CallId::OfInput(input) => self.session.load(PENDING, input),
+            CallId::OfInput(input) => self.session.load(ID_OF_INPUT, input),
         };
         let Some(id) = id else { return Ok(()) };
         if let Some(journal) = self.journal() {
@@ -211,61 +198,9 @@ impl<'a> Recorder<'a> {
                 call: id.clone(),
                 outcome,
             })?;
-        } else if self.hides_running_commands() {
-            self.session.remove(RUNNING, &id);
+        } else {
+            self.note_ended(&id);
         }
         snapshot::after_call(&self.site(&id, None, self.cwd))
     }
-
-    /// Adds the turn's commands that still run, and so are not in its transcript.
-    pub fn add_running_commands(&self, turn: &mut Turn) {
-        if !self.hides_running_commands() {
-            return;
-        }
-        let mut calls = Vec::new();
-        for Running {
-            actor,
-            prompt,
-            mut call,
-        } in self.session.load_all(RUNNING)
-        {
-            let is_own = actor == self.actor() && prompt == self.payload.prompt;
-            if let Action::Shell { command, .. } = &mut call.action
-                && is_own
-                && turn.calls.iter().all(|known| known.id != call.id)
-            {
-                command.in_background = true;
-                calls.push(call);
-            }
-        }
-        turn.add_calls(calls);
-    }
-}
-
-pub fn fit_to_keep(text: &str) -> String {
-    secrets::redact(&shorten(text, limits::KEPT_MESSAGE_CHARS))
-}
-
-/// The text of a file that is not reviewed is never kept, and a command may hold a password.
-fn without_secrets(action: &Action, site: &CallSite) -> Action {
-    let mut action = action.clone();
-    match &mut action {
-        Action::Shell { command, .. } => command.text = secrets::redact(&command.text),
-        Action::Edit(edits) => {
-            let places = Places::new(site.project);
-            for edit in edits
-                .iter_mut()
-                .filter(|edit| !matches!(edit.operation, Operation::Delete))
-            {
-                let file = disk::locate(&site.cwd.join(&edit.path));
-                let is_reviewed = places.of(&file).is_some_and(|place| {
-                    place.ignores(&file) == Ok(false) || is_gate_file(&place.relative(&file))
-                });
-                if !is_reviewed {
-                    edit.operation = Operation::Write(String::new());
-                }
-            }
-        }
-    }
-    action
 }

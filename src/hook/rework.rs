@@ -38,10 +38,10 @@ pub struct Loop<'a> {
     record: Record,
     excused: Vec<Finding>,
     /// The turn was blocked more often than the record says, so which findings did it is unknown.
-    is_record_behind: bool,
+    has_lost_spent: bool,
     /// It was sent back before, and the transcript does not show it.
-    needs_record: bool,
-    has_record: bool,
+    transcript_lacks_blocks: bool,
+    has_stored_count: bool,
 }
 
 impl<'a> Loop<'a> {
@@ -52,20 +52,20 @@ impl<'a> Loop<'a> {
         was_sent_back: bool,
     ) -> Self {
         let stored: Option<Record> = session.and_then(|session| session.load(RECORD, key));
-        let has_record = stored.is_some();
+        let has_stored_count = stored.is_some();
         let mut record = stored.unwrap_or_default();
-        let is_record_behind = turn.own_blocks() > record.blocks;
+        let has_lost_spent = turn.own_blocks() > record.blocks;
         record.blocks = record.blocks.max(turn.own_blocks());
-        let needs_record = was_sent_back && turn.feedback.is_empty();
+        let transcript_lacks_blocks = was_sent_back && turn.feedback.is_empty();
         log::debug!("the turn was blocked {} times before", record.blocks);
         Self {
             session,
             key,
             record,
             excused: Vec::new(),
-            is_record_behind,
-            needs_record,
-            has_record,
+            has_lost_spent,
+            transcript_lacks_blocks,
+            has_stored_count,
         }
     }
 
@@ -109,7 +109,7 @@ impl<'a> Loop<'a> {
                 // Each spent finding excuses one.
                 match spent.iter().position(|old| likeness.holds(old, finding)) {
                     Some(index) => drop(spent.remove(index)),
-                    None if self.is_record_behind => {}
+                    None if self.has_lost_spent => {}
                     None => continue,
                 }
                 finding.level = Level::Warn;
@@ -120,7 +120,7 @@ impl<'a> Loop<'a> {
 
     /// Counts a block and returns its reason, unless the loop has to end.
     pub fn block(&mut self, review: &Review, max_reworks: u32) -> Option<String> {
-        let is_uncounted = self.needs_record && !self.has_record;
+        let is_uncounted = self.transcript_lacks_blocks && !self.has_stored_count;
         if !review.blocks() || self.record.blocks >= max_reworks || is_uncounted {
             return None;
         }
@@ -148,7 +148,7 @@ impl<'a> Loop<'a> {
             .session
             .is_some_and(|session| session.save(RECORD, self.key, &record).is_ok());
         // With neither a record nor the transcript to count by, a second block could be one of endless ones.
-        if !is_saved && self.needs_record {
+        if !is_saved && self.transcript_lacks_blocks {
             return None;
         }
         self.record = record;

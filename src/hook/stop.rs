@@ -1,6 +1,6 @@
 //! The answer to the stop of an agent or a subagent.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
@@ -22,6 +22,7 @@ use crate::report::messages;
 use crate::review::Review;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
+use crate::turn::Turn;
 
 /// The kinds of record that stops keep in a session.
 const OWNER: &str = "owner";
@@ -67,6 +68,9 @@ pub fn answer(site: Site) -> Reply {
             .push(format!("this turn was not reviewed: {error:#}"));
         Decision::LetThrough
     });
+    if stop.entry.verdict != Verdict::Error {
+        reading::note_reviewed(&site);
+    }
     let reply = match decision {
         Decision::Ignore => return Reply::Allow,
         Decision::Block(reason) => Reply::Block(reason),
@@ -76,7 +80,11 @@ pub fn answer(site: Site) -> Reply {
             stop.entry.message.clone().map_or(Reply::Allow, Reply::Tell)
         }
     };
+    if let Some(recorder) = site.recorder {
+        recorder.note_stop(matches!(reply, Reply::Block(_)));
+    }
     if let Some(store) = &site.hook.store {
+        store.note_agent_call_ended();
         stop.entry.milliseconds = started.elapsed().as_millis() as u64;
         // The verdict stands whether or not it can be logged.
         let _ = store.append(stop.entry);
@@ -86,7 +94,7 @@ pub fn answer(site: Site) -> Reply {
 }
 
 /// What the log shows a turn under.
-fn turn_id(key: &str) -> String {
+fn logged_turn_id(key: &str) -> String {
     hash(key.as_bytes())[..8].to_owned()
 }
 
@@ -97,7 +105,7 @@ impl<'a> Stop<'a> {
         let time = format!("{:.3}", jiff::Timestamp::now());
         let entry = Entry {
             // Until the transcript names the turn, the stop is one of its own.
-            turn: turn_id(&format!("{time}:{}", std::process::id())),
+            turn: logged_turn_id(&format!("{time}:{}", std::process::id())),
             time,
             project: site.home.to_string_lossy().into_owned(),
             session: shorten(&payload.session, ID_CHARS),
@@ -138,17 +146,12 @@ impl<'a> Stop<'a> {
         } = reading::read(&self.site, client)?;
         self.paragraphs.extend(notices);
         let key = format!("{}:{}", self.subagent.unwrap_or_default(), turn.key);
-        self.entry.turn = turn_id(&format!("{}:{key}", self.entry.session));
+        self.entry.turn = logged_turn_id(&format!("{}:{key}", self.entry.session));
         self.entry.prompt = turn.title();
 
-        let started_in = turn.cwd.clone().filter(|folder| folder.is_dir());
-        let project = payload
-            .project
-            .clone()
-            .or(started_in)
-            .unwrap_or(self.site.cwd.to_owned());
+        let project = self.project_of(&turn);
         turn.cwd.get_or_insert_with(|| self.site.cwd.to_owned());
-        turn.prompt_ids.extend(payload.prompt.clone());
+        turn.prompt_ids.extend(payload.turn_id.clone());
         let parts = change::turn::change(&turn, self.site.session, &project).parts;
         if parts.is_empty() {
             return Ok(Decision::LetThrough);
@@ -169,6 +172,12 @@ impl<'a> Stop<'a> {
         Ok(self.review(parts, rework, &project, &file))
     }
 
+    fn project_of(&self, turn: &Turn) -> PathBuf {
+        let started_in = turn.cwd.clone().filter(|folder| folder.is_dir());
+        let named = self.site.received.payload.project.clone();
+        named.or(started_in).unwrap_or(self.site.cwd.to_owned())
+    }
+
     fn review(
         &mut self,
         parts: Vec<Part>,
@@ -187,6 +196,7 @@ impl<'a> Stop<'a> {
             trusts_all: false,
             progress: None,
             is_rework: rework.blocks() > 0,
+            turn: Some(&self.entry.turn),
         };
         let outcome = gate::review(parts, mode, Some(permit));
         for error in &outcome.config_errors {
@@ -210,6 +220,9 @@ impl<'a> Stop<'a> {
         }
         self.paragraphs
             .extend(messages::for_user(&review, rework.blocks()));
+        if !review.blocks() && !rework.excused().is_empty() {
+            self.paragraphs.push(messages::LEFT_IN.to_owned());
+        }
         review.unchecked.extend(only_logged);
         self.log(review, reason.is_some(), rework.blocks());
         reason.map_or(Decision::LetThrough, Decision::Block)
@@ -274,9 +287,9 @@ impl<'a> Stop<'a> {
             return;
         };
         match self.subagent {
-            None => self.paragraphs.extend(session.collect()),
+            None => self.paragraphs.extend(session.take_notices()),
             Some(_) if self.paragraphs.is_empty() => {}
-            Some(id) => drop(session.post(
+            Some(id) => drop(session.leave_notice(
                 id,
                 &format!("in a subagent's work, {}", self.paragraphs.join("\n")),
             )),

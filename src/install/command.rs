@@ -28,7 +28,7 @@ impl HookCommand<'_> {
                 "command -v stopgate >/dev/null || exit 0; exec stopgate {call}"
             ));
         }
-        let place = super::own_place()?;
+        let place = super::own_path_quoted()?;
         let if_missing = self
             .notice
             .map_or("exit 0".to_owned(), |notice| format!("echo '{notice}'"));

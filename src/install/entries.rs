@@ -147,7 +147,8 @@ fn remove_from(events: &CstObject, event: &str) {
 }
 
 fn is_own_node(hook: &CstNode) -> bool {
-    serde_json::from_str(&hook.to_string()).is_ok_and(|hook| command::is_own(&command_of(&hook)))
+    let value = jsonc_parser::parse_to_serde_value(&hook.to_string(), &Default::default());
+    value.is_ok_and(|hook| command::is_own(&command_of(&hook)))
 }
 
 pub fn to_input(value: &Value) -> CstInputValue {

@@ -112,7 +112,7 @@ impl GitHooks {
             "`core.hooksPath` names no folder, so git runs no hook; unset it first"
         );
         let (place, if_missing) = match self.audience {
-            Audience::Personal => (super::own_place()?, IF_MISSING),
+            Audience::Personal => (super::own_path_quoted()?, IF_MISSING),
             Audience::Team => ("stopgate".to_owned(), IF_MISSING_IN_TEAM),
         };
         let block = TEMPLATE

@@ -2,6 +2,7 @@
 
 mod command;
 mod entries;
+pub mod exclusion;
 pub mod git_hook;
 mod outdated_hook;
 pub mod settings;
@@ -44,7 +45,7 @@ fn own_path() -> Result<String> {
 }
 
 /// The same as a word for `sh`.
-fn own_place() -> Result<String> {
+fn own_path_quoted() -> Result<String> {
     Ok(shlex::try_quote(&own_path()?)?.into_owned())
 }
 

@@ -17,7 +17,7 @@ use crate::clients::setup::{OnWindows, Worktrees};
 use crate::clients::{self, Client};
 use crate::git::{self, Repo, Version};
 
-const EXCLUDE_NOTE: &str = "# stopgate's hooks, for this clone only";
+const VIA_PROJECT: &str = " --via project";
 /// The key by which a file of hooks states its format, where a client wants that.
 const VERSION: &str = "version";
 const INVALID: &str = "it is not valid JSON";
@@ -33,8 +33,9 @@ pub enum Scope {
 pub struct Settings {
     pub path: PathBuf,
     pub scope: Scope,
-    audience: Audience,
-    client: &'static dyn Client,
+    pub(super) audience: Audience,
+    is_tracked: bool,
+    pub(super) client: &'static dyn Client,
 }
 
 /// A settings file as it was read. One that is missing or blank is an empty object.
@@ -65,11 +66,17 @@ impl Settings {
             Scope::Project => root.join(setup.shared),
             Scope::User => (setup.user)().context("there is no home folder; set HOME")?,
         };
-        let is_tracked = || {
-            let id = Repo::around(root).map(|repo| repo.file_id(&Version::Index, setup.local));
-            id.is_some_and(|id| id.is_ok_and(|id| id.is_some()))
+        let index = Repo::around(root).filter(|_| scope != Scope::User);
+        let id = index.map(|repo| repo.file_id(&Version::Index, &disk::relative(&path, root)));
+        let is_tracked = id.is_some_and(|id| id.is_ok_and(|id| id.is_some()));
+        // Where one file serves both scopes, the team's hooks may be yet to be committed.
+        let has_teams_hooks = || {
+            disk::read(&path)
+                .text()
+                .is_some_and(|text| text.contains(VIA_PROJECT))
         };
-        let is_shared = scope == Scope::Project || scope == Scope::Local && is_tracked();
+        let is_shared =
+            scope == Scope::Project || scope == Scope::Local && (is_tracked || has_teams_hooks());
         let audience = if is_shared {
             Audience::Team
         } else {
@@ -79,6 +86,7 @@ impl Settings {
             path,
             scope,
             audience,
+            is_tracked,
             client,
         })
     }
@@ -99,7 +107,7 @@ impl Settings {
     }
 
     /// The same file in the main checkout, if this is a linked worktree whose client needs both.
-    pub fn twin(&self, root: &Path) -> Option<Self> {
+    pub fn in_main_checkout(&self, root: &Path) -> Option<Self> {
         let needs_both = self.client.setup().worktrees == Worktrees::NeedBoth;
         let main = git::main_checkout(root).filter(|_| needs_both && self.scope != Scope::User)?;
         Self::of(self.client, &main, self.scope).ok()
@@ -124,8 +132,9 @@ impl Settings {
 
     fn set_commands(&self, event: &str, hook: &mut Value) -> Result<()> {
         let via = match self.scope {
+            Scope::Local if self.audience == Audience::Team && !self.is_tracked => VIA_PROJECT,
             Scope::Local => "",
-            Scope::Project => " --via project",
+            Scope::Project => VIA_PROJECT,
             Scope::User => " --via user",
         };
         let (setup, call) = (
@@ -195,23 +204,8 @@ impl Settings {
             {
                 root.append(VERSION, entries::to_input(version));
             }
-            for (event, mut group) in groups {
-                let (own, users): (Vec<_>, Vec<_>) = present
-                    .iter()
-                    .filter(|hook| hook.event == event)
-                    .partition(|hook| hook.is_own());
-                let matcher = group["matcher"].clone();
-                let hook = entries::hook_in(&mut group);
-                for key in ["timeout", "timeoutSec"] {
-                    if let Some(timeout) = own.first().and_then(|old| old.hook.get(key)) {
-                        hook[key] = timeout.clone();
-                    }
-                }
-                let is_current = |old: &&Installed| old.hook == *hook && old.matcher == matcher;
-                // A second call beside the user's own would review each turn twice.
-                if !users.iter().any(|hook| hook.covers(&matcher)) && !own.iter().any(is_current) {
-                    entries::set(root, &event, &group);
-                }
+            for (event, group) in groups {
+                install_event(root, present, &event, group);
             }
         })
     }
@@ -239,7 +233,11 @@ impl Settings {
         if tree.to_string() == document.json {
             return Ok(false);
         }
-        if root.properties().is_empty() && !self.path.is_symlink() {
+        let is_blank = tree
+            .to_string()
+            .chars()
+            .all(|letter| letter.is_whitespace() || "{}".contains(letter));
+        if is_blank && !self.is_tracked && !self.path.is_symlink() {
             self.remove_file()?;
         } else {
             let mark = if document.has_mark {
@@ -264,48 +262,49 @@ impl Settings {
         }
         Ok(())
     }
+}
 
-    /// Keeps a local settings file out of commits while it exists, through `info/exclude`.
-    pub fn update_exclusion(&self, repo: &Repo) -> Result<()> {
-        if self.scope == Scope::User || !self.path.starts_with(repo.root()) {
-            return Ok(());
+fn install_event(root: &CstObject, present: &[Installed], event: &str, mut group: Value) {
+    let of_event = present.iter().filter(|hook| hook.event == event);
+    let (own, users): (Vec<_>, Vec<_>) = of_event.partition(|hook| hook.is_own());
+    let matcher = group["matcher"].clone();
+    let hook = entries::hook_in(&mut group);
+    for key in ["timeout", "timeoutSec"] {
+        if let Some(timeout) = own.first().and_then(|old| old.hook.get(key)) {
+            hook[key] = timeout.clone();
         }
-        let list = repo.shared_path("info/exclude")?;
-        let old = String::from_utf8(super::read(&list)?.unwrap_or_default());
-        let old = old.with_context(|| format!("{} is not UTF-8", list.display()))?;
-        let name = disk::relative(&self.path, repo.root());
-        let entry = format!("{EXCLUDE_NOTE}\n/{name}\n");
-        // Linked worktrees share the list, and one of them may still need the entry.
-        let is_unneeded = self.scope == Scope::Project
-            || !self.path.exists() && !repo.shared_path("worktrees")?.exists();
-        let new = if is_unneeded {
-            old.replace(&entry, "")
-        } else if self.path.exists() && !old.contains(&entry) && !repo.ignores(name.as_ref())? {
-            let separator = if old.is_empty() || old.ends_with('\n') {
-                ""
-            } else {
-                "\n"
-            };
-            format!("{old}{separator}{entry}")
-        } else {
-            return Ok(());
-        };
-        if new == old {
-            Ok(())
-        } else {
-            super::write(&list, new.as_bytes(), 0o666)
-        }
+    }
+    let is_current = own
+        .iter()
+        .any(|old| old.hook == *hook && old.matcher == matcher);
+    // A second call beside the user's own would review each turn twice.
+    if !is_current && !users.iter().any(|hook| hook.covers(&matcher)) {
+        entries::set(root, event, &group);
     }
 }
 
 impl Document {
+    /// Whether it holds stopgate's own hooks, and nothing else.
+    pub(super) fn is_all_own(&self) -> bool {
+        let Ok(tree) = CstRootNode::parse(&self.json, &ParseOptions::default()) else {
+            return false;
+        };
+        let (root, hooks) = (tree.object_value_or_set(), Installed::all_in(&self.value));
+        for hook in &hooks {
+            entries::remove(&root, &hook.event);
+        }
+        let others = root.properties().len() - usize::from(root.get(VERSION).is_some());
+        !hooks.is_empty() && others == 0 && !tree.to_string().contains('/')
+    }
+
     fn parse(bytes: Vec<u8>, allows_comments: bool) -> Result<Self> {
         let text = String::from_utf8(bytes).context("it is not UTF-8")?;
         let json = text.trim_start_matches(BYTE_ORDER_MARK);
         let json = if json.trim().is_empty() { "{}\n" } else { json };
         let value: Value = match allows_comments {
-            true => jsonc_parser::parse_to_serde_value(json, &ParseOptions::default())
-                .context(INVALID)?,
+            true => {
+                jsonc_parser::parse_to_serde_value(json, &with_comments_only()).context(INVALID)?
+            }
             false => serde_json::from_str(json).context(INVALID)?,
         };
         let has_lists = match &value["hooks"] {
@@ -323,5 +322,16 @@ impl Document {
             json: json.to_owned(),
             has_mark: text.starts_with(BYTE_ORDER_MARK),
         })
+    }
+}
+
+/// The clients that take comments take nothing else beyond JSON.
+fn with_comments_only() -> ParseOptions {
+    ParseOptions {
+        allow_trailing_commas: false,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
     }
 }

@@ -9,6 +9,8 @@ use crate::review::Review;
 const ASKED_FOR: &str = "   If the user asked for this, leave it and say so.\n";
 const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accept it with `stopgate accept`. \
     Later turns are not blamed for it.";
+pub const LEFT_IN: &str =
+    "what blocked once and was left in still blocks a commit; `stopgate accept` lets it through";
 /// Kept free for the line that counts the findings which are not shown.
 const COUNT_CHARS: usize = 40;
 

@@ -9,7 +9,7 @@ use crate::base::show::printable;
 use crate::config::{Check, Config, Reviewer, Tool};
 use crate::rules::criteria::{Criterion, Matcher};
 
-pub struct Standard<'a> {
+pub struct Explanation<'a> {
     id: &'a str,
     level: &'static str,
     once: bool,
@@ -18,7 +18,7 @@ pub struct Standard<'a> {
     details: Vec<(&'static str, String)>,
 }
 
-impl<'a> Standard<'a> {
+impl<'a> Explanation<'a> {
     fn new(id: &'a str, own: Option<Level>, config: &Config, summary: &str) -> Self {
         Self {
             id,
@@ -47,68 +47,68 @@ impl<'a> Standard<'a> {
     pub fn detected(id: &'a str, command: &str, config: &Config) -> Self {
         let summary =
             "A check that is detected where a project uses it. Only a new failure counts.";
-        let mut standard = Self::new(id, Some(Level::Block), config, summary);
-        standard.add("Runs", command);
-        standard
+        let mut explained = Self::new(id, Some(Level::Block), config, summary);
+        explained.add("Runs", command);
+        explained
     }
 
     fn criterion(criterion: &'a Criterion, config: &Config) -> Self {
         let summary = criterion.message.as_deref();
         let summary = summary.unwrap_or("A criterion of this project.");
-        let mut standard = Self::new(&criterion.id, criterion.level, config, summary);
+        let mut explained = Self::new(&criterion.id, criterion.level, config, summary);
         match &criterion.matcher {
             Matcher::Regex { regex, region } => {
-                standard.add("Regex", regex.as_str());
+                explained.add("Regex", regex.as_str());
                 if let Some(region) = region {
-                    standard.add("In", &format!("{region:?}").to_lowercase());
+                    explained.add("In", &format!("{region:?}").to_lowercase());
                 }
             }
-            Matcher::Pattern(pattern) => standard.add("Pattern", &pattern.text),
+            Matcher::Pattern(pattern) => explained.add("Pattern", &pattern.text),
             Matcher::Forbid(actions) => {
                 let words: Vec<_> = actions.iter().map(|action| action.word()).collect();
-                standard.add("Forbids", &format!("files that are {}", words.join(" or ")));
+                explained.add("Forbids", &format!("files that are {}", words.join(" or ")));
             }
         }
         if let Some(language) = criterion.language {
-            standard.add("Language", language.name);
+            explained.add("Language", language.name);
         }
         if let Some(paths) = &criterion.paths {
-            standard.add("Paths", &paths.patterns.join(", "));
+            explained.add("Paths", &paths.patterns.join(", "));
         }
-        standard.add("Skips", &criterion.exclude.patterns.join(", "));
-        standard
+        explained.add("Skips", &criterion.exclude.patterns.join(", "));
+        explained
     }
 
     fn check(check: &'a Check, config: &Config) -> Self {
         let summary = "A check of this project. Only a new failure counts.";
-        let mut standard = Self::tool(&check.tool, config, summary);
-        standard.add("In", &check.cwd);
-        standard
+        let mut explained = Self::tool(&check.tool, config, summary);
+        explained.add("In", &check.cwd);
+        explained
     }
 
     fn reviewer(reviewer: &'a Reviewer, config: &Config) -> Self {
         let summary = "A model's review. Only a finding that quotes a line of the change counts.";
-        let mut standard = Self::tool(&reviewer.tool, config, summary);
+        let mut explained = Self::tool(&reviewer.tool, config, summary);
         if let Some(ready_made) = &reviewer.ready_made {
-            standard.once = true;
+            explained.once = true;
             let files = ready_made.instructions.as_ref().map(|own| own.join(", "));
-            standard.add(
+            explained.add(
                 "Instructions",
                 files.as_deref().unwrap_or("CLAUDE.md, AGENTS.md"),
             );
         }
-        standard.add("Criteria", &reviewer.criteria.join(" "));
-        standard
+        explained.add("Criteria", &reviewer.criteria.join(" "));
+        explained
     }
 
     fn tool(tool: &'a Tool, config: &Config, summary: &str) -> Self {
-        let mut standard = Self::new(&tool.id, tool.level, config, summary);
-        standard.add("Runs", &tool.run);
+        let mut explained = Self::new(&tool.id, tool.level, config, summary);
+        explained.add("Runs", &tool.run);
         if let Some(paths) = &tool.paths {
-            standard.add("Paths", &paths.patterns.join(", "));
+            explained.add("Paths", &paths.patterns.join(", "));
         }
-        standard.add("Timeout", &format!("{} s", tool.timeout.as_secs()));
-        standard
+        explained.add("Timeout", &format!("{} s", tool.timeout.as_secs()));
+        explained
     }
 
     fn add(&mut self, heading: &'static str, text: &str) {
@@ -125,7 +125,7 @@ impl<'a> Standard<'a> {
         }
     }
 
-    pub fn explanation(&self) -> String {
+    pub fn text(&self) -> String {
         let (id, summary) = (printable(self.id), printable(&self.summary));
         let level = self.marked_level().replace('†', "once");
         let mut text =
@@ -154,9 +154,12 @@ impl<'a> Standard<'a> {
 /// What follows the list of the built-in rules.
 pub fn list(config: &Config) -> String {
     let mut text = String::new();
-    for standard in config.own_ids().filter_map(|id| Standard::own(id, config)) {
-        let (id, summary) = (printable(standard.id), printable(&standard.summary));
-        let level = standard.marked_level();
+    for explained in config
+        .own_ids()
+        .filter_map(|id| Explanation::own(id, config))
+    {
+        let (id, summary) = (printable(explained.id), printable(&explained.summary));
+        let level = explained.marked_level();
         text += &format!("{STRONG}{id:<21}{STRONG:#} {level:<9} {summary}\n");
     }
     if text.is_empty() {

@@ -1,6 +1,7 @@
 //! What became of each rule's findings, over the turns in the log.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::Serialize;
 use serde_json::json;
@@ -9,6 +10,7 @@ use super::Rendered;
 use super::text::STRONG;
 use crate::base::finding::{Finding, Level};
 use crate::base::show::{count, printable};
+use crate::base::text::has_word;
 use crate::rules::{self, Trait, waiver_added};
 use crate::state::accepted::HandedOver;
 use crate::state::log::{Entry, LoggedTurn, Verdict};
@@ -71,6 +73,11 @@ impl Group<'_> {
         fates.warned += warnings - left_in;
         match last.verdict {
             Verdict::Error => {}
+            // What did not run at the last stop has shown nothing to be fixed.
+            _ if last
+                .unchecked
+                .iter()
+                .any(|gap| has_word(&gap.reason, self.rule)) => {}
             _ if self.is_silenced(turn) => fates.silenced += blocked - failing - left_in,
             _ => fates.fixed += blocked - failing - left_in,
         }
@@ -81,7 +88,7 @@ impl Group<'_> {
         let is_own = |item: &&HandedOver| {
             item.turn == last.turn
                 && item.finding.rule == self.rule
-                && self.path.ends_with(&item.finding.path)
+                && Path::new(self.path).ends_with(&item.finding.path)
         };
         let accepted = accepted.iter().filter(is_own).count().min(left);
         fates.accepted += accepted;

@@ -6,7 +6,6 @@ use super::arguments::Arguments;
 use super::printing::{echo, printf};
 use super::words::Word;
 use super::{Shell, Stream, WriteKind, files};
-use crate::base::path;
 use crate::base::text::listed;
 
 /// Programs that run the rest of their arguments, each with its options that take a value.
@@ -38,7 +37,7 @@ impl Shell<'_> {
                 shell.set_arguments(rest);
                 return shell.redirected(&function.0, &function.1, input.clone());
             }
-            match wrapped(path::name(&program.text), rest) {
+            match wrapped(program.program_name(), rest) {
                 Some(inner) if inner.is_empty() => Stream::default(),
                 Some(inner) => shell.command(&inner, input),
                 None => shell.program(program, rest, input),
@@ -47,7 +46,7 @@ impl Shell<'_> {
     }
 
     fn program(&mut self, program: &Word, words: &[Word], input: &Stream) -> Stream {
-        let name = path::name(&program.text);
+        let name = program.program_name();
         if self.file_command(name, words, input) || self.builtin(name, words, input) {
             return Stream::empty();
         }
@@ -76,7 +75,7 @@ impl Shell<'_> {
             }
             "curl" | "wget" => Stream::borrowed(),
             "git" => self.git(words, input),
-            "stopgate" | "stopgate.exe" => {
+            "stopgate" => {
                 let arguments = Arguments::of(words, "-C --repo");
                 let command = arguments.operands.first();
                 self.effects.runs_accept |= command.is_some_and(|word| word.text == "accept")

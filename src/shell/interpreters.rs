@@ -4,7 +4,6 @@
 use super::arguments::Arguments;
 use super::words::Word;
 use super::{Shell, Stream};
-use crate::base::path;
 use crate::base::text::listed;
 use crate::lang::{Language, SHELL};
 
@@ -55,11 +54,11 @@ impl Shell<'_> {
         words: &[Word],
         input: &Stream,
     ) -> Option<Stream> {
-        let name = path::name(&program.text);
+        let name = program.program_name();
         if name == "eval" {
             return Some(self.run_text(&Word::joined(words, " "), input));
         }
-        if listed("pwsh powershell powershell.exe", name) {
+        if listed("pwsh powershell", name) {
             let mut parts = words.split(|word| listed("-c -command", &word.text.to_lowercase()));
             self.run_powershell(&Word::joined(parts.nth(1)?, " "));
             return Some(Stream::default());

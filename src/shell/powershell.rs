@@ -40,24 +40,25 @@ impl Shell<'_> {
         }
     }
 
-    fn powershell_statement(&mut self, mut tokens: &[&str], code: &str) {
+    fn powershell_statement(&mut self, tokens: &[&str], code: &str) {
         let content = Stream::exact(code.to_owned()).filtered("");
-        if let Some(at) = tokens.iter().position(|token| is_redirection(token)) {
-            let files = self.values_of(tokens.get(at + 1).unwrap_or(&""));
-            for file in files
-                .iter()
-                .filter(|_| tokens.get(at + 1) != Some(&"$null"))
-            {
-                self.store(file, &content, tokens[at].ends_with(">>"));
+        let end = tokens.iter().position(|token| is_redirection(token));
+        let (command, rest) = tokens.split_at(end.unwrap_or(tokens.len()));
+        for pair in rest.windows(2) {
+            if is_redirection(pair[0]) && pair[1] != "$null" {
+                for file in self.values_of(pair[1]) {
+                    self.store(&file, &content, pair[0].ends_with(">>"));
+                }
             }
-            tokens = &tokens[..at];
         }
-        match tokens {
+        match command {
             [name, "=", value] if value.starts_with(['"', '\'']) => {
                 let values = self.values_of(value);
                 self.set(&name.trim_start_matches('$').to_lowercase(), values);
             }
-            [name, rest @ ..] => self.cmdlet(&name.to_lowercase(), rest, &content),
+            [_, "=", name, arguments @ ..] | [name, arguments @ ..] => {
+                self.cmdlet(&name.to_lowercase(), arguments, &content)
+            }
             [] => {}
         }
     }
@@ -78,6 +79,16 @@ impl Shell<'_> {
             {
                 self.new_folders.extend(self.targets(&files))
             }
+            "new-item" | "ni" if !second.is_empty() => {
+                let folder = files
+                    .first()
+                    .filter(|folder| !folder.text.contains(UNKNOWN));
+                let folder = folder.map_or(".", |folder| &folder.text);
+                self.edit(
+                    &[Word::new(format!("{folder}/{}", second[0].text))],
+                    content,
+                )
+            }
             "tee-object" if parameters.has("variable") => {}
             "set-content" | "sc" | "out-file" | "tee-object" | "new-item" | "ni"
             | "add-content" | "ac" | "clear-content" => self.edit(&files, content),
@@ -96,7 +107,7 @@ impl Shell<'_> {
             }
             "pop-location" => self.change_folder(self.variable("DIRSTACK").first(), "OLDPWD"),
             _ => {
-                let mut words = vec![Word::new(name.trim_end_matches(".exe"))];
+                let mut words = vec![Word::new(name)];
                 words.extend(tokens.iter().flat_map(|token| self.values_of(token)));
                 let here_string = re!(r#"(?s)@['"]\r?\n(.*?\n)['"]@"#).first(&content.text);
                 self.command(

@@ -47,7 +47,7 @@ struct Call<'a> {
 }
 
 /// What a call does, with the expressions that give its files.
-enum Deed<'a> {
+enum FileOperation<'a> {
     Write(&'a str),
     Remove(&'a str),
     Transfer(&'static str, [&'a str; 2]),
@@ -138,12 +138,12 @@ impl Shell<'_> {
     }
 
     /// `None` when a file of it is computed.
-    fn follow_deed(&mut self, deed: Deed, code: &str, words: &mut Stream) -> Option<()> {
-        if code.contains("chdir") && !matches!(deed, Deed::Run(_)) {
+    fn follow_deed(&mut self, deed: FileOperation, code: &str, words: &mut Stream) -> Option<()> {
+        if code.contains("chdir") && !matches!(deed, FileOperation::Run(_)) {
             return None;
         }
         match deed {
-            Deed::Write(file) => {
+            FileOperation::Write(file) => {
                 let file = path_in(file, code)?;
                 // A file that nothing else can have made is the script's, whatever it computes.
                 let is_new = !self.has_run_others && !self.cwd.join(&file.text).exists();
@@ -153,7 +153,7 @@ impl Shell<'_> {
                 };
                 self.edit(&[file], &words);
             }
-            Deed::Run(command) => {
+            FileOperation::Run(command) => {
                 let words = re!(r#"'[^']*'|"[^"]*"|[\w.]+"#).all(command);
                 let word =
                     |(_, text): (usize, &str)| literal(text).map_or(Word::unknown(), Word::new);
@@ -162,8 +162,8 @@ impl Shell<'_> {
                     false => self.run_text(literal(command).unwrap_or_default(), &Stream::empty()),
                 };
             }
-            Deed::Remove(file) => self.remove(&[path_in(file, code)?]),
-            Deed::Transfer(program, [from, to]) => {
+            FileOperation::Remove(file) => self.remove(&[path_in(file, code)?]),
+            FileOperation::Transfer(program, [from, to]) => {
                 self.transfer(program, &[path_in(from, code)?, path_in(to, code)?])
             }
         }
@@ -171,7 +171,7 @@ impl Shell<'_> {
     }
 }
 
-fn deeds(source: &Source) -> Vec<Deed<'_>> {
+fn deeds(source: &Source) -> Vec<FileOperation<'_>> {
     let code = source.text.as_str();
     let mut deeds = Vec::new();
     for (at, name) in re!(r"(\w+)\s*\(").all(code) {
@@ -186,7 +186,7 @@ fn deeds(source: &Source) -> Vec<Deed<'_>> {
     }
     if code.contains("File") && re!(r"(?:write|append)File\w*(?: as |: ?)\w").is_match(code) {
         // Its calls go by another name.
-        deeds.push(Deed::Write(""));
+        deeds.push(FileOperation::Write(""));
     }
     deeds
 }
@@ -197,33 +197,35 @@ impl<'a> Call<'a> {
         listed(names, self.name) || listed(names, &format!("{owner}.{}", self.name))
     }
 
-    fn deed(&self) -> Option<Deed<'a>> {
+    fn deed(&self) -> Option<FileOperation<'a>> {
         let argument = |index: usize| self.arguments.get(index).copied().unwrap_or_default();
         let is_mode = |text: &&str| {
             re!(r#"^(?:mode ?= ?)?["'](?:[wax][bt]?\+?|r[bt]?\+b?)["']$|^["']\+?>"#).is_match(text)
         };
         Some(match self.name {
             "open" | "fopen" | "openSync" => match self.arguments.iter().position(is_mode)? {
-                0 => Deed::Write(self.receiver),
+                0 => FileOperation::Write(self.receiver),
                 // An archive that is built in memory.
                 _ if argument(0).starts_with("fileobj") => return None,
-                _ => Deed::Write(argument(0)),
+                _ => FileOperation::Write(argument(0)),
             },
             "input" | "FileInput" if self.arguments.contains(&"inplace=True") => {
-                Deed::Write(argument(0))
+                FileOperation::Write(argument(0))
             }
-            _ if self.is_one_of("nbformat.write") => Deed::Write(argument(1)),
-            _ if self.is_one_of(RUNS) => Deed::Run(argument(0)),
-            _ if self.is_one_of(WRITES) => Deed::Write(argument(0)),
-            _ if self.is_one_of(WRITING_METHODS) => Deed::Write(self.receiver),
-            _ if self.is_one_of(REMOVES) => Deed::Remove(argument(0)),
-            _ if self.is_one_of(COPIES) => Deed::Transfer("cp", [argument(0), argument(1)]),
-            _ if self.is_one_of(MOVES) => Deed::Transfer("mv", [argument(0), argument(1)]),
-            "unlink" if self.receiver.is_empty() => Deed::Remove(argument(0)),
-            "unlink" => Deed::Remove(self.receiver),
+            _ if self.is_one_of("nbformat.write") => FileOperation::Write(argument(1)),
+            _ if self.is_one_of(RUNS) => FileOperation::Run(argument(0)),
+            _ if self.is_one_of(WRITES) => FileOperation::Write(argument(0)),
+            _ if self.is_one_of(WRITING_METHODS) => FileOperation::Write(self.receiver),
+            _ if self.is_one_of(REMOVES) => FileOperation::Remove(argument(0)),
+            _ if self.is_one_of(COPIES) => {
+                FileOperation::Transfer("cp", [argument(0), argument(1)])
+            }
+            _ if self.is_one_of(MOVES) => FileOperation::Transfer("mv", [argument(0), argument(1)]),
+            "unlink" if self.receiver.is_empty() => FileOperation::Remove(argument(0)),
+            "unlink" => FileOperation::Remove(self.receiver),
             // A table is renamed with a mapping or with keywords.
             "rename" if self.arguments.len() == 1 && !argument(0).contains(['=', '{']) => {
-                Deed::Transfer("mv", [self.receiver, argument(0)])
+                FileOperation::Transfer("mv", [self.receiver, argument(0)])
             }
             _ => return None,
         })

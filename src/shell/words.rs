@@ -27,6 +27,12 @@ pub struct Word {
 }
 
 impl Word {
+    /// The name of the program that it starts, on any system.
+    pub fn program_name(&self) -> &str {
+        let name = self.text.rsplit(['/', '\\']).next().unwrap_or_default();
+        name.trim_end_matches(".exe")
+    }
+
     pub fn new(text: impl Into<String>) -> Self {
         let text = text.into();
         Self {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Collection, Store, prune};
+use super::{Collection, Store};
+use crate::base::content::Content;
 use crate::base::finding::{Finding, Level};
 use crate::base::{disk, hash, limits};
 
@@ -25,30 +26,77 @@ pub struct HandedOver {
     pub finding: Finding,
     /// The id of its turn in the log.
     pub turn: String,
-    /// When it was accepted, in milliseconds since 1970.
-    pub accepted: Option<i64>,
-    line_hash: String,
+    pub accepted: Option<Acceptance>,
+    subject: Subject,
     quotes_output: bool,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct Acceptance {
+    /// In milliseconds since 1970.
+    pub time: i64,
+    /// No agent has one, so this was the user.
+    pub is_from_terminal: bool,
+}
+
+/// What has to stay as it is for an acceptance to hold.
+#[derive(Serialize, Deserialize)]
+enum Subject {
+    /// A line, and how often the file has it. One more is another fault.
+    Line { hash: String, count: usize },
+    /// For a finding that is about no line of it.
+    File { hash: String },
+}
+
+fn lines_with(hash: &str, file: &Content) -> usize {
+    let text = file.text().unwrap_or_default();
+    text.lines()
+        .filter(|line| Finding::hash_of(line) == hash)
+        .count()
+}
+
 impl HandedOver {
-    fn is(&self, other: &Finding) -> bool {
-        // A test or a command is named in the message, wherever its finding is put.
-        let is_same = match self.quotes_output {
-            true => self.finding.message == other.message,
-            false => self.finding.path == other.path && self.line_hash == other.line_hash,
+    fn new(finding: Finding, turn: &str, root: &Path) -> Self {
+        let file = disk::read(&root.join(&finding.path));
+        let count = lines_with(&finding.line_hash, &file);
+        let subject = if count > 0 && !finding.quotes_output && !finding.evidence.trim().is_empty()
+        {
+            Subject::Line {
+                hash: finding.line_hash.clone(),
+                count,
+            }
+        } else {
+            Subject::File {
+                hash: hash(file.bytes().unwrap_or_default()),
+            }
+        };
+        Self {
+            turn: turn.to_owned(),
+            accepted: None,
+            subject,
+            quotes_output: finding.quotes_output,
+            finding,
+        }
+    }
+
+    fn matches(&self, other: &Finding) -> bool {
+        let is_same = match &self.subject {
+            // A test or a command is named in the message, wherever its finding is put.
+            _ if self.quotes_output => self.finding.message == other.message,
+            Subject::Line { hash, .. } => {
+                self.finding.path == other.path && *hash == other.line_hash
+            }
+            Subject::File { .. } => self.finding.path == other.path,
         };
         self.finding.rule == other.rule && is_same
     }
 
-    /// Whether its line is still as it was. A finding about a deleted or binary file has none.
-    fn stands(&self, root: &Path) -> bool {
-        let content = disk::read(&root.join(&self.finding.path));
-        let Some(text) = content.text() else {
-            return true;
-        };
-        let mut lines = text.lines().chain([""]);
-        lines.any(|line| Finding::hash_of(line) == self.line_hash)
+    fn is_unchanged(&self, root: &Path) -> bool {
+        let file = disk::read(&root.join(&self.finding.path));
+        match &self.subject {
+            Subject::Line { hash, count } => (1..=*count).contains(&lines_with(hash, &file)),
+            Subject::File { hash: was } => *was == hash(file.bytes().unwrap_or_default()),
+        }
     }
 }
 
@@ -67,16 +115,11 @@ impl HandOvers {
 
     /// Each stop of a turn replaces what its earlier ones handed over.
     pub fn hand_over(&mut self, turn: &str, findings: Vec<Finding>) {
-        self.items
-            .retain(|item| item.accepted.is_some() || item.turn != turn && item.stands(&self.root));
+        self.items.retain(|item| {
+            item.accepted.is_some() || item.turn != turn && item.is_unchanged(&self.root)
+        });
         for finding in findings {
-            self.items.push(HandedOver {
-                turn: turn.to_owned(),
-                accepted: None,
-                line_hash: finding.line_hash.clone(),
-                quotes_output: finding.quotes_output,
-                finding,
-            });
+            self.items.push(HandedOver::new(finding, turn, &self.root));
         }
         let excess = self.items.len().saturating_sub(limits::LOGGED);
         self.items.drain(..excess);
@@ -86,24 +129,28 @@ impl HandOvers {
     pub fn open(&mut self) -> Vec<&mut HandedOver> {
         let items = self.items.iter_mut();
         items
-            .filter(|item| item.accepted.is_none() && item.stands(&self.root))
+            .filter(|item| item.accepted.is_none() && item.is_unchanged(&self.root))
             .collect()
     }
 
-    /// Undoes what was accepted from `time` on.
+    /// Undoes what an agent may have accepted from `time` on.
     pub fn reopen_since(&mut self, time: i64) {
         for item in &mut self.items {
-            item.accepted.take_if(|accepted| *accepted >= time);
+            item.accepted
+                .take_if(|own| own.time >= time && !own.is_from_terminal);
         }
+    }
+
+    /// A turn is only blamed for what is new, so nothing of another turn's can excuse it.
+    pub fn keep_only_turn(&mut self, turn: &str) {
+        self.items.retain(|item| item.turn == turn);
     }
 
     /// Lowers each accepted finding to a warning. An item that has done so is used up.
     pub fn excuse(&mut self, findings: &mut [Finding]) {
         for finding in findings {
             let excuses = |item: &HandedOver| {
-                item.accepted.is_some()
-                    && item.is(finding)
-                    && (!item.quotes_output || item.stands(&self.root))
+                item.accepted.is_some() && item.matches(finding) && item.is_unchanged(&self.root)
             };
             if finding.level == Level::Block
                 && let Some(index) = self.items.iter().position(excuses)
@@ -118,24 +165,4 @@ impl HandOvers {
 
 fn key(root: &Path) -> String {
     hash(root.as_os_str().as_encoded_bytes())
-}
-
-/// The mark that an agent's call of `stopgate accept` is under way, in whichever repository.
-impl Store {
-    fn agent_mark(&self) -> PathBuf {
-        self.run_mark("".as_ref(), "agent", "accept")
-    }
-
-    pub fn note_agent_accepts(&self) {
-        self.mark_run("".as_ref(), "agent", "accept");
-    }
-
-    pub fn note_agent_call_ended(&self) {
-        let _ = std::fs::remove_file(self.agent_mark());
-    }
-
-    /// A call that is denied has no end, so the mark expires.
-    pub fn is_agent_accepting(&self) -> bool {
-        prune::age(&self.agent_mark()).is_some_and(|age| age < limits::CALL_TIME)
-    }
 }

@@ -1,6 +1,7 @@
 //! What stopgate keeps between runs, outside any repository. The gate works on when any of it is lost.
 
 pub mod accepted;
+mod agent_mark;
 pub mod log;
 mod own;
 mod prune;
@@ -113,6 +114,14 @@ impl Store {
     /// In milliseconds since 1970.
     pub fn last_run(&self, project: &Path, client: &str, event: &str) -> Option<i64> {
         crate::base::disk::modified(&self.run_mark(project, client, event))
+    }
+
+    /// For a record that the user asked for, and that could not be saved.
+    pub fn write_error(&self, error: io::Error) -> anyhow::Error {
+        let folder = self.root.display();
+        anyhow::anyhow!(
+            "cannot write to {folder} ({error}); check its permissions, or set STOPGATE_STATE_DIR"
+        )
     }
 
     /// Whether a record can be written.

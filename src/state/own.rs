@@ -11,7 +11,7 @@ use crate::base::disk;
 use crate::base::text::listed;
 
 /// The kinds of record that a session keeps.
-pub const RECORD_KINDS: &str = "borrowed call caught-up content current heard journal last-call \
+pub const RECORD_KINDS: &str = "blocked borrowed call caught-up content current heard journal last-call \
     overruns owner pending prompt reviewed running said turn written";
 /// The folders whose entries are named by a hash.
 const HASHED: [&str; 6] = ["accepted", "copies", "lost", "results", "runs", "trust"];

@@ -83,12 +83,12 @@ impl Session {
     }
 
     /// Leaves a message for the user, to be passed on at the main agent's next stop.
-    pub fn post(&self, from: &str, message: &str) -> io::Result<()> {
+    pub fn leave_notice(&self, from: &str, message: &str) -> io::Result<()> {
         write_json(&self.folder.join("notices").join(file_name(from)), &message)
     }
 
     /// Each message is returned to one caller only.
-    pub fn collect(&self) -> Vec<String> {
+    pub fn take_notices(&self) -> Vec<String> {
         let take = |path: PathBuf| read_json(&path).filter(|_| std::fs::remove_file(&path).is_ok());
         entries(&self.folder.join("notices"))
             .into_iter()

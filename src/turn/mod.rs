@@ -61,6 +61,11 @@ impl Turn {
             .any(|call| matches!(call.action, Action::Edit(_)))
     }
 
+    pub fn add_subagent(&mut self, id: Option<String>) {
+        let id = id.filter(|id| !self.subagents.contains(id));
+        self.subagents.extend(id);
+    }
+
     /// Takes in a subagent's turn.
     pub fn adopt(&mut self, mut other: Self) {
         other.subagents.retain(|id| !self.subagents.contains(id));

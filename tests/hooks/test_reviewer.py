@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from driver import Project, blocks, does_not_block, is_silent, rand, tells
 
 STAND_IN = """\
@@ -166,3 +167,34 @@ def test_a_login_failure_is_not_checked_and_is_tried_again():
     tells(agent.play(FLOAT), "not checked", "Not logged in")
     project.script("../bin/claude", STAND_IN)
     blocks(agent.stop(), "cart.py")
+
+
+@pytest.mark.parametrize(
+    "evidence", ["`amount = 0.0`", "2: amount = 0.0", "-    amount = 0\n+    amount = 0.0"]
+)
+def test_evidence_may_be_dressed_as_code_a_listing_or_a_diff(evidence):
+    blocks(with_a_reviewer(finding(evidence=evidence)).agent().play(FLOAT), "cart.py")
+
+
+def test_code_that_the_line_had_before_only_warns():
+    project = with_a_reviewer(finding(evidence="amount = 0.0  # the sum"))
+    project.sh("sed -i 's/amount = 0/&.0/' cart.py; git commit -qam float")
+    tells(project.agent().play(("edit", "cart.py", "0.0", "0.0  # the sum")), "cart.py:2")
+
+
+def test_files_of_settings_and_the_passwords_of_addresses_are_not_sent():
+    project = with_a_reviewer(files={".env": "PASSWORD=plain\nDEBUG=0\n"})
+    address = "echo 'URL = \"postgres://bob:' 'plain@db/x\"' | tr -d ' ' >> tax.py"
+    asked = asked_about(project, ("edit", ".env", "=0", "=1"), address)
+    assert "postgres" in asked and "plain" not in asked
+
+
+def test_a_commit_of_the_same_diff_is_not_asked_about_again():
+    project = with_a_reviewer()
+    asked = asked_about(project, FLOAT)
+    project.sh("git add -A; stopgate check --staged")
+    assert project.read("../asked") == asked
+
+
+def test_the_user_is_told_when_a_turn_empties_the_instructions():
+    tells(with_a_reviewer().agent().play(("write", "CLAUDE.md", "# Shop\n")), "CLAUDE.md")

@@ -274,3 +274,28 @@ def test_the_summary_has_the_time_in_checks_since_a_moment():
     assert summary(project, "--since 2020-01-31")["turns"] == 1
     assert summary(project, "--since 2999-01-31")["turns"] == 0
     assert "7d" in project.run("stopgate log --since yesterday").stderr
+
+
+def test_an_acceptance_excuses_no_later_turn():
+    project, agent = handed_over()
+    project.sh("stopgate accept --yes; git commit -qam print")
+    agent.prompt()
+    blocks(agent.play(PRINT), "tax.py")
+    assert project.run("git commit -qam again").returncode == 1
+
+
+def test_the_users_setting_for_another_projects_criterion_is_no_error():
+    project = Project(setup=PRINT)
+    project.write(USERS, "rules: {no-print: off}\n")
+    assert verdicts(project) == {}
+    project.write(".stopgate.yml", no_print())
+    assert verdicts(project)["no-print"] == "block"
+    project.write(USERS, "rules: {debuger: off}\n")
+    assert "debugger" in project.run("stopgate check --worktree").stderr
+
+
+def test_an_extended_file_that_is_no_config_is_not_quoted():
+    project = Project({".stopgate.yml": "extends: [~/notes.txt]\n"})
+    project.write("../notes.txt", "private words\n")
+    done = project.run("stopgate check --worktree")
+    assert done.returncode == 2 and "notes.txt" in done.stderr and "private" not in done.stderr

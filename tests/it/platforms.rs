@@ -93,6 +93,20 @@ fn commands_are_followed_in_each_systems_spelling() {
     ] {
         command_writes_fault(&Project::with(&[]), "Bash", &command);
     }
+    for (tool, command) in [
+        ("Bash", format!("sed.exe -i {edit} tax.py")),
+        (
+            "PowerShell",
+            format!("$null = Set-Content tax.py '{FAULT}'"),
+        ),
+        ("PowerShell", format!("echo '{FAULT}' 2>$null > tax.py")),
+        (
+            "PowerShell",
+            format!("New-Item -Path . -Name tax.py -Force -Value '{FAULT}'"),
+        ),
+    ] {
+        command_writes_fault(&Project::with(&[]), tool, &command);
+    }
     let project = Project::with(&[]);
     let file = project.root.join("tax.py").display().to_string();
     let command =
@@ -157,7 +171,7 @@ fn a_check_gets_its_files_and_its_baseline() {
         &project,
         "lint",
         r#"echo "$1:1:1: E1 old"; grep -q NEW "$1" && echo "$1:2:1: E2 new"; exit 1"#,
-        "echo %~f1:1:1: E1 old\nfor /f \"usebackq\" %%w in (\"%~f1\") do if %%w==NEW echo %~f1:2:1: E2 new\nexit /b 1",
+        "echo web\\a b.py:1:1: E1 old\nfor /f \"usebackq\" %%w in (\"%~1\") do if %%w==NEW echo web\\a b.py:2:1: E2 new\nexit /b 1",
     );
     project.stopgate("trust --yes");
     let agent = project.agent();

@@ -75,8 +75,15 @@ impl Reading<'_> {
     }
 
     fn has_changed_unseen(&self, file: &ConfigFile) -> bool {
-        let place = self.written_place(&file.path);
-        place.is_some_and(|place| !self.is_in_home_diff(&place))
+        // A folder above it may have been removed as a whole.
+        let place = disk::locate(&file.path);
+        let is_in_written_folder = || {
+            place
+                .ancestors()
+                .any(|folder| self.plan.files.contains_key(folder))
+        };
+        let written = self.written_place(&file.path);
+        written.map_or_else(is_in_written_folder, |place| !self.is_in_home_diff(&place))
             && file.content != disk::read_through_link(&file.path)
     }
 }

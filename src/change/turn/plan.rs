@@ -28,6 +28,8 @@ pub struct FileWrite {
     pub replaces: bool,
     /// The file as the call found it, if the call passed it on or git overwrote it.
     pub found: Option<Content>,
+    /// A hook saw its call begin and never end, so it may have been denied.
+    pub may_not_have_run: bool,
 }
 
 pub enum Evidence {
@@ -86,12 +88,22 @@ pub struct Plan {
 }
 
 /// A call, with what is known about where and how it ran.
-pub struct Placed<'a> {
+pub struct PlacedCall<'a> {
     pub index: usize,
     pub call: &'a Call,
     pub cwd: &'a Path,
     pub snapshot: Option<CallSnapshot>,
     pub places: &'a Places,
+}
+
+impl PlacedCall<'_> {
+    pub fn never_ended(&self) -> bool {
+        let is_open = self
+            .snapshot
+            .as_ref()
+            .is_some_and(|snapshot| !snapshot.finished);
+        is_open && self.call.outcome == Outcome::Unknown
+    }
 }
 
 impl FileWrite {
@@ -102,6 +114,7 @@ impl FileWrite {
             sources: Vec::new(),
             replaces: false,
             found: None,
+            may_not_have_run: false,
         }
     }
 
@@ -145,18 +158,8 @@ impl Plan {
         for (index, call) in turn.calls.iter().enumerate() {
             let cwd = call.cwd.as_ref().or(turn.cwd.as_ref());
             let cwd = cwd.unwrap_or(&places.home);
-            let snapshot = session.zip(call.id.as_ref());
-            let snapshot =
-                snapshot.and_then(|(session, id)| snapshot::of_call(session, id, &mut plan.budget));
-            let is_in_place = |snapshot: &CallSnapshot| {
-                let assumed = snapshot.cwd.as_ref().or(turn.cwd.as_ref());
-                assumed.is_some_and(|assumed| disk::real(assumed) == disk::real(cwd))
-            };
-            let is_command = matches!(call.action, Action::Shell { .. });
-            let snapshot = snapshot.filter(|snapshot| {
-                !(turn.has_exact_folders && is_command) || is_in_place(snapshot)
-            });
-            let placed = Placed {
+            let snapshot = plan.usable_snapshot(turn, call, cwd, session);
+            let placed = PlacedCall {
                 index,
                 call,
                 cwd,
@@ -176,6 +179,22 @@ impl Plan {
             }
         }
         plan
+    }
+
+    /// That of a command is useless if the hook took it to run in another folder.
+    fn usable_snapshot(
+        &mut self,
+        turn: &Turn,
+        call: &Call,
+        cwd: &Path,
+        session: Option<&Session>,
+    ) -> Option<CallSnapshot> {
+        let snapshot = snapshot::of_call(session?, call.id.as_ref()?, &mut self.budget)?;
+        if !turn.has_exact_folders || matches!(call.action, Action::Edit(_)) {
+            return Some(snapshot);
+        }
+        let assumed = snapshot.cwd.as_ref().or(turn.cwd.as_ref())?;
+        (disk::real(assumed) == disk::real(cwd)).then_some(snapshot)
     }
 
     pub fn add_gap(&mut self, path: &Path, reason: Unknown) {
@@ -203,9 +222,10 @@ impl Plan {
         }
     }
 
-    /// What a call that had not ended when `call` began has left in a file. A client may announce
+    /// Notes `call` as the last writer of a file, and returns what an earlier one that had not ended
+    /// when `call` began has left there. A client may announce
     /// all the calls of a reply before it runs any, and a snapshot's first half is then out of date.
-    fn left_meanwhile(&mut self, call: &Call, path: &Path) -> Option<Content> {
+    fn take_over_file(&mut self, call: &Call, path: &Path) -> Option<Content> {
         let last_writer = self
             .last_writers
             .insert(path.to_owned(), call.id.clone()?)?;
@@ -219,7 +239,7 @@ impl Plan {
         }
     }
 
-    fn add_edit(&mut self, placed: &Placed, edit: &Edit) {
+    fn add_edit(&mut self, placed: &PlacedCall, edit: &Edit) {
         let path = placed.places.written_through(&placed.cwd.join(&edit.path));
         let mut files = placed.snapshot.iter().flat_map(|snapshot| &snapshot.files);
         let file = files.find(|file| file.path == path);
@@ -231,7 +251,7 @@ impl Plan {
         let call = placed.index;
         let evidence = match file.map(|file| (file.before.clone(), file.after.clone())) {
             Some((Some(before), Some(after))) => {
-                let before = self.left_meanwhile(placed.call, &path).unwrap_or(before);
+                let before = self.take_over_file(placed.call, &path).unwrap_or(before);
                 Evidence::Snapshot(resolve::as_far_as_edited(
                     edit,
                     Step::new(call, before, after),
@@ -251,14 +271,18 @@ impl Plan {
         let write = FileWrite {
             sources: Vec::from_iter(origin.map(|from| disk::locate(&placed.cwd.join(from)))),
             replaces: matches!(edit.operation, Operation::Write(_)),
+            may_not_have_run: placed.never_ended(),
             ..FileWrite::new(call, evidence)
         };
         self.add(file.map_or(path, FileSnapshot::place_now), write);
     }
 
     /// `seen` are the edits that the client saw the command make.
-    fn add_command(&mut self, mut placed: Placed, command: &Command, seen: &[Edit]) {
-        let has_ended = placed.snapshot.as_ref().is_some_and(|shot| shot.finished);
+    fn add_command(&mut self, mut placed: PlacedCall, command: &Command, seen: &[Edit]) {
+        let has_ended = placed
+            .snapshot
+            .as_ref()
+            .is_some_and(|snapshot| snapshot.finished);
         // Any error of a command looks like a refusal, unless its end was seen.
         if placed.call.outcome == Outcome::Refused && !has_ended {
             log::debug!("call {}: refused", placed.index + 1);
@@ -304,13 +328,13 @@ impl Plan {
         }
     }
 
-    fn add_snapshot(&mut self, placed: &Placed, snapshot: CallSnapshot) {
+    fn add_snapshot(&mut self, placed: &PlacedCall, snapshot: CallSnapshot) {
         let call = placed.index;
         self.gaps.extend(snapshot.unseen);
         for file in snapshot.files {
             let path = file.place_now();
             let step = file.before.zip(file.after);
-            let left = self.left_meanwhile(placed.call, &path);
+            let left = self.take_over_file(placed.call, &path);
             let step = step.map(|(before, after)| match &left {
                 Some(left) => Step::new(call, before, after).on_top_of(left),
                 None => Step::new(call, before, after),

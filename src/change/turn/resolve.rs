@@ -113,6 +113,10 @@ pub fn resolve(writes: &[FileWrite], end: &Content, base: Base, certainty: Certa
     for (write, traced) in writes.iter().zip(resolver.trace_back(writes)) {
         let step = match (traced, &write.evidence) {
             (Traced::Joined, _) => continue,
+            _ if write.may_not_have_run && certainty == Certainty::Proven => {
+                resolver.resolved.has_doubt = true;
+                continue;
+            }
             (Traced::Step(step), _) => Some(step),
             (Traced::Later(later), Evidence::Transcript(recorded)) => {
                 resolver.play(write.call, recorded, later.as_ref().unwrap_or(end))
@@ -124,6 +128,9 @@ pub fn resolve(writes: &[FileWrite], end: &Content, base: Base, certainty: Certa
         resolved.has_doubt |= matches!(write.evidence, Evidence::Doubted(..));
         resolved.steps.extend(step);
     }
+    if writes.iter().all(|write| write.may_not_have_run) {
+        resolver.resolved.gap = None;
+    }
     resolver.resolved
 }
 
@@ -134,6 +141,7 @@ impl Resolver<'_> {
         let mut may_join = false;
         for write in writes.iter().rev() {
             let mut step = match &write.evidence {
+                _ if write.may_not_have_run && self.certainty == Certainty::Proven => None,
                 Evidence::Doubted(_, step) if self.certainty == Certainty::Possible => {
                     Some(step.clone())
                 }
@@ -185,9 +193,9 @@ impl Resolver<'_> {
         };
         let before = edits::undo(edit, &text(&after)?)?;
         // A command that failed may have stopped before it appended a line that was there already.
-        let may_not_have_run =
+        let may_have_stopped =
             *author == Author::Unconfirmed && matches!(edit.operation, Operation::Append(_));
-        if may_not_have_run && (self.base)().is_none_or(|base| text(&base) == text(&after)) {
+        if may_have_stopped && (self.base)().is_none_or(|base| text(&base) == text(&after)) {
             return None;
         }
         let is_created = before.is_empty()

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::beginning::Beginning;
 use super::edits;
-use super::plan::{Author, Evidence, FileWrite, Placed, Plan, Recorded};
+use super::plan::{Author, Evidence, FileWrite, PlacedCall, Plan, Recorded};
 use super::resolve::Gap;
 use crate::base::content::Content;
 use crate::base::disk;
@@ -37,12 +37,21 @@ fn recorded(
 
 impl Plan {
     /// `seen` are the edits that the client saw the command make.
-    pub(super) fn add_effects(&mut self, placed: &mut Placed, effects: &Effects, seen: &[Edit]) {
+    pub(super) fn add_effects(
+        &mut self,
+        placed: &mut PlacedCall,
+        effects: &Effects,
+        seen: &[Edit],
+    ) {
+        let (never_ended, in_background) = (
+            placed.never_ended(),
+            placed.call.action.runs_in_background(),
+        );
         let first_halves = placed
             .snapshot
             .take()
             .into_iter()
-            .flat_map(|shot| shot.files);
+            .flat_map(|snapshot| snapshot.files);
         let mut befores: HashMap<_, _> =
             first_halves.map(|file| (file.path, file.before)).collect();
         let seen = seen.iter().filter(|_| !effects.brings_from_git);
@@ -73,6 +82,9 @@ impl Plan {
                     .map(|file| disk::locate(file))
                     .collect(),
                 replaces: write.kind.replaces(),
+                // The text of a command that still runs shows that it has begun. A missing file does not.
+                may_not_have_run: never_ended
+                    && (!in_background || write.kind == WriteKind::Remove),
                 ..recorded(placed.index, edit, author, before, &sought)
             };
             self.add(path, write);
@@ -80,7 +92,7 @@ impl Plan {
         for area in &effects.areas {
             let area = area.located();
             let made: Vec<_> = seen.extract_if(|path, _| area.covers(path)).collect();
-            if made.is_empty() && !placed.call.action.runs_in_background() {
+            if made.is_empty() && !in_background && !never_ended {
                 self.add_gap(&area.under, Gap::NoSnapshot.reason());
             }
             for (path, edit) in made {
@@ -92,7 +104,7 @@ impl Plan {
         }
     }
 
-    fn as_edit(&self, write: &Write, path: &Path, placed: &Placed) -> (Edit, Author) {
+    fn as_edit(&self, write: &Write, path: &Path, placed: &PlacedCall) -> (Edit, Author) {
         let has_run =
             placed.call.outcome == Outcome::Done && !placed.call.action.runs_in_background();
         let if_it_ran = match has_run {

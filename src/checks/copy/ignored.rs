@@ -180,7 +180,13 @@ pub fn is_build_output(path: &str) -> bool {
 
 fn kind_of_file(file: &Path, path: &str) -> Kind {
     let is_small = |found: Metadata| found.is_file() && found.len() <= limits::FILE_BYTES as u64;
-    if path::name(path).starts_with('.') || !file.symlink_metadata().is_ok_and(is_small) {
+    let is_hidden = path
+        .split('/')
+        .any(|part| part.starts_with('.') && !listed(BUILD_OUTPUT, part));
+    let is_credential = listed("pem p12 pfx key", path::extension(path))
+        || path::extension(path) == "json"
+            && path::named(path::name(path), "secret secrets credentials");
+    if is_hidden || is_credential || !file.symlink_metadata().is_ok_and(is_small) {
         Kind::Linked
     } else if is_build_output(path::folder(path)) {
         Kind::Built

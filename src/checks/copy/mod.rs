@@ -1,6 +1,6 @@
 //! A copy of the project in another state than the one on disk. It is kept and brought up to date,
-//! so that the tools' caches in it stay warm. It shares only installed packages and private
-//! settings with the project.
+//! so that the tools' caches in it stay warm. With the project it shares only installed packages,
+//! and ignored files that are private, hidden or large.
 
 mod environment;
 pub mod ignored;
@@ -47,13 +47,13 @@ enum Origin {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Placed {
+struct CopiedFile {
     origin: Origin,
     /// Shows whether a tool has changed it since.
     stamp: Option<String>,
 }
 
-type Manifest = BTreeMap<String, Placed>;
+type Manifest = BTreeMap<String, CopiedFile>;
 
 struct Builder<'a> {
     blueprint: &'a Blueprint<'a>,
@@ -106,6 +106,9 @@ impl Builder<'_> {
         }
         let mut manifest = Manifest::new();
         let mut has_new_output = false;
+        // On Windows, what a link leads to decides its kind, so that has to be there first.
+        let mut wanted = Vec::from_iter(wanted);
+        wanted.sort_by_key(|(_, origin)| matches!(origin, Origin::Link(_)));
         for (path, origin) in wanted {
             let file = self.root.join(&path);
             let is_current = known.remove(&path).is_some_and(|placed| {
@@ -117,7 +120,7 @@ impl Builder<'_> {
                 has_new_output |= matches!(origin, Origin::Built(_));
             }
             let stamp = disk::stamp(&file);
-            manifest.insert(path, Placed { origin, stamp });
+            manifest.insert(path, CopiedFile { origin, stamp });
         }
         // What is left of `known` was removed, and may have been build output too.
         has_new_output |= known

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::instructions::Document;
+use crate::base::ascii::re;
 use crate::base::{disk, secrets};
 use crate::change::FileChange;
 use crate::lang::Source;
@@ -22,12 +23,14 @@ pub struct Proven {
     pub message: String,
     /// The quoted line, if the change removed it.
     pub removed: Option<String>,
-    /// The quoted rule with its file's name, if it is really there.
+    /// The quoted rule with its file's name, if it is really there and the code is new.
     pub criterion: Option<String>,
 }
 
-/// The findings of the first object that has any list of them, whatever text is around it.
+/// The findings of the first object that has some, whatever text is around it. `None` when no
+/// object has a list of them in the right form.
 pub fn claims(answer: &str) -> Option<Vec<Value>> {
+    let mut found = None;
     for (at, _) in answer.match_indices('{').take(BRACES) {
         let mut values = serde_json::Deserializer::from_str(&answer[at..]).into_iter::<Value>();
         let Some(Ok(value)) = values.next() else {
@@ -35,11 +38,13 @@ pub fn claims(answer: &str) -> Option<Vec<Value>> {
         };
         // A client may wrap the model's text in a report of its own.
         let own = value["findings"].as_array().cloned();
-        if let Some(found) = own.or_else(|| claims(value["result"].as_str()?)) {
-            return Some(found);
+        match own.or_else(|| claims(value["result"].as_str()?)) {
+            Some(list) if list.is_empty() => found = Some(list),
+            Some(list) => return list.iter().any(Value::is_object).then_some(list),
+            None => {}
         }
     }
-    None
+    found
 }
 
 pub struct Prover<'a> {
@@ -67,16 +72,22 @@ impl Prover<'_> {
         };
         let rule = claim["criterion"].as_str().unwrap_or_default();
         let mut documents = self.documents.iter();
+        let criterion = documents.find_map(|document| document.cite(rule, &file.path));
+        let is_old = removed.is_none() && quote.was_there(file, line);
+        let message = claim["message"]
+            .as_str()
+            .unwrap_or("the reviewer objects to this line");
         Some(Proven {
             path: file.path.clone(),
             line,
-            message: secrets::redact_excerpt(claim["message"].as_str()?).into_owned(),
+            message: secrets::redact_excerpt(message).into_owned(),
             removed,
-            criterion: documents.find_map(|document| document.cite(rule, &file.path)),
+            criterion: criterion.filter(|_| !is_old),
         })
     }
 
     fn file(&self, written: &str) -> Option<&FileChange> {
+        let written = re!(r"^(.+):\d+$").first(written).unwrap_or(written);
         let path = disk::relative(written.as_ref(), self.root);
         let spellings = [
             path.as_str(),
@@ -91,15 +102,21 @@ impl Prover<'_> {
 
 /// The evidence of a claim.
 struct Quote {
-    /// Without white space, and without the marks of a diff.
+    /// Without white space, and without the marks of a diff or a listing.
     lines: Vec<String>,
     claimed_line: usize,
 }
 
 impl Quote {
     fn of(claim: &Value) -> Option<Self> {
-        let lines = claim["evidence"].as_str()?.trim().lines();
-        let unmarked = lines.map(|line| line.strip_prefix(['+', '-']).unwrap_or(line));
+        let evidence = claim["evidence"].as_str()?.trim().trim_matches('`');
+        let mut lines: Vec<_> = evidence.trim_end_matches("...").trim().lines().collect();
+        // Of both sides of a hunk, the new one is meant.
+        if lines.iter().any(|line| line.starts_with('+')) {
+            lines.retain(|line| !line.starts_with('-'));
+        }
+        let mark = |line| re!(r"^(?:[+-]|\d+ ?[:|] )").first(line).unwrap_or_default();
+        let unmarked = lines.iter().map(|line| &line[mark(line).len()..]);
         let number = &claim["line"];
         let number = number.as_u64().or_else(|| number.as_str()?.parse().ok());
         Some(Self {
@@ -123,6 +140,20 @@ impl Quote {
         }
         starts.sort_by_key(|start| start.abs_diff(self.claimed_line));
         starts.into_iter().find_map(own_line)
+    }
+
+    /// Whether what it quotes, or all the code of its line, stood in that place before.
+    fn was_there(&self, file: &FileChange, line: usize) -> bool {
+        let code = |source: &Source, line| squeezed(&source.uncommented(source.line_range(line)));
+        let (Some(old), Some(new)) = (file.old_text(), file.text()) else {
+            return false;
+        };
+        file.replaced_by(line).any(|(number, text)| {
+            let is_same_code = new.has_code(line) && code(old, number) == code(new, line);
+            is_same_code
+                || squeezed(text).contains(&self.lines.concat())
+                    && squeezed(new.line(line)) != self.lines.concat()
+        })
     }
 
     fn starts_at(&self, source: &Source, start: usize) -> bool {

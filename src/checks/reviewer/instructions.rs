@@ -28,9 +28,8 @@ impl Document {
     /// The sentence that `quote` repeats, with this one's name, if it holds for `file`.
     pub fn cite(&self, quote: &str, file: &str) -> Option<String> {
         path::folders_above(file).find(|folder| *folder == self.folder)?;
-        let words: Vec<_> = sentences::find(&self.text, quote)?
-            .split_whitespace()
-            .collect();
+        let found = sentences::find(&self.text, quote)?;
+        let words: Vec<_> = found.split_whitespace().collect();
         Some(format!("{}: \"{}\"", self.name, words.join(" ")))
     }
 }
@@ -88,7 +87,7 @@ fn usual(files: &[&FileChange]) -> VecDeque<Wanted> {
         .iter()
         .flat_map(|file| path::folders_above(&file.path));
     let mut wanted = VecDeque::new();
-    for folder in above.collect::<BTreeSet<_>>() {
+    for folder in above.chain([""]).collect::<BTreeSet<_>>() {
         wanted.extend(NAMES.map(|name| Wanted {
             path: path::child(folder, name),
             folder: folder.to_owned(),
@@ -142,8 +141,8 @@ fn read(wanted: &Wanted, change: &ChangeSet, known: &[Document]) -> Answer<Optio
 
 /// Where `path` leads, unless that is outside the repository, git's own, or ignored.
 fn readable_place(path: &str, change: &ChangeSet) -> Answer<Option<String>> {
-    if change.file_ever_at(path).is_some() {
-        return Ok(Some(path.to_owned()));
+    if let Some(file) = change.file_ever_at(path) {
+        return Ok((!file.is_ignored).then(|| path.to_owned()));
     }
     let target = disk::real(&change.root.join(path));
     let place = disk::relative(&target, &change.root);

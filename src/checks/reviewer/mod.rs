@@ -7,6 +7,8 @@ mod models;
 mod request;
 mod sentences;
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use self::answer::{Proven, Prover};
@@ -16,10 +18,11 @@ use super::command_line;
 use super::process::{self, Output, Streams, TimeLimit, Trouble};
 use crate::base::finding::{Finding, Level, Unchecked};
 use crate::base::show::excerpt;
-use crate::base::{deadline, hash};
+use crate::base::text::listed;
+use crate::base::{deadline, hash, path};
 use crate::change::{ChangeSet, FileChange};
 use crate::config::{Config, REVIEWER_ID, Reviewer};
-use crate::lang::role;
+use crate::lang::{Source, role};
 use crate::review::{Reporter, Review};
 use crate::rules::Hit;
 use crate::state::{Collection, Store};
@@ -30,12 +33,10 @@ use crate::state::{Collection, Store};
 struct Record {
     findings: Vec<Proven>,
     dropped: usize,
-    /// The start of an answer that could not be read.
-    malformed: Option<String>,
 }
 
 /// One change, before one reviewer.
-struct Hearing<'a> {
+struct ReviewerRun<'a> {
     reviewer: &'a Reviewer,
     change: &'a ChangeSet,
     config: &'a Config,
@@ -51,33 +52,58 @@ pub fn run(
 ) -> Review {
     let mut review = Review::default();
     let mut files = reviewer.tool.files(change, config);
-    files.retain(|file| !role::is_lock_file(&file.path));
+    files.retain(|file| !role::is_lock_file(&file.path) && !holds_secrets(&file.path));
     if !files.iter().any(|file| has_lines_to_judge(file, reviewer)) {
         return review;
     }
-    let hearing = Hearing {
+    let asking = ReviewerRun {
         reviewer,
         change,
         config,
         documents: instructions::gather(reviewer, &files, change, &mut review.unchecked),
     };
-    let request = Request::new(reviewer, &hearing.documents, &files, change);
+    let request = Request::new(reviewer, &asking.documents, &files, change);
     review.unchecked.extend(request.left_out.iter().cloned());
-    let Some(first) = request.files.first() else {
+    if request.files.is_empty() {
         return review;
-    };
-    match hearing.record(&request, store) {
+    }
+    match asking.record(&request, store) {
         Ok(record) => {
             review.dropped = record.dropped;
             let proven = record.findings.into_iter();
-            review.findings = proven.filter_map(|found| hearing.report(found)).collect();
+            review.findings = proven.filter_map(|found| asking.report(found)).collect();
         }
         Err(trouble) => {
             let reason = format!("the reviewer {}", trouble.cause);
-            review.unchecked.push(Unchecked::new(&first.path, reason));
+            let paths = request.files.iter().map(|file| &file.path);
+            review
+                .unchecked
+                .extend(paths.map(|path| Unchecked::new(path, &reason)));
         }
     }
+    review.findings.extend(asking.removed_instructions());
     review
+}
+
+/// The names of the instructions that hold for every file, and what keeps any from being read.
+pub fn instructions_at_root(reviewer: &Reviewer, root: &Path) -> (Vec<String>, Vec<Unchecked>) {
+    let mut unread = Vec::new();
+    let documents = instructions::gather(reviewer, &[], &ChangeSet::none(root), &mut unread);
+    (
+        documents
+            .into_iter()
+            .map(|document| document.name)
+            .collect(),
+        unread,
+    )
+}
+
+/// Redaction knows random values, but not a password that a person made up.
+fn holds_secrets(file: &str) -> bool {
+    let name = path::name(file);
+    listed(".env .envrc .netrc .npmrc .pypirc .pgpass", name)
+        || name.starts_with(".env.")
+        || listed("env pem key p12", path::extension(file))
 }
 
 /// Only a ready-made reviewer is asked about removals.
@@ -86,31 +112,18 @@ fn has_lines_to_judge(file: &FileChange, reviewer: &Reviewer) -> bool {
         || reviewer.ready_made.is_some() && file.gone_lines().next().is_some()
 }
 
-impl Hearing<'_> {
+impl ReviewerRun<'_> {
     /// It is not asked twice about one diff.
     fn record(&self, request: &Request, store: Option<&Store>) -> Result<Record, Trouble> {
         let subject = (&self.change.root, &self.reviewer.tool.run, &request.subject);
         let key = hash(format!("{subject:?}").as_bytes());
-        let stored = store.and_then(|store| store.load(Collection::Results, &key));
-        let record = match stored {
-            Some(record) => record,
-            None => {
-                let record = self.read(&self.ask(request)?.stdout, request);
-                // Without the record it is only asked again.
-                let _ = store.map(|store| store.save(Collection::Results, &key, &record));
-                record
-            }
-        };
-        let Some(start) = &record.malformed else {
+        if let Some(record) = store.and_then(|store| store.load(Collection::Results, &key)) {
             return Ok(record);
-        };
-        let remedy = match self.reviewer.ready_made {
-            Some(_) => "it is asked again after the next edit",
-            None => "check its `run`",
-        };
-        Err(Trouble::new(format!(
-            "did not answer with {{\"findings\": [...]}} (it said: {start}); {remedy}"
-        )))
+        }
+        let record = self.read(&self.ask(request)?.stdout, request)?;
+        // Without the record it is only asked again.
+        let _ = store.map(|store| store.save(Collection::Results, &key, &record));
+        Ok(record)
     }
 
     fn ask(&self, request: &Request) -> Result<Output, Trouble> {
@@ -129,19 +142,23 @@ impl Hearing<'_> {
                 process::run(command, streams, limit)?
             }
         };
-        match output.code {
-            0 => Ok(output),
-            _ => Err(output.breakdown()),
+        match (output.code, &self.reviewer.ready_made) {
+            (0, _) => Ok(output),
+            (_, None) => Err(output.breakdown()),
+            (_, Some(ready_made)) => Err(Trouble::new(format!(
+                "failed ({}); see that `{}` is logged in, online and within its quota",
+                output.complaint(),
+                ready_made.model.program()
+            ))),
         }
     }
 
-    fn read(&self, answer: &str, request: &Request) -> Record {
+    fn read(&self, answer: &str, request: &Request) -> Result<Record, Trouble> {
         let Some(claims) = answer::claims(answer) else {
-            let start = answer.trim().lines().next().unwrap_or("nothing");
-            return Record {
-                malformed: Some(excerpt(start)),
-                ..Record::default()
-            };
+            let start = excerpt(answer.trim().lines().next().unwrap_or("nothing"));
+            return Err(Trouble::new(format!(
+                "did not answer with {{\"findings\": [...]}} (it said: {start}); `stopgate check` asks it again"
+            )));
         };
         let prover = Prover {
             root: &self.change.root,
@@ -150,11 +167,34 @@ impl Hearing<'_> {
             takes_removals: self.reviewer.ready_made.is_some(),
         };
         let findings: Vec<_> = claims.iter().filter_map(|own| prover.prove(own)).collect();
-        Record {
+        Ok(Record {
             dropped: claims.len() - findings.len(),
             findings,
-            malformed: None,
+        })
+    }
+
+    /// Later changes are judged without them, which the user should know.
+    fn removed_instructions(&self) -> Vec<Finding> {
+        let reporter = Reporter {
+            id: REVIEWER_ID,
+            keeps_own_level: true,
+            config: self.config,
+        };
+        let mut findings = Vec::new();
+        for document in &self.documents {
+            if let Some(file) = self.change.file_ever_at(&document.name)
+                && file.gone_lines().next().is_some()
+            {
+                let message = "instructions that the reviewer judges by were changed or removed";
+                let hit = Hit::warn(
+                    file.first_changed_line(),
+                    message,
+                    "keep it only if the user asked for it",
+                );
+                findings.extend(reporter.report(hit, &Source::new(&file.path, b""), None));
+            }
         }
+        findings
     }
 
     fn report(&self, found: Proven) -> Option<Finding> {
@@ -164,7 +204,7 @@ impl Hearing<'_> {
             Some(quote) => (level, format!("follow {quote}")),
             None if is_ready_made => (
                 Level::Warn,
-                "no written rule says so; judge it yourself".into(),
+                "it is not proven to be a new breach of a written rule; judge it yourself".into(),
             ),
             None => (level, "change it to meet the project's criteria".into()),
         };

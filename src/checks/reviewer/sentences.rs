@@ -1,65 +1,98 @@
-//! Finding a quoted sentence in prose, whatever its wrapping, emphasis and punctuation.
+//! Finding a quoted rule in Markdown, whatever its wrapping, emphasis and punctuation.
 
 use std::ops::Range;
 
+use crate::base::ascii::re;
 use crate::base::text::offset_in;
 
-/// A single word that is shorter is a heading, and no rule. Scripts without spaces have longer ones.
-const SHORTEST_SENTENCE_BYTES: usize = 18;
+/// What stands before a word.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Pause {
+    None,
+    Clause,
+    Sentence,
+}
 
 struct Word {
     text: String,
     range: Range<usize>,
-    starts_sentence: bool,
+    pause: Pause,
 }
 
-/// The whole sentences of `prose` that `quote` repeats. A part of one could say its opposite.
-pub fn find<'p>(prose: &'p str, quote: &str) -> Option<&'p str> {
-    let (all, quoted) = (words(prose), words(quote));
-    if quoted.len() < 2 && quoted.first()?.text.len() < SHORTEST_SENTENCE_BYTES {
-        return None;
-    }
-    for (index, run) in all.windows(quoted.len()).enumerate() {
-        let next = all.get(index + run.len());
-        let is_whole = run[0].starts_sentence && next.is_none_or(|word| word.starts_sentence);
-        if is_whole
-            && run
-                .iter()
-                .zip(&quoted)
-                .all(|(own, other)| own.text == other.text)
-        {
-            return Some(with_its_marks(
-                prose,
-                run[0].range.start..run.last()?.range.end,
-            ));
+/// The sentences of `prose` of which `quote` repeats whole clauses. A clause alone could say the
+/// opposite, so they are given in full, with the line that leads into their list.
+pub fn find(prose: &str, quote: &str) -> Option<String> {
+    let source = re!(r"^\W*[\w./-]+\.md\W*:")
+        .first(quote)
+        .unwrap_or_default();
+    let (all, quoted) = (words(prose), words(&quote[source.len()..]));
+    let pause_at = |index: usize| all.get(index).map_or(Pause::Sentence, |word| word.pause);
+    for (first, run) in all.windows(quoted.len().max(1)).enumerate() {
+        let end = first + run.len();
+        let is_same = run
+            .iter()
+            .map(|word| &word.text)
+            .eq(quoted.iter().map(|word| &word.text));
+        let text = &prose[run[0].range.start..all[end - 1].range.end];
+        // One word or one path is a name. Scripts without spaces are not ASCII.
+        let is_statement = text.contains(char::is_whitespace) || !text.is_ascii();
+        if is_same && is_statement && pause_at(first) > Pause::None && pause_at(end) > Pause::None {
+            let first = (0..=first).rfind(|&index| pause_at(index) == Pause::Sentence)?;
+            let end = (end..).find(|&index| pause_at(index) == Pause::Sentence)?;
+            let range = all[first].range.start..all[end - 1].range.end;
+            let lead = lead_in(prose, range.start).map_or(String::new(), |lead| format!("{lead} "));
+            return Some(lead + with_its_marks(prose, range));
         }
     }
     None
 }
 
+/// Without headings, comments, what is struck out, and the addresses of links.
 fn words(text: &str) -> Vec<Word> {
+    let no_rules = re!(r"(?m)^#{1,6} .*|(?s:<!--.*?-->)|~~.*?~~|\](\([^)\s]*\))").all(text);
+    let skipped: Vec<_> = no_rules.map(|(at, part)| at..at + part.len()).collect();
     let mut found: Vec<Word> = Vec::new();
     for word in text.split(|letter: char| !letter.is_alphanumeric()) {
         let start = offset_in(text, word);
-        if !word.is_empty() {
+        if !word.is_empty() && !skipped.iter().any(|range| range.contains(&start)) {
             let gap = found.last().map(|last| &text[last.range.end..start]);
             found.push(Word {
                 text: word.to_lowercase(),
                 range: start..start + word.len(),
-                starts_sentence: gap.is_none_or(|gap| parts_sentences(gap, word)),
+                pause: gap.map_or(Pause::Sentence, |gap| pause(gap, word)),
             });
         }
     }
     found
 }
 
-/// A line that goes on in lower case, with no mark of a list, only wraps.
-fn parts_sentences(gap: &str, next: &str) -> bool {
-    let has_end = gap.contains(['.', '!', '?', ':', ';', '|']) && gap.contains(char::is_whitespace);
+fn pause(gap: &str, next: &str) -> Pause {
+    // A line that goes on in lower case, with no mark of a list, only wraps.
     let starts_afresh = gap.split_once('\n').is_some_and(|(_, lead)| {
         lead.contains(['\n', '-', '*', '+', '#']) || !next.starts_with(char::is_lowercase)
     });
-    has_end || starts_afresh || gap.contains(['。', '！', '？', '；', '：'])
+    if starts_afresh || re!(r"[.!?][^\w\s]*\s").is_match(gap) || gap.contains(['。', '！', '？'])
+    {
+        Pause::Sentence
+    } else if re!(r"[:;|]\S*\s|\s[-(]").is_match(gap) || gap.contains(['—', '–', '；', '：'])
+    {
+        Pause::Clause
+    } else {
+        Pause::None
+    }
+}
+
+/// The line that ends in a colon above the list in which `at` is.
+fn lead_in(prose: &str, at: usize) -> Option<&str> {
+    let is_item = |line: &&str| re!(r"^\s*(?:[-*+]|\d+\.)\s").is_match(line);
+    let mut lines = prose[..at].rsplit('\n');
+    lines.next().filter(is_item)?;
+    let above = lines.find(|line| !line.trim().is_empty() && !is_item(line))?;
+    above
+        .trim_end()
+        .trim_end_matches('*')
+        .ends_with(':')
+        .then(|| above.trim())
 }
 
 /// `range` with the punctuation that clings to its ends.
@@ -74,23 +107,37 @@ fn with_its_marks(prose: &str, range: Range<usize>) -> &str {
 mod tests {
     use super::find;
 
-    const PROSE: &str = "# Money\n\nIt is **never** counted\nin floats. Round last.\n\n- No `any`\n- use tabs\n\n金額は整数で数える。浮動小数は使わない。";
+    const PROSE: &str = "# Code style\n\nMoney is **never** counted\nin floats. Round last - after tax.\n\n\
+        Do not:\n- use `any`\n- skip the [linter](docs/lint.md) (ever)\n- docs/a.md\n\n\
+        Never do this: use tabs. <!-- Be brief. -->\n\n金額は整数で数える。浮動小数は使わない。";
 
     #[test]
-    fn a_sentence_is_found_however_it_is_wrapped_and_marked() {
-        let found = find(PROSE, "it is never counted in floats");
-        assert_eq!(found, Some("It is **never** counted\nin floats."));
-        assert_eq!(find(PROSE, "- No any."), Some("No `any`"));
-        assert_eq!(find(PROSE, "Use tabs"), Some("use tabs"));
-        assert!(find(PROSE, "浮動小数は使わない。").is_some());
+    fn a_rule_is_found_however_it_is_quoted_and_is_given_in_full() {
+        for (quote, rule) in [
+            (
+                "money is never counted in floats",
+                "Money is **never** counted\nin floats.",
+            ),
+            ("CLAUDE.md: \"Round last\"", "Round last - after tax."),
+            ("- Use any.", "Do not: use `any`"),
+            (
+                "skip the linter",
+                "Do not: skip the [linter](docs/lint.md) (ever)",
+            ),
+            ("use tabs", "Never do this: use tabs."),
+            ("浮動小数は使わない。", "浮動小数は使わない"),
+        ] {
+            assert_eq!(find(PROSE, quote).as_deref(), Some(rule));
+        }
     }
 
     #[test]
-    fn a_part_a_heading_or_an_invention_is_not() {
+    fn a_fragment_a_heading_a_comment_or_an_invention_is_not() {
         for quote in [
             "counted in floats.",
-            "It is never counted",
-            "Money",
+            "Code style",
+            "Be brief.",
+            "docs/a.md",
             "",
             "Round first.",
         ] {

@@ -18,7 +18,7 @@ pub struct Pairing<'a> {
 }
 
 /// A diagnostic, with what is known of its line.
-struct Placed<'a> {
+struct Located<'a> {
     diagnostic: &'a Diagnostic,
     /// Its file's name after the change.
     path: String,
@@ -48,8 +48,8 @@ impl Likeness {
         Self::InSameFile,
     ];
 
-    fn key(self, placed: &Placed) -> Option<String> {
-        let Placed {
+    fn key(self, placed: &Located) -> Option<String> {
+        let Located {
             path,
             words,
             text,
@@ -69,7 +69,7 @@ impl Likeness {
     }
 
     /// Where one line went and an unlike one came, one fault was mended and another made.
-    fn holds(self, old: &Placed, new: &Placed) -> bool {
+    fn holds(self, old: &Located, new: &Located) -> bool {
         let is_replaced = old.hunk.is_some() && new.hunk.is_some();
         !matches!(self, Self::InSameFile)
             || !is_replaced
@@ -127,14 +127,14 @@ pub fn pair<'a>(
     }
 }
 
-fn place_new<'a>(found: &'a Diagnostic, change: &ChangeSet) -> Placed<'a> {
+fn place_new<'a>(found: &'a Diagnostic, change: &ChangeSet) -> Located<'a> {
     let hunk = change
         .file(&found.path)
         .and_then(|file| file.hunk_at(found.line));
     place(found, &found.path, hunk, &change.after)
 }
 
-fn place_old<'a>(found: &'a Diagnostic, change: &ChangeSet) -> Placed<'a> {
+fn place_old<'a>(found: &'a Diagnostic, change: &ChangeSet) -> Located<'a> {
     let mut files = change.files.iter();
     let Some(file) = files.find(|file| file.before.is_some() && file.old_path() == found.path)
     else {
@@ -152,9 +152,9 @@ fn place<'a>(
     path: &str,
     hunk: Option<usize>,
     files: &dyn Files,
-) -> Placed<'a> {
+) -> Located<'a> {
     let source = files.read(&found.path).ok().flatten();
-    Placed {
+    Located {
         diagnostic: found,
         path: path.to_owned(),
         words: found.message.replace(|c: char| c.is_ascii_digit(), ""),

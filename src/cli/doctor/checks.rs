@@ -27,7 +27,7 @@ impl Doctor<'_> {
                 .iter()
                 .filter(|found| !approval.has_declined(found.tool.id))
             {
-                if approval.allows_tool(found.tool.id) {
+                if approval.allows_detected(found.tool.id) {
                     self.detected(found, &inventory);
                 } else {
                     untrusted.push(found.tool.id);
@@ -45,7 +45,7 @@ impl Doctor<'_> {
         {
             let check = config.checks.iter().find(|check| check.tool.id == tool.id);
             match check {
-                _ if !approval.allows(tool) => untrusted.push(&tool.id),
+                _ if !approval.allows_command(tool) => untrusted.push(&tool.id),
                 Some(check) => self.configured(check, config, &approval, &inventory),
                 None => self.reviewer(config),
             }
@@ -57,16 +57,25 @@ impl Doctor<'_> {
     }
 
     fn reviewer(&mut self, config: &Config) {
-        let ready_made = config
-            .reviewer
-            .as_ref()
-            .and_then(|own| own.ready_made.as_ref());
+        let ready_made = config.ready_made();
         match ready_made.map(|ready_made| ready_made.model.program()) {
             Some(program) if which::which(program).is_err() => self.fault(
                 &format!("the reviewer needs `{program}`, which is not on the PATH"),
                 "install it, or set `reviewer: off` under `rules`",
             ),
             _ => self.fine("the reviewer is trusted"),
+        }
+        let Some(reviewer) = config.reviewer.as_ref().filter(|_| ready_made.is_some()) else {
+            return;
+        };
+        let (names, unread) = crate::checks::instructions_at_root(reviewer, self.root);
+        for gap in unread {
+            self.note(&format!("{}: {}", gap.path, gap.reason));
+        }
+        if names.is_empty() {
+            self.note("the reviewer finds no instructions at the root that git does not ignore; without any, it only warns");
+        } else {
+            self.fine(&format!("the reviewer judges by {}", names.join(", ")));
         }
     }
 

@@ -39,7 +39,7 @@ impl Doctor<'_> {
         }
         let Some(nearest) = all.first() else { return };
         if events.is_empty() {
-            return self.guest(client, &nearest.install_command());
+            return self.note_borrowed_hooks(client, &nearest.install_command());
         }
         self.events(client, &events, &nearest.install_command());
         self.unheard_turn(client, last_turn.as_ref(), &all);
@@ -53,7 +53,7 @@ impl Doctor<'_> {
     }
 
     /// A client with no hooks of its own may have run another's.
-    fn guest(&self, client: &dyn Client, install: &str) {
+    fn note_borrowed_hooks(&self, client: &dyn Client, install: &str) {
         if let Some(time) = self.last_run(client, client.setup().stop_event) {
             let (name, when) = (client.name(), ago(time));
             self.note(&format!("{name} has no hooks of its own here, and last ran some {when}; `{install}` adds them"));
@@ -99,7 +99,9 @@ impl Doctor<'_> {
                 &install,
             );
         }
-        if let Some(twin) = settings.twin(self.root).filter(|_| !hooks.is_empty())
+        if let Some(twin) = settings
+            .in_main_checkout(self.root)
+            .filter(|_| !hooks.is_empty())
             && !twin
                 .read()
                 .is_ok_and(|main| !Installed::all_in(&main.value).is_empty())

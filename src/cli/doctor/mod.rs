@@ -47,7 +47,7 @@ pub fn run(here: &Here, runs: bool) -> ExitCode {
     if doctor.installations == 0 {
         doctor.fault(
             "no hook is installed, so nothing is reviewed",
-            "run `stopgate install`",
+            "run `stopgate install`, with `--agent` for any client but Claude Code",
         );
     }
     doctor.mode();

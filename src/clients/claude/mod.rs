@@ -56,13 +56,13 @@ impl Client for Claude {
     }
 
     /// Other clients copy every field.
-    fn sent(&self, _: &Fields) -> bool {
+    fn recognises(&self, _: &Fields) -> bool {
         false
     }
 
     fn read_payload(&self, fields: &Fields) -> Payload {
         Payload {
-            prompt: fields.text("prompt_id"),
+            turn_id: fields.text("prompt_id"),
             project: disk::path_in_variable("CLAUDE_PROJECT_DIR"),
             ..Payload::in_common_form(
                 fields,

@@ -17,6 +17,9 @@ pub fn read(item: &Value, time: Option<i64>, turn: &mut Turn) {
     let action = match item["type"].as_str().unwrap_or_default() {
         "UserMessage" => return turn.prompt = joined_texts(&item["content"]),
         "HookPrompt" => return turn.feedback.push(joined_texts(&item["fragments"])),
+        "SubAgentActivity" if item["kind"] == "completed" => {
+            return turn.add_subagent(text(item, &["agent_thread_id"]));
+        }
         "FileChange" => file_changes(&item["changes"]),
         "CommandExecution" => Action::command(command(&item["command"])),
         _ => return,

@@ -54,7 +54,7 @@ impl Client for Codex {
         "Codex"
     }
 
-    fn sent(&self, fields: &Fields) -> bool {
+    fn recognises(&self, fields: &Fields) -> bool {
         fields.has("turn_id")
     }
 
@@ -64,7 +64,7 @@ impl Client for Codex {
         let outer = fields.text("parent_tool_use_id").filter(|_| is_patch);
         let call = outer.or_else(|| fields.text("tool_use_id"));
         Payload {
-            prompt: fields.text("turn_id"),
+            turn_id: fields.text("turn_id"),
             ..Payload::in_common_form(fields, &fields.event_name(), call, &TOOLS)
         }
     }
@@ -122,8 +122,13 @@ impl Format for Codex {
         false
     }
 
-    fn of_subagent(&self, _: &Path, _: &str) -> Option<PathBuf> {
-        None
+    fn of_subagent(&self, parent: &Path, id: &str) -> Option<PathBuf> {
+        if !disk::file_name(parent).starts_with("rollout-") {
+            return None;
+        }
+        let ending = format!("-{id}.jsonl");
+        let mut rollouts = newest_rollouts().into_iter();
+        rollouts.find(|file| disk::file_name(file).ends_with(&ending))
     }
 
     fn backups(&self, _: &Path) -> Vec<Backup> {
@@ -135,7 +140,9 @@ impl Format for Codex {
         let mut found = Vec::new();
         for path in newest_rollouts() {
             let header = disk::read_start(&path, HEADER_BYTES).unwrap_or_default();
-            if decode(&header).contains(quoted.trim_end_matches('"')) {
+            let header = decode(&header);
+            if header.contains(quoted.trim_end_matches('"')) && !header.contains("\"thread_spawn\"")
+            {
                 found.push(Candidate {
                     path,
                     started_there: false,
