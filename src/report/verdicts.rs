@@ -8,8 +8,7 @@ use crate::base::finding::Level;
 use crate::base::show::{ago, count, printable, printable_lines, shorten};
 use crate::state::log::{Entry, LoggedTurn, Verdict};
 
-const EMPTY: &str =
-    "No such verdict is logged here; `stopgate doctor` shows whether the gate runs.\n";
+const EMPTY: &str = "No verdict to show; `stopgate doctor` shows whether the gate runs.\n";
 /// What the list shows of each turn.
 const LISTED_FINDINGS: usize = 3;
 const TITLE_CHARS: usize = 50;
