@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::job::{Check, Job};
+use super::job::{DueCheck, Job};
 use super::lineup::{self, Approval};
 use super::process::TimeLimit;
 use super::stages::Stages;
@@ -92,7 +92,7 @@ impl Inventory {
             .unwrap_or(&found.scopes[0])
             .clone();
         scope.files.truncate(SAMPLE_FILES);
-        let check = Check::Detected(found.tool);
+        let check = DueCheck::Detected(found.tool);
         self.attempt(store, |_| Job { check, scope })
     }
 

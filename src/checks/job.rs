@@ -18,7 +18,7 @@ use crate::change::{ChangeSet, FileChange};
 use crate::config::{self, Config};
 
 #[derive(Clone, Copy)]
-pub enum Check<'a> {
+pub enum DueCheck<'a> {
     Detected(&'static tools::Tool),
     Configured {
         check: &'a config::Check,
@@ -27,7 +27,7 @@ pub enum Check<'a> {
     },
 }
 
-impl<'a> Check<'a> {
+impl<'a> DueCheck<'a> {
     pub fn id(self) -> &'a str {
         match self {
             Self::Detected(tool) => tool.id,
@@ -117,7 +117,7 @@ impl<'a> Check<'a> {
 
 #[derive(Clone)]
 pub struct Job<'a> {
-    pub check: Check<'a>,
+    pub check: DueCheck<'a>,
     pub scope: Scope,
 }
 
@@ -140,8 +140,8 @@ impl Job<'_> {
     /// The changed files that made it due, as far as that can be told from its scope.
     pub fn concerns<'c>(&self, change: &'c ChangeSet, config: &Config) -> Vec<&'c FileChange> {
         let tool = match self.check {
-            Check::Configured { check, .. } => return check.tool.files(change, config),
-            Check::Detected(tool) => tool,
+            DueCheck::Configured { check, .. } => return check.tool.files(change, config),
+            DueCheck::Detected(tool) => tool,
         };
         let mut files: Vec<_> = change
             .files
@@ -177,14 +177,14 @@ impl Job<'_> {
             mut results,
             output,
         } = match self.check {
-            Check::Detected(tool) => (tool.run)(&Call {
+            DueCheck::Detected(tool) => (tool.run)(&Call {
                 tool,
                 site,
                 folder,
                 files: &files,
                 limit,
             })?,
-            Check::Configured { check, .. } => {
+            DueCheck::Configured { check, .. } => {
                 named = configured::named_origins(&check.tool.run);
                 configured::run(check, site, &files, limit)?
             }
@@ -205,8 +205,8 @@ impl Job<'_> {
         Locator::new(&site.root, stage.tree, folder, named).settle(&mut results);
         results.is_cut = output.is_cut
             && match self.check {
-                Check::Detected(tool) => !tool.runs_tests(),
-                Check::Configured { check, .. } => configured::needs_whole_output(check),
+                DueCheck::Detected(tool) => !tool.runs_tests(),
+                DueCheck::Configured { check, .. } => configured::needs_whole_output(check),
             };
         if results.is_cut && results.is_clean() {
             return Err(flood());
@@ -229,8 +229,8 @@ impl Job<'_> {
             return Ok(());
         }
         let is_breakdown = match self.check {
-            Check::Detected(_) => results.passed.is_empty(),
-            Check::Configured { check, .. } => configured::is_breakdown(check, output),
+            DueCheck::Detected(_) => results.passed.is_empty(),
+            DueCheck::Configured { check, .. } => configured::is_breakdown(check, output),
         };
         if is_breakdown {
             return Err(output.breakdown());

@@ -1,7 +1,7 @@
 //! Which checks a change calls for, and which of those may run.
 
 use super::Permit;
-use super::job::{Check, Job};
+use super::job::{DueCheck, Job};
 use super::survey::Survey;
 use super::tools::{self, Scope};
 use super::trust::Trust;
@@ -40,13 +40,13 @@ impl Approval<'_> {
         config.detects || self.says(|trust| trust.detects())
     }
 
-    pub fn configured<'c>(&self, check: &'c config::Check) -> Check<'c> {
+    pub fn configured<'c>(&self, check: &'c config::Check) -> DueCheck<'c> {
         let copies = match check.baseline {
             Some(baseline) => baseline == Baseline::Copy,
             None if self.trusts_all || !check.tool.needs_trust => true,
             None => self.says(|trust| trust.allows_on_copies(&check.tool.run)),
         };
-        Check::Configured { check, copies }
+        DueCheck::Configured { check, copies }
     }
 }
 
@@ -113,7 +113,7 @@ impl<'a> Lineup<'a> {
             } else if overruns().unwrap_or(0) >= limits::OVERRUNS {
                 self.paused.push(tool.id);
             } else {
-                let check = Check::Detected(tool);
+                let check = DueCheck::Detected(tool);
                 self.jobs
                     .extend(scopes.into_iter().map(|scope| Job { check, scope }));
             }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::copy::ignored::Ignored;
 use super::copy::{self, Blueprint};
-use super::job::{Check, Job, Stage};
+use super::job::{DueCheck, Job, Stage};
 use super::process::Trouble;
 use super::site::Site;
 use super::tree::{Tree, is_document};
@@ -139,10 +139,10 @@ impl<'a> Stages<'a> {
 
 fn matters_to(job: &Job, file: &str) -> bool {
     match job.check {
-        Check::Detected(_) => job.check.reads(file),
-        Check::Configured { copies: true, .. } => true,
+        DueCheck::Detected(_) => job.check.reads(file),
+        DueCheck::Configured { copies: true, .. } => true,
         _ if job.check.is_given_files() => job.scope.files.iter().any(|own| own == file),
-        Check::Configured { check, .. } => check
+        DueCheck::Configured { check, .. } => check
             .tool
             .paths
             .as_ref()

@@ -5,24 +5,22 @@ mod after;
 mod before;
 mod brought;
 mod discarded;
+mod prompt;
 mod provenance;
 mod record;
 mod wording;
 
-use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 pub use after::after_call;
 pub use before::{before_call, effects_of};
+pub use prompt::{at_prompt, config_at_prompt};
 pub use wording::explained;
 
 use self::record::{Record, SavedContent};
 use super::Budget;
-use super::config_chain::ConfigChain;
-use super::gate_files::CONFIG_NAMES;
 use crate::base::content::Content;
 use crate::base::unknown::Unknown;
 use crate::base::{disk, limits};
@@ -34,7 +32,6 @@ use crate::state::Session;
 /// The kinds of record that snapshots keep in a session.
 const CALL: &str = "call";
 const LAST_CALL: &str = "last-call";
-const PROMPT: &str = "prompt";
 
 /// Where and for whom a call runs.
 pub struct CallSite<'a> {
@@ -71,6 +68,27 @@ pub struct FileSnapshot {
 }
 
 impl FileSnapshot {
+    /// `None` when any of its content is lost.
+    fn load(entry: record::Entry, session: &Session, budget: &mut Budget) -> Option<Self> {
+        let mut is_whole = true;
+        let mut load = |saved: SavedContent| {
+            let content = budget.refusal().or_else(|| saved.load(session));
+            is_whole &= content.is_some();
+            budget.spend(content.unwrap_or(Content::Absent))
+        };
+        let file = Self {
+            path: entry.path.into(),
+            twin: entry.twin.map(PathBuf::from),
+            doubt: entry.doubt.map(|pair| pair.map(&mut load)),
+            found: entry.found.map(&mut load),
+            before: entry.before.map(&mut load),
+            after: entry.after.map(&mut load),
+            sources: entry.sources.into_iter().map(PathBuf::from).collect(),
+            replaced: entry.replaced,
+        };
+        is_whole.then_some(file)
+    }
+
     /// Once a linked worktree is removed, its lines can only live on in the main checkout.
     pub fn place_now(&self) -> PathBuf {
         let main = self.twin.as_deref().and_then(git::root_of);
@@ -91,29 +109,9 @@ pub struct Unseen {
 /// `None` when there is no snapshot of the call, or a part of it is lost.
 pub fn of_call(session: &Session, id: &str, budget: &mut Budget) -> Option<CallSnapshot> {
     let record: Record = session.load(CALL, id)?;
-    let mut load = |saved: Option<SavedContent>| match saved {
-        Some(saved) => budget
-            .refusal()
-            .or_else(|| Some(budget.spend(saved.load(session)?)))
-            .map(Some),
-        None => Some(None),
-    };
     let mut files = Vec::new();
     for entry in record.entries {
-        let doubt = match entry.doubt {
-            Some([before, after]) => Some([load(Some(before))??, load(Some(after))??]),
-            None => None,
-        };
-        files.push(FileSnapshot {
-            path: entry.path.into(),
-            twin: entry.twin.map(PathBuf::from),
-            doubt,
-            found: load(entry.found)?,
-            before: load(entry.before)?,
-            after: load(entry.after)?,
-            sources: entry.sources.into_iter().map(PathBuf::from).collect(),
-            replaced: entry.replaced,
-        });
+        files.push(FileSnapshot::load(entry, session, budget)?);
     }
     let mut unseen = Vec::new();
     for path in record.skipped {
@@ -152,42 +150,6 @@ struct LastCall {
 pub fn last_call(session: &Session, actor: &str, prompt: &str) -> Option<String> {
     let last: LastCall = session.load(LAST_CALL, actor)?;
     (last.prompt? == prompt).then_some(last.id)
-}
-
-#[derive(Serialize, Deserialize)]
-struct Prompt {
-    root: OsString,
-    /// Each file of the config, from the root or in full, with its content.
-    config: Vec<(String, SavedContent)>,
-}
-
-/// Keeps the config as it stands. A queued prompt repeats the id in mid-turn, so the first stays.
-pub fn at_prompt(session: &Session, id: &str, root: &Path) -> io::Result<()> {
-    let mut prompt = Prompt {
-        root: root.into(),
-        config: Vec::new(),
-    };
-    let chain = ConfigChain::on_disk(root);
-    let mut paths = Vec::from(CONFIG_NAMES.map(|name| root.join(name)));
-    for file in chain.files {
-        if !paths.contains(&file.path) {
-            paths.push(file.path);
-        }
-    }
-    for path in paths {
-        let saved = SavedContent::new(session, &disk::read_through_link(&path))?;
-        prompt.config.push((disk::relative(&path, root), saved));
-    }
-    session.save_once(PROMPT, id, &prompt)?;
-    Ok(())
-}
-
-pub fn config_at_prompt(session: &Session, id: &str, path: &Path) -> Option<Content> {
-    let prompt: Prompt = session.load(PROMPT, id)?;
-    let root = Path::new(&prompt.root);
-    let mut files = prompt.config.iter();
-    let (_, content) = files.find(|(name, _)| root.join(name) == path)?;
-    content.load(session)
 }
 
 /// The file or the folder that a command's write changes.

@@ -160,12 +160,7 @@ fn among_others(
             "it is binary at times, and others edited it too; `stopgate check --worktree` reviews it as it stands",
         ));
     }
-    let mut woven: Vec<Line> = Vec::new();
-    for run in &runs {
-        woven = edited_by_another(woven, &lines_of(&run.before));
-        woven = edited_by_the_turn(woven, &lines_of(&run.after));
-    }
-    woven = edited_by_another(woven, &lines_of(&end));
+    let mut woven = woven_through(&runs, &end);
     let text = lines_of(&end);
     let fate = authored.fate_in(&text, &own_places(&woven));
     for (index, line) in woven
@@ -204,6 +199,15 @@ fn among_others(
     file.runs = runs;
     file.retouched = fate.retouched;
     Ok(Some(file))
+}
+
+fn woven_through<'a>(runs: &'a [Run], end: &'a Option<Arc<Source>>) -> Vec<Line<'a>> {
+    let mut woven = Vec::new();
+    for run in runs {
+        woven = edited_by_another(woven, &lines_of(&run.before));
+        woven = edited_by_the_turn(woven, &lines_of(&run.after));
+    }
+    edited_by_another(woven, &lines_of(end))
 }
 
 /// For each line that is in the file, whether it is the turn's.

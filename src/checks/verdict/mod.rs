@@ -3,7 +3,7 @@
 mod failures;
 mod pairing;
 
-use super::job::{self, Check};
+use super::job::{self, DueCheck};
 use super::results::{Diagnostic, Results, Severity};
 use super::run::Attempt;
 use super::survey::Survey;
@@ -38,7 +38,7 @@ enum Proof {
 
 struct Judge<'a> {
     attempt: &'a Attempt<'a>,
-    check: Check<'a>,
+    check: DueCheck<'a>,
     change: &'a ChangeSet,
     config: &'a Config,
     survey: &'a Survey<'a>,
@@ -135,7 +135,7 @@ impl Judge<'_> {
         let fix = format!("fix what `{}` reports", self.check.id());
         let finding = self.finding(&found.path, proof, Hit::warn(found.line, message, fix));
         let is_echo = found.severity >= Severity::Hiding
-            && matches!(self.check, Check::Detected(tool) if !matches!(tool.purpose, Purpose::Diagnostics));
+            && matches!(self.check, DueCheck::Detected(tool) if !matches!(tool.purpose, Purpose::Diagnostics));
         if is_echo {
             self.verdict.echoes.extend(finding);
         } else {
@@ -172,7 +172,7 @@ impl Judge<'_> {
     /// A command that works from the root, for a tool whose options are known.
     fn how_to_format(&self, file: &str) -> String {
         let folder = &self.attempt.job.scope.folder;
-        let Check::Detected(tool) = self.check else {
+        let DueCheck::Detected(tool) = self.check else {
             return format!(
                 "format it, so that `{}` no longer lists it",
                 self.check.command()

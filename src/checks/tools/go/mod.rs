@@ -110,15 +110,16 @@ fn affected_packages(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scop
         }
     }
     let imports = |one, other| packages[one].imports.contains(&packages[other].import_path);
+    let mut folders = with_dependents(imported, &all, imports);
+    folders.extend(only_tested);
+    scopes_by_module(&packages, folders)
+}
+
+fn scopes_by_module(packages: &BTreeMap<&str, Package>, folders: Vec<&str>) -> Vec<Scope> {
     let mut by_module = BTreeMap::<_, Vec<_>>::new();
-    for folder in with_dependents(imported, &all, imports)
-        .into_iter()
-        .chain(only_tested)
-    {
-        by_module
-            .entry(packages[folder].module)
-            .or_default()
-            .push(folder.to_owned());
+    for folder in folders {
+        let members = by_module.entry(packages[folder].module).or_default();
+        members.push(folder.to_owned());
     }
     let mut scopes = Vec::new();
     for (module, mut files) in by_module {
