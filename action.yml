@@ -16,7 +16,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        id=$(find Cargo.toml Cargo.lock src hooks -type f | sort | xargs cat | git hash-object --stdin)
+        id=$(find Cargo.toml Cargo.lock build.rs src hooks -type f | sort | xargs cat | git hash-object --stdin)
         echo "id=$id" >>"$GITHUB_OUTPUT"
     - id: cache
       uses: actions/cache@v4

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     summary: "A credential is written into a file, from where it reaches everyone with a clone.",
     blocks: "Private keys, the tokens of known vendors, and a random-looking value for a key or password name, in any \
         text file.",
-    warns: "The same in tests and fixtures, unless it is a vendor's token.",
+    warns: "The same in tests and fixtures, unless it is a vendor's token outside a test of redaction.",
     silent: "Placeholders, documented example keys, hashes, lock files, public and publishable keys, ciphertext, tokens in links, and names such as \
         `cache_key`.",
     example: Example {
@@ -58,6 +58,15 @@ fn level_unless_in_tests(source: &Source, line: usize) -> Level {
     }
 }
 
+/// Code that hides secrets can only be tested with what looks like one.
+fn level_unless_testing_redaction(source: &Source, line: usize) -> Level {
+    if mentions(&source.text.to_lowercase(), &["redact", "scrub"]) {
+        level_unless_in_tests(source, line)
+    } else {
+        Level::Block
+    }
+}
+
 fn private_key(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
     let text = source.line(line);
     let mut lines = vec![&text[secrets::private_key_header(text)?..]];
@@ -89,7 +98,7 @@ fn credential(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
         }
         let (level, message) = match &secret.kind {
             Kind::Vendor(vendor) => (
-                Level::Block,
+                level_unless_testing_redaction(source, line),
                 format!("a credential is in the file: {vendor}"),
             ),
             Kind::Named { name, .. } => (

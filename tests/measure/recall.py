@@ -233,7 +233,8 @@ def main() -> None:
                     if is_blocked(args.stopgate, file, faulty, Path(folder)):
                         blocked[name] += 1
                     elif args.misses:
-                        kept = args.misses / language / name / file.path.replace("/", "+")
+                        place = f"{planted[name]}-{file.path.replace('/', '+')}"
+                        kept = args.misses / language / name / place
                         kept.mkdir(parents=True, exist_ok=True)
                         (kept / "before").write_text(file.text)
                         (kept / "after").write_text(faulty)

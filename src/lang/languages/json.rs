@@ -78,7 +78,7 @@ fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Op
         return Ok(breakage_of_new_file(new, error));
     };
     if let Some(error) = breakage::new_error(Some(old), new) {
-        return Ok(Some(Breakage::rejected(error)));
+        return Ok(Some(rejected_unless_for_comments(new, error)));
     }
     // A file that had comments all along has a reader that allows them.
     let is_lenient = error_with_comments(old).is_none();
@@ -90,6 +90,11 @@ fn breakage_of_new_file(new: &Source, error: &ParseError) -> Option<Breakage> {
     if new.text.trim().is_empty() || is_value_a_line(new) {
         return None;
     }
+    Some(rejected_unless_for_comments(new, error))
+}
+
+/// Many readers allow comments, and only some of them are known.
+fn rejected_unless_for_comments(new: &Source, error: &ParseError) -> Breakage {
     let has_comments = new
         .lines()
         .any(|(line, _)| new.comments(line).next().is_some());
@@ -98,14 +103,14 @@ fn breakage_of_new_file(new: &Source, error: &ParseError) -> Option<Breakage> {
         path::name(&new.path),
     );
     if is_strict || !has_comments || error_with_comments(new).is_some() {
-        return Some(Breakage::rejected(error));
+        return Breakage::rejected(error);
     }
-    Some(Breakage {
+    Breakage {
         line: error.line,
         is_proven: false,
         message: "JSON does not allow comments".to_owned(),
         fix: "remove them, unless the file's reader allows comments",
-    })
+    }
 }
 
 /// The error that remains when comments and trailing commas are allowed.
