@@ -106,7 +106,8 @@ fn is_meant_as_text(file: &FileChange, new: &Source) -> bool {
 
 fn garbled(file: &FileChange, new: &Source) -> Option<Hit> {
     // In a file of another encoding, U+FFFD only stands for the bytes that are there.
-    if !new.is_unicode() {
+    let is_all_ascii = new.text.is_ascii() && file.old_text().is_none_or(|old| old.text.is_ascii());
+    if !new.is_unicode() || is_all_ascii {
         return None;
     }
     let lines = match file.old_text() {

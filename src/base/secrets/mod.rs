@@ -54,6 +54,12 @@ fn reads_as_text(run: &str) -> bool {
 /// The secrets in `line`. `above` is the line before it, which may hold the name of a value.
 pub fn find(above: &str, line: &str) -> Vec<Secret> {
     let mut found: Vec<Secret> = Vec::new();
+    if line
+        .split_ascii_whitespace()
+        .all(|word| word.len() < SHORTEST)
+    {
+        return found;
+    }
     // Nearly every long run is an identifier or a path, and needs no pattern to say so.
     if values(line).all(|(_, run)| reads_as_text(run)) {
         return found;
