@@ -60,7 +60,8 @@ fn level_unless_in_tests(source: &Source, line: usize) -> Level {
 
 /// Code that hides secrets can only be tested with what looks like one.
 fn level_unless_testing_redaction(source: &Source, line: usize) -> Level {
-    if mentions(&source.text.to_lowercase(), &["redact", "scrub"]) {
+    let is_about_it = |text: &str| mentions(&text.to_lowercase(), &["redact", "scrub"]);
+    if is_about_it(&source.path) || is_about_it(source.line(line)) {
         level_unless_in_tests(source, line)
     } else {
         Level::Block
