@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     id: "lost-content",
     summary: "A file was overwritten, and what it held is gone.",
     blocks: "Code or data of several lines is now empty, and its lines went nowhere else.",
-    warns: "The same for a short document, or a file of no known language. A long file kept almost none of its lines, and is far shorter.",
+    warns: "The same for a document that is short or in a hidden folder, or a file of no known language. A long file kept almost none of its lines, and is far shorter.",
     silent: "Logs, `__init__.py`, deleted files, and lines that moved to another file.",
     example: Example {
         path: "site.css",
@@ -58,9 +58,11 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
     );
     let hit = match new.text.trim().is_empty() {
         true if had >= SEVERAL_LINES => {
-            // A list of things to do, or of known failures, is meant to run empty.
-            let is_list = !new.language.is_known() || new.language.is_document() && had < LONG_LIST;
-            let level = if is_list { Level::Warn } else { Level::Block };
+            let level = if may_be_a_working_list(new, had) {
+                Level::Warn
+            } else {
+                Level::Block
+            };
             Hit::new(level, 1, format!("the file lost all its {lost}"), fix)
         }
         false if had >= LONG_FILE && !new.language.is_document() => Hit::warn(
@@ -71,4 +73,12 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
         _ => return Vec::new(),
     };
     vec![hit.about("content").showing(old.line(1))]
+}
+
+/// A list of things to do or of known failures is meant to run empty, and so are the notes that a
+/// tool keeps in its hidden folder.
+fn may_be_a_working_list(file: &Source, had: usize) -> bool {
+    let mut folders = path::folder(&file.path).split('/');
+    let is_hidden = folders.any(|name| name.starts_with('.'));
+    !file.language.is_known() || file.language.is_document() && (had < LONG_LIST || is_hidden)
 }
