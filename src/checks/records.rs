@@ -10,8 +10,20 @@ use super::tree::Tree;
 use crate::base::hash;
 use crate::state::{Collection, Store};
 
+/// Where a run took place. A copy may lack what the project has, such as `.git` or build output,
+/// and fail for that alone.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Place {
+    #[default]
+    Project,
+    CopyWithChange,
+    CopyWithoutChange,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
+    #[serde(default)]
+    place: Place,
     /// The files that the check was given.
     files: Vec<String>,
     /// The fingerprints of all the tree, and of what git ignores beside it.
@@ -56,18 +68,23 @@ impl Records<'_> {
         self.store?.load(Collection::Results, &self.key(job, tree))
     }
 
-    /// A record that can stand for running the job now.
-    pub fn same_run(&self, job: &Job, tree: &Tree) -> Option<Record> {
+    /// A record that can stand for running the job at `place` now.
+    pub fn same_run(&self, job: &Job, tree: &Tree, place: Place) -> Option<Record> {
         let record = self.load(job, tree)?;
         let is_same =
             record.files == job.files_in(tree) && record.surroundings == self.surroundings;
-        let still_holds = record.results.is_clean() || is_of_whole(&record, job, tree);
+        let still_holds =
+            record.results.is_clean() || record.place == place && is_of_whole(&record, job, tree);
         (is_same && still_holds).then_some(record)
     }
 
-    /// Results that cover at least the job's files, in that very state.
-    pub fn baseline(&self, job: &Job, tree: &Tree) -> Option<Results> {
+    /// Results that cover at least the job's files, in that very state, and that can be compared
+    /// with those of a run at `place`.
+    pub fn baseline(&self, job: &Job, tree: &Tree, place: Place) -> Option<Results> {
         let record = self.load(job, tree)?;
+        if record.place == Place::Project && place != Place::Project {
+            return None;
+        }
         let covers = job
             .files_in(tree)
             .iter()
@@ -78,9 +95,17 @@ impl Records<'_> {
         (is_as_wide && is_recent && is_of_whole(&record, job, tree)).then_some(record.results)
     }
 
-    pub fn keep(&self, job: &Job, tree: &Tree, results: &Results, rerun: Option<&Results>) {
+    pub fn keep(
+        &self,
+        job: &Job,
+        tree: &Tree,
+        place: Place,
+        results: &Results,
+        rerun: Option<&Results>,
+    ) {
         let Some(store) = self.store else { return };
         let record = Record {
+            place,
             files: job.files_in(tree),
             whole: tree.fingerprint(|_| true),
             surroundings: self.surroundings.to_owned(),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::copy::ignored::Ignored;
 use super::job::Job;
 use super::process::{TimeLimit, Trouble, TroubleKind};
-use super::records::Records;
+use super::records::{Place, Records};
 use super::results::{FailedTest, Failure, Results};
 use super::stages::Stages;
 use super::tree::Tree;
@@ -117,7 +117,8 @@ impl Runner<'_> {
         }
         // A command of the config may read anything, so asking by hand runs it.
         let may_reuse = job.check.is_detected() || self.permit.session.is_some();
-        if let Some(record) = records.same_run(job, tree).filter(|_| may_reuse) {
+        let place = self.stages.place_of(job);
+        if let Some(record) = records.same_run(job, tree, place).filter(|_| may_reuse) {
             log::debug!("`{}` has run on this state before", job.check.id());
             attempt.now = Ok(record.results);
             attempt.rerun = record.rerun;
@@ -195,6 +196,7 @@ impl Runner<'_> {
             records.keep(
                 &attempt.job,
                 &self.stages.after,
+                self.stages.place_of(&attempt.job),
                 &now,
                 attempt.rerun.as_ref(),
             );
@@ -273,9 +275,10 @@ impl Runner<'_> {
         if !job.has_work_in(tree) {
             return Ok(Results::default());
         }
+        let place = self.stages.place_of(&attempt.job);
         if let Some(results) = records
-            .baseline(&whole, tree)
-            .or_else(|| records.baseline(&job, tree))
+            .baseline(&whole, tree, place)
+            .or_else(|| records.baseline(&job, tree, place))
         {
             return Ok(results);
         }
@@ -292,7 +295,7 @@ impl Runner<'_> {
         let mut results =
             results.map_err(|trouble| format!("without the change it {}", trouble.cause))?;
         self.drop_failures_of_copying(&self.narrowed(&attempt.job, now), now, &mut results);
-        records.keep(&job, tree, &results, None);
+        records.keep(&job, tree, Place::CopyWithoutChange, &results, None);
         Ok(results)
     }
 

@@ -8,6 +8,7 @@ use super::copy::ignored::Ignored;
 use super::copy::{self, Blueprint};
 use super::job::{DueCheck, Job, Stage};
 use super::process::Trouble;
+use super::records::Place;
 use super::site::Site;
 use super::tree::{Tree, is_document};
 use crate::base::unknown::Answer;
@@ -66,16 +67,28 @@ impl<'a> Stages<'a> {
     }
 
     /// Where `job` sees the change: in the project itself, if its disk is what is under review.
+    pub fn place_of(&self, job: &Job) -> Place {
+        if job.scope.needs_copy || self.unlike_on_disk(job).is_some() {
+            Place::CopyWithChange
+        } else {
+            Place::Project
+        }
+    }
+
+    /// A file that matters to `job`, and that the disk has in another version than the change.
+    fn unlike_on_disk(&self, job: &Job) -> Option<&String> {
+        self.unlike_after.iter().find(|file| matters_to(job, file))
+    }
+
     pub fn with_change(&self, job: &Job) -> Result<Stage<'_>, Trouble> {
-        let differing = self.unlike_after.iter().find(|file| matters_to(job, file));
-        let site = match differing {
+        let site = match self.unlike_on_disk(job) {
             Some(file) if !job.check.copies() => {
                 return Err(Trouble::new(format!(
                     "could not run, since {file} on disk is not the version under review; \
                      stage or stash the rest, or check the commit out"
                 )));
             }
-            None if !job.scope.needs_copy => self.in_project.get_or_init(|| {
+            _ if self.place_of(job) == Place::Project => self.in_project.get_or_init(|| {
                 let workshop = self.workshop("tools").map_err(uncopied)?;
                 Ok(Site::in_project(self.change.root.clone(), workshop))
             }),

@@ -308,3 +308,31 @@ fn a_red_test_that_is_renamed_excuses_one_other_and_only_one_that_fails_alike() 
     assert_eq!(review.findings().len(), 1);
     assert_has(&review.out, &["`fresh` is new, and fails"]);
 }
+
+/// Reports each line with `bad`, and one more fault in a copy, which has no repository.
+const NEEDS_GIT: &str =
+    "run: '! { grep -Hn bad tax.py; test -f .git/HEAD || echo tax.py:4: no git; } | grep .'";
+
+#[test]
+fn undoing_an_edit_is_not_blamed_for_what_its_baseline_lacked() {
+    let project = with_check(NEEDS_GIT);
+    let agent = project.agent();
+    agent.edit("tax.py", "RATE = 20", "RATE = 'bad'");
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [mine]"]);
+    let later = project.agent();
+    later.edit("tax.py", "RATE = 'bad'", "RATE = 20");
+    assert_eq!(later.stop().blocked(), NOTHING);
+}
+
+#[test]
+fn a_run_on_a_copy_is_not_compared_with_one_in_the_project() {
+    let project = with_check(NEEDS_GIT);
+    let agent = project.agent();
+    agent.edit("tax.py", "RATE = 20", "RATE = 21");
+    assert_eq!(agent.stop().blocked(), NOTHING);
+    project.sh("git add -A && git commit -qm Raise");
+    project.write("notes.py", "A = 1\n");
+    project.sh("git add notes.py");
+    project.write("notes.py", "A = 2\n");
+    assert_eq!(project.check("--staged").findings(), NOTHING);
+}
