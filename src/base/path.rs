@@ -24,6 +24,12 @@ pub fn extension(path: &str) -> &str {
         .map_or("", |(_, extension)| extension)
 }
 
+/// The name up to its last dot.
+pub fn name_without_extension(path: &str) -> &str {
+    let name = name(path);
+    name.rsplit_once('.').map_or(name, |(base, _)| base)
+}
+
 /// The name up to its first dot.
 pub fn stem(path: &str) -> &str {
     name(path).split('.').next().unwrap_or_default()

@@ -81,14 +81,16 @@ impl<'a> Stages<'a> {
     }
 
     pub fn with_change(&self, job: &Job) -> Result<Stage<'_>, Trouble> {
-        let site = match self.unlike_on_disk(job) {
-            Some(file) if !job.check.copies() => {
-                return Err(Trouble::new(format!(
-                    "could not run, since {file} on disk is not the version under review; \
-                     stage or stash the rest, or check the commit out"
-                )));
-            }
-            _ if self.place_of(job) == Place::Project => self.in_project.get_or_init(|| {
+        if !job.check.copies()
+            && let Some(file) = self.unlike_on_disk(job)
+        {
+            return Err(Trouble::new(format!(
+                "could not run, since {file} on disk is not the version under review; \
+                 stage or stash the rest, or check the commit out"
+            )));
+        }
+        let site = match self.place_of(job) {
+            Place::Project => self.in_project.get_or_init(|| {
                 let workshop = self.workshop("tools").map_err(uncopied)?;
                 Ok(Site::in_project(self.change.root.clone(), workshop))
             }),

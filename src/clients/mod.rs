@@ -45,7 +45,9 @@ pub trait Client: Sync {
     fn recognises(&self, payload: &Fields) -> bool;
     fn read_payload(&self, payload: &Fields) -> Payload;
     /// What the hook prints at a stop.
-    fn write_reply(&self, reply: &Reply) -> String;
+    fn write_reply(&self, reply: &Reply) -> String {
+        reply.to_json()
+    }
 
     /// `None` where they lag or lack ids, so that turns come from the hooks' own [`journal`].
     fn transcripts(&self) -> Option<&'static dyn Format>;

@@ -1,7 +1,7 @@
 //! Qwen Code: Gemini CLI's tools, with Claude Code's events.
 
 use super::json::Fields;
-use super::payload::{Event, Payload, Reply, Tools};
+use super::payload::{Event, Payload, Tools};
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
 use super::{Client, Format, gemini};
 
@@ -55,10 +55,6 @@ impl Client for Qwen {
             _ => {}
         }
         payload
-    }
-
-    fn write_reply(&self, reply: &Reply) -> String {
-        reply.to_json()
     }
 
     fn transcripts(&self) -> Option<&'static dyn Format> {

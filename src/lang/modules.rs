@@ -86,9 +86,7 @@ impl Modules {
 
     /// The name under which a file is usually imported: its folder's, if it stands for that.
     pub fn name_of<'p>(&self, file: &'p str) -> &'p str {
-        let name = path::name(file);
-        let base = name.rsplit_once('.').map_or(name, |(base, _)| base);
-        match base.trim_end_matches(".d") {
+        match path::name_without_extension(file).trim_end_matches(".d") {
             base if base == self.index => path::name(path::folder(file)),
             _ if listed(self.assets, path::extension(file)) => path::stem(file),
             base => base,

@@ -2,7 +2,7 @@
 
 use super::{Files, Source, attributes};
 use crate::base::ascii::re;
-use crate::base::path::{extension, folder, name, named};
+use crate::base::path::{extension, folder, name, name_without_extension, named};
 use crate::base::text::{listed, mentions, name_parts};
 use crate::base::unknown::Answer;
 
@@ -138,7 +138,7 @@ pub fn is_in_tests(path: &str) -> bool {
 /// Whether the file's own name makes it a test.
 pub fn is_named_as_test(path: &str) -> bool {
     let name = name(path);
-    let base = name.rsplit_once('.').map_or(name, |(base, _)| base);
+    let base = name_without_extension(path);
     base == "conftest"
         || is_marked(base, "test tests")
         || mentions(

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::json::{Fields, text};
-use super::payload::{Payload, Reply, Tools};
+use super::payload::{Payload, Tools};
 use super::rows::Rows;
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
 use super::transcripts::Candidate;
@@ -67,10 +67,6 @@ impl Client for Codex {
             turn_id: fields.text("turn_id"),
             ..Payload::in_common_form(fields, &fields.event_name(), call, &TOOLS)
         }
-    }
-
-    fn write_reply(&self, reply: &Reply) -> String {
-        reply.to_json()
     }
 
     fn transcripts(&self) -> Option<&'static dyn Format> {

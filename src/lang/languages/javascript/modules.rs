@@ -178,7 +178,7 @@ fn compiled_from(place: &str) -> Vec<String> {
 /// Whether a file beside `place` is one that a bundler may take for it.
 fn is_bundled(import: &Import, place: &str, files: &dyn Files) -> Answer<bool> {
     let name = path::name(place);
-    let base = name.rsplit_once('.').map_or(name, |(base, _)| base);
+    let base = path::name_without_extension(place);
     let stands_in = |entry: &String| {
         let is_scaled = entry
             .strip_prefix(base)
