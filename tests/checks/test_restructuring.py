@@ -4,7 +4,7 @@ import dataclasses
 
 import edits
 from driver import is_silent, tells
-from projects import GO, PYTHON, RUST, start
+from projects import GO, PYTHON, RUST, TYPESCRIPT, start
 from verdicts import blocks_at, blocks_test
 
 
@@ -19,6 +19,13 @@ def test_blocks_deleting_a_crate_that_another_needs():
     _, a = start(RUST)
     a.bash("rm -r crates/core")
     assert "[clippy] `clippy` ran before this change" in a.stop().text
+
+
+def test_a_tool_that_no_longer_starts_is_reported_at_its_changed_config():
+    _, a = start(TYPESCRIPT)
+    a.write("packages/app/src/answer.ts", "export const answer = 42;\n")
+    a.write("packages/app/vitest.config.mjs", 'throw new Error("no settings");\n')
+    assert "packages/app/vitest.config.mjs:1 [vitest] `vitest` ran before" in a.stop().text
 
 
 def test_blocks_behind_an_outdated_lock_file_and_leaves_that_alone():

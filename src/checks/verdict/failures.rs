@@ -5,6 +5,7 @@ use crate::base::finding::Finding;
 use crate::base::{limits, path};
 use crate::change::{ChangeSet, FileChange, Status};
 use crate::checks::formats::failure;
+use crate::checks::job::DueCheck;
 use crate::checks::results::{FailedTest, Failure, Results, Test};
 use crate::lang::Files;
 use crate::project::holds;
@@ -284,7 +285,7 @@ impl Judge<'_> {
         }
     }
 
-    /// With no `file` of its own, it is put at a changed line: one that its output names, or the first.
+    /// With no `file` of its own, it is put at a changed line.
     fn add_failure(&mut self, file: &str, proof: Proof, mut hit: Hit) {
         let mut file = file;
         if file.is_empty() || self.config.exclude.matches(file) {
@@ -298,6 +299,7 @@ impl Judge<'_> {
         self.verdict.findings.extend(finding);
     }
 
+    /// One that `output` names, or else the first in the file that is the likeliest cause.
     fn changed_line(&self, output: &str) -> (&str, usize) {
         let files = self.attempt.job.concerns(self.change, self.config);
         for file in files.iter().filter(|file| output.contains(&file.path)) {
@@ -311,8 +313,13 @@ impl Judge<'_> {
                 }
             }
         }
-        files
-            .first()
-            .map_or((".", 1), |file| (&file.path, file.first_changed_line()))
+        let named = files.iter().find(|file| holds(output, &file.path));
+        let config = files.iter().find(|file| self.is_configured_by(file));
+        let likeliest = named.or(config).or(files.first());
+        likeliest.map_or((".", 1), |file| (&file.path, file.first_changed_line()))
+    }
+
+    fn is_configured_by(&self, file: &FileChange) -> bool {
+        matches!(self.check, DueCheck::Detected(tool) if self.survey.is_config(tool, &file.path))
     }
 }
