@@ -108,7 +108,11 @@ fn find_breakage(
     let line = new.line(error.line);
     // Rust 2015 has fewer keywords than the parser knows, and needs no `dyn`.
     let depends_on_edition = re!(r"\b(?:async|await|dyn|try)\b|\bFn(?:Mut|Once)?\(").is_match(line);
-    if is_nightly(line) || depends_on_edition && is_first_edition(&new.path, files)? {
+    // The tolerant parser knows the rest of it, such as a parameter with no name.
+    let is_tolerated = || new.tree().is_some_and(|root| !root.has_error());
+    if is_nightly(line)
+        || (depends_on_edition || is_tolerated()) && is_first_edition(&new.path, files)?
+    {
         return Ok(None);
     }
     Ok(Some(Breakage::rejected(error)))
