@@ -114,12 +114,32 @@ impl Source {
 
     /// In a config of any syntax, the key of the list that a line holds or is inside.
     pub fn list_at(&self, line: usize) -> &str {
-        let key = |line: usize| re!(r#"^\s*["']?([\w-]+)["']? ?[:=]"#).first(self.line(line));
-        let mut outer = (1..line).rev().filter(|&above| {
+        let outer = || self.key_on(self.line_around(line)?);
+        self.key_on(line).or_else(outer).unwrap_or_default()
+    }
+
+    /// In an indented config, the keys that a line is inside, from the outermost.
+    pub fn keys_around(&self, line: usize) -> Vec<&str> {
+        let mut keys = Vec::new();
+        let mut inner = line;
+        while let Some(outer) = self.line_around(inner) {
+            keys.extend(self.key_on(outer));
+            inner = outer;
+        }
+        keys.reverse();
+        keys
+    }
+
+    fn key_on(&self, line: usize) -> Option<&str> {
+        re!(r#"^\s*["']?([\w-]+)["']? ?[:=]"#).first(self.line(line))
+    }
+
+    /// The nearest line above that is indented less.
+    fn line_around(&self, line: usize) -> Option<usize> {
+        (1..line).rev().find(|&above| {
             !self.line(above).trim().is_empty()
                 && indent(self.line(above)) < indent(self.line(line))
-        });
-        key(line).or_else(|| key(outer.next()?)).unwrap_or_default()
+        })
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

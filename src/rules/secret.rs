@@ -1,5 +1,6 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::finding::Level;
+use crate::base::path;
 use crate::base::secrets::{self, Kind, Secret};
 use crate::base::text::mentions;
 use crate::base::unknown::Answer;
@@ -12,7 +13,8 @@ pub static RULE: Rule = Rule {
     summary: "A credential is written into a file, from where it reaches everyone with a clone.",
     blocks: "Private keys, the tokens of known vendors, and a random-looking value for a key or password name, in any \
         text file.",
-    warns: "The same in tests and fixtures, unless it is a vendor's token outside a test of redaction.",
+    warns: "The same in tests and fixtures, unless it is a vendor's token outside a test of redaction. A \
+        value that only its name marks, in a log. The password that a workflow sets for its own service container.",
     silent: "Placeholders, documented example keys, hashes, lock files, public and publishable keys, ciphertext, tokens in links, and names such as \
         `cache_key`.",
     example: Example {
@@ -68,6 +70,24 @@ fn level_unless_testing_redaction(source: &Source, line: usize) -> Level {
     }
 }
 
+/// Only its name says that such a value is a credential. A log gives those names to ids too.
+fn level_of_named(source: &Source, line: usize, value: &str) -> Level {
+    if path::extension(&source.path) == "log" || is_for_a_throwaway_service(source, value) {
+        Level::Warn
+    } else {
+        level_unless_in_tests(source, line)
+    }
+}
+
+/// Whether a workflow sets `value` as the password of a container that lasts for one job.
+fn is_for_a_throwaway_service(source: &Source, value: &str) -> bool {
+    let mut holders = source.lines().filter(|(_, text)| text.contains(value));
+    holders.any(|(line, text)| {
+        let keys = source.keys_around(line);
+        text.contains("PASSWORD") && matches!(keys[..], ["jobs", _, "services", _, "env"])
+    })
+}
+
 fn private_key(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
     let text = source.line(line);
     let mut lines = vec![&text[secrets::private_key_header(text)?..]];
@@ -103,7 +123,7 @@ fn credential(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
                 format!("a credential is in the file: {vendor}"),
             ),
             Kind::Named { name, .. } => (
-                level_unless_in_tests(source, line),
+                level_of_named(source, line, value),
                 format!("{name} is given a value that looks real"),
             ),
         };
