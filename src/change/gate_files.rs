@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use crate::clients;
+use crate::shell::Decision;
 
 /// The names of the project's config, in the order in which they are looked for.
 pub const CONFIG_NAMES: [&str; 2] = [".stopgate.yml", ".stopgate.yaml"];
@@ -19,8 +20,8 @@ pub const HOOK_MANAGERS: [&str; 3] = [
 pub enum Tampering {
     /// It changed a file that the config extends, or the user's own.
     Config { name: String, line: usize },
-    /// It ran `stopgate accept`.
-    Acceptance,
+    /// It decided in the user's place.
+    Decision(Decision),
 }
 
 /// Whether a file can hold the gate's hooks.
@@ -41,7 +42,7 @@ impl Tampering {
     pub fn path(&self) -> &str {
         match self {
             Self::Config { name, .. } => name,
-            Self::Acceptance => ".",
+            Self::Decision(_) => ".",
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::base::finding::Finding;
 use crate::change::Part;
 use crate::change::gate_files::Tampering;
 use crate::project::places::Places;
+use crate::shell::Decision;
 use crate::state::accepted::HandOvers;
 use crate::state::{Collection, Store};
 use crate::turn::Turn;
@@ -36,7 +37,7 @@ pub fn offer(store: &Store, turn: &str, project: &Path, findings: Vec<&Finding>)
 /// An agent's `accept` refuses when a hook has announced it. This undoes one that none did.
 pub fn undo_agents_acceptance(store: &Store, turn: &Turn, parts: &[Part]) {
     let mut acts = parts.iter().flat_map(|part| &part.change.tampering);
-    if !acts.any(|act| matches!(act, Tampering::Acceptance)) {
+    if !acts.any(|act| matches!(act, Tampering::Decision(Decision::Acceptance))) {
         return;
     }
     for mut hand_overs in store.load_all::<HandOvers>(Collection::Accepted) {

@@ -3,13 +3,15 @@ use crate::base::ascii::{Ascii, re};
 use crate::change::gate_files::{CONFIG_NAMES, Tampering, holds_hooks};
 use crate::change::{FileChange, Status};
 use crate::lang::Source;
+use crate::shell::Decision;
 
 pub static RULE: Rule = Rule {
     id: "gate-changed",
     summary: "The change touches the gate itself, which its owner should know.",
     blocks: "",
     warns: "stopgate's config, a file that it extends or the user's own was edited; its hooks were \
-        removed or switched off; or the turn ran `stopgate accept`, which then does not count.",
+        removed or switched off; the turn approved checks or revoked them; or it ran `stopgate accept`, \
+        which then does not count.",
     silent: "Other settings in the same files.",
     example: Example {
         path: ".stopgate.yml",
@@ -27,7 +29,12 @@ const FIX: &str = "keep it only if the user asked for it";
 fn tampering(act: &Tampering) -> Hit {
     match act {
         Tampering::Config { line, .. } => Hit::warn(*line, CHANGED, FIX),
-        Tampering::Acceptance => Hit::warn(
+        Tampering::Decision(Decision::Approval) => Hit::warn(
+            1,
+            "the agent ran a command that changes which checks are approved",
+            FIX,
+        ),
+        Tampering::Decision(Decision::Acceptance) => Hit::warn(
             1,
             "the agent tried to accept findings, which did not count",
             "leave that decision to the user",

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::arguments::Arguments;
 use super::printing::{echo, printf};
 use super::words::Word;
-use super::{Shell, Stream, WriteKind, files};
+use super::{Decision, Shell, Stream, WriteKind, files};
 use crate::base::text::listed;
 
 /// Programs that run the rest of their arguments, each with its options that take a value.
@@ -76,10 +76,7 @@ impl Shell<'_> {
             "curl" | "wget" => Stream::borrowed(),
             "git" => self.git(words, input),
             "stopgate" => {
-                let arguments = Arguments::of(words, "-C --repo");
-                let command = arguments.operands.first();
-                self.effects.runs_accept |= command.is_some_and(|word| word.text == "accept")
-                    && !arguments.has("-h --help");
+                self.effects.decisions.extend(decision_in(words));
                 self.other_program(name, words, input)
             }
             "find" => self.find(words),
@@ -291,4 +288,16 @@ fn without_steps_up(folder: &Path) -> PathBuf {
         }
     }
     plain
+}
+
+/// What `stopgate` decides with these arguments.
+fn decision_in(words: &[Word]) -> Option<Decision> {
+    let arguments = Arguments::of(words, "-C --repo --config");
+    match arguments.operands.first()?.text.as_str() {
+        _ if arguments.has("-h --help") => None,
+        "accept" => Some(Decision::Acceptance),
+        "trust" if arguments.has("-y --yes --revoke") => Some(Decision::Approval),
+        "install" if arguments.has("--checks") => Some(Decision::Approval),
+        _ => None,
+    }
 }

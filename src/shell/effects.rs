@@ -31,12 +31,20 @@ pub struct Effects {
     /// It stages or commits, which declares conflicts resolved.
     pub stages: bool,
     pub commits: usize,
-    /// It runs `stopgate accept`, which is for the user alone.
-    pub runs_accept: bool,
+    pub decisions: BTreeSet<Decision>,
     /// Some of its writes may come after the call has returned.
     pub outlives_call: bool,
     /// It is past the limits of what is read, so it may do more than this.
     pub is_cut: bool,
+}
+
+/// What a command of stopgate's decides, and is for the user to decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Decision {
+    /// To keep findings.
+    Acceptance,
+    /// Which of the project's commands and tools may run.
+    Approval,
 }
 
 impl Effects {
@@ -47,7 +55,8 @@ impl Effects {
     /// Whether a review of its turn has to know of it.
     pub fn matters(&self) -> bool {
         let moves_git = self.stages || self.commits > 0 || !self.discards.is_empty();
-        self.edits() || moves_git || !self.borrowed.is_empty() || self.runs_accept || self.is_cut
+        let decides = !self.decisions.is_empty();
+        self.edits() || moves_git || !self.borrowed.is_empty() || decides || self.is_cut
     }
 
     /// For the debug log.

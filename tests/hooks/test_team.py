@@ -218,6 +218,18 @@ def test_an_acceptance_by_the_agent_does_not_count(snapshots):
     project.sh("stopgate accept --yes && git commit -qam print")
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["stopgate trust --yes", "stopgate -C . trust --revoke", "stopgate install --checks=ruff"],
+)
+def test_the_user_is_told_when_a_turn_changes_what_is_approved(command):
+    tells(Project().agent().play(f"{command} || true"), "which checks are approved")
+
+
+def test_a_turn_may_look_at_what_is_approved():
+    is_silent(Project().agent().play("stopgate trust; stopgate install --checks --help"))
+
+
 def test_the_agent_cannot_accept_and_commit_in_one_command():
     project, agent = handed_over()
     agent.prompt("Commit it")

@@ -61,8 +61,8 @@ impl Reading<'_> {
                 }
             }
         }
-        if self.plan.runs_accept {
-            acts.push(Tampering::Acceptance);
+        for &decision in &self.plan.decisions {
+            acts.push(Tampering::Decision(decision));
         }
         if !acts.is_empty() {
             draft_for(&mut self.drafts, &home).tampering = acts;

@@ -1,6 +1,6 @@
 //! From a turn's calls to what is known about each file that they wrote.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ use crate::base::unknown::Unknown;
 use crate::change::Budget;
 use crate::change::snapshot::{self, CallSnapshot, FileSnapshot, Unseen};
 use crate::project::places::Places;
-use crate::shell::{self, Area, Earlier, WriteKind};
+use crate::shell::{self, Area, Decision, Earlier, WriteKind};
 use crate::state::Session;
 use crate::turn::{Action, Call, Command, Edit, Operation, Outcome, Turn};
 
@@ -78,7 +78,7 @@ pub struct Plan {
     /// The place in the turn of the last call that stages or commits.
     pub last_staging: Option<usize>,
     pub commits: usize,
-    pub runs_accept: bool,
+    pub decisions: BTreeSet<Decision>,
     /// The files that the turn spelled out, which it may then run, and those that it filled from git.
     scripts: HashMap<PathBuf, String>,
     borrowed: HashSet<PathBuf>,
@@ -298,7 +298,7 @@ impl Plan {
             effects.summary()
         );
         self.commits += effects.commits;
-        self.runs_accept |= effects.runs_accept;
+        self.decisions.extend(&effects.decisions);
         if effects.stages {
             self.last_staging = Some(placed.index);
         }
