@@ -17,6 +17,7 @@ pub enum Place {
     #[default]
     Project,
     CopyWithChange,
+    /// As a baseline. Its failures were never confirmed, so they stand for no other run.
     CopyWithoutChange,
 }
 
@@ -82,6 +83,7 @@ impl Records<'_> {
     /// with those of a run at `place`.
     pub fn baseline(&self, job: &Job, tree: &Tree, place: Place) -> Option<Results> {
         let record = self.load(job, tree)?;
+        // What a copy lacks would look like a new failure. The other way round, it only looks old.
         if record.place == Place::Project && place != Place::Project {
             return None;
         }

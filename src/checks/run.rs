@@ -126,6 +126,11 @@ impl Runner<'_> {
         }
         let started = Instant::now();
         attempt.now = self.with_change(job);
+        let needs_copy = |trouble: &Trouble| trouble.kind == TroubleKind::NeedsCopy;
+        if attempt.now.as_ref().is_err_and(needs_copy) && !job.scope.needs_copy {
+            attempt.job = job.on_a_copy();
+            attempt.now = self.with_change(&attempt.job);
+        }
         attempt.spend(started);
         attempt
     }
@@ -133,12 +138,7 @@ impl Runner<'_> {
     fn with_change(&self, job: &Job) -> Result<Results, Trouble> {
         let limit = TimeLimit::from_now(job.check.timeout());
         let stage = self.stages.with_change(job)?;
-        let results = match job.run(&stage, limit) {
-            Err(trouble) if trouble.kind == TroubleKind::NeedsCopy && !job.scope.needs_copy => {
-                return self.with_change(&job.on_a_copy());
-            }
-            results => results?,
-        };
+        let results = job.run(&stage, limit)?;
         if !job.check.is_detected() && self.has_rewritten(&stage.site.root) {
             return Err(Trouble::new(
                 "changed the files that it was to check; use its option that only reports",

@@ -3,7 +3,8 @@
 import dataclasses
 
 import edits
-from driver import is_silent, tells
+import pytest
+from driver import does_not_block, is_silent, tells
 from projects import GO, PYTHON, RUST, TYPESCRIPT, start
 from verdicts import blocks_at, blocks_test
 
@@ -21,10 +22,11 @@ def test_blocks_deleting_a_crate_that_another_needs():
     assert "[clippy] `clippy` ran before this change" in a.stop().text
 
 
-def test_a_tool_that_no_longer_starts_is_reported_at_its_changed_config():
+@pytest.mark.parametrize("config", ['throw new Error("no settings");\n', "process.exit(3);\n"])
+def test_a_tool_that_no_longer_starts_is_reported_at_its_changed_config(config):
     _, a = start(TYPESCRIPT)
     a.write("packages/app/src/answer.ts", "export const answer = 42;\n")
-    a.write("packages/app/vitest.config.mjs", 'throw new Error("no settings");\n')
+    a.write("packages/app/vitest.config.mjs", config)
     assert "packages/app/vitest.config.mjs:1 [vitest] `vitest` ran before" in a.stop().text
 
 
@@ -35,6 +37,17 @@ def test_blocks_behind_an_outdated_lock_file_and_leaves_that_alone():
     a.edit(*edits.RUST_SIGNATURE.edit)
     blocks_at(p, a.stop(), *edits.RUST_SIGNATURE.place)
     assert p.read("Cargo.lock") == lock
+
+
+def test_a_run_that_an_outdated_lock_file_moves_to_a_copy_is_compared_with_a_copy():
+    test = '#[test]\nfn has_git() {\n    std::fs::metadata("../../.git/HEAD").unwrap();\n}\n'
+    _, a = start(RUST, {"crates/core/tests/git.rs": test})
+    a.edit("crates/core/src/cart.rs", "weight * 2", "2 * weight")
+    does_not_block(a.stop())
+    a.prompt("Raise the version")
+    a.edit("crates/app/Cargo.toml", "1.0.0", "1.0.1")
+    a.edit("crates/core/src/cart.rs", "2 * weight", "weight + weight")
+    does_not_block(a.stop())
 
 
 def test_an_old_panic_that_hides_other_tests_is_told():

@@ -314,12 +314,18 @@ impl Judge<'_> {
             }
         }
         let named = files.iter().find(|file| holds(output, &file.path));
-        let config = files.iter().find(|file| self.is_configured_by(file));
+        let config = files
+            .iter()
+            .find(|file| self.may_have_broken_the_tool(file));
         let likeliest = named.or(config).or(files.first());
         likeliest.map_or((".", 1), |file| (&file.path, file.first_changed_line()))
     }
 
-    fn is_configured_by(&self, file: &FileChange) -> bool {
-        matches!(self.check, DueCheck::Detected(tool) if self.survey.is_config(tool, &file.path))
+    fn may_have_broken_the_tool(&self, file: &FileChange) -> bool {
+        let (DueCheck::Detected(tool), Ok(now)) = (self.check, &self.attempt.now) else {
+            return false;
+        };
+        let has_broken_down = now.failure.as_ref().is_some_and(|own| own.is_breakdown);
+        has_broken_down && self.survey.is_config(tool, &file.path)
     }
 }
