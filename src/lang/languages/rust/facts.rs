@@ -6,6 +6,9 @@ use crate::base::text::{indent, listed};
 use crate::lang::Source;
 use crate::lang::facts::{Definitions, Facts, Import};
 
+/// An error in every edition.
+pub const UNPAIRED: &str = "a bracket, quote or comment has no partner";
+
 /// `syn` is the slowest parser here, and a body that was not touched holds no new error. Whatever
 /// looks like a fault without those bodies is confirmed on the whole text.
 pub fn of(source: &Source) -> Facts {
@@ -58,10 +61,7 @@ fn parse(source: &Source, text: &str) -> Facts {
         Err(error)
             if error.to_string().contains("token stream") || error.to_string() == "lex error" =>
         {
-            Facts::broken(
-                error.span().start().line,
-                "a bracket, quote or comment has no partner",
-            )
+            Facts::broken(error.span().start().line, UNPAIRED)
         }
         Err(error) if error.span().byte_range() == (0..0) => {
             Facts::broken(source.line_count(), error)

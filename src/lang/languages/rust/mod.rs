@@ -15,7 +15,7 @@ use crate::lang::functions::Function;
 use crate::lang::marks::Marks;
 use crate::lang::suppressions::{self, Directive, Reach};
 use crate::lang::testing::{Skips, Tests, Title};
-use crate::lang::{Feature, Files, Kind, Language, Source, regions};
+use crate::lang::{Feature, Files, Kind, Language, Source, regions, tree};
 
 pub static RUST: Language = Language {
     name: "rust",
@@ -105,17 +105,32 @@ fn find_breakage(
     let Some(error) = breakage::new_error(old, new) else {
         return Ok(None);
     };
-    let line = new.line(error.line);
-    // Rust 2015 has fewer keywords than the parser knows, and needs no `dyn`.
-    let depends_on_edition = re!(r"\b(?:async|await|dyn|try)\b|\bFn(?:Mut|Once)?\(").is_match(line);
-    // The tolerant parser knows the rest of it, such as a parameter with no name.
-    let is_tolerated = || new.tree().is_some_and(|root| !root.has_error());
-    if is_nightly(line)
-        || (depends_on_edition || is_tolerated()) && is_first_edition(&new.path, files)?
+    let depends_on_edition =
+        error.message != facts::UNPAIRED && has_first_edition_syntax(new, error.line);
+    if is_nightly(new.line(error.line)) || depends_on_edition && is_first_edition(&new.path, files)?
     {
         return Ok(None);
     }
     Ok(Some(Breakage::rejected(error)))
+}
+
+/// Rust 2015 has fewer keywords than the parser knows, needs no `dyn`, and lets a trait's method
+/// leave its parameters unnamed.
+fn has_first_edition_syntax(source: &Source, line: usize) -> bool {
+    if re!(r"\b(?:async|await|dyn|try)\b|\bFn(?:Mut|Once)?\(").is_match(&source.code(line)) {
+        return true;
+    }
+    for item in tree::find_all(source.tree(), "trait_item") {
+        for list in tree::find_all(Some(item), "parameters") {
+            let mut parameters = tree::children(list).into_iter();
+            if tree::lines(list).contains(&line)
+                && parameters.any(|own| !own.kind().ends_with("parameter"))
+            {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// Syntax of the nightly compiler that the parser does not know, and a cargo script's manifest.
