@@ -118,9 +118,9 @@ impl Source {
         self.key_on(line).or_else(outer).unwrap_or_default()
     }
 
-    /// In an indented config, the keys that a line is inside, from the outermost.
-    pub fn keys_around(&self, line: usize) -> Vec<&str> {
-        let mut keys = Vec::new();
+    /// In an indented config, the keys that a line is inside, from the outermost, and then its own.
+    pub fn keys_to(&self, line: usize) -> Vec<&str> {
+        let mut keys = Vec::from_iter(self.key_on(line));
         let mut inner = line;
         while let Some(outer) = self.line_around(inner) {
             keys.extend(self.key_on(outer));
@@ -134,11 +134,11 @@ impl Source {
         re!(r#"^\s*["']?([\w-]+)["']? ?[:=]"#).first(self.line(line))
     }
 
-    /// The nearest line above that is indented less.
+    /// The nearest line above that is indented less, and holds more than a comment.
     fn line_around(&self, line: usize) -> Option<usize> {
         (1..line).rev().find(|&above| {
-            !self.line(above).trim().is_empty()
-                && indent(self.line(above)) < indent(self.line(line))
+            indent(self.line(above)) < indent(self.line(line))
+                && !self.uncommented(self.line_range(above)).trim().is_empty()
         })
     }
 

@@ -75,8 +75,8 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
     vec![hit.about("content").showing(old.line(1))]
 }
 
-/// A list of things to do or of known failures is meant to run empty, and so are the notes that a
-/// tool keeps in its hidden folder.
+/// A list of things to do or of known failures is meant to run empty, and so may a document in a
+/// hidden folder, where tools keep their notes.
 fn may_be_a_working_list(file: &Source, had: usize) -> bool {
     let mut folders = path::folder(&file.path).split('/');
     let is_hidden = folders.any(|name| name.starts_with('.'));

@@ -79,12 +79,15 @@ fn level_of_named(source: &Source, line: usize, value: &str) -> Level {
     }
 }
 
-/// Whether a workflow sets `value` as the password of a container that lasts for one job.
+/// Whether a workflow sets `value` as the password of a container that lasts for one job. The steps
+/// that log in repeat it, so that holds for every line of the file.
 fn is_for_a_throwaway_service(source: &Source, value: &str) -> bool {
     let mut holders = source.lines().filter(|(_, text)| text.contains(value));
-    holders.any(|(line, text)| {
-        let keys = source.keys_around(line);
-        text.contains("PASSWORD") && matches!(keys[..], ["jobs", _, "services", _, "env"])
+    holders.any(|(line, _)| {
+        let setting = source.uncommented(source.line_range(line));
+        let keys = source.keys_to(line);
+        setting.to_uppercase().contains("PASS")
+            && matches!(keys[..], ["jobs", _, "services", _, "env", ..])
     })
 }
 
