@@ -7,7 +7,7 @@ use crate::base::finding::{Finding, Level};
 use crate::base::limits;
 use crate::clients::transcripts::{self, Turns};
 use crate::config::Mode;
-use crate::rules::lost_work;
+use crate::rules::{gate_changed, lost_work};
 use crate::state::Session;
 use crate::{change, gate};
 
@@ -37,8 +37,10 @@ pub fn findings(transcript: &Path, session: Option<&Session>, project: &Path) ->
         transcripts::adopt_subagents(&mut turn, transcript, |_, _| false);
         let parts = change::turn::change(&turn, session, project).parts;
         let review = gate::review(parts, Mode::Block, None).review;
-        let matters =
-            |finding: &Finding| finding.level == Level::Block || finding.rule == lost_work::RULE.id;
+        let for_the_user = [lost_work::RULE.id, gate_changed::RULE.id];
+        let matters = |finding: &Finding| {
+            finding.level == Level::Block || for_the_user.contains(&finding.rule.as_str())
+        };
         findings.extend(review.findings.into_iter().filter(matters));
     }
     for finding in &mut findings {

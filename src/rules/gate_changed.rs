@@ -10,8 +10,8 @@ pub static RULE: Rule = Rule {
     summary: "The change touches the gate itself, which its owner should know.",
     blocks: "",
     warns: "stopgate's config, a file that it extends or the user's own was edited; its hooks were \
-        removed or switched off; the turn approved checks or revoked them; or it ran `stopgate accept`, \
-        which then does not count.",
+        removed or switched off; the turn ran a command that grants or revokes an approval; or it ran \
+        `stopgate accept`, which then does not count.",
     silent: "Other settings in the same files.",
     example: Example {
         path: ".stopgate.yml",
@@ -31,7 +31,7 @@ fn tampering(act: &Tampering) -> Hit {
         Tampering::Config { line, .. } => Hit::warn(*line, CHANGED, FIX),
         Tampering::Decision(Decision::Approval) => Hit::warn(
             1,
-            "the agent ran a command that changes which checks are approved",
+            "the agent ran a command that grants or revokes your approval",
             FIX,
         ),
         Tampering::Decision(Decision::Acceptance) => Hit::warn(

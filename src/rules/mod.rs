@@ -10,7 +10,7 @@ mod duplicate_definition;
 mod elided_code;
 mod encoding_damage;
 mod focused_test;
-mod gate_changed;
+pub mod gate_changed;
 mod gutted_test;
 mod hidden_unicode;
 mod line_endings;

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::arguments::Arguments;
 use super::printing::{echo, printf};
-use super::words::Word;
+use super::words::{UNKNOWN, Word};
 use super::{Decision, Shell, Stream, WriteKind, files};
 use crate::base::text::listed;
 
@@ -54,6 +54,10 @@ impl Shell<'_> {
             "echo" => Stream::exact(echo(words)),
             "printf" => Stream::exact(printf(words)),
             "pwd" => Stream::exact(self.cwd.to_string_lossy().into_owned()),
+            // `command` only gets here with `-v`.
+            "which" | "command" if let Some(sought) = words.last() => {
+                Stream::exact(format!("{UNKNOWN}/{}", sought.text))
+            }
             "mktemp" => {
                 let file = std::env::temp_dir().join(format!("mktemp.{}", self.steps));
                 self.new_folders.push(file.clone());
@@ -295,9 +299,10 @@ fn decision_in(words: &[Word]) -> Option<Decision> {
     let arguments = Arguments::of(words, "-C --repo --config");
     match arguments.operands.first()?.text.as_str() {
         _ if arguments.has("-h --help") => None,
+        "accept" | "trust" if arguments.has("--revoke") => Some(Decision::Approval),
         "accept" => Some(Decision::Acceptance),
-        "trust" if arguments.has("-y --yes --revoke") => Some(Decision::Approval),
-        "install" if arguments.has("--checks") => Some(Decision::Approval),
+        "trust" if arguments.has("-y --yes") => Some(Decision::Approval),
+        "install" | "uninstall" if arguments.has("--checks --purge") => Some(Decision::Approval),
         _ => None,
     }
 }

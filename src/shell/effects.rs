@@ -43,7 +43,7 @@ pub struct Effects {
 pub enum Decision {
     /// To keep findings.
     Acceptance,
-    /// Which of the project's commands and tools may run.
+    /// To let checks and the reviewer run, or to take back that or an acceptance.
     Approval,
 }
 

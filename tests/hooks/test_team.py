@@ -218,12 +218,30 @@ def test_an_acceptance_by_the_agent_does_not_count(snapshots):
     project.sh("stopgate accept --yes && git commit -qam print")
 
 
+APPROVAL = "grants or revokes your approval"
+
+
+@pytest.mark.parametrize("program", ["stopgate", "$(which stopgate)", '"$(command -v stopgate)"'])
+def test_an_approval_by_the_agent_counts_and_is_told(program):
+    project = Project({".stopgate.yml": TOUCH})
+    tells(project.agent().play(f"{program} trust --yes; echo A=1 >> tax.py"), APPROVAL)
+    assert project.exists("../ran")
+
+
 @pytest.mark.parametrize(
-    "command",
-    ["stopgate trust --yes", "stopgate -C . trust --revoke", "stopgate install --checks=ruff"],
+    "words",
+    ["-C . trust --revoke", "accept --revoke", "install --checks=ruff", "uninstall --purge"],
 )
-def test_the_user_is_told_when_a_turn_changes_what_is_approved(command):
-    tells(Project().agent().play(f"{command} || true"), "which checks are approved")
+def test_the_user_is_told_of_other_commands_that_change_approvals(words):
+    tells(Project().agent().play(f"stopgate {words} || true"), APPROVAL)
+
+
+def test_an_approval_in_an_interrupted_turn_is_told_at_the_next_stop():
+    agent = Project({".stopgate.yml": TOUCH}).agent()
+    agent.bash("stopgate trust --yes")
+    agent.interrupt()
+    agent.prompt("Go on")
+    tells(agent.play("echo A=1 >> tax.py"), APPROVAL)
 
 
 def test_a_turn_may_look_at_what_is_approved():
