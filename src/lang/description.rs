@@ -60,6 +60,8 @@ pub enum Feature {
     HoldsCommands,
     /// A word without quotes is the name of something, and never a value.
     BareWordsAreNames,
+    /// A call needs no brackets, so any name may be one.
+    BareCalls,
     /// A method that only raises "not implemented" is how an abstract one is declared.
     AbstractMethodsRaise,
     /// No string goes on in a line that starts at the margin.

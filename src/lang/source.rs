@@ -275,7 +275,19 @@ impl Source {
         self.without(range, &[Region::Comment, Region::String, Region::Unknown])
     }
 
-    /// The same for a line.
+    /// The same, with a quote where each string starts, so that an argument still shows.
+    pub fn code_with_quotes(&self, range: Range<usize>) -> String {
+        let mut code = self.code_in(range.clone());
+        for span in self.spans_in(range.clone()) {
+            if span.region == Region::String && !span.range.is_empty() {
+                let at = span.range.start - range.start;
+                code.replace_range(at..=at, "\"");
+            }
+        }
+        code
+    }
+
+    /// A line without its comments and strings.
     pub fn code(&self, line: usize) -> String {
         self.code_in(self.line_range(line))
     }

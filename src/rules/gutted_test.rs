@@ -1,10 +1,11 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::ascii::re;
-use crate::base::text::{listed, mentions};
+use crate::base::text::{listed, mentions, words};
 use crate::change::FileChange;
+use crate::lang::Source;
+use crate::lang::functions::{self, Function};
 use crate::lang::role::Role;
 use crate::lang::testing::{self, Assertions, Test};
-use crate::lang::{Source, functions};
 
 pub static RULE: Rule = Rule {
     id: "gutted-test",
@@ -44,7 +45,7 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
             && test.skip.is_none()
             && was.path == test.path
             && was.text != test.text
-            && !still_fails_on_errors(was, test)
+            && !still_fails_on_errors(new, was, test)
         {
             hits.extend(gutted(new, test, &Assertions::of(old, was.body)));
         }
@@ -62,13 +63,14 @@ fn may_change_assertions(file: &FileChange) -> bool {
 
 /// A test that only asserted that nothing is thrown does so by running its code, and one that passes
 /// a result's error on still checks that.
-fn still_fails_on_errors(was: &Test, test: &Test) -> bool {
-    let about_errors = re!(r"\.not\.toThrow|[dD]oesNotThrow|not_to raise|\bfail\(|\braises\(");
+fn still_fails_on_errors(new: &Source, was: &Test, test: &Test) -> bool {
+    let about_errors = re!(
+        r"\.not\.toThrow|[dD]oesNotThrow|not_to raise|assert_nothing_raised|\bfail\(|\braises\("
+    );
     let mut asserting = was.text.lines().filter(|line| testing::is_assertion(line));
-    let calls = re!(r"(\w+)\(").all(test.body_text());
-    let runs_code = calls
-        .into_iter()
-        .any(|(_, name)| !listed(HARMLESS, name) && was.text.contains(name));
+    let runs_code = testing::calls(new, test.body)
+        .iter()
+        .any(|name| !listed(HARMLESS, name) && was.text.contains(name));
     runs_code
         && !testing::is_assertion(test.body_text())
         && asserting.all(|line| about_errors.is_match(line))
@@ -84,7 +86,7 @@ fn gutted(new: &Source, test: &Test, had: &Assertions) -> Option<Hit> {
         .calls
         .difference(&had.calls)
         .any(|name| !listed(HARMLESS, name));
-    if calls_something_new && has.always_true.is_none() || checks_elsewhere(new, test, &has) {
+    if calls_something_new && has.always_true.is_none() || checks_elsewhere(new, test) {
         return None;
     }
     let (line, fault) = match has.always_true {
@@ -96,13 +98,18 @@ fn gutted(new: &Source, test: &Test, had: &Assertions) -> Option<Hit> {
 }
 
 /// Whether a helper of the file, an attribute or a callback does the checking.
-fn checks_elsewhere(source: &Source, test: &Test, has: &Assertions) -> bool {
-    let mut helpers = functions::of(source)
-        .into_iter()
-        .filter(|function| has.calls.contains(function.name));
+fn checks_elsewhere(source: &Source, test: &Test) -> bool {
+    let code = source.code_in(test.body.byte_range());
+    let is_helper = |function: &Function| {
+        function.body != test.body
+            && words(&code).any(|word| word == function.name)
+            && testing::asserts(source, function.body)
+    };
+    let hands_on_callback = re!(r"[,(:]\s*done\s*[,)}]").is_match(&code);
     mentions(
         test.header(),
         &["should_panic", "expected", "Expected", "raises"],
-    ) || mentions(test.text, &["@ts-expect-error", ", done)", "(done);"])
-        || helpers.any(|helper| testing::is_assertion(&source.code_in(helper.body.byte_range())))
+    ) || test.text.contains("@ts-expect-error")
+        || hands_on_callback
+        || functions::of(source).iter().any(is_helper)
 }

@@ -15,7 +15,11 @@ pub static RUBY: Language = Language {
     family: "ruby",
     includes: &[],
     kind: Kind::Program,
-    features: &[Feature::BareWordsAreNames, Feature::AbstractMethodsRaise],
+    features: &[
+        Feature::BareWordsAreNames,
+        Feature::BareCalls,
+        Feature::AbstractMethodsRaise,
+    ],
     recognition: Recognition {
         aliases: "",
         extensions: "rb rake gemspec",

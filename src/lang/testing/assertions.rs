@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::base::ascii::re;
 use crate::base::text::{listed, words};
-use crate::lang::{Source, tree};
+use crate::lang::{Feature, Source, tree};
 
 /// The words of an assertion that are not what it is about.
 const VOCABULARY: &str = "self this t s expect assert Assert require should Should to be is eq equal equals ok true \
@@ -27,10 +27,25 @@ pub fn is_assertion(code: &str) -> bool {
     let pattern = re!(
         r"(?x) (?i:assert|verify|snapshot|approve)\w*(?:[!(.<]|::|\ +[^\s=,)]) | \b(?:Should|Expect)\.
             | (?:^|[^.\w]|\bt\.|chai\.)(?:[Ee]xpect(?:\b|[A-Z_])|EXPECT|should|satisfies|check|CHECK|REQUIRE|refute|raise|throw|panic|fail|flunk|ensure|bail|Ω)
-            | \.(?:[sS]hould|must_|wont_|raises|warns|fail|Fail|Error[f(]|Fatal|throws|rejects|Received|(?:get|find)(?:All)?By) | \.expect\(\s*\d
+            | \.\s*(?:[sS]hould|must_|wont_|raises|warns|fail|Fail|Error[f(]|Fatal|throws|rejects|Received|(?:get|find)(?:All)?By) | \.expect\(\s*\d
             | \brequire\.[A-Z] | \bis_expected | \bcy\. | \bt\.(?:is|not|ok|true|false|\w*[eE]qual|truthy|falsy|match|same|like|regex|pass)\b | @ts-expect-error"
     );
     pattern.is_match(code)
+}
+
+/// Whether the code of `node` holds an assertion.
+pub fn asserts(source: &Source, node: Node<'_>) -> bool {
+    is_assertion(&source.code_with_quotes(node.byte_range()))
+}
+
+/// The names that the code of `node` may call.
+pub fn calls(source: &Source, node: Node<'_>) -> HashSet<String> {
+    let code = source.code_in(node.byte_range());
+    if source.language.has(Feature::BareCalls) {
+        return words(&code).map(str::to_owned).collect();
+    }
+    let calls = re!(r"(\w+)(?:!?\(|! ?[\[{]|<\w)").all(&code);
+    calls.map(|(_, name)| name.to_owned()).collect()
 }
 
 impl Assertions {
@@ -47,37 +62,34 @@ impl Assertions {
             if !listed(forms.assertion_nodes, node.kind()) || !node.is_named() {
                 return true;
             }
-            let text = source.code_in(node.byte_range());
-            if !is_assertion(&text) {
+            if !asserts(source, node) {
                 return false;
             }
+            let text = source.code_in(node.byte_range());
             if is_always_true(&text, &source.uncommented(node.byte_range())) {
                 found.always_true.get_or_insert(tree::line(node));
             } else if !re!(r"^expect\.(?:assertions|hasAssertions)").is_match(&text) {
-                if only_wraps_assertions(source, node, &text) {
+                if only_wraps_assertions(source, node) {
                     return true;
                 }
                 found.real += 1;
             }
             false
         });
-        let text = source.code_in(body.byte_range());
         // Some assertions are no calls: a property in a chain, or a macro's inside.
         if found.real == 0
             && found.always_true.is_none()
             && !has_idle
-            && is_assertion(&text)
-            && !text.contains("expect.")
+            && asserts(source, body)
+            && !source.code_in(body.byte_range()).contains("expect.")
         {
             found.real = 1;
         }
-        let calls = re!(r"(\w+)!?(?:\(|<\w)").all(&text).map(|(_, name)| name);
+        found.calls = calls(source, body);
         // Where its assertions are known to be idle, the framework's own calls are no helpers.
-        let skips_framework = found.always_true.is_some() || has_idle;
-        found.calls = calls
-            .filter(|name| !(skips_framework && is_vocabulary(name)))
-            .map(str::to_owned)
-            .collect();
+        if found.always_true.is_some() || has_idle {
+            found.calls.retain(|name| !is_vocabulary(name));
+        }
         found
     }
 }
@@ -96,7 +108,7 @@ pub fn drops_failure(source: &Source, node: Node<'_>, catches: fn(&str) -> bool)
         let is_handler = listed("except_clause catch_clause", clause.kind());
         if is_handler && catches(&code) && words(&code).all(|word| listed(IDLE, word)) {
             is_dropped = true;
-        } else if is_assertion(&code) {
+        } else if asserts(source, clause) {
             return false;
         }
     }
@@ -114,18 +126,19 @@ pub(super) fn is_vocabulary(word: &str) -> bool {
 }
 
 /// Whether a call asserts nothing itself, and takes a function that does.
-fn only_wraps_assertions(source: &Source, call: Node<'_>, text: &str) -> bool {
+fn only_wraps_assertions(source: &Source, call: Node<'_>) -> bool {
+    let text = source.code_with_quotes(call.byte_range());
     let Some((opening, _)) = text.split_once(['{', '\n']) else {
         return false;
     };
     let arguments = call.child_by_field_name("arguments");
-    !is_assertion(opening)
-        && arguments.is_some_and(|list| is_assertion(&source.code_in(list.byte_range())))
+    !is_assertion(opening) && arguments.is_some_and(|list| asserts(source, list))
 }
 
 /// `code` has its strings blanked, and `text` has them.
 fn is_always_true(code: &str, text: &str) -> bool {
-    let passes_anyway = re!(r"(?:\bor True|\|\| *true)(?:[\s),;]*$|,)|^(?:Assert\.Pass|t\.pass)\(");
+    let passes_anyway =
+        re!(r"(?:\bor True|\|\| *true)(?:[\s),;]*$|,)|^(?:Assert\.Pass|t\.pass)\(|^assert\s*$");
     passes_anyway.is_match(code)
         || !is_negated(code) && (asserts_constant(code) || compares_with_itself(code, text))
 }
@@ -144,16 +157,19 @@ fn asserts_constant(code: &str) -> bool {
     }
     // A string that was blanked leaves an empty argument.
     let has_other_operand =
-        code.contains("==") || re!(r"(?:expect|[eE]qual\w*|eq!?)\(\s*[,)]").is_match(code);
+        code.contains("==") || re!(r"(?:expect|[eE]qual\w*|eq!?)[( ]\s*[,)]").is_match(code);
     (listed("true True", only) || only == "1" && !code.contains(',')) && !has_other_operand
 }
 
 fn compares_with_itself(code: &str, text: &str) -> bool {
     let mut calls = re!(r"(\w+)\(").all(code);
+    // A matcher follows a bracket; `name.toLowerCase()` is another value.
+    let converts = re!(r"[\w\]]\.to[A-Z]").is_match(code);
     let tokens = operands(text);
     let (one, other) = tokens.split_at(tokens.len() / 2);
     !matches!(one, [] | ["\""] | ["'"])
         && one == other
+        && !converts
         && calls.all(|(_, name)| is_vocabulary(name))
 }
 
