@@ -36,6 +36,7 @@ impl Skips {
         self.in_header(source, function.header.clone())
             .or_else(|| self.in_body(source, function.body))
             .or_else(|| scopes.find_map(|header| self.in_header(source, header.clone())))
+            .filter(|&line| !is_under_directive(source, line))
     }
 
     pub(super) fn in_header(&self, source: &Source, header: Range<usize>) -> Option<usize> {
@@ -81,6 +82,16 @@ impl Skips {
         let marks = self.file?;
         (1..=source.line_count()).find(|&line| marks.find(source, line).is_some())
     }
+}
+
+/// Whether a line stands between the preprocessor's `#if` and `#endif`.
+fn is_under_directive(source: &Source, line: usize) -> bool {
+    if !source.text.contains("endif") {
+        return false;
+    }
+    let above = source.code_in(0..source.line_range(line).start);
+    re!(r"(?m)^ *# *if(?:n?def)?\b").all(&above).count()
+        > re!(r"(?m)^ *# *endif").all(&above).count()
 }
 
 fn is_return(code: &str) -> bool {
