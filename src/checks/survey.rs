@@ -309,9 +309,16 @@ fn is_config_in(files: &Project, tool: &Tool, file: &str) -> bool {
         .sections
         .iter()
         .filter(|(holder, _)| *holder == name);
-    is_named
-        || sections
-            .any(|(_, start)| format!("\n{}", text_in(files, file)).contains(&format!("\n{start}")))
+    is_named || sections.any(|(_, section)| has_section(files, file, section))
+}
+
+fn has_section(files: &Project, file: &str, section: &str) -> bool {
+    let text = text_in(files, file);
+    if path::extension(file) == "json" {
+        let value: Value = serde_json::from_str(&text).unwrap_or_default();
+        return value.get(section).is_some();
+    }
+    text.lines().any(|line| line.starts_with(section))
 }
 
 /// What follows `word`, if the line has it as a command or as a dependency's whole name.

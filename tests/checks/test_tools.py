@@ -1,5 +1,7 @@
 """Each tool that the four main layouts do not use: an old fault is spared, and a new one blocks."""
 
+import json
+
 import pytest
 from driver import is_silent
 from projects import (
@@ -182,3 +184,21 @@ def test_only_a_broken_test_blocks(tool):
     reply = a.stop()
     blocks_test(reply, "total adds")
     assert "12" in reply.text, reply.text
+
+
+def test_jest_runs_es_modules_by_the_config_of_a_manifest_indented_with_tabs():
+    manifest = {
+        "type": "module",
+        "scripts": {"test": "NODE_OPTIONS=--experimental-vm-modules jest"},
+        "jest": {"transform": {}, "testMatch": ["**/*.check.js"]},
+    }
+    files = {
+        "package.json": json.dumps(manifest, indent="\t"),
+        "packages/cart/package.json": as_json(name="cart", type="module"),
+        "packages/cart/cart.js": "export const total = (a, b) => a + b;\n",
+        "packages/cart/cart.check.js": 'import { total } from "./cart.js";\n'
+        'test("total adds", () => expect(total(3, 4)).toBe(7));\n',
+    }
+    _, a = start(node(["jest"], files))
+    a.edit("packages/cart/cart.js", "a + b", "a * b")
+    blocks_test(a.stop(), "total adds")

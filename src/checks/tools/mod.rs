@@ -75,7 +75,7 @@ pub enum Purpose {
 pub struct Signs {
     /// The names of its config files. One that ends in `*` is the start of a name.
     pub files: &'static str,
-    /// Shared files, each with the start of a line that belongs to the tool.
+    /// Shared files, each with the tool's key if it is JSON, or else the start of a line of its own.
     pub sections: &'static [(&'static str, &'static str)],
     /// How a task or a list of dependencies names it.
     pub words: &'static [&'static str],

@@ -9,7 +9,7 @@ pub static TOOL: Tool = Tool {
     extensions: "js jsx mjs cjs ts tsx mts cts vue svelte",
     signs: Signs {
         files: "eslint.config.* .eslintrc*",
-        sections: &[("package.json", "  \"eslintConfig\"")],
+        sections: &[("package.json", "eslintConfig")],
         words: &["eslint"],
     },
     scopes: by_file,

@@ -1,8 +1,9 @@
+use std::env;
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::{NODE, SCRIPTS, related_tests};
+use super::{MANIFEST, NODE, SCRIPTS, related_tests};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::show::plain;
@@ -19,17 +20,24 @@ pub static TOOL: Tool = Tool {
     extensions: SCRIPTS,
     signs: Signs {
         files: "jest.config.*",
-        sections: &[("package.json", "  \"jest\":")],
+        sections: &[("package.json", "jest")],
         words: &["jest"],
     },
     scopes: related_tests,
     run,
 };
 
+/// Jest loads ES modules only if Node is started with this.
+const MODULES_FLAG: &str = "--experimental-vm-modules";
+
 fn run(call: &Call) -> Result<Ran, Trouble> {
     let report = call.report();
     let mut command = call.command()?;
     command.arg(report.option("--outputFile"));
+    if scripts_load_modules(call) {
+        let own = env::var("NODE_OPTIONS").unwrap_or_default();
+        command.env("NODE_OPTIONS", format!("{own} {MODULES_FLAG}"));
+    }
     // It follows no import out of its own package.
     let is_inside = |file: &String| Path::new(file).starts_with(call.folder);
     if !call.files.is_empty() && call.files.iter().all(is_inside) {
@@ -37,6 +45,21 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
     }
     let output = call.run(command)?;
     read(&report.text(), output)
+}
+
+/// Whether the package, or the workspace around it, runs jest with the flag.
+fn scripts_load_modules(call: &Call) -> bool {
+    let manifest = path::child(call.folder, MANIFEST);
+    let texts =
+        path::folders_above(&manifest).map(|folder| call.read(&path::child(folder, MANIFEST)));
+    for text in texts {
+        let package: Value = serde_json::from_str(&text).unwrap_or_default();
+        let scripts = package["scripts"].to_string();
+        if scripts.contains("jest") {
+            return scripts.contains(MODULES_FLAG);
+        }
+    }
+    false
 }
 
 /// Jest's JSON report, which vitest writes too.

@@ -11,7 +11,7 @@ pub static TOOL: Tool = Tool {
     extensions: "js jsx mjs cjs ts tsx mts cts vue css scss less json md yml yaml",
     signs: Signs {
         files: ".prettierrc* prettier.config.* .prettierignore",
-        sections: &[("package.json", "  \"prettier\":")],
+        sections: &[("package.json", "prettier")],
         words: &["prettier"],
     },
     scopes: by_file,
