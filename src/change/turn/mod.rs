@@ -8,6 +8,7 @@ mod beginning;
 mod config;
 pub mod edits;
 mod plan;
+mod reflow;
 mod resolve;
 mod unwatched;
 mod weave;

@@ -1,13 +1,13 @@
 //! Carries the ownership of each line through a file's versions, to the text on disk.
 
 use std::collections::HashMap;
-use std::hash::Hash;
 use std::sync::Arc;
 
 use super::authored::Authored;
+use super::reflow;
 use crate::base::content::Content;
 use crate::base::unknown::{Answer, Unknown};
-use crate::change::lines::{self, Hunk, Key, fingerprint};
+use crate::change::lines::{self, Hunk, Key};
 use crate::change::{FileChange, Run, Status, source};
 use crate::lang::Source;
 
@@ -58,14 +58,22 @@ struct Line<'a> {
     new: Option<&'a str>,
 }
 
-/// How a part of the woven lines fares in the file's next version.
-enum Piece<'a, 't> {
-    /// The line stays, and now reads like this.
-    Stays(Line<'a>, &'a str),
-    /// The turn had removed it already.
-    Removed(Line<'a>),
-    /// These lines, with the removed ones that lie among them, give way to those.
-    Replaced(Vec<Line<'a>>, &'t [&'a str]),
+impl<'a> Line<'a> {
+    fn shared(text: &'a str) -> Self {
+        Self {
+            old: Some(text),
+            new: Some(text),
+        }
+    }
+
+    fn is_removed(&self) -> bool {
+        self.new.is_none()
+    }
+
+    /// Whether the turn wrote or removed it.
+    fn is_turns(&self) -> bool {
+        self.old.is_none() || self.new.is_none()
+    }
 }
 
 /// The turn's change to a file that is now `end`. `None` when nothing of it is left.
@@ -222,43 +230,6 @@ fn lines_of(source: &Option<Arc<Source>>) -> Vec<&str> {
         .map_or(Vec::new(), |source| lines::split(&source.text))
 }
 
-/// Compares the lines that are there with `text`, by `key`.
-fn align<'a, 't, K: Eq + Hash>(
-    woven: Vec<Line<'a>>,
-    text: &'t [&'a str],
-    key: fn(&str) -> K,
-) -> Vec<Piece<'a, 't>> {
-    let present: Vec<_> = woven.iter().filter_map(|line| line.new).map(key).collect();
-    let next: Vec<_> = text.iter().copied().map(key).collect();
-    let mut hunks = lines::hunks(&present, &next);
-    hunks.push(Hunk {
-        old: present.len()..present.len(),
-        new: text.len()..text.len(),
-    });
-
-    let mut rest = woven.into_iter();
-    let mut pieces = Vec::new();
-    let mut done = 0;
-    for hunk in hunks {
-        for &now in &text[done..hunk.new.start] {
-            for line in take_present(&mut rest, 1) {
-                pieces.push(if line.new.is_some() {
-                    Piece::Stays(line, now)
-                } else {
-                    Piece::Removed(line)
-                });
-            }
-        }
-        pieces.push(Piece::Replaced(
-            take_present(&mut rest, hunk.old.len()),
-            &text[hunk.new.clone()],
-        ));
-        done = hunk.new.end;
-    }
-    pieces.extend(rest.map(Piece::Removed));
-    pieces
-}
-
 /// The next `count` lines that are in the file, with the removed ones before and among them.
 fn take_present<'a>(lines: &mut impl Iterator<Item = Line<'a>>, mut count: usize) -> Vec<Line<'a>> {
     let mut taken = Vec::new();
@@ -272,17 +243,32 @@ fn take_present<'a>(lines: &mut impl Iterator<Item = Line<'a>>, mut count: usize
 }
 
 fn edited_by_the_turn<'a>(woven: Vec<Line<'a>>, text: &[&'a str]) -> Vec<Line<'a>> {
+    let present: Vec<_> = woven
+        .iter()
+        .filter_map(|line| line.new)
+        .map(lines::key)
+        .collect();
+    let next: Vec<_> = text.iter().copied().map(lines::key).collect();
+    let mut hunks = lines::hunks(&present, &next);
+    hunks.push(Hunk {
+        old: present.len()..present.len(),
+        new: text.len()..text.len(),
+    });
+    let mut rest = woven.into_iter();
     let mut result = Vec::new();
-    for piece in align(woven, text, lines::key) {
-        match piece {
-            Piece::Stays(line, now) => result.push(Line {
-                new: Some(now),
-                ..line
-            }),
-            Piece::Removed(line) => result.push(line),
-            Piece::Replaced(old, new) => push_as_the_turns(&mut result, &old, new),
+    let mut done = 0;
+    for hunk in hunks {
+        for &now in &text[done..hunk.new.start] {
+            for line in take_present(&mut rest, 1) {
+                let new = line.new.and(Some(now));
+                result.push(Line { new, ..line });
+            }
         }
+        let replaced = take_present(&mut rest, hunk.old.len());
+        push_as_the_turns(&mut result, &replaced, &text[hunk.new.clone()]);
+        done = hunk.new.end;
     }
+    result.extend(rest);
     result
 }
 
@@ -299,75 +285,95 @@ fn push_as_the_turns<'a>(result: &mut Vec<Line<'a>>, old: &[Line<'a>], new: &[&'
     }));
 }
 
-fn edited_by_another<'a>(woven: Vec<Line<'a>>, text: &[&'a str]) -> Vec<Line<'a>> {
-    let mut result = Vec::new();
-    let mut written = Tally::default();
-    for piece in align(woven, text, fingerprint) {
-        match piece {
-            Piece::Stays(line, now) if line.old == line.new => result.push(Line {
-                old: Some(now),
-                new: Some(now),
-            }),
-            Piece::Stays(line, now) => result.push(Line {
-                new: Some(now),
-                ..line
-            }),
-            Piece::Removed(line) => result.push(line),
-            Piece::Replaced(old, new) => push_as_anothers(&mut result, &old, new, &mut written),
-        }
-    }
-    // A line that the turn removed and someone put back is no longer removed.
-    result.retain(|line| match (line.old, line.new) {
-        (Some(removed), None) => !written.take_one(removed),
-        _ => true,
-    });
-    result
-}
-
-/// What a formatter only broke differently stays the turn's.
-fn push_as_anothers<'a>(
-    result: &mut Vec<Line<'a>>,
-    mut old: &[Line<'a>],
-    mut new: &[&'a str],
-    written: &mut Tally,
-) {
-    while !old.is_empty() || !new.is_empty() {
-        let reflowed = reflowed(old, new);
-        let (old_count, new_count) = reflowed.unwrap_or((old.len(), new.len()));
-        let (group, now) = (&old[..old_count], &new[..new_count]);
-        (old, new) = (&old[old_count..], &new[new_count..]);
-        if reflowed.is_some() && group.iter().any(|line| line.old.is_none()) {
-            push_as_the_turns(result, group, now);
-            continue;
-        }
-        result.extend(group.iter().filter(|line| line.new.is_none()));
-        for &text in now {
-            result.push(Line {
-                old: Some(text),
-                new: Some(text),
-            });
-            written.add(text);
-        }
-    }
-}
-
-/// How many of the first old and new lines hold the same text, only broken differently.
-fn reflowed(old: &[Line], new: &[&str]) -> Option<(usize, usize)> {
-    let (mut old_text, mut new_text) = (String::new(), String::new());
-    let (mut old_count, mut new_count) = (0, 0);
-    while old_text.is_empty() || old_text != new_text {
-        if old_text.len() <= new_text.len() {
-            old_text += &fingerprint(old.get(old_count)?.new.unwrap_or_default());
-            old_count += 1;
+/// What someone rewrites becomes theirs. What a formatter only lays out anew keeps its owner.
+fn edited_by_another<'a>(woven: Vec<Line<'a>>, mut text: &[&'a str]) -> Vec<Line<'a>> {
+    let present: Vec<_> = woven.iter().filter_map(|line| line.new).collect();
+    let mut rest = woven.into_iter().peekable();
+    let mut edit = OthersEdit::default();
+    for group in reflow::groups(&present, text) {
+        edit.lines
+            .extend(std::iter::from_fn(|| rest.next_if(Line::is_removed)));
+        let old = take_present(&mut rest, group.old);
+        let new = text.split_off(..group.new).unwrap_or_default();
+        if group.is_rewritten {
+            edit.rewrite(&old, new);
         } else {
-            new_text += &fingerprint(new.get(new_count)?);
-            new_count += 1;
-        }
-        if !old_text.starts_with(&new_text) && !new_text.starts_with(&old_text) {
-            return None;
+            edit.reformat(&old, new, rest.peek());
         }
     }
-    Some((old_count, new_count))
+    edit.lines.extend(rest);
+    edit.finish()
+}
+
+/// The woven lines, while someone else's edit is applied to them.
+#[derive(Default)]
+struct OthersEdit<'a> {
+    lines: Vec<Line<'a>>,
+    /// The places in `lines` of those that the edit wrote.
+    written: Vec<usize>,
+    /// The turn's imports that the edit took from their places.
+    displaced: Tally,
+}
+
+impl<'a> OthersEdit<'a> {
+    fn rewrite(&mut self, old: &[Line<'a>], new: &[&'a str]) {
+        for line in old {
+            match (line.old, line.new) {
+                (_, None) => self.lines.push(*line),
+                (None, Some(text)) if reflow::is_import(text) => self.displaced.add(text),
+                _ => {}
+            }
+        }
+        for &text in new {
+            self.written.push(self.lines.len());
+            self.lines.push(Line::shared(text));
+        }
+    }
+
+    /// `next` is the line that follows `old`.
+    fn reformat(&mut self, old: &[Line<'a>], new: &[&'a str], next: Option<&Line>) {
+        let is_before_turns = next.is_some_and(Line::is_turns);
+        let is_turns = match old {
+            // New blank lines set the turn's lines apart from their neighbours.
+            [] => is_before_turns || self.lines.last().is_some_and(Line::is_turns),
+            // The line that the turn removed from a list cannot come back without the comma above it.
+            [.., last] if is_before_turns && loses_comma(last, new) => true,
+            _ => old.iter().any(Line::is_turns),
+        };
+        match (old, new) {
+            _ if is_turns => push_as_the_turns(&mut self.lines, old, new),
+            // The turn changed the spacing of this line.
+            ([line], [now]) if line.old != line.new => self.lines.push(Line {
+                new: Some(now),
+                ..*line
+            }),
+            _ => self.lines.extend(new.iter().map(|text| Line::shared(text))),
+        }
+    }
+
+    fn finish(mut self) -> Vec<Line<'a>> {
+        let mut written = Tally::default();
+        for index in self.written {
+            let line = &mut self.lines[index];
+            let text = line.new.unwrap_or_default();
+            if self.displaced.take_one(text) {
+                line.old = None;
+            } else {
+                written.add(text);
+            }
+        }
+        // A line that the turn removed and someone put back is no longer removed.
+        self.lines.retain(|line| match (line.old, line.new) {
+            (Some(removed), None) => !written.take_one(removed),
+            _ => true,
+        });
+        self.lines
+    }
+}
+
+fn loses_comma(old: &Line, new: &[&str]) -> bool {
+    let has_comma = |text: Option<&str>| text.is_some_and(|text| text.trim_end().ends_with(','));
+    has_comma(old.new) && !has_comma(new.last().copied())
 }
 
 /// How often each line occurs.
@@ -466,8 +472,36 @@ mod tests {
     fn a_formatter_does_not_take_a_line_over() {
         assert_eq!(
             blamed(&[("a", "a/f('x', y)")], "a/f(/  \"x\",/  y,/);"),
-            ["2+f(", "3+  \"x\",", "4+  y,"]
+            ["2+f(", "3+  \"x\",", "4+  y,", "5+);"]
         );
+    }
+
+    #[test]
+    fn the_file_before_the_turn_holds_no_piece_of_a_reformatted_statement() {
+        for (before, after, formatted) in [
+            ("a/z", "a/f(x, y)/z", "a/f(/x,/y,/);/z"),
+            ("f(/x,/y,/);", "f(/x,/);", "f(x);"),
+            ("[/x,/y/]", "[/x,/]", "[/x/]"),
+            (
+                "return <a>/b/<a>",
+                "return <a id>/b/<a>",
+                "return (/<a id>/b/<a>/);",
+            ),
+            (
+                "use a;/use c;",
+                "use a;/use c;/use b;",
+                "use a;/use b;/use c;",
+            ),
+            ("use a::b;/z", "use a::{b, a};/z", "use a::{/a,/b,/};/z"),
+            ("x = 1/z", "x = f(.50)/z", "x = f(/0.5,/)/z"),
+        ] {
+            let steps = [Step::new(0, content(before), content(after))];
+            let file = change("a.txt", &steps, &content(formatted))
+                .unwrap()
+                .unwrap();
+            let old = file.old_text().unwrap();
+            assert_eq!(old.text.trim_end().replace('\n', "/"), before);
+        }
     }
 
     #[test]
