@@ -9,6 +9,7 @@ use indicatif::ProgressBar;
 use super::Here;
 use super::output::{note, print, print_exactly, print_json};
 use super::selection::{Selection, TrialConfig};
+use crate::base::finding::Unchecked;
 use crate::base::show::printable;
 use crate::checks::Permit;
 use crate::config::Mode;
@@ -74,8 +75,11 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
 fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
     let mut selected = arguments.selection.select(here)?;
     arguments.config.apply(&mut selected.parts, here)?;
-    for part in &selected.parts {
-        gate::config_of(part)?;
+    // A commit goes ahead when `check` fails, so there the built-in rules have to run regardless.
+    if !arguments.selection.is_of_commit_hook() {
+        for part in &selected.parts {
+            gate::config_of(part)?;
+        }
     }
     let store = Store::from_environment().ok();
     // It draws only on a terminal.
@@ -95,6 +99,11 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
     let mut outcome = gate::review(selected.parts, mode, Some(permit));
     spinner.finish_and_clear();
     outcome.review.unchecked.append(&mut outcome.omissions);
+    for error in outcome.config_errors {
+        let reason = format!("only the built-in rules ran, since the config has an error: {error}");
+        let entry = Unchecked::new(&error.file, reason);
+        outcome.review.unchecked.push(entry);
+    }
     note(&format!("stopgate: reviewed {}", selected.description));
     Ok(outcome.review)
 }

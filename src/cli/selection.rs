@@ -40,6 +40,11 @@ pub struct Selected {
 }
 
 impl Selection {
+    /// Git names the index to the hooks of a commit, and hook managers pass that on.
+    pub fn is_of_commit_hook(&self) -> bool {
+        self.staged && std::env::var_os("GIT_INDEX_FILE").is_some()
+    }
+
     pub fn select(&self, here: &Here) -> Result<Selected> {
         if let Some(file) = &self.transcript {
             return last_turn(&here.file(file), here);

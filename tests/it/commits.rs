@@ -41,10 +41,9 @@ fn a_merge_is_refused_only_for_its_own_lines() {
 #[test]
 fn a_commit_goes_ahead_when_the_review_cannot_run() {
     let project = guarded();
-    project.write(".stopgate.yml", "nonsense: 1\n");
-    let done = project.try_sh("git add -A; git commit -qm config");
+    let done = project.try_sh("STOPGATE_MODE=nonsense git commit -q --allow-empty -m work");
     assert_eq!(done.code, 0);
-    assert_has(&done.err, &[".stopgate.yml:1", "without a review"]);
+    assert_has(&done.err, &["STOPGATE_MODE", "without a review"]);
 }
 
 #[test]
@@ -89,4 +88,18 @@ fn the_diff_is_a_patch_that_git_applies() {
         "a b.txt\naudit.py\ntax.py\n"
     );
     project.sh("stopgate diff --staged > ../patch; tree=$(git write-tree); git reset -q --hard; git apply --index ../patch; test $tree = $(git write-tree)");
+}
+
+#[test]
+fn a_mistake_in_the_config_leaves_the_built_in_rules_on() {
+    for config in ["extends: [gone.yml]\n", "max_rework: 2\n"] {
+        let project = Project::new();
+        project.write(".stopgate.yml", config);
+        let clean = project.try_sh("stopgate install --git; git add -A; git commit -qm config");
+        assert_eq!(clean.code, 0);
+        assert_has(&clean.err, &[".stopgate.yml:1", "only the built-in rules"]);
+        project.append("tax.py", "breakpoint()\n");
+        assert_eq!(project.try_sh("git commit -qam fault").code, 1);
+        assert_eq!(project.stopgate("check --staged").code, 2);
+    }
 }
