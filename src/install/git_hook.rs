@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Audience, outdated_hook};
+use super::Audience;
 use crate::base::ascii::re;
 use crate::base::disk;
 use crate::base::text::mentions;
@@ -44,8 +44,6 @@ pub enum State {
     Absent,
     /// With the program that it falls back on, if it has one.
     Installed(Option<String>),
-    /// As the first release wrote it.
-    Outdated,
 }
 
 impl GitHooks {
@@ -119,12 +117,8 @@ impl GitHooks {
             .replace("@IF_MISSING@", if_missing)
             .replace("@PLACE@", &place);
         let mut has_changed = false;
-        for hook in Self::all_places(&self.folder) {
-            has_changed |= outdated_hook::remove(&hook.path, hook.name)?;
-        }
-        // That may have put a hook manager's file back.
-        for name in NAMES {
-            has_changed |= GitHook::in_folder(&self.folder, name).install(&block, self.audience)?;
+        for hook in &self.hooks {
+            has_changed |= hook.install(&block, self.audience)?;
         }
         Ok(has_changed)
     }
@@ -165,9 +159,6 @@ impl GitHook {
 
     pub fn state(&self) -> Result<State> {
         let text = self.text()?.unwrap_or_default();
-        if outdated_hook::is_in(&text) {
-            return Ok(State::Outdated);
-        }
         let Some((_, block)) = text.split_once(BEGIN) else {
             return Ok(State::Absent);
         };
@@ -253,9 +244,8 @@ impl GitHook {
     }
 
     fn uninstall(&self) -> Result<bool> {
-        let was_outdated = outdated_hook::remove(&self.path, self.name)?;
         let Some(text) = self.text()?.filter(|text| text.contains(BEGIN)) else {
-            return Ok(was_outdated);
+            return Ok(false);
         };
         let rest = self.without_block(&text)?;
         if rest == SHEBANG {

@@ -4,7 +4,6 @@ mod command;
 mod entries;
 pub mod exclusion;
 pub mod git_hook;
-mod outdated_hook;
 pub mod settings;
 
 use std::fs;

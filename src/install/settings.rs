@@ -163,24 +163,6 @@ impl Settings {
         Ok(())
     }
 
-    /// What the own ones among `hooks` lack, if an earlier release wrote them.
-    pub fn outdated(&self, hooks: &[Installed]) -> Option<&'static str> {
-        for (event, group) in wanted(self.client) {
-            for hook in hooks
-                .iter()
-                .filter(|hook| hook.event == event && hook.is_own())
-            {
-                if !hook.covers(&group["matcher"]) {
-                    return Some("they miss some of the tools that run commands");
-                }
-                if !hook.command.starts_with("command -v") && !hook.is_for_powershell() {
-                    return Some("they fail when the binary is off the PATH");
-                }
-            }
-        }
-        None
-    }
-
     pub fn read(&self) -> Result<Document> {
         let bytes = super::read(&self.path)?.unwrap_or_default();
         Document::parse(bytes, self.client.setup().allows_comments).with_context(|| {

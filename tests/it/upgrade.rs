@@ -28,15 +28,9 @@ fn claude_settings_of_the_first_release_review_a_turn_and_can_be_removed() {
         agent.write("new.json", "{\n");
         let stop = stop_by(&project, &project.read(file), &agent.stop_payload());
         assert_eq!(stop.blocked(), ["new.json:1 [syntax-error]"]);
-        assert_has(&project.sh("stopgate doctor"), &["an earlier release's"]);
 
         project.sh(&format!("stopgate install {flag}"));
         assert_eq!(project.read(file).matches("exec stopgate hook").count(), 6);
-        assert!(
-            !project
-                .sh("stopgate doctor")
-                .contains("an earlier release's")
-        );
         project.write(file, installed(fixture));
         project.sh(&format!("stopgate uninstall {flag}; test ! -e .claude"));
     }
@@ -68,7 +62,7 @@ fn codex_hooks_of_the_first_release_name_no_client_and_still_get_its_reply() {
 }
 
 #[test]
-fn the_git_hook_of_the_first_release_refuses_a_fault_and_can_be_removed() {
+fn the_git_hook_of_the_first_release_refuses_a_fault() {
     let project = Project::new();
     project.write(".git/hooks/pre-commit", installed("pre-commit"));
     project.sh("chmod +x .git/hooks/pre-commit");
@@ -76,33 +70,6 @@ fn the_git_hook_of_the_first_release_refuses_a_fault_and_can_be_removed() {
     let commit = project.try_sh("git commit -qam work");
     assert_eq!(commit.code, 1);
     assert_has(&commit.err, &["tax.py:6 [debugger]"]);
-    project.sh("stopgate uninstall --git; test ! -e .git/hooks/pre-commit");
-}
-
-#[test]
-fn the_git_hook_of_the_first_release_is_upgraded_with_the_hook_that_it_wraps() {
-    let project = Project::new();
-    let earlier = "#!/bin/sh\necho ran >> ../ran\n";
-    project.write(".git/hooks/pre-commit", installed("pre-commit"));
-    project.write(".git/hooks/pre-commit.before-stopgate", earlier);
-    project.sh("chmod +x .git/hooks/pre-commit*");
-    assert_has(
-        &project.stopgate("doctor").out,
-        &["fault", "an earlier release's"],
-    );
-    project.sh("stopgate install --git; stopgate doctor; git commit -q --allow-empty -m work");
-    assert_eq!(project.read("../ran"), "ran\n");
-    project.sh("stopgate uninstall --git; test ! -e .git/hooks/pre-commit.before-stopgate");
-    assert_eq!(project.read(".git/hooks/pre-commit"), earlier);
-}
-
-#[test]
-fn an_edited_git_hook_of_the_first_release_is_left_alone() {
-    let project = Project::new();
-    let hook = installed("pre-commit").replace("check --staged", "check --staged --trust");
-    project.write(".git/hooks/pre-commit", &hook);
-    assert_has(&project.stopgate("install --git").err, &["left alone"]);
-    assert_eq!(project.read(".git/hooks/pre-commit"), hook);
 }
 
 #[test]

@@ -112,11 +112,6 @@ impl Doctor<'_> {
             );
             self.fault(&problem, &format!("run `{install}` here"));
         }
-        if let Some(flaw) = settings.outdated(&hooks) {
-            self.note(&format!(
-                "the hooks in {name} are an earlier release's: {flaw}; `{install}` upgrades them"
-            ));
-        }
         // A command of the user's own may do anything.
         if let Some(hook) = stop.filter(|hook| self.runs && hook.is_own()) {
             self.try_hook(hook, &install);

@@ -67,13 +67,6 @@ impl Doctor<'_> {
         let name = disk::relative(&hook.path, self.root);
         match hook.state() {
             Ok(State::Absent) | Err(_) => return false,
-            Ok(State::Outdated) => {
-                self.installations += 1;
-                self.fault(
-                    &format!("git: the hook {name} is an earlier release's, which is silent under a short PATH and can disable the hook that it wraps"),
-                    &format!("run `{INSTALL}`"),
-                );
-            }
             Ok(State::Installed(place)) => {
                 let programs: Vec<_> = ["stopgate".to_owned()].into_iter().chain(place).collect();
                 self.installation(&format!("git: the hook {name}"), &programs, INSTALL);
