@@ -3,14 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::finding::Unchecked;
-use crate::base::platform;
+use crate::base::finding::{Level, Unchecked};
+use crate::base::{platform, secrets};
 use crate::change::config_chain::{ConfigChain, Origin};
 use crate::change::{ChangeSet, Part};
-use crate::checks::{self, Omissions, Permit};
+use crate::checks::{self, Omissions, RunContext};
 use crate::config::{Config, ConfigError, Mode};
 use crate::review::{self, Review};
+use crate::state::Collection;
 use crate::state::accepted::HandOvers;
+use crate::trust::Trust;
+use crate::{exec, reviewer};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -41,8 +44,8 @@ impl Outcome {
     }
 }
 
-/// Without a `permit`, no command of the config runs.
-pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
+/// Without a `context`, no command of the config runs.
+pub fn review(parts: Vec<Part>, mode: Mode, context: Option<RunContext>) -> Outcome {
     let mut outcome = Outcome::default();
     for (index, part) in parts.into_iter().enumerate() {
         let config = Arc::new(config_of(&part).unwrap_or_else(|error| {
@@ -53,7 +56,7 @@ pub fn review(parts: Vec<Part>, mode: Mode, permit: Option<Permit>) -> Outcome {
         if index == 0 || part.prefix.is_empty() {
             outcome.max_reworks = config.max_reworks;
         }
-        let judge = |change| judge(change, &config, mode, permit);
+        let judge = |change| judge(change, &config, mode, context);
         let (review, omissions) = match part.with_doubt.map(judge) {
             None => judge(part.change),
             Some((possible, omissions)) if possible.findings.is_empty() => (possible, omissions),
@@ -74,23 +77,67 @@ fn judge(
     change: ChangeSet,
     config: &Arc<Config>,
     mode: Mode,
-    permit: Option<Permit>,
+    context: Option<RunContext>,
 ) -> (Review, Omissions) {
     let change = Arc::new(change);
     let mut review = review::run_rules(&change, config);
-    let Some(permit) = permit else {
+    let Some(context) = context else {
         return (review, Omissions::default());
     };
-    let hand_overs = permit.store.map(|store| HandOvers::of(store, &change.root));
+    let hand_overs = context
+        .store
+        .map(|store| HandOvers::of(store, &change.root));
     let mut hand_overs = hand_overs.unwrap_or_default();
-    if let Some(turn) = permit.turn {
+    if let Some(turn) = context.turn {
         hand_overs.keep_only_turn(turn);
     }
     // Also before the checks, since the reviewer is not asked while a rule blocks.
     hand_overs.excuse(&mut review.findings);
-    let omissions = checks::run(&change, config, permit, mode, &mut review);
+    let omissions = run_commands(&change, config, mode, context, &mut review);
     hand_overs.excuse(&mut review.findings);
     (review, omissions)
+}
+
+/// Adds what the checks and the reviewer find to `review`.
+fn run_commands(
+    change: &ChangeSet,
+    config: &Config,
+    mode: Mode,
+    context: RunContext,
+    review: &mut Review,
+) -> Omissions {
+    let store = context
+        .store
+        .filter(|store| store.has_any(Collection::Trust));
+    let has_none = store.is_none() && !config.detects && config.tools().next().is_none();
+    if has_none || change.files.is_empty() || exec::is_nested() {
+        return Omissions::default();
+    }
+    secrets::learn_from(&change.root);
+    let trust = Trust::of(store, &change.root).trusting_all(context.trusts_all);
+    let mut omissions = checks::run(change, config, &trust, context, review);
+    let Some(due) = config
+        .reviewer
+        .as_ref()
+        .filter(|own| !own.tool.files(change, config).is_empty())
+    else {
+        return omissions;
+    };
+    // A model's time is not spent on a change that goes back anyway.
+    let blocking = review.at(Level::Block);
+    let goes_back = mode == Mode::Block
+        && blocking
+            .iter()
+            .any(|finding| !(finding.once && context.is_rework));
+    if !trust.allows_command(&due.tool) {
+        omissions.unapproved.push(due.tool.id.clone());
+    } else if goes_back {
+        let reason = "the reviewer is not asked while something else blocks";
+        omissions.add(&change.files[0].path, reason.to_owned());
+    } else {
+        review.absorb(reviewer::run(due, change, config, context.store), "");
+    }
+    omissions
 }
 
 pub fn config_of(part: &Part) -> Result<Config, ConfigError> {

@@ -7,19 +7,24 @@ mod checks;
 mod cli;
 mod clients;
 mod config;
+mod exec;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod gate;
 mod git;
 mod hook;
 mod install;
+mod isolate;
 mod lang;
 mod project;
 mod report;
 mod review;
+mod reviewer;
 mod rules;
 mod shell;
 mod state;
+mod tree;
+mod trust;
 mod turn;
 
 pub use cli::run;

@@ -132,10 +132,80 @@ pub fn path_in_variable(name: &str) -> Option<PathBuf> {
 
 /// Changes whenever the file does. `None` when nothing is there.
 pub fn stamp(file: &Path) -> Option<String> {
-    let metadata = file.symlink_metadata().ok()?;
-    let time = metadata.modified().ok()?;
-    let age = time.duration_since(std::time::UNIX_EPOCH).ok()?;
+    time_and_size(&file.symlink_metadata().ok()?)
+}
+
+/// Like [`stamp`], and also changes with the file's permissions.
+pub fn stamp_with_mode(file: &Path) -> Option<String> {
+    stamp_of(&file.symlink_metadata().ok()?)
+}
+
+/// The same as [`stamp_with_mode`], for a file that has been looked at already.
+pub fn stamp_of(metadata: &fs::Metadata) -> Option<String> {
+    Some(format!(
+        "{} {:?}",
+        time_and_size(metadata)?,
+        metadata.permissions()
+    ))
+}
+
+fn time_and_size(metadata: &fs::Metadata) -> Option<String> {
+    let age = metadata
+        .modified()
+        .ok()?
+        .duration_since(std::time::UNIX_EPOCH)
+        .ok()?;
     Some(format!("{} {}", age.as_nanos(), metadata.len()))
+}
+
+/// The bytes of the files below `folder`. Links count as nothing.
+pub fn size(folder: &Path) -> u64 {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    let found = walk.standard_filters(false).build().flatten();
+    let entries = found.filter_map(|entry| entry.metadata().ok());
+    entries
+        .filter(fs::Metadata::is_file)
+        .map(|metadata| metadata.len())
+        .sum()
+}
+
+/// Removes a file, a link, or a folder with all that it holds. No link is followed.
+pub fn remove(place: &Path) -> io::Result<()> {
+    match place.symlink_metadata() {
+        // Windows takes a link to a folder for a folder. Only the link goes.
+        Ok(metadata) if metadata.is_dir() || metadata.is_symlink() && cfg!(windows) => {
+            fs::remove_dir_all(place).or_else(|_| {
+                open_folders(place);
+                fs::remove_dir_all(place)
+            })
+        }
+        Ok(_) => fs::remove_file(place),
+        Err(_) => Ok(()),
+    }
+}
+
+/// Overlays, Go and some tests leave folders that even their owner may not change.
+fn open_folders(place: &Path) {
+    if place
+        .symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_dir())
+    {
+        let _ = platform::permissions(0o700).map(|open| fs::set_permissions(place, open));
+        entries(place).iter().for_each(|inner| open_folders(inner));
+    }
+}
+
+/// Also removes the folders below `root` that this leaves empty, since Python can import one.
+pub fn remove_with_empty_folders(file: &Path, root: &Path) -> io::Result<()> {
+    remove(file)?;
+    for folder in file
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| *folder != root)
+    {
+        let _ = fs::remove_dir(folder);
+    }
+    Ok(())
 }
 
 /// In milliseconds since 1970.

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use super::ascii::re;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
@@ -27,12 +29,50 @@ pub struct Finding {
     /// It is a way to silence a check, so it blocks once where it answers a check's block.
     #[serde(skip)]
     pub silences: bool,
-    /// The evidence is what a command printed, and not the line.
-    #[serde(skip)]
-    pub quotes_output: bool,
+    /// Set for a failing test or command. The evidence is then what that printed, and not the line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<FailureId>,
     /// Of the whole line, unredacted.
     #[serde(skip)]
     pub line_hash: String,
+}
+
+/// Which test or command failed, however its finding is worded and wherever that is put.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FailureId {
+    Command,
+    Test {
+        /// `None` in a finding that was stored before suites were recorded.
+        suite: Option<String>,
+        /// Empty for the suite as a whole.
+        name: String,
+    },
+}
+
+impl FailureId {
+    /// The id of a finding that was stored without one, whose message starts with its subject.
+    pub fn from_message(message: &str) -> Self {
+        let named = re!(r"^the test `(.+)` (?:passed|is new|is flaky|fail)").first(message);
+        let suite = re!(r"^the suite (.+?) (?:passed|is new|is flaky|fail)").first(message);
+        if message.starts_with('`') {
+            return Self::Command;
+        }
+        Self::Test {
+            suite: suite.map(str::to_owned),
+            name: named.unwrap_or_default().to_owned(),
+        }
+    }
+
+    /// Whether `later` is the same failure as this stored one.
+    pub fn matches(&self, later: Option<&Self>) -> bool {
+        match (self, later) {
+            (Self::Test { suite: None, name }, Some(Self::Test { name: other, .. })) => {
+                name == other
+            }
+            _ => Some(self) == later,
+        }
+    }
 }
 
 impl Finding {
@@ -62,11 +102,14 @@ impl Unchecked {
 }
 
 /// What one check cost in a review, and what it left out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CheckRun {
     pub id: String,
     /// 0 when its result was on record.
     pub milliseconds: u64,
     /// The failures that were there before the change.
     pub old_failures: usize,
+    /// The files that hold the output of its runs.
+    #[serde(default)]
+    pub logs: Vec<std::path::PathBuf>,
 }

@@ -77,6 +77,15 @@ pub const LONGEST_TOOL_TIME: Duration = Duration::from_secs(540);
 pub const LONGEST_STOP: Duration = Duration::from_secs(580);
 /// What is read of each stream of a command.
 pub const OUTPUT_BYTES: usize = 16 * MIB;
+/// A larger report of tests is not read.
+pub const REPORT_BYTES: usize = 64 * MIB;
+/// What the log of a run keeps of the start of each stream, and of its end.
+pub const RUN_LOG_BYTES: usize = 128 << 10;
+/// How long a command has between the interrupt and the kill.
+#[cfg(unix)]
+pub const CLEAN_UP_TIME: Duration = Duration::from_secs(3);
+#[cfg(unix)]
+pub const PROBE_TIME: Duration = Duration::from_secs(20);
 pub const DIAGNOSTICS: usize = 100_000;
 /// The largest request to a reviewer of the user's own, and to a ready-made one, whose model has to
 /// hold it. Instructions may take half of that.
@@ -87,9 +96,11 @@ pub const CALL_TIME: Duration = Duration::from_secs(600);
 /// The largest project that a check's baseline is copied from.
 pub const COPIED_FILES: usize = 50_000;
 pub const COPIED_BYTES: usize = 1024 * MIB;
-/// A larger submodule, or folder that git ignores, is left out of a copy.
+/// How much of what git ignores is copied for one run. The rest is linked, and cannot be written.
 pub const IGNORED_FILES: usize = 5000;
-pub const IGNORED_BYTES: usize = 128 * MIB;
+pub const IGNORED_BYTES: u64 = 128 << 20;
+/// A copy starts with the user's build cache, if that is no larger.
+pub const SEEDED_BYTES: u64 = 2 << 30;
 /// After a change to a linter's config, it runs on every file below, if there are no more.
 pub const RECHECKED_FILES: usize = 2000;
 /// Or as many as there are cores.

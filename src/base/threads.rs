@@ -30,6 +30,30 @@ pub fn useful_for(jobs: usize) -> usize {
     cores.clamp(2, limits::THREADS)
 }
 
+/// Does `work` on each item, on one thread for each core and on at least `fewest`. Keeps the order.
+pub fn side_by_side<T: Send, U: Send>(
+    items: Vec<T>,
+    fewest: usize,
+    work: impl Fn(T) -> U + Sync,
+) -> Vec<U> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = items.len().min(cores.max(fewest));
+    let queue = Mutex::new(items.into_iter().enumerate());
+    let done = Mutex::new(std::collections::BTreeMap::new());
+    let take = || lock(&queue).next();
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                while let Some((index, item)) = take() {
+                    let result = work(item);
+                    lock(&done).insert(index, result);
+                }
+            });
+        }
+    });
+    std::mem::take(&mut *lock(&done)).into_values().collect()
+}
+
 /// A rule that crashes on one file must not take a shared cache away from the other files.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -81,6 +81,18 @@ pub fn hunks<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
     hunks
 }
 
+/// The indexes in both texts of each line that a diff of the two keeps.
+pub fn kept<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    for hunk in hunks(old, new) {
+        pairs.extend((old_at..hunk.old.start).zip(new_at..));
+        (old_at, new_at) = (hunk.old.end, hunk.new.end);
+    }
+    pairs.extend((old_at..old.len()).zip(new_at..));
+    pairs
+}
+
 /// For each of `count` lines, whether one of `ranges` holds it.
 pub fn mask(count: usize, ranges: impl IntoIterator<Item = Range<usize>>) -> Vec<bool> {
     let mut mask = vec![false; count];

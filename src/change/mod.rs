@@ -37,6 +37,8 @@ pub struct ChangeSet {
     pub tampering: Vec<Tampering>,
     /// Empty unless the change is a turn's.
     pub conversation: Conversation,
+    /// When the turn began, in milliseconds since 1970.
+    pub started: Option<i64>,
     /// The whole project without the change, and with it.
     pub before: Project,
     pub after: Project,
@@ -77,6 +79,7 @@ impl ChangeSet {
             losses: Vec::new(),
             tampering: Vec::new(),
             conversation: Conversation::default(),
+            started: None,
             before: after.with(old),
             after,
         }
@@ -89,6 +92,23 @@ impl ChangeSet {
             repo: Repo::around(root).map(Arc::new),
         };
         Self::new(root.to_owned(), Vec::new(), Vec::new(), Box::new(storage))
+    }
+
+    /// A change to a project that is on no disk. Each file is a path and its two texts.
+    #[cfg(test)]
+    pub fn of_texts(files: &[[&str; 3]]) -> Self {
+        let text = |path, text: &str| {
+            (!text.is_empty()).then(|| Arc::new(Source::new(path, text.as_bytes())))
+        };
+        let files = files
+            .iter()
+            .map(|[path, old, new]| FileChange::new(path, text(path, old), text(path, new)));
+        let root = PathBuf::from("/no/such/project");
+        let storage = OnDisk {
+            root: root.clone(),
+            repo: None,
+        };
+        Self::new(root, files.collect(), Vec::new(), Box::new(storage))
     }
 
     /// The change to the file that has this path now.

@@ -2,47 +2,50 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command_line::{self, REPORT};
 use super::formats::{self, junit};
-use super::process::{self, Output, Streams, TimeLimit, Trouble};
 use super::results::{Results, Severity};
-use super::site::Site;
-use super::tools::{Ran, ReportFile};
+use super::tools::{Call, Ran};
 use crate::base::ascii::re;
-use crate::base::hash;
+use crate::base::unknown::{Answer, Unknown};
 use crate::config::{Check, Kind};
+use crate::exec::command_line::{self, REPORT};
+use crate::exec::{self, Exit, Output};
 
-/// `files` start at the root.
-pub fn run(check: &Check, site: &Site, files: &[String], limit: TimeLimit) -> Result<Ran, Trouble> {
-    let place = site.root.join(&check.cwd);
-    if !place.is_dir() {
-        return Err(Trouble::new(format!(
+pub fn run(check: &Check, call: &Call) -> Answer<Ran> {
+    let names = Vec::from_iter(
+        call.files
+            .iter()
+            .map(|file| exec::operand(&from(&check.cwd, file))),
+    );
+    let mut command = command_line::command(&check.tool.run, &names, Some(&call.report_path()));
+    command.current_dir(call.place());
+    let output = call.run(command)?;
+    if matches!(output.exit, Exit::NotStarted(_)) && !call.place().is_dir() {
+        return Err(Unknown::because(format!(
             "has no folder {} to run in; correct its `cwd`",
             check.cwd
         )));
     }
-    let names: Vec<_> = files
-        .iter()
-        .map(|file| process::operand(&from(&check.cwd, file)))
-        .collect();
-    let name = format!("{}.xml", hash(check.tool.id.as_bytes()));
-    let report = ReportFile::at(site.workshop.folder().join(name));
-    let mut command = command_line::command(&check.tool.run, &names, Some(&report.path));
-    command
-        .current_dir(place)
-        .envs(site.variables.iter().cloned());
-    let output = process::run(command, Streams::default(), limit)?;
-
-    let results = if check.tool.run.contains(REPORT) {
-        junit::read(&report.text()).ok_or_else(|| no_report(&output))?
-    } else if check.kind == Some(Kind::Format) {
-        formats::listing::read(&output.all())
-    } else if is_suite(check, &output) {
-        Results::default()
-    } else {
-        diagnostics(&output)
+    if check.tool.run.contains(REPORT) {
+        return match junit::read(&call.report()?) {
+            None if output.has_succeeded() => Err(Unknown::because(format!(
+                "wrote no JUnit XML to {REPORT}; correct its `run`"
+            ))),
+            results => Ok(Ran::with_report(results, output)),
+        };
+    }
+    let is_suite = is_suite(check, &output);
+    let results = match check.kind {
+        Some(Kind::Format) => formats::listing::read(&output.all()),
+        _ if is_suite => Results::default(),
+        _ => diagnostics(&output),
     };
-    Ok(Ran { results, output })
+    Ok(Ran {
+        has_results_when_failing: has_results_when_failing(check, &output),
+        has_results_in_output: !is_suite,
+        results,
+        output,
+    })
 }
 
 /// `file` as seen from `folder`. Both start at the root.
@@ -55,13 +58,6 @@ fn from(folder: &str, file: &str) -> String {
         steps += "../";
     }
     file.to_owned()
-}
-
-fn no_report(output: &Output) -> Trouble {
-    let complaint = output.complaint();
-    Trouble::new(format!(
-        "wrote no JUnit XML to {REPORT} ({complaint}); run it by hand to see why"
-    ))
 }
 
 fn diagnostics(output: &Output) -> Results {
@@ -91,20 +87,27 @@ fn is_suite(check: &Check, output: &Output) -> bool {
     }
 }
 
-/// Whether an exit code that nothing explains means that the tool could not do its work.
-pub fn is_breakdown(check: &Check, output: &Output) -> bool {
+fn is_linter(check: &Check) -> bool {
     let linters = re!(
         r"\b(?:ruff|eslint|tsc|mypy|pyright|flake8|biome|oxlint|shellcheck|rubocop|golangci-lint|clippy)\b"
     );
-    let line = &check.tool.run;
-    matches!(check.kind, Some(Kind::Diagnostics | Kind::Format))
-        || linters.is_match(line) && output.code > 1
-        || line.contains("pytest") && output.code > 2
+    linters.is_match(&check.tool.run)
 }
 
-/// Whether all of its output has to be read for a verdict.
-pub fn needs_whole_output(check: &Check) -> bool {
-    !is_suite(check, &Output::default()) && !check.tool.run.contains(REPORT)
+/// Whether the config or the command says that this is a compiler, a linter or a formatter.
+pub fn only_reads(check: &Check) -> bool {
+    match check.kind {
+        Some(kind) => kind != Kind::PassOrFail,
+        None => is_linter(check) && !is_suite(check, &Output::default()),
+    }
+}
+
+/// Whether an exit code that nothing explains means that the tool could not do its work.
+fn has_results_when_failing(check: &Check, output: &Output) -> bool {
+    let is_above = |least| matches!(output.exit, Exit::Code(code) if code > least);
+    matches!(check.kind, Some(Kind::Diagnostics | Kind::Format))
+        || is_linter(check) && is_above(1)
+        || check.tool.run.contains("pytest") && is_above(2)
 }
 
 /// The folders and packages that the command line moves to, where its paths may start.

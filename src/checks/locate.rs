@@ -4,29 +4,34 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::results::{Results, Test};
-use super::tree::Tree;
-use crate::base::{disk, path, platform, secrets};
+use super::configured;
+use super::results::{Diagnostic, Results, Test};
+use super::spec::Check;
+use crate::base::{disk, path, secrets};
+use crate::isolate::Checkout;
+use crate::tree::Tree;
 
 pub struct Locator<'a> {
-    /// The folder of the site.
-    root: &'a Path,
+    checkout: &'a Checkout<'a>,
     tree: &'a Tree,
     /// Where the command ran.
     folder: &'a str,
-    /// The folders or packages that its command line names.
+    /// The folders or packages that the command line names.
     named: Vec<&'a str>,
+    /// A diagnostic may be about an ignored file. In free text, that is usually a line of a traceback.
+    takes_ignored_files: bool,
     packages: OnceCell<HashMap<String, String>>,
     known: RefCell<HashMap<(String, String), Option<String>>>,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(root: &'a Path, tree: &'a Tree, folder: &'a str, named: Vec<&'a str>) -> Self {
+    pub fn new(checkout: &'a Checkout, tree: &'a Tree, folder: &'a str, check: &Check<'a>) -> Self {
         Self {
-            root,
+            checkout,
             tree,
             folder,
-            named,
+            named: configured::named_origins(check.command),
+            takes_ignored_files: check.tool().is_some(),
             packages: OnceCell::new(),
             known: RefCell::default(),
         }
@@ -34,17 +39,8 @@ impl<'a> Locator<'a> {
 
     /// Makes each path start at the root, and drops what is about no file of the project.
     pub fn settle(&self, results: &mut Results) {
-        results.diagnostics.retain_mut(|found| {
-            let Some(file) = self.file(&found.path, &found.origin) else {
-                return false;
-            };
-            found.path = file;
-            found.message = self.portable(&found.message);
-            found.origin.clear();
-            true
-        });
-        results.diagnostics.sort();
-        results.diagnostics.dedup();
+        self.settle_diagnostics(&mut results.diagnostics);
+        self.settle_diagnostics(&mut results.suppressed);
         let listed = std::mem::take(&mut results.unformatted);
         results.unformatted = listed
             .iter()
@@ -58,8 +54,34 @@ impl<'a> Locator<'a> {
         for failed in &mut results.failed {
             self.settle_test(&mut failed.test);
             failed.path = self.file(&failed.path, "").unwrap_or_default();
-            failed.output = self.portable(&failed.output);
+            failed.failure.output = self.checkout.portable(&failed.failure.output);
         }
+    }
+
+    fn settle_diagnostics(&self, diagnostics: &mut Vec<Diagnostic>) {
+        diagnostics.retain_mut(|found| {
+            let file = self.file(&found.path, &found.origin);
+            let Some(file) = file.or_else(|| self.ignored_file(&found.path)) else {
+                return false;
+            };
+            found.path = file;
+            found.message = self.portable(&found.message);
+            found.origin.clear();
+            true
+        });
+        diagnostics.sort();
+        diagnostics.dedup();
+    }
+
+    fn ignored_file(&self, name: &str) -> Option<String> {
+        let file = self
+            .inside(self.folder, name)
+            .filter(|_| self.takes_ignored_files)?;
+        self.checkout
+            .project()
+            .join(&file)
+            .is_file()
+            .then_some(file)
     }
 
     fn settle_test(&self, test: &mut Test) {
@@ -79,7 +101,7 @@ impl<'a> Locator<'a> {
 
     /// The same in the project and in a copy, and fit to be stored.
     fn portable(&self, text: &str) -> String {
-        secrets::redact(&platform::without_folder(text, self.root))
+        secrets::redact_output(&self.checkout.portable(text))
     }
 
     fn file(&self, name: &str, origin: &str) -> Option<String> {
@@ -106,7 +128,7 @@ impl<'a> Locator<'a> {
         starts.extend(path::folders_above(&own).map(str::to_owned));
         let mut places = starts.iter().filter_map(|start| self.inside(start, name));
         places
-            .find(|place| self.tree.id(place).is_some())
+            .find(|place| self.tree.get(place).is_some())
             .or_else(|| self.by_its_end(name))
     }
 
@@ -115,10 +137,10 @@ impl<'a> Locator<'a> {
         if !Path::new(name).is_absolute() {
             return path::resolve(start, &name.replace('\\', "/"));
         }
-        let place = disk::locate(Path::new(name));
+        let (place, root) = (disk::locate(Path::new(name)), &self.checkout.root);
         place
-            .starts_with(self.root)
-            .then(|| disk::relative(&place, self.root))
+            .starts_with(root)
+            .then(|| disk::relative(&place, root))
     }
 
     /// The one file whose path ends in `name`, for a command that moved to a folder unannounced.
@@ -145,9 +167,8 @@ impl<'a> Locator<'a> {
                 .paths()
                 .filter(|file| path::name(file) == "package.json")
             {
-                let content = disk::read(&self.root.join(file));
                 let manifest: serde_json::Value =
-                    serde_json::from_str(&content.text().unwrap_or_default()).unwrap_or_default();
+                    serde_json::from_str(&self.checkout.read(file)).unwrap_or_default();
                 if let Some(name) = manifest["name"].as_str() {
                     folders.insert(name.to_owned(), path::folder(file).to_owned());
                 }

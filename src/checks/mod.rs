@@ -1,73 +1,67 @@
-//! The project's own tools, detected or spelled out in its config, and its reviewer. They run only
-//! once approved, and what they say is held to the same proof as a rule. `docs/checks.md` has the
-//! verdicts.
+//! The project's own tools, detected or spelled out in its config. They run only once approved, and
+//! what they say is held to the same proof as a rule. `docs/checks.md` has the verdicts.
+//!
+//! `plan` turns a change into tasks. For each task, `decide` asks for one job after another until
+//! it can judge the runs, and `worker` runs those jobs. `words` turns the judgement into findings.
 
-mod command_line;
+mod cache;
 mod configured;
-mod copy;
+mod decide;
+mod detector;
 pub mod formats;
-mod group;
 pub mod inventory;
 mod job;
-mod lineup;
 mod locate;
-mod process;
-mod records;
+mod plan;
 mod results;
-mod reviewer;
 mod run;
-mod site;
-mod stages;
-mod summary;
-mod survey;
+mod spec;
 mod tools;
-mod tree;
-pub mod trust;
-mod verdict;
+mod versions;
+mod words;
+mod worker;
 
+pub use cache::LastRun;
 pub use configured::program_of;
-pub use lineup::Approval;
-pub use records::LastRun;
-pub use reviewer::instructions_at_root;
+pub use spec::Check;
 
-use self::lineup::Lineup;
-use self::run::Runner;
-use self::stages::Stages;
-use self::summary::Summary;
-use self::survey::Survey;
-use self::trust::Trust;
-use crate::base::finding::{Level, Unchecked};
+use self::decide::Gap;
+use self::detector::Detector;
+use self::plan::Plan;
+use self::versions::Versions;
+use self::words::Wording;
+use self::worker::{Outcome, Worker};
+use crate::base::finding::{CheckRun, Finding, Unchecked};
+use crate::base::limits;
 use crate::base::unknown::Answer;
 use crate::change::ChangeSet;
-use crate::config::{Config, Mode};
+use crate::config::Config;
+use crate::exec::Breakdown;
 use crate::review::Review;
-use crate::state::{Collection, Session, Store};
+use crate::state::{Session, Store};
+use crate::trust::Trust;
 
-/// Set for every command that stopgate starts, so that none can start the gate again.
-pub const NESTED: &str = "STOPGATE_NESTED";
-
-pub fn is_nested() -> bool {
-    std::env::var_os(NESTED).is_some_and(|value| !value.is_empty())
-}
+/// The kind of record that counts a detected check's timeouts in an agent session.
+const OVERRUNS: &str = "overruns";
 
 /// The id and the command of each tool that can be detected.
 pub fn detectable_commands() -> impl Iterator<Item = (&'static str, &'static str)> {
     tools::ALL.iter().map(|tool| (tool.id, tool.command))
 }
 
-/// Whether commands may run, and where their results are kept.
-#[derive(Clone, Copy)]
-pub struct Permit<'a> {
+/// For whom checks run, and where their results are kept.
+#[derive(Clone, Copy, Default)]
+pub struct RunContext<'a> {
     pub store: Option<&'a Store>,
-    /// The agent's, at a stop.
+    /// The agent's session, at a stop.
     pub session: Option<&'a Session>,
-    /// Run them with no trust record, as CI has to.
+    /// Commands run with no trust record, as they have to in CI.
     pub trusts_all: bool,
     /// The id of the turn in the log, at a stop.
     pub turn: Option<&'a str>,
     /// The turn was sent back before, so what blocks only once may stand.
     pub is_rework: bool,
-    /// Is told what runs now.
+    /// This function is told what runs now.
     pub progress: Option<&'a (dyn Fn(&str) + Sync)>,
 }
 
@@ -78,95 +72,155 @@ pub struct Omissions {
     pub unchecked: Vec<Unchecked>,
 }
 
-/// Adds what the checks and the reviewer find to `review`.
+impl Omissions {
+    pub fn add(&mut self, path: &str, reason: String) {
+        if self.unchecked.iter().all(|known| known.reason != reason) {
+            self.unchecked.push(Unchecked::new(path, reason));
+        }
+    }
+}
+
+/// Adds what the checks find to `review`.
 pub fn run(
     change: &ChangeSet,
     config: &Config,
-    permit: Permit,
-    mode: Mode,
+    trust: &Trust,
+    context: RunContext,
     review: &mut Review,
 ) -> Omissions {
-    let mut omissions = Omissions::default();
-    if change.files.is_empty() || is_nested() {
-        return omissions;
-    }
-    let store = permit
-        .store
-        .filter(|store| store.has_any(Collection::Trust));
-    let approval = Approval {
-        trust: store.map(|store| Trust::of(store, &change.root)),
-        trusts_all: permit.trusts_all,
-    };
-    let mut summary = Summary::new(change, config, permit, review, &mut omissions);
-    if let Err(unknown) = run_checks(change, config, permit, &approval, &mut summary) {
-        let reason = format!("no check could run: {unknown}");
-        omissions
-            .unchecked
-            .push(Unchecked::new(&change.files[0].path, reason));
-    }
-    let due = config
-        .reviewer
-        .as_ref()
-        .filter(|reviewer| !reviewer.tool.files(change, config).is_empty());
-    match due {
-        Some(reviewer) if !approval.allows_command(&reviewer.tool) => {
-            omissions.unapproved.push(reviewer.tool.id.clone())
-        }
-        Some(_) if mode == Mode::Block && goes_back(review, permit) => {
-            let reason = "the reviewer is not asked while something else blocks";
-            omissions
-                .unchecked
-                .push(Unchecked::new(&change.files[0].path, reason));
-        }
-        Some(reviewer) => review.absorb(reviewer::run(reviewer, change, config, permit.store), ""),
-        None => {}
-    }
-    omissions
-}
-
-/// A model's time is not spent on a change that goes back anyway.
-fn goes_back(review: &Review, permit: Permit) -> bool {
-    let blocking = review.at(Level::Block);
-    blocking
-        .iter()
-        .any(|finding| !(finding.once && permit.is_rework))
-}
-
-fn run_checks(
-    change: &ChangeSet,
-    config: &Config,
-    permit: Permit,
-    approval: &Approval,
-    summary: &mut Summary,
-) -> Answer<()> {
-    let mut lineup = Lineup::default();
-    lineup.add_configured(change, config, approval);
-    if lineup.jobs.is_empty() && !approval.detects(config) {
-        summary.add_omitted(&lineup);
-        return Ok(());
-    }
-    let stages = Stages::of(change, permit.store)?;
-    let survey = Survey::new(
-        &change.root,
-        &stages.after,
-        &change.after,
-        Some(&change.before),
-    );
-    if approval.detects(config) {
-        lineup.add_detected(change, config, &survey, approval, permit);
-    }
-    summary.add_omitted(&lineup);
-    if lineup.jobs.is_empty() {
-        return Ok(());
-    }
-    let runner = Runner {
+    let mut checking = Checking {
         change,
-        stages: &stages,
-        permit,
+        config,
+        context,
+        review,
+        omissions: Omissions::default(),
+        compile_errors: Vec::new(),
     };
-    summary.add_attempts(runner.run(lineup.jobs), &survey);
-    if let Some(store) = permit.store.filter(|_| stages.has_copied()) {
-        store.cap_workshops();
+    if let Err(unknown) = checking.run(trust) {
+        let reason = format!("no check could run: {unknown}");
+        checking.omissions.add(&change.files[0].path, reason);
     }
-    Ok(())
+    checking.omissions
+}
+
+/// The checks of one change, while their findings are gathered.
+struct Checking<'a> {
+    change: &'a ChangeSet,
+    config: &'a Config,
+    context: RunContext<'a>,
+    review: &'a mut Review,
+    omissions: Omissions,
+    /// From formatters and test runners. They are dropped if another finding covers the file.
+    compile_errors: Vec<Finding>,
+}
+
+impl Checking<'_> {
+    fn run(&mut self, trust: &Trust) -> Answer<()> {
+        let (change, config) = (self.change, self.config);
+        let mut plan = Plan::of_configured(change, config, trust);
+        if plan.tasks.is_empty() && !trust.detects(config) {
+            self.omissions.unapproved = plan.unapproved;
+            return Ok(());
+        }
+        let versions = Versions::of(change)?;
+        let detector = Detector::new(&versions.after, &change.after, Some(&change.before));
+        if trust.detects(config) {
+            plan.add_detected(change, config, trust, &detector);
+        }
+        self.omissions.unapproved = plan.unapproved;
+        plan.tasks.retain(|task| !self.is_paused(&task.check));
+
+        let mut outcomes = Worker::new(&versions, trust, self.context).run(plan.tasks);
+        outcomes.sort_by_key(|outcome| outcome.task.check.id);
+        for of_check in outcomes.chunk_by(|one, other| one.task.check.id == other.task.check.id) {
+            self.add_check(of_check, &detector);
+        }
+        for error in self.compile_errors.drain(..) {
+            let covers = |other: &Finding| other.path == error.path && other.level <= error.level;
+            if !self.review.findings.iter().any(covers) {
+                self.review.findings.push(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_check(&mut self, outcomes: &[Outcome], detector: &Detector) {
+        let check = &outcomes[0].task.check;
+        let mut summary = CheckRun {
+            id: check.id.to_owned(),
+            ..CheckRun::default()
+        };
+        let mut trouble = None;
+        for outcome in outcomes {
+            let wording = Wording {
+                task: &outcome.task,
+                change: self.change,
+                config: self.config,
+                detector,
+            };
+            for fault in &outcome.judgement.faults {
+                match wording.finding(fault) {
+                    found if fault.is_compile_error() && !check.compiles() => {
+                        self.compile_errors.extend(found)
+                    }
+                    found => self.review.findings.extend(found),
+                }
+            }
+            for gap in &outcome.judgement.gaps {
+                let cause = words::gap(check, gap);
+                self.omissions.add(
+                    wording.likeliest_file(),
+                    format!("the check `{}` {cause}", check.id),
+                );
+                trouble = Some(cause);
+            }
+            summary.old_failures += outcome.judgement.old;
+            summary.milliseconds = summary.milliseconds.max(outcome.runs.milliseconds());
+            summary.logs.extend(outcome.runs.logs());
+        }
+        if let Some(store) = self.context.store.filter(|_| summary.milliseconds > 0) {
+            let milliseconds = summary.milliseconds;
+            LastRun {
+                milliseconds,
+                trouble,
+            }
+            .keep(store, &self.change.root, check.id);
+            self.count_timeouts(check, outcomes);
+        }
+        self.review.checks.push(summary);
+    }
+
+    fn timeouts_in_a_row(&self, check: &Check) -> u32 {
+        let session = self.context.session.filter(|_| check.tool().is_some());
+        session
+            .and_then(|session| session.load(OVERRUNS, check.id))
+            .unwrap_or(0)
+    }
+
+    fn count_timeouts(&self, check: &Check, outcomes: &[Outcome]) {
+        let mut gaps = outcomes.iter().flat_map(|outcome| &outcome.judgement.gaps);
+        let has_timed_out = gaps.any(|gap| matches!(gap, Gap::Breakdown(Breakdown::Timeout, _)));
+        let so_far = self.timeouts_in_a_row(check);
+        if let Some(session) = self.context.session.filter(|_| has_timed_out || so_far > 0) {
+            let _ = session.save(
+                OVERRUNS,
+                check.id,
+                &if has_timed_out { so_far + 1 } else { 0 },
+            );
+        }
+    }
+
+    /// Also reports the pause.
+    fn is_paused(&mut self, check: &Check) -> bool {
+        let is_paused = self.timeouts_in_a_row(check) >= limits::OVERRUNS;
+        if is_paused {
+            let reason = format!(
+                "the check `{}` keeps running out of time, and is paused for this session; \
+                 give it a longer `timeout` in the config, or replace it with a narrower one",
+                check.id
+            );
+            self.omissions.add(&self.change.files[0].path, reason);
+        }
+        is_paused
+    }
 }

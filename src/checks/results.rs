@@ -2,19 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::isolate::Symptoms;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Results {
     pub diagnostics: Vec<Diagnostic>,
+    /// Diagnostics that the project has listed as known, and that the tool lets pass for now.
+    pub suppressed: Vec<Diagnostic>,
     /// The files that are not formatted.
     pub unformatted: Vec<String>,
     pub passed: Vec<Test>,
     pub failed: Vec<FailedTest>,
-    /// The command failed as a whole, and none of the above says why.
-    pub failure: Option<Failure>,
-    /// The telling part of its output, if it exited with a failure that the above seem to explain.
-    pub complaint: Option<String>,
-    /// Some of the output was past the limit.
-    pub is_cut: bool,
 }
 
 impl Results {
@@ -26,16 +24,24 @@ impl Results {
     }
 
     pub fn failures(&self) -> usize {
-        let whole = usize::from(self.failure.is_some());
-        self.diagnostics.len() + self.unformatted.len() + self.failed.len() + whole
+        self.diagnostics.len() + self.unformatted.len() + self.failed.len()
     }
 
     pub fn is_clean(&self) -> bool {
         self.failures() == 0
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.is_clean() && self.passed.is_empty()
+    }
+
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        let failed = self.failed.iter().map(|failed| &failed.test);
+        self.passed.iter().chain(failed)
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// As the tool gives it, until the job has found the file. Then it starts at the root.
     pub path: String,
@@ -47,7 +53,7 @@ pub struct Diagnostic {
     pub origin: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Severity {
     Warning,
     Error,
@@ -73,7 +79,7 @@ impl Diagnostic {
 pub struct Test {
     /// The file or folder that it can be run by, or else any name for its group.
     pub suite: String,
-    /// Empty for the suite as a whole, which did not load or did not run to its end.
+    /// Empty for the suite as a whole, which failed outside its tests.
     pub name: String,
 }
 
@@ -84,22 +90,62 @@ impl Test {
             name: name.to_owned(),
         }
     }
+
+    /// The part of the name that the test's source spells.
+    pub fn title(&self) -> &str {
+        let name = self.table().unwrap_or(&self.name);
+        let last = name.rsplit(" > ").next().unwrap_or_default();
+        let last = last.rsplit("::").next().unwrap_or_default();
+        // Go puts a subtest's name after a slash, where a title in words may have a path.
+        if last.contains(' ') {
+            last
+        } else {
+            last.split('/').next().unwrap_or_default()
+        }
+    }
+
+    /// For a case such as `test_rows[3]`, the name that all cases share.
+    pub fn table(&self) -> Option<&str> {
+        Some(self.name.strip_suffix(']')?.split_once('[')?.0)
+    }
+
+    /// Whether `other` is this test, or one of this suite.
+    pub fn includes(&self, other: &Self) -> bool {
+        self == other
+            || self.name.is_empty() && (self.suite.is_empty() || self.suite == other.suite)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FailedTest {
     pub test: Test,
-    /// Where it is, or where it failed. Empty when that is not known.
+    /// Where the test is, or where it failed. Empty when that is not known.
     pub path: String,
     pub line: usize,
-    pub output: String,
+    pub failure: Failure,
+    /// The failure kept other tests of the suite from running.
+    pub stops_suite: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+impl FailedTest {
+    /// `output` is all that the test printed. A failure with no test's name stops its suite.
+    pub fn new(test: Test, path: &str, line: usize, output: &str) -> Self {
+        Self {
+            stops_suite: test.name.is_empty(),
+            test,
+            path: path.to_owned(),
+            line,
+            failure: super::formats::failure::of_test(output),
+        }
+    }
+}
+
+/// What the output of a failing test or command says.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Failure {
+    /// The few lines that say most, redacted.
     pub output: String,
-    /// The same for the same failures. `None` when the output does not tell what failed.
+    /// For a command: the same for the same failures. `None` when its output does not say what failed.
     pub digest: Option<String>,
-    /// The tool could not do its work at all.
-    pub is_breakdown: bool,
+    pub symptoms: Symptoms,
 }

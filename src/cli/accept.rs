@@ -1,7 +1,5 @@
 //! `stopgate accept`.
 
-use std::io::IsTerminal;
-
 use anyhow::{Result, ensure};
 
 use super::output::print;
@@ -10,15 +8,6 @@ use crate::base::show::count;
 use crate::report::text;
 use crate::state::Store;
 use crate::state::accepted::{Acceptance, HandOvers};
-
-/// What the clients set for the commands that they run.
-const AGENT_VARIABLES: [&str; 5] = [
-    "CLAUDECODE",
-    "CODEX_THREAD_ID",
-    "COPILOT_CLI",
-    "GEMINI_CLI",
-    "QWEN_CODE",
-];
 
 const EXAMPLES: &str = "\
 While their lines stay as they are, accepted findings only warn in this working tree: at a stop,
@@ -50,7 +39,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         "No finding is accepted here now.".to_owned()
     } else {
         ensure!(
-            std::io::stdin().is_terminal() || !is_run_by_agent(&store),
+            !approval::is_run_by_agent(&store),
             "nothing was accepted: that is for the user to do, on a terminal of their own"
         );
         accept(&mut hand_overs, arguments.yes)?
@@ -60,13 +49,6 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         .map_err(|error| store.write_error(error))?;
     print(&format!("{outcome}\n"));
     Ok(())
-}
-
-fn is_run_by_agent(store: &Store) -> bool {
-    store.is_agent_accepting()
-        || AGENT_VARIABLES
-            .iter()
-            .any(|name| std::env::var_os(name).is_some())
 }
 
 fn accept(hand_overs: &mut HandOvers, is_confirmed: bool) -> Result<String> {
@@ -81,10 +63,7 @@ fn accept(hand_overs: &mut HandOvers, is_confirmed: bool) -> Result<String> {
         approval::confirm("Accept them?", "nothing was accepted")?;
     }
     for item in &mut open {
-        item.accepted = Some(Acceptance {
-            time: jiff::Timestamp::now().as_millisecond(),
-            is_from_terminal: std::io::stdin().is_terminal(),
-        });
+        item.accepted = Some(Acceptance::now());
     }
     Ok(format!("Accepted {}.", count(open.len(), "finding")))
 }

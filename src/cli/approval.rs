@@ -7,20 +7,63 @@ use anyhow::{Result, ensure};
 
 use super::output::{note, print};
 use crate::base::show::{count, printable};
+use crate::checks::Check;
 use crate::checks::inventory::Detected;
+use crate::isolate;
 use crate::report::text::STRONG;
+use crate::state::Store;
 
 /// More folders than this are only counted.
 const NAMED_FOLDERS: usize = 3;
 
-pub const TESTS_WARNING: &str = "Tests, build scripts and tools' configs are code that the agent may \
-    have written. They run as you, outside the client's sandbox.\n";
+/// What the clients set for the commands that they run.
+const AGENT_VARIABLES: [&str; 5] = [
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "GEMINI_CLI",
+    "QWEN_CODE",
+];
 
-pub const COPIES_NOTICE: &str = "When one fails, it also runs on a copy of the project without the \
-    change, to tell new failures from old ones.\n";
+const DIRECT_WARNING: &str = "A direct check runs in the project as you, outside the client's sandbox, and reaches \
+    your files and services. Tests, build scripts and tools' configs are code that the agent may have written.\n";
 
 pub const REVIEWER_COST: &str = "Each new diff at a stop, a commit or a `check` costs a model call. That model is sent \
     the diff with its functions, the prompt, the agent's last message and the project's instructions.";
+
+/// No agent has a terminal.
+pub fn is_run_by_agent(store: &Store) -> bool {
+    let is_set = |name: &&str| std::env::var_os(name).is_some();
+    !std::io::stdin().is_terminal()
+        && (store.is_agent_deciding() || AGENT_VARIABLES.iter().any(is_set))
+}
+
+/// Says what isolated and direct runs of these checks can reach.
+pub fn explain_isolation(checks: &[Check], root: &Path, store: &Store) {
+    if checks.iter().any(|check| !check.is_direct) {
+        print(&match isolate::detect(root, Some(store)) {
+            Ok(_) => "An isolated check changes none of your files, and reaches no service and no network. \
+                For tests that need those, run `stopgate trust --direct ID`.\n"
+                .to_owned(),
+            Err(cause) => format!(
+                "Nothing can be isolated on this machine ({}). Compilers, linters and formatters run as you, \
+                outside the client's sandbox, and tests only after `stopgate trust --direct ID`.\n",
+                printable(&cause.to_string())
+            ),
+        });
+    }
+    if checks.iter().any(|check| check.is_direct) {
+        print(DIRECT_WARNING);
+    }
+}
+
+pub fn mode_of(check: &Check) -> &'static str {
+    if check.is_direct {
+        ", direct"
+    } else {
+        ", isolated"
+    }
+}
 
 /// `refusal` says what did not happen, should the answer be no.
 pub fn confirm(question: &str, refusal: &str) -> Result<()> {

@@ -11,7 +11,7 @@ use super::output::{note, print, print_exactly, print_json};
 use super::selection::{Selection, TrialConfig};
 use crate::base::finding::Unchecked;
 use crate::base::show::printable;
-use crate::checks::Permit;
+use crate::checks::RunContext;
 use crate::config::Mode;
 use crate::gate;
 use crate::report::{machine, text};
@@ -88,7 +88,7 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
         spinner.set_message(printable(activity).into_owned());
         spinner.enable_steady_tick(TICK);
     };
-    let permit = Permit {
+    let context = RunContext {
         session: None,
         turn: None,
         progress: Some(&progress),
@@ -96,7 +96,7 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
         trusts_all: arguments.trust,
         is_rework: false,
     };
-    let mut outcome = gate::review(selected.parts, mode, Some(permit));
+    let mut outcome = gate::review(selected.parts, mode, Some(context));
     spinner.finish_and_clear();
     outcome.review.unchecked.append(&mut outcome.omissions);
     for error in outcome.config_errors {

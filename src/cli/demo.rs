@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::output::print;
 use crate::base::{programs, text};
-use crate::checks::NESTED;
+use crate::exec::NESTED;
 use crate::report::text::{BAD, GOOD, STRONG};
 
 const CONFIG: &str = "checks:\n  - { id: tests, paths: ['*.sh'], run: sh test.sh }\n";

@@ -6,18 +6,19 @@ use anyhow::{Context, Result, bail};
 
 use super::Here;
 use super::agent::{self, Agent};
-use super::approval::{self, COPIES_NOTICE, REVIEWER_COST, TESTS_WARNING};
+use super::approval::{self, REVIEWER_COST};
 use super::output::print;
 use crate::base::disk;
 use crate::base::show::{printable, suggestion};
+use crate::checks::Check;
 use crate::checks::inventory::Inventory;
-use crate::checks::trust::Trust;
 use crate::config::Config;
 use crate::git::Repo;
 use crate::install::git_hook::GitHooks;
 use crate::install::settings::{Scope, Settings};
 use crate::install::{Installed, exclusion};
 use crate::state::Store;
+use crate::trust::Trust;
 
 const EXAMPLES: &str = "\
 With no option it uses .claude/settings.local.json, which stays out of commits.
@@ -137,7 +138,8 @@ pub fn mention_reviewer() {
 }
 
 fn install_with_checks(place: &Arguments, wanted: &[String], here: &Here) -> Result<()> {
-    let inventory = Inventory::of(here.root(), &Config::on_disk(here.root())?)?;
+    let config = Config::on_disk(here.root())?;
+    let inventory = Inventory::of(here.root(), &config)?;
     let ids = inventory.ids();
     if let Some(unknown) = wanted.iter().find(|id| !ids.contains(&id.as_str())) {
         let choices = if ids.is_empty() {
@@ -148,32 +150,41 @@ fn install_with_checks(place: &Arguments, wanted: &[String], here: &Here) -> Res
         bail!("the check `{unknown}` is not detected here, so nothing was installed; {choices}");
     }
     install_hooks(place, here)?;
-    approve_checks(&inventory, wanted, here)
+    approve_checks(&inventory, &config, wanted, here)
 }
 
 /// With no `wanted` ids, all of them.
-fn approve_checks(inventory: &Inventory, wanted: &[String], here: &Here) -> Result<()> {
+fn approve_checks(
+    inventory: &Inventory,
+    config: &Config,
+    wanted: &[String],
+    here: &Here,
+) -> Result<()> {
     let store = Store::from_environment()?;
-    let mut trust = Trust::of(&store, here.root());
+    let mut trust = Trust::of(Some(&store), here.root());
     trust.switch_detection_on();
     if inventory.detected.is_empty() {
         print(
             "No tool is detected here. You are told once one is; `stopgate init` lets you name your own.\n",
         );
-        return trust.save();
+        return trust.save(&store);
     }
     print("\nAfter each change, these run on what it can affect:\n\n");
+    let mut checks = Vec::new();
     for found in &inventory.detected {
         if wanted.is_empty() || wanted.iter().any(|id| id == found.tool.id) {
-            approval::show_detected(found, here.root(), "");
+            let check = Check::detected(found.tool, config, &trust);
+            approval::show_detected(found, here.root(), approval::mode_of(&check));
+            checks.push(check);
             trust.grant_tool(found.tool.id);
         } else {
             print(&format!("  {} is left out\n", found.tool.id));
             trust.decline_tool(found.tool.id);
         }
     }
-    trust.save()?;
-    print(&format!("\n{COPIES_NOTICE}{TESTS_WARNING}"));
+    trust.save(&store)?;
+    print("\n");
+    approval::explain_isolation(&checks, here.root(), &store);
     print("They are approved for this repository; `stopgate trust --revoke` undoes that.\n");
     Ok(())
 }
@@ -182,7 +193,7 @@ fn approve_checks(inventory: &Inventory, wanted: &[String], here: &Here) -> Resu
 fn mention_checks(here: &Here) -> Option<()> {
     let config = Config::on_disk(here.root()).ok()?;
     let store = Store::from_environment().ok()?;
-    let trust = Trust::of(&store, here.root());
+    let trust = Trust::of(Some(&store), here.root());
     // Outside a repository, the folder may be all of a home.
     Repo::around(here.root())?;
     let mut ids = Inventory::of(here.root(), &config).ok()?.ids();

@@ -115,6 +115,10 @@ enum Command {
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
+    #[cfg(unix)]
+    if let Some(code) = crate::isolate::run_as_helper() {
+        return code;
+    }
     threads::grow_heap_in_steps();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,

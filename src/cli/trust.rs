@@ -1,17 +1,18 @@
 //! `stopgate trust`.
 
-use std::io::IsTerminal;
-
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use super::Here;
-use super::approval::{self, COPIES_NOTICE, REVIEWER_COST, TESTS_WARNING};
+use super::approval::{self, REVIEWER_COST};
 use super::output::print;
 use super::selection::TrialConfig;
+use crate::base::show::suggestion;
+use crate::checks::Check;
 use crate::checks::inventory::{Detected, Inventory};
-use crate::checks::trust::Trust;
 use crate::config::Config;
 use crate::state::Store;
+use crate::state::accepted::Acceptance;
+use crate::trust::Trust;
 
 const EXAMPLES: &str = "\
 A command that changes, or a tool that is newly detected, needs trust again. In CI,
@@ -20,6 +21,7 @@ A command that changes, or a tool that is newly detected, needs trust again. In 
 Examples:
   stopgate trust
   stopgate trust --yes
+  stopgate trust --direct pytest
   stopgate trust --revoke";
 
 #[derive(clap::Args)]
@@ -28,6 +30,14 @@ pub struct Arguments {
     /// Do not ask
     #[arg(long, short)]
     yes: bool,
+    /// Let this check run without isolation, so that it reaches your database, Docker or the network
+    #[arg(
+        long,
+        value_name = "ID",
+        value_delimiter = ',',
+        conflicts_with = "revoke"
+    )]
+    direct: Vec<String>,
     /// Withdraw the trust in this repository's commands and detected checks
     #[arg(long, conflicts_with = "yes")]
     revoke: bool,
@@ -37,37 +47,45 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     let store = Store::from_environment()?;
-    let mut trust = Trust::of(&store, here.root());
+    let mut trust = Trust::of(Some(&store), here.root());
     if arguments.revoke {
         trust.revoke();
-        trust.save()?;
+        trust.save(&store)?;
         print("No command of this repository is trusted now.\n");
         return Ok(());
     }
     let config = Config::parse(&arguments.config.chain(here.root(), here)?)?;
     let mut detected = Vec::new();
-    if config.detects || trust.detects() {
+    if trust.detects(&config) {
         detected = Inventory::of(here.root(), &config)?.detected;
         detected.retain(|found| !trust.has_declined(found.tool.id));
     }
+    let mut checks = Vec::from_iter(
+        detected
+            .iter()
+            .map(|found| Check::detected(found.tool, &config, &trust)),
+    );
+    checks.extend(
+        config
+            .checks
+            .iter()
+            .map(|own| Check::configured(own, &trust)),
+    );
+    let adds_direct_runs = make_direct(
+        &mut checks,
+        &arguments.direct,
+        approval::is_run_by_agent(&store),
+    )?;
     if config.tools().next().is_none() && detected.is_empty() {
         print("There are no checks and no reviewer, so there is nothing to trust.\n");
         return Ok(());
     }
-    let is_trusted = show(&config, &detected, &trust, here);
-    let predates_copies = config.checks.iter().any(|check| {
-        let tool = &check.tool;
-        tool.needs_trust && check.baseline.is_none() && !trust.allows_on_copies(&tool.run)
-    });
-    if is_trusted && !predates_copies {
+    let is_trusted = show(&config, &detected, &checks, &trust, here);
+    approval::explain_isolation(&checks, here.root(), &store);
+    if is_trusted && !adds_direct_runs {
         return Ok(());
     }
     if !arguments.yes {
-        // A script that only looks at what is trusted is not failed for the question about copies.
-        if is_trusted && !std::io::stdin().is_terminal() {
-            print("They do not run on a copy until they are trusted again; add --yes.\n");
-            return Ok(());
-        }
         approval::confirm("Trust them?", "nothing was trusted")?;
     }
     for tool in config.tools().filter(|tool| tool.needs_trust) {
@@ -76,34 +94,84 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     for found in &detected {
         trust.grant_tool(found.tool.id);
     }
-    trust.save()?;
+    for check in checks.iter().filter(|check| check.is_direct) {
+        trust.grant_direct(check.command, Acceptance::now());
+    }
+    trust.save(&store)?;
     print("\nTrusted.\n");
+    if !arguments.direct.is_empty() {
+        print(
+            "Old code never runs directly, so a failure is compared with the check's last run. `stopgate doctor --run` makes the first.\n",
+        );
+    }
     Ok(())
 }
 
-/// Returns whether all of them are trusted already.
-fn show(config: &Config, detected: &[Detected], trust: &Trust, here: &Here) -> bool {
-    print("These commands run after each change:\n\n");
-    let mut are_all_trusted = true;
-    let mut state = |is_trusted: bool| {
-        are_all_trusted &= is_trusted;
-        if is_trusted { " (trusted)" } else { "" }
-    };
-    for found in detected {
-        approval::show_detected(
-            found,
-            here.root(),
-            state(trust.allows_detected(found.tool.id)),
+/// Marks the checks that are `named`, or that the config wants direct. Returns whether any is newly so.
+fn make_direct(checks: &mut [Check], named: &[String], is_run_by_agent: bool) -> Result<bool> {
+    ensure!(
+        named.is_empty() || !is_run_by_agent,
+        "nothing was trusted: a direct run is for the user to approve, on a terminal of their own"
+    );
+    for id in named {
+        let check = checks
+            .iter()
+            .find(|check| check.id == id)
+            .with_context(|| match checks.is_empty() {
+                true => {
+                    "no check is switched on here; run `stopgate install --checks` first".to_owned()
+                }
+                false => format!(
+                    "there is no check `{id}` here; {}",
+                    suggestion(id, checks.iter().map(|check| check.id))
+                ),
+            })?;
+        ensure!(
+            check.isolate != Some(true),
+            "the config gives `{id}` the key `isolate: true`; take that out first"
         );
     }
+    let mut has_added = false;
+    for check in checks
+        .iter_mut()
+        .filter(|check| !check.is_direct && !is_run_by_agent)
+    {
+        check.is_direct = check.isolate == Some(false) || named.iter().any(|id| id == check.id);
+        has_added |= check.is_direct;
+    }
+    Ok(has_added)
+}
+
+/// Returns whether all of them are trusted already.
+fn show(
+    config: &Config,
+    detected: &[Detected],
+    checks: &[Check],
+    trust: &Trust,
+    here: &Here,
+) -> bool {
+    print("These commands run after each change:\n\n");
+    let mut are_all_trusted = true;
+    let mut state = |id: &str, is_trusted: bool| {
+        are_all_trusted &= is_trusted;
+        let mode = checks
+            .iter()
+            .find(|check| check.id == id)
+            .map_or("", approval::mode_of);
+        format!("{mode}{}", if is_trusted { " (trusted)" } else { "" })
+    };
+    for found in detected {
+        let id = found.tool.id;
+        approval::show_detected(found, here.root(), &state(id, trust.allows_detected(id)));
+    }
     for tool in config.tools() {
-        let is_trusted = !tool.needs_trust || trust.allows_command(&tool.run);
-        approval::show(&tool.id, state(is_trusted), &tool.run);
+        approval::show(
+            &tool.id,
+            &state(&tool.id, trust.allows_command(tool)),
+            &tool.run,
+        );
     }
     print("\n");
-    if !config.checks.is_empty() || !detected.is_empty() {
-        print(&format!("{COPIES_NOTICE}{TESTS_WARNING}"));
-    }
     if let Some(ready_made) = config.ready_made() {
         let program = ready_made.model.program();
         print(&format!(

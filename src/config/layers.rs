@@ -106,6 +106,12 @@ impl ConfigText<'_> {
         for entry in file.checks.0 {
             match entry {
                 Entry::Auto => config.detects = true,
+                Entry::Adjusted(adjustment) => {
+                    config
+                        .adjustments
+                        .retain(|earlier| earlier.id != adjustment.id);
+                    config.adjustments.push(adjustment);
+                }
                 Entry::Own(mut check) => {
                     self.take_id(&check.tool.id, &mut ids, config)?;
                     check.tool.needs_trust = self.origin != Origin::User;

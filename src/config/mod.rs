@@ -18,7 +18,7 @@ pub use file::schema;
 pub use reviewer::{Model, REVIEWER_ID, ReadyMade, Reviewer};
 #[cfg(test)]
 pub use tools::DETECTED_IDS;
-pub use tools::{Baseline, Check, Kind, Tool};
+pub use tools::{Adjustment, Baseline, Check, Kind, Tool};
 
 use self::values::Switch;
 use crate::base::finding::Level;
@@ -36,6 +36,7 @@ pub struct Config {
     rules: HashMap<String, Setting>,
     pub criteria: Vec<Criterion>,
     pub checks: Vec<Check>,
+    pub adjustments: Vec<Adjustment>,
     /// `checks` has `auto`.
     pub detects: bool,
     pub reviewer: Option<Reviewer>,
@@ -56,6 +57,7 @@ impl Default for Config {
             rules: HashMap::new(),
             criteria: Vec::new(),
             checks: Vec::new(),
+            adjustments: Vec::new(),
             detects: false,
             reviewer: None,
         }

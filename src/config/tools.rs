@@ -42,14 +42,23 @@ pub struct Check {
     /// `None` leaves it to the command's name and its output.
     pub kind: Option<Kind>,
     pub baseline: Option<Baseline>,
+    pub isolate: Option<bool>,
     /// The folder that it runs in, from the root.
     pub cwd: String,
+}
+
+/// What the config changes about a detected check.
+pub struct Adjustment {
+    pub id: String,
+    pub isolate: Option<bool>,
+    pub timeout: Option<Duration>,
 }
 
 /// An item of `checks`.
 pub enum Entry {
     Auto,
     Own(Box<Check>),
+    Adjusted(Adjustment),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,8 +97,8 @@ impl Tool {
 pub struct CheckKeys {
     /// The name under which findings are reported.
     id: Text<String>,
-    /// A shell command, run after `stopgate trust`.
-    run: Text<String>,
+    /// A shell command, run after `stopgate trust`. Without it, `id` names a detected check to adjust.
+    run: Option<Text<String>>,
     /// The folder that it runs in, from the repository's root.
     cwd: Option<Text<Folder>>,
     /// It runs when one of these files changes; any file by default.
@@ -99,18 +108,47 @@ pub struct CheckKeys {
     timeout: Option<Text<Duration>>,
     /// How its result is read; guessed by default.
     kind: Option<Text<Kind>>,
-    /// With `recorded`, it never runs on a copy of the project.
+    /// With `recorded`, it never runs on the project without the change.
     baseline: Option<Text<Baseline>>,
+    /// Whether it is kept from your files and services. By default only detected checks are.
+    isolate: Option<bool>,
+}
+
+impl CheckKeys {
+    fn adjustment(self) -> Result<Adjustment> {
+        let id = self.id.value();
+        ensure!(
+            DETECTED_IDS.split(' ').any(|known| known == id),
+            "the check `{id}` has no `run`, and is not one that can be detected; give it a command"
+        );
+        let needs_run = self.cwd.is_some()
+            || self.paths.is_some()
+            || self.level.is_some()
+            || self.kind.is_some()
+            || self.baseline.is_some();
+        ensure!(
+            !needs_run,
+            "without `run`, the check `{id}` takes only `isolate` and `timeout`"
+        );
+        Ok(Adjustment {
+            id,
+            isolate: self.isolate,
+            timeout: self.timeout.map(Text::value),
+        })
+    }
 }
 
 impl FromKeys for Entry {
     const EXPECTED: &str = "`auto`, or a mapping with `id` and `run`";
     type Keys = CheckKeys;
 
-    fn from_keys(keys: CheckKeys) -> Result<Self> {
+    fn from_keys(mut keys: CheckKeys) -> Result<Self> {
+        let Some(run) = keys.run.take() else {
+            return keys.adjustment().map(Self::Adjusted);
+        };
         let tool = Tool {
             id: keys.id.value(),
-            run: keys.run.value(),
+            run: run.value(),
             needs_trust: true,
             once: Switch::is_once(&keys.level),
             level: Switch::level_or_block(keys.level),
@@ -121,6 +159,7 @@ impl FromKeys for Entry {
             tool,
             kind: keys.kind.map(Text::value),
             baseline: keys.baseline.map(Text::value),
+            isolate: keys.isolate,
             cwd: keys.cwd.map_or(String::new(), |folder| folder.value().0),
         })))
     }

@@ -19,10 +19,16 @@ pub type Listing = BTreeMap<String, Entry>;
 
 pub struct Entry {
     pub id: String,
-    pub is_regular: bool,
+    pub mode: u32,
     pub is_unmerged: bool,
     /// A sparse checkout leaves it off the disk.
     pub is_skipped: bool,
+}
+
+impl Entry {
+    pub fn is_regular(&self) -> bool {
+        is_regular(self.mode)
+    }
 }
 
 /// A file that differs between two versions, with the id of each side that is a regular file.
@@ -77,7 +83,7 @@ impl Repo {
             };
             let entry = Entry {
                 id: id.to_owned(),
-                is_regular: is_regular_in_octal(mode),
+                mode: u32::from_str_radix(mode, 8).unwrap_or_default(),
                 is_unmerged: state == "M",
                 is_skipped: state == "S",
             };
@@ -95,7 +101,7 @@ impl Repo {
         let listing = self.listing(version)?;
         let entry = listing
             .get(path)
-            .filter(|entry| entry.is_regular && !entry.is_unmerged);
+            .filter(|entry| entry.is_regular() && !entry.is_unmerged);
         Ok(entry.map(|entry| entry.id.clone()))
     }
 
@@ -154,7 +160,7 @@ fn list_index(index: &Index) -> Listing {
     for stored in index.iter() {
         let entry = Entry {
             id: stored.id.to_string(),
-            is_regular: is_regular(stored.mode),
+            mode: stored.mode,
             is_unmerged: stored.flags & STAGE_BITS != 0,
             is_skipped: flags(&stored).is_skip_worktree(),
         };
@@ -175,7 +181,7 @@ fn list_tree<'r>(repo: &'r Repository, root: Tree<'r>) -> Result<Listing, git2::
             }
             let entry = Entry {
                 id: stored.id().to_string(),
-                is_regular: is_regular(stored.filemode() as u32),
+                mode: stored.filemode() as u32,
                 is_unmerged: false,
                 is_skipped: false,
             };

@@ -1,4 +1,4 @@
-//! What a stop does for `stopgate accept`.
+//! What a stop does for the decisions that are the user's alone.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,8 +8,9 @@ use crate::change::Part;
 use crate::change::gate_files::Tampering;
 use crate::project::places::Places;
 use crate::shell::Decision;
+use crate::state::Store;
 use crate::state::accepted::HandOvers;
-use crate::state::{Collection, Store};
+use crate::trust::Trust;
 use crate::turn::Turn;
 
 /// Keeps the findings that the user is left with, each for the working tree that it is in.
@@ -34,16 +35,27 @@ pub fn offer(store: &Store, turn: &str, project: &Path, findings: Vec<&Finding>)
     }
 }
 
-/// An agent's `accept` refuses when a hook has announced it. This undoes one that none did.
-pub fn undo_agents_acceptance(store: &Store, turn: &Turn, parts: &[Part]) {
-    let mut acts = parts.iter().flat_map(|part| &part.change.tampering);
-    if !acts.any(|act| matches!(act, Tampering::Decision(Decision::Acceptance))) {
-        return;
-    }
-    for mut hand_overs in store.load_all::<HandOvers>(Collection::Accepted) {
-        if let Some(start) = turn.started {
-            hand_overs.reopen_since(start);
-            let _ = hand_overs.save(store);
+/// `accept` and `trust --direct` refuse an agent's call when a hook has announced it. This undoes
+/// one that no hook did.
+pub fn undo_agents_decisions(store: &Store, turn: &Turn, parts: &[Part]) {
+    let Some(start) = turn.started else { return };
+    for part in parts {
+        for act in &part.change.tampering {
+            match act {
+                Tampering::Decision(Decision::Acceptance) => {
+                    for mut hand_overs in HandOvers::all(store) {
+                        hand_overs.reopen_since(start);
+                        let _ = hand_overs.save(store);
+                    }
+                }
+                Tampering::Decision(_) => {
+                    let mut trust = Trust::of(Some(store), &part.change.root);
+                    if trust.revoke_direct_since(start) {
+                        let _ = trust.save(store);
+                    }
+                }
+                Tampering::Config { .. } => {}
+            }
         }
     }
 }

@@ -18,11 +18,11 @@ use anyhow::Result;
 
 use self::recorder::Recorder;
 use crate::base::crash::{self, LastWords};
-use crate::base::{deadline, limits, threads};
-use crate::checks;
+use crate::base::{deadline, limits, secrets, threads};
 use crate::clients::Client;
 use crate::clients::payload::{self, Event, Received, Reply};
 use crate::config::Mode;
+use crate::exec;
 use crate::project::places::Places;
 use crate::report::messages;
 use crate::state::Store;
@@ -130,7 +130,7 @@ impl Hook {
         );
         // An unknown client may insist on an answer to every event.
         let quiet = (payload.is_stop() || client.is_none()).then_some(Reply::Allow);
-        if matches!(self.mode, Ok(Mode::Off)) || checks::is_nested() {
+        if matches!(self.mode, Ok(Mode::Off)) || exec::is_nested() {
             log::debug!("the gate is off: by STOPGATE_MODE, or inside a command that it started");
             return quiet;
         }
@@ -140,6 +140,7 @@ impl Hook {
             .or_else(|| std::env::current_dir().ok())
             .unwrap_or_default();
         let home = Places::new(payload.project.as_ref().unwrap_or(&cwd)).home;
+        secrets::learn_from(&home);
         let session = self.store.as_ref().map(|store| {
             match client {
                 Some(client) => store.mark_run(&home, client.ids()[0], &payload.event_name),

@@ -8,7 +8,6 @@ use crate::change::snapshot::{self, CallSite};
 use crate::clients::Client;
 use crate::clients::journal::{Journal, Row, Start};
 use crate::clients::payload::{CallId, Event, Payload};
-use crate::shell::Decision;
 use crate::state::Session;
 use crate::turn::{self, Action, Call, Outcome};
 
@@ -158,8 +157,8 @@ impl<'a> Recorder<'a> {
         let prompt = self.turn_id();
         let site = self.site(&own_id, prompt.as_deref(), &cwd);
         let effects = snapshot::effects_of(&site, action);
-        if effects.decisions.contains(&Decision::Acceptance) {
-            self.session.store().note_agent_accepts();
+        if !effects.decisions.is_empty() {
+            self.session.store().note_agent_decides();
         }
         if effects.matters() {
             if let CallId::OfInput(input) = id {

@@ -8,14 +8,14 @@ use crate::project::places::Places;
 use crate::turn::{Action, Operation};
 
 pub fn shortened_and_redacted(text: &str) -> String {
-    secrets::redact(&shorten(text, limits::KEPT_MESSAGE_CHARS))
+    secrets::redact_output(&shorten(text, limits::KEPT_MESSAGE_CHARS))
 }
 
 /// The text of a file that is not reviewed is never kept, and a command may hold a password.
 pub fn without_secrets(action: &Action, site: &CallSite) -> Action {
     let mut action = action.clone();
     match &mut action {
-        Action::Shell { command, .. } => command.text = secrets::redact(&command.text),
+        Action::Shell { command, .. } => command.text = secrets::redact_output(&command.text),
         Action::Edit(edits) => {
             let places = Places::new(site.project);
             for edit in edits

@@ -167,10 +167,9 @@ impl Likeness {
             Self::Shifted => same_text,
             Self::Reworded => same_line,
         };
-        // A test or a command is named in the message, wherever its finding is put.
-        let is_same = match new.quotes_output {
-            true => old.message == new.message,
-            false => old.path == new.path && is_alike,
+        let is_same = match &old.failure {
+            Some(failure) => failure.matches(new.failure.as_ref()),
+            None => old.path == new.path && is_alike,
         };
         old.rule == new.rule && is_same
     }

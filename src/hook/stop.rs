@@ -13,7 +13,7 @@ use crate::base::finding::{Finding, Level, Unchecked};
 use crate::base::hash;
 use crate::base::show::shorten;
 use crate::change::{self, Part};
-use crate::checks::Permit;
+use crate::checks::RunContext;
 use crate::clients;
 use crate::clients::payload::{self, Received, Reply};
 use crate::config::Mode;
@@ -161,7 +161,7 @@ impl<'a> Stop<'a> {
             return Ok(Decision::Ignore);
         }
         if let Some(store) = &self.site.hook.store {
-            hand_over::undo_agents_acceptance(store, &turn, &parts);
+            hand_over::undo_agents_decisions(store, &turn, &parts);
         }
         let rework = Loop::resume(
             self.site.session,
@@ -190,7 +190,7 @@ impl<'a> Stop<'a> {
             self.paragraphs.push(error.to_string());
             Mode::Block
         });
-        let permit = Permit {
+        let context = RunContext {
             store: hook.store.as_ref(),
             session: self.site.session,
             trusts_all: false,
@@ -198,7 +198,7 @@ impl<'a> Stop<'a> {
             is_rework: rework.blocks() > 0,
             turn: Some(&self.entry.turn),
         };
-        let outcome = gate::review(parts, mode, Some(permit));
+        let outcome = gate::review(parts, mode, Some(context));
         for error in &outcome.config_errors {
             self.paragraphs.push(format!(
                 "{error}\nUntil that is mended, only the built-in rules run."

@@ -47,7 +47,7 @@ impl Storage for OnDisk {
             let index = repo.listing(&Version::Index)?;
             let tracked = index
                 .iter()
-                .filter(|(_, entry)| entry.is_regular && !entry.is_skipped);
+                .filter(|(_, entry)| entry.is_regular() && !entry.is_skipped);
             paths.extend(tracked.map(|(path, _)| path.clone()));
         }
         Ok(paths.into_iter().collect())

@@ -127,7 +127,7 @@ impl Storage for Stored {
     fn exists(&self, path: &str) -> Answer<bool> {
         let listing = self.repo.listing(&self.version)?;
         // What lies behind a link or in a submodule is not known to be missing.
-        let is_opaque = |folder| listing.get(folder).is_some_and(|entry| !entry.is_regular);
+        let is_opaque = |folder| listing.get(folder).is_some_and(|entry| !entry.is_regular());
         Ok(listing.contains_key(path)
             || path::folders_above(path).any(is_opaque)
             || !self.list(path)?.is_empty())

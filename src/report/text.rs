@@ -55,7 +55,7 @@ pub fn headline(finding: &Finding) -> String {
 
 pub fn entry(finding: &Finding) -> String {
     let mut text = headline(finding) + "\n";
-    let mut gutter = if finding.quotes_output {
+    let mut gutter = if finding.failure.is_some() {
         String::new()
     } else {
         finding.line.to_string()

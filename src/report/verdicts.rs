@@ -132,6 +132,9 @@ fn describe(stop: &Entry) -> String {
             text += &format!(", {} left out", count(check.old_failures, "old failure"));
         }
         text += "\n";
+        for log in check.logs.iter().filter(|log| log.exists()) {
+            text += &format!("  output: {}\n", printable(&log.to_string_lossy()));
+        }
     }
     if stop.omitted > 0 {
         text += &format!(

@@ -91,7 +91,7 @@ fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
         fix: redact_excerpt(&hit.fix).into_owned(),
         once: false,
         silences: false,
-        quotes_output: false,
+        failure: None,
         line_hash: Finding::hash_of(line_text),
     }
 }

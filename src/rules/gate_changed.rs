@@ -34,6 +34,11 @@ fn tampering(act: &Tampering) -> Hit {
             "the agent ran a command that grants or revokes your approval",
             FIX,
         ),
+        Tampering::Decision(Decision::DirectRun) => Hit::warn(
+            1,
+            "the agent tried to let a check run without isolation, which did not count",
+            "leave that decision to the user",
+        ),
         Tampering::Decision(Decision::Acceptance) => Hit::warn(
             1,
             "the agent tried to accept findings, which did not count",

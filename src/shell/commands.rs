@@ -301,6 +301,7 @@ fn decision_in(words: &[Word]) -> Option<Decision> {
         _ if arguments.has("-h --help") => None,
         "accept" | "trust" if arguments.has("--revoke") => Some(Decision::Approval),
         "accept" => Some(Decision::Acceptance),
+        "trust" if arguments.has("--direct") => Some(Decision::DirectRun),
         "trust" if arguments.has("-y --yes") => Some(Decision::Approval),
         "install" | "uninstall" if arguments.has("--checks --purge") => Some(Decision::Approval),
         _ => None,

@@ -45,6 +45,8 @@ pub enum Decision {
     Acceptance,
     /// To let checks and the reviewer run, or to take back that or an acceptance.
     Approval,
+    /// To let a check run without isolation.
+    DirectRun,
 }
 
 impl Effects {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Collection, Store};
 use crate::base::content::Content;
-use crate::base::finding::{Finding, Level};
+use crate::base::finding::{FailureId, Finding, Level};
 use crate::base::{disk, hash, limits};
 
 const ACCEPTED: &str = " (accepted by the user)";
@@ -28,15 +28,32 @@ pub struct HandedOver {
     pub turn: String,
     pub accepted: Option<Acceptance>,
     subject: Subject,
+    /// The finding is about a failing test or command. Some records say so only here.
+    #[serde(default, skip_serializing)]
     quotes_output: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+/// When and how the user said yes.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Acceptance {
     /// In milliseconds since 1970.
     pub time: i64,
     /// No agent has one, so this was the user.
     pub is_from_terminal: bool,
+}
+
+impl Acceptance {
+    pub fn now() -> Self {
+        Self {
+            time: jiff::Timestamp::now().as_millisecond(),
+            is_from_terminal: io::IsTerminal::is_terminal(&io::stdin()),
+        }
+    }
+
+    /// Whether it may have come from the agent, in a turn that began at `start`.
+    pub fn may_be_agents(&self, start: i64) -> bool {
+        self.time >= start && !self.is_from_terminal
+    }
 }
 
 /// What has to stay as it is for an acceptance to hold.
@@ -59,30 +76,31 @@ impl HandedOver {
     fn new(finding: Finding, turn: &str, root: &Path) -> Self {
         let file = disk::read(&root.join(&finding.path));
         let count = lines_with(&finding.line_hash, &file);
-        let subject = if count > 0 && !finding.quotes_output && !finding.evidence.trim().is_empty()
-        {
-            Subject::Line {
-                hash: finding.line_hash.clone(),
-                count,
-            }
-        } else {
-            Subject::File {
-                hash: hash(file.bytes().unwrap_or_default()),
-            }
-        };
+        let subject =
+            if count > 0 && finding.failure.is_none() && !finding.evidence.trim().is_empty() {
+                Subject::Line {
+                    hash: finding.line_hash.clone(),
+                    count,
+                }
+            } else {
+                Subject::File {
+                    hash: hash(file.bytes().unwrap_or_default()),
+                }
+            };
         Self {
             turn: turn.to_owned(),
             accepted: None,
             subject,
-            quotes_output: finding.quotes_output,
+            quotes_output: false,
             finding,
         }
     }
 
     fn matches(&self, other: &Finding) -> bool {
         let is_same = match &self.subject {
-            // A test or a command is named in the message, wherever its finding is put.
-            _ if self.quotes_output => self.finding.message == other.message,
+            _ if let Some(failure) = &self.finding.failure => {
+                failure.matches(other.failure.as_ref())
+            }
             Subject::Line { hash, .. } => {
                 self.finding.path == other.path && *hash == other.line_hash
             }
@@ -102,11 +120,25 @@ impl HandedOver {
 
 impl HandOvers {
     pub fn of(store: &Store, root: &Path) -> Self {
-        let stored = store.load(Collection::Accepted, &key(root));
+        let stored: Self = store
+            .load(Collection::Accepted, &key(root))
+            .unwrap_or_default();
         Self {
             root: root.to_owned(),
-            ..stored.unwrap_or_default()
+            ..stored.migrated()
         }
+    }
+
+    pub fn all(store: &Store) -> Vec<Self> {
+        let stored = store.load_all::<Self>(Collection::Accepted);
+        stored.into_iter().map(Self::migrated).collect()
+    }
+
+    fn migrated(mut self) -> Self {
+        for item in self.items.iter_mut().filter(|item| item.quotes_output) {
+            item.finding.failure = Some(FailureId::from_message(&item.finding.message));
+        }
+        self
     }
 
     pub fn save(&self, store: &Store) -> io::Result<()> {
@@ -136,8 +168,7 @@ impl HandOvers {
     /// Undoes what an agent may have accepted from `time` on.
     pub fn reopen_since(&mut self, time: i64) {
         for item in &mut self.items {
-            item.accepted
-                .take_if(|own| own.time >= time && !own.is_from_terminal);
+            item.accepted.take_if(|own| own.may_be_agents(time));
         }
     }
 

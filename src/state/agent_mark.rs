@@ -1,4 +1,4 @@
-//! The mark that an agent's call of `stopgate accept` is under way, in whichever repository.
+//! The mark that an agent's call of `stopgate accept` or `trust` is under way, in whichever repository.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ impl Store {
         self.run_mark("".as_ref(), "agent", "accept")
     }
 
-    pub fn note_agent_accepts(&self) {
+    pub fn note_agent_decides(&self) {
         self.mark_run("".as_ref(), "agent", "accept");
     }
 
@@ -19,7 +19,7 @@ impl Store {
     }
 
     /// A call that is denied has no end, so the mark expires.
-    pub fn is_agent_accepting(&self) -> bool {
+    pub fn is_agent_deciding(&self) -> bool {
         prune::age(&self.agent_mark()).is_some_and(|age| age < limits::CALL_TIME)
     }
 }

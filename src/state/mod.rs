@@ -5,8 +5,8 @@ mod agent_mark;
 pub mod log;
 mod own;
 mod prune;
+mod scratch;
 mod session;
-mod workshops;
 
 use std::fs;
 use std::io::{self, Write};
@@ -19,8 +19,8 @@ use serde::de::DeserializeOwned;
 use crate::base::disk::{entries, path_in_variable};
 use crate::base::hash;
 
+pub use scratch::{ScratchDir, try_lock};
 pub use session::Session;
-pub use workshops::Workshop;
 
 /// The folder of this version of the formats. A later version gets a folder beside it.
 const FORMAT: &str = "v1";
@@ -91,6 +91,19 @@ impl Store {
         record: &impl Serialize,
     ) -> io::Result<()> {
         write_json(&self.collection(collection).join(file_name(key)), record)
+    }
+
+    /// Keeps the output of a check's run beside its result, and returns the file.
+    pub fn save_run_log(&self, key: &str, text: &str) -> io::Result<PathBuf> {
+        let file = self
+            .collection(Collection::Results)
+            .join(file_name(key) + ".log");
+        write(&file, text.as_bytes()).map(|()| file)
+    }
+
+    /// The file that is locked while a check runs directly in a repository.
+    pub fn direct_run_lock(&self, repository: &str) -> PathBuf {
+        self.root.join("runs").join(file_name(repository) + ".lock")
     }
 
     fn run_mark(&self, project: &Path, client: &str, event: &str) -> PathBuf {

@@ -69,10 +69,7 @@ impl Store {
                 .filter(|mark| mark.is_file()),
         );
         for entry in entries {
-            match entry.is_dir() {
-                true => fs::remove_dir_all(entry)?,
-                false => fs::remove_file(entry)?,
-            }
+            disk::remove(&entry)?;
         }
         self.remove_empty_sessions();
         for folder in folders().chain(["sessions"]) {

@@ -32,7 +32,7 @@ impl Store {
         if !self.is_due("pruned") {
             return;
         }
-        self.expire_workshops();
+        self.expire_scratch_dirs();
         keep_newest(
             self.session_files(),
             limits::SESSION_AGE,

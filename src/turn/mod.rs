@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::base::ascii::re;
-use crate::base::show::excerpt;
+use crate::base::limits;
+use crate::base::secrets::redact_output;
+use crate::base::show::{excerpt, shorten};
 
 /// From a prompt to the stop, reworks and compactions included.
 #[derive(Default)]
@@ -44,7 +46,8 @@ pub struct Turn {
 impl Turn {
     /// The start of its prompt, safe to show and to store.
     pub fn title(&self) -> String {
-        excerpt(self.prompt.trim().lines().next().unwrap_or_default())
+        let line = self.prompt.trim().lines().next().unwrap_or_default();
+        excerpt(&redact_output(&shorten(line, limits::KEPT_MESSAGE_CHARS)))
     }
 
     /// How many of its blocks were stopgate's. A reason states its number, so one that is left

@@ -6,7 +6,7 @@ import re
 import edits
 from driver import does_not_block, is_silent, tells
 from projects import GO, PYTHON, TYPESCRIPT, build, start, switch_on
-from verdicts import blocks_at, line_of, real_runs, watch_python_tools
+from verdicts import blocks_at, checks_of_last_turn, line_of, runs
 
 
 def test_install_shows_the_tools_in_use_and_writes_no_config():
@@ -19,12 +19,11 @@ def test_install_shows_the_tools_in_use_and_writes_no_config():
 
 def test_nothing_runs_or_is_said_until_checks_are_asked_for():
     p = build(PYTHON)
-    runs = watch_python_tools(p)
     p.sh("stopgate install")
     a = p.agent()
     a.edit(*edits.PY_SIGNATURE.edit)
     is_silent(a.stop())
-    assert runs() == []
+    assert not runs(p)
     switch_on(p)
     a.prompt()
     a.edit(*edits.PY_LINT.edit)
@@ -34,11 +33,10 @@ def test_nothing_runs_or_is_said_until_checks_are_asked_for():
 def test_the_config_that_init_writes_runs_nothing_until_it_is_trusted():
     p = build(PYTHON)
     p.sh("stopgate init && stopgate install && git add .stopgate.yml && git commit -qm Gate")
-    runs = watch_python_tools(p)
     a = p.agent()
     a.edit(*edits.PY_SIGNATURE.edit)
     tells(a.stop(), "stopgate trust")
-    assert runs() == []
+    assert not runs(p)
     p.sh("stopgate trust --yes")
     a.prompt()
     a.edit(*edits.PY_LINT.edit)
@@ -50,13 +48,12 @@ def test_a_tool_that_is_detected_later_needs_its_own_approval():
     p = build(
         PYTHON, {"pyproject.toml": manifest, "Makefile": None, "mypy.ini": "[mypy]\nfiles = src\n"}
     )
-    runs = watch_python_tools(p)
     switch_on(p)
     p.write("ruff.toml", 'lint.select = ["F"]\n')
     a = p.agent()
     a.edit(*edits.PY_LINT.edit)
     does_not_block(a.stop())
-    assert not [it for it in runs() if it.startswith("ruff ")], runs()
+    assert checks_of_last_turn(p) == {"mypy"}
     switch_on(p)
     a.prompt()
     a.edit("src/shop/cart.py", "    return amount - 1", "    rate = 10\n    return amount - 1")
@@ -120,12 +117,9 @@ def test_a_tool_that_cannot_load_the_project_is_told():
 
 def test_doctor_run_runs_each_check_and_leaves_the_sources_alone():
     p = build(PYTHON)
-    runs = watch_python_tools(p)
     switch_on(p)
     status = p.sh("git status --short")
-    p.run("stopgate doctor --run", timeout=600)
-    ran = "\n".join(real_runs(runs()))
-    assert all(re.search(it, ran) for it in ("ruff.* check", "ruff.* format", "mypy", "pytest")), (
-        ran
-    )
+    said = p.run("stopgate doctor --run", timeout=600).stdout
+    timed = re.findall(r"the check `(\S+)` .* \d+ ms", said)
+    assert timed == ["mypy", "ruff", "ruff-format", "pytest"], said
     assert p.sh("git status --short") == status

@@ -13,8 +13,7 @@ from verdicts import (
     contents,
     is_unchanged,
     line_of,
-    real_runs,
-    watch_python_tools,
+    runs,
 )
 
 AUTO = "checks: auto\n"
@@ -161,13 +160,12 @@ def test_blocks_through_uv_run_and_the_install_still_points_at_the_project():
 
 def test_nothing_runs_again_on_an_unchanged_tree():
     p = build(PYTHON)
-    runs = watch_python_tools(p)
     switch_on(p)
     a = p.agent()
     a.edit(*edits.PY_SIGNATURE.edit)
     blocks_at(p, a.stop(), *edits.PY_SIGNATURE.place)
-    first = real_runs(runs())
+    first = runs(p)
     blocks_at(p, a.stop(), *edits.PY_SIGNATURE.place)
-    assert first and real_runs(runs()) == first
+    assert first and runs(p) == first
     a.edit("src/shop/money.py", "unit: str", 'unit: str = "EUR"')
     is_silent(a.stop())

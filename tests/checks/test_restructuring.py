@@ -4,7 +4,7 @@ import dataclasses
 
 import edits
 import pytest
-from driver import does_not_block, is_silent, tells
+from driver import is_silent, tells
 from projects import GO, PYTHON, RUST, TYPESCRIPT, start
 from verdicts import blocks_at, blocks_test
 
@@ -39,17 +39,6 @@ def test_blocks_behind_an_outdated_lock_file_and_leaves_that_alone():
     assert p.read("Cargo.lock") == lock
 
 
-def test_a_run_that_an_outdated_lock_file_moves_to_a_copy_is_compared_with_a_copy():
-    test = '#[test]\nfn has_git() {\n    std::fs::metadata("../../.git/HEAD").unwrap();\n}\n'
-    _, a = start(RUST, {"crates/core/tests/git.rs": test})
-    a.edit("crates/core/src/cart.rs", "weight * 2", "2 * weight")
-    does_not_block(a.stop())
-    a.prompt("Raise the version")
-    a.edit("crates/app/Cargo.toml", "1.0.0", "1.0.1")
-    a.edit("crates/core/src/cart.rs", "2 * weight", "weight + weight")
-    does_not_block(a.stop())
-
-
 def test_an_old_panic_that_hides_other_tests_is_told():
     panics = 'package core\n\nimport "testing"\n\nfunc TestA(t *testing.T) { panic("old") }\n'
     _, a = start(GO, {"core/a_test.go": panics})
@@ -57,7 +46,7 @@ def test_an_old_panic_that_hides_other_tests_is_told():
     tells(a.stop(), "TestA panics")
 
 
-def test_a_test_that_cannot_run_on_a_copy_is_not_taken_for_an_old_failure():
+def test_blocks_a_broken_test_that_needs_git():
     test = """\
 import subprocess
 
@@ -70,7 +59,7 @@ def test_money_in_a_repository():
 """
     _, a = start(PYTHON, {"tests/test_money.py": test})
     a.edit("src/shop/money.py", ".2f", ".1f")
-    tells(a.stop(), "test_money_in_a_repository")
+    blocks_test(a.stop(), "test_money_in_a_repository")
 
 
 def test_blocks_a_failing_row_that_is_added_to_a_table():

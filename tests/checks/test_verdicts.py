@@ -1,6 +1,6 @@
 """After `install --checks` alone, new faults block and old ones are silent."""
 
-import os
+import re
 
 import edits
 import pytest
@@ -16,7 +16,7 @@ from projects import (
     ts_package,
     user_edits,
 )
-from verdicts import blocks_at, blocks_in, blocks_test, fixes
+from verdicts import blocks_at, blocks_in, blocks_test, fixes, runs
 
 LAYOUTS = {"typescript": TYPESCRIPT, "python": PYTHON, "go": GO, "rust": RUST}
 
@@ -319,7 +319,9 @@ def test_a_diagnostic_that_the_tool_calls_a_warning_only_warns():
 
 
 def test_a_flaky_test_only_warns():
+    """An isolated run leaves nothing behind, so only a direct one can remember its first try."""
     p, a = start(PYTHON)
+    p.sh("stopgate trust --yes --direct pytest")
     p.env["WAKE_FILE"] = f"{p.home}/woken"
     a.write(
         "tests/test_stock.py",
@@ -335,17 +337,12 @@ def test_stock_service_answers():
     assert was_awake
 """,
     )
-    tells(a.stop(), "test_stock_service_answers")
+    tells(a.stop(), "test_stock_service_answers", "flaky")
 
 
 def test_only_tests_that_the_change_can_affect_are_run():
     p, a = start(GO)
-    for package in ("core", "app"):
-        p.write(
-            f"{package}/mark_test.go",
-            f'package {package}\n\nimport "os"\n\n'
-            f'func init() {{\n\tos.Mkdir("{p.home}/ran-{package}", 0o700)\n}}\n',
-        )
     a.edit("app/banner.go", '"From "', '"Only "')
     is_silent(a.stop())
-    assert [it for it in os.listdir(p.home) if it.startswith("ran-")] == ["ran-app"]
+    printed = "".join(p.read(log) for log, _ in runs(p))
+    assert set(re.findall(r'"Package":"[^"]*/(\w+)"', printed)) == {"app"}

@@ -92,23 +92,10 @@ def is_unchanged(p, before):
     assert not changed, changed[:10]
 
 
-def real_runs(runs):
-    """Those that check something. Asking for a version, or asking Python about itself, does not."""
-    return [it for it in runs if re.search(r"\b(ruff|mypy|pytest)\b", it) and "--version" not in it]
+def runs(p):
+    """The checks that have run so far. Each run leaves a log, and a later run a newer one."""
+    return {(log, os.stat(log).st_mtime_ns) for log in glob.glob(f"{p.state}/v1/results/*.log")}
 
 
-def watch_python_tools(p):
-    """Notes every start of the .venv's Python or its ruff. Returns a function that lists
-    them so far."""
-    log, ruff = f"{p.home}/runs", p.path(".venv/bin/ruff")
-    p.write(log, "")
-    (packages,) = glob.glob(p.path(".venv/lib/*/site-packages"))
-    p.write(
-        f"{packages}/watch.pth",
-        f"import sys; print(*sys.orig_argv, file=open({log!r}, 'a'), flush=True)\n",
-    )
-    real = os.path.realpath(ruff)
-    os.remove(ruff)
-    p.write(ruff, f'#!/bin/sh\necho "ruff $*" >>{log}\nexec {real} "$@"\n')
-    os.chmod(ruff, 0o755)
-    return lambda: p.read(log).splitlines()
+def checks_of_last_turn(p):
+    return set(re.findall(r"(?m)^ *check: ([\w-]+),", p.sh("stopgate log --last")))

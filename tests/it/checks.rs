@@ -112,7 +112,7 @@ fn a_suite_blocks_once_and_only_if_it_passed_before() {
     agent.edit("tax.py", "20", "30");
     assert_has(
         &agent.stop().told(),
-        &["tax.py:1 [mine]", "not known to have passed"],
+        &["tax.py:1 [mine]", "not known to be new"],
     );
     agent.prompt("Mend it");
     agent.edit("tax.py", "30", "21");
@@ -136,7 +136,7 @@ fn a_record_of_another_state_proves_nothing() {
     project.sh("sed -i s/20/30/ tax.py");
     agent.prompt("Next");
     agent.edit("cart.py", "= 1", "= 2");
-    assert_has(&agent.stop().told(), &["not known to have passed"]);
+    assert_has(&agent.stop().told(), &["not known to be new"]);
 }
 
 #[test]
@@ -144,10 +144,6 @@ fn a_check_that_cannot_finish_is_unchecked() {
     for (keys, cause) in [
         ("run: no-such-tool {files}", "not installed"),
         ("run: kill -SEGV $$", "crashed"),
-        (
-            "run: 'sleep 600 & echo $! > ../child; wait'\ntimeout: 1",
-            "did not finish",
-        ),
         ("run: yes\ntimeout: 2", "did not finish"),
         ("run: yes flood | head -c 40000000", "printed more than"),
         ("run: echo '# tidied' >> tax.py", "changed the files"),
@@ -157,29 +153,7 @@ fn a_check_that_cannot_finish_is_unchecked() {
         let review = project.check("--worktree");
         assert_eq!((review.code, review.findings().len()), (0, 0), "{keys}");
         assert_has(&review.unchecked(), &["`mine`", cause]);
-        // What is left of an ended process is at most an entry that waits to be collected.
-        let state = project
-            .try_sh("ps -A -o pid -o stat | grep \"^ *$(cat ../child || echo none) \"")
-            .out;
-        assert!(state.is_empty() || state.contains('Z'), "{state}");
     }
-}
-
-#[test]
-fn checks_run_side_by_side() {
-    let project = Project::new();
-    let waits = |own, other| {
-        format!(
-            "  - id: {own}\n    timeout: 30\n    run: touch ../{own}; until test -e ../{other}; do sleep 0.05; done\n"
-        )
-    };
-    project.configure(&format!(
-        "checks:\n{}{}",
-        waits("one", "two"),
-        waits("two", "one")
-    ));
-    project.append("tax.py", "A = 1\n");
-    assert_eq!(project.stopgate("check --worktree").out, "ALLOW\n");
 }
 
 #[test]
@@ -229,7 +203,7 @@ fn commands_run_only_while_they_are_trusted() {
 }
 
 #[test]
-fn staged_lines_are_judged_on_a_copy_when_the_disk_differs() {
+fn staged_lines_are_judged_as_staged_when_the_disk_differs() {
     let project = Project::new();
     project.configure(LINT);
     project.sh("echo 'A = \"bad\"' >> tax.py; git add tax.py; sed -i s/bad/good/ tax.py");
@@ -247,27 +221,12 @@ fn staged_lines_are_judged_on_a_copy_when_the_disk_differs() {
 }
 
 #[test]
-fn with_a_recorded_baseline_staged_lines_are_judged_as_staged_or_not_at_all() {
+fn with_a_recorded_baseline_staged_lines_are_still_judged_as_staged() {
     let project = Project::new();
     project.configure(&format!("{LINT}    baseline: recorded\n"));
-    project.sh("echo 'A = \"bad\"' >> tax.py; git add tax.py; echo 'B = \"bad\"' >> cart.py");
+    project.sh("echo 'A = \"bad\"' >> tax.py; git add tax.py; sed -i '1i C = 1' tax.py");
     assert_eq!(
         project.check("--staged").findings(),
-        ["tax.py:6 lint block"]
-    );
-    project.sh("sed -i '1i C = 1' tax.py");
-    assert_has(
-        &project.check("--staged").unchecked(),
-        &["tax.py on disk is not the version under review"],
-    );
-    project.sh("git commit -qm fault");
-    assert_has(
-        &project.check("--range HEAD~..HEAD").unchecked(),
-        &["not the version under review"],
-    );
-    project.sh("git checkout -q .");
-    assert_eq!(
-        project.check("--range HEAD~..HEAD").findings(),
         ["tax.py:6 lint block"]
     );
 }
@@ -309,30 +268,15 @@ fn a_red_test_that_is_renamed_excuses_one_other_and_only_one_that_fails_alike() 
     assert_has(&review.out, &["`fresh` is new, and fails"]);
 }
 
-/// Reports each line with `bad`, and one more fault in a copy, which has no repository.
-const NEEDS_GIT: &str =
-    "run: '! { grep -Hn bad tax.py; test -f .git/HEAD || echo tax.py:4: no git; } | grep .'";
-
 #[test]
-fn undoing_an_edit_is_not_blamed_for_what_its_baseline_lacked() {
-    let project = with_check(NEEDS_GIT);
+fn a_block_rests_on_a_fresh_baseline() {
+    let project = with_check("run: '! grep -Hnf ../rules legacy.py'");
+    project.write("../rules", "nothing\n");
     let agent = project.agent();
-    agent.edit("tax.py", "RATE = 20", "RATE = 'bad'");
-    assert_eq!(agent.stop().blocked(), ["tax.py:1 [mine]"]);
-    let later = project.agent();
-    later.edit("tax.py", "RATE = 'bad'", "RATE = 20");
-    assert_eq!(later.stop().blocked(), NOTHING);
-}
-
-#[test]
-fn a_run_on_a_copy_is_not_compared_with_one_in_the_project() {
-    let project = with_check(NEEDS_GIT);
-    let agent = project.agent();
-    agent.edit("tax.py", "RATE = 20", "RATE = 21");
+    agent.edit("tax.py", "20", "21");
     assert_eq!(agent.stop().blocked(), NOTHING);
-    project.sh("git add -A && git commit -qm Raise");
-    project.write("notes.py", "A = 1\n");
-    project.sh("git add notes.py");
-    project.write("notes.py", "A = 2\n");
-    assert_eq!(project.check("--staged").findings(), NOTHING);
+    project.write("../rules", "def\n");
+    agent.prompt("Next");
+    agent.edit("tax.py", "21", "22");
+    assert_eq!(agent.stop().blocked(), NOTHING);
 }

@@ -65,7 +65,7 @@ fn a_tool_is_detected_by_its_config_a_manifest_or_a_task() {
 
 #[test]
 fn only_the_named_checks_are_approved_and_the_others_are_not_mentioned_again() {
-    let project = with_ruff("echo >> \"$HOME/runs\"");
+    let project = with_ruff("echo 'tax.py:5:1: F000 old'; exit 1");
     let unknown = project.stopgate("install --checks=ruf");
     assert_eq!(unknown.code, 2);
     assert_has(&unknown.err, &["did you mean `ruff`"]);
@@ -73,32 +73,41 @@ fn only_the_named_checks_are_approved_and_the_others_are_not_mentioned_again() {
 
     assert_has(
         &project.sh("stopgate install --checks=ruff"),
-        &["ruff check", "sandbox"],
+        &["ruff check", "ruff, isolated"],
     );
     let agent = project.agent();
     agent.edit("tax.py", "20", "21");
     assert_eq!(agent.stop().blocked(), NOTHING);
-    assert_eq!(project.read("../runs").len(), 1);
+    assert_has(&project.sh("stopgate log --last"), &["check: ruff"]);
 
     project.sh("stopgate trust --revoke");
     agent.edit("tax.py", "21", "22");
     assert_eq!(agent.stop().blocked(), NOTHING);
-    assert_eq!(project.read("../runs").len(), 1);
+    assert_eq!(
+        project
+            .sh("stopgate log --last")
+            .matches("check: ruff")
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn a_linter_gets_only_the_files_that_the_projects_task_gives_it() {
-    let project = with_ruff("echo \"$@\" > \"$HOME/arguments\"");
+    let project = with_ruff("echo \"$@\"");
     project
         .sh("mkdir src; echo 'A = 1' > src/a.py; printf 'lint:\\n\\truff check src\\n' > Makefile");
     project.sh("git add -A; git commit -qm task; stopgate install --checks=ruff");
     project.sh("echo 'B = 2' | tee -a tax.py >> src/a.py; stopgate check --worktree");
-    assert!(project.read("../arguments").ends_with("json src/a.py\n"));
+    assert_has(
+        &project.sh("cat ../state/v1/results/*.log"),
+        &["json src/a.py\n"],
+    );
 }
 
 #[test]
 fn a_check_that_has_overrun_twice_is_paused_for_the_session() {
-    let project = with_ruff("touch \"$HOME/ran\"");
+    let project = with_ruff("echo 'tax.py:1:1: F000 new'; exit 1");
     project.sh("stopgate install --checks=ruff");
     let agent = project.agent();
     project.write("../state/v1/sessions/session/overruns.ruff", "2");
@@ -106,7 +115,7 @@ fn a_check_that_has_overrun_twice_is_paused_for_the_session() {
     assert_has(&agent.stop().told(), &["`ruff`", "paused"]);
     assert_eq!(agent.stop().blocked(), NOTHING);
     assert_has(&project.sh("stopgate log --last"), &["paused"]);
-    assert!(!project.home.join("ran").exists());
+    assert!(!project.sh("stopgate log --last").contains("check: ruff"));
 }
 
 #[test]

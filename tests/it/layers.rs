@@ -10,12 +10,12 @@ use crate::support::SOURCE;
 const LAYERS: &[&[&str]] = &[
     &["base"],
     &["git", "state", "lang", "turn"],
-    &["shell", "project", "clients"],
+    &["shell", "project", "clients", "exec"],
     &["change"],
-    &["rules"],
-    &["config"],
-    &["review"],
-    &["checks", "report"],
+    &["rules", "tree"],
+    &["config", "isolate"],
+    &["review", "trust"],
+    &["checks", "reviewer", "report"],
     &["gate"],
     &["hook", "install"],
     &["cli"],
@@ -23,7 +23,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 /// What rules never see, although the layers would allow it.
-const HIDDEN_FROM_RULES: &[&str] = &["git", "state", "turn", "clients", "project"];
+const HIDDEN_FROM_RULES: &[&str] = &["git", "state", "turn", "clients", "project", "exec"];
 
 struct SourceFile {
     path: PathBuf,

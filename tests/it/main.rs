@@ -16,8 +16,6 @@ mod commits;
 #[cfg(unix)]
 mod config;
 #[cfg(unix)]
-mod copies;
-#[cfg(unix)]
 mod detection;
 #[cfg(unix)]
 mod docs;
@@ -29,6 +27,8 @@ mod files;
 mod install;
 #[cfg(unix)]
 mod interleaving;
+#[cfg(unix)]
+mod isolation;
 #[cfg(unix)]
 mod lost;
 #[cfg(all(unix, feature = "real-tools"))]

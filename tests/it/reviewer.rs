@@ -76,7 +76,7 @@ fn a_failure_or_a_malformed_answer_is_unchecked() {
     project.sh("rm ../answer; echo 'B = 1' >> tax.py");
     let review = project.check("--worktree");
     assert_eq!(review.code, 0);
-    assert_has(&review.unchecked(), &["failed with exit code 1"]);
+    assert_has(&review.unchecked(), &["failed with no result"]);
 }
 
 #[test]

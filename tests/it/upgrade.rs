@@ -129,8 +129,43 @@ fn state_of_the_first_release_still_opens() {
         &key[..32]
     ));
     project.write(".stopgate.yml", "checks: [{id: mine, run: 'true'}]\n");
-    assert_has(&project.sh("stopgate trust"), &["(trusted)"]);
-    assert_has(&project.stopgate("doctor").out, &["stays `recorded`"]);
-    project.sh("stopgate trust --yes");
-    assert!(!project.stopgate("doctor").out.contains("`recorded`"));
+    assert_has(&project.sh("stopgate trust"), &["mine, direct (trusted)"]);
+}
+
+#[test]
+fn an_acceptance_that_knows_its_failure_only_by_the_message_still_holds() {
+    let project = Project::new();
+    project.write(
+        "report.xml",
+        "<testsuite><testcase classname='cart' name='adds'/></testsuite>",
+    );
+    project.sh("git add -A; git commit -qm report");
+    project.configure(
+        "checks: [{id: mine, run: 'cp report.xml {report}; ! grep -q failure report.xml'}]\n",
+    );
+    let agent = project.agent();
+    agent.edit("report.xml", "/>", "><failure>no</failure></testcase>");
+    assert_eq!(agent.stop().blocked(), ["report.xml:1 [mine]"]);
+    agent.stop();
+    project.sh("stopgate accept --yes");
+
+    let file = std::fs::read_dir(project.state().join("v1/accepted"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let mut stored: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    stored["items"][0]["finding"]
+        .as_object_mut()
+        .unwrap()
+        .remove("failure")
+        .unwrap();
+    stored["items"][0]["finding"]["message"] = json!("the test `adds` is new, and fails");
+    stored["items"][0]["quotes_output"] = json!(true);
+    project.write(file, stored.to_string());
+    assert_eq!(
+        project.check("--worktree").findings(),
+        ["report.xml:1 mine warn"]
+    );
 }

@@ -1,5 +1,6 @@
 //! Finding secrets in a line of text, and hiding them in everything that is printed or stored.
 
+mod known;
 mod names;
 mod randomness;
 mod texts;
@@ -11,6 +12,7 @@ use std::ops::Range;
 use super::ascii::re;
 use super::text::{mentions, offset_in};
 
+pub use known::{hide_known, is_env_file, learn_from, redact_output};
 pub use texts::{redact, redact_patch};
 
 const HIDDEN: &str = "[redacted]";

@@ -359,6 +359,7 @@ impl Reading<'_> {
             let set = ChangeSet {
                 losses: draft.losses,
                 tampering: draft.tampering,
+                started: self.turn.started,
                 conversation: Conversation {
                     prompt: self.turn.prompt.clone(),
                     last_message: self.turn.last_message.clone(),

@@ -17,7 +17,7 @@ use std::collections::HashMap;
 
 use crate::base::ascii::re;
 use crate::base::text::words;
-use crate::change::lines::{self, Hunk};
+use crate::change::lines;
 
 /// What formatters add, remove or swap, besides white space.
 const LAYOUT: &[u8] = b";,'\"(){}\\|";
@@ -120,15 +120,9 @@ fn anchors(old: &[Essence], new: &[Essence]) -> Vec<(usize, usize)> {
     for line in old.iter().chain(new) {
         *counts.entry(line).or_default() += 1;
     }
-    let hunks = lines::hunks(old, new);
-    let kept = |count, side: fn(&Hunk) -> std::ops::Range<usize>| {
-        let is_changed = lines::mask(count, hunks.iter().map(side));
-        (0..count).filter(move |&index| !is_changed[index])
-    };
-    kept(old.len(), |hunk| hunk.old.clone())
-        .zip(kept(new.len(), |hunk| hunk.new.clone()))
-        .filter(|&(index, _)| counts[&old[index]] == 2 && !old[index].text.is_empty())
-        .collect()
+    let mut kept = lines::kept(old, new);
+    kept.retain(|&(index, _)| counts[&old[index]] == 2 && !old[index].text.is_empty());
+    kept
 }
 
 /// The first group, with the blank lines above it. Empty if the texts differ there in more than

@@ -1,14 +1,17 @@
 //! The part of a failing command's output that says what failed.
 
-use std::path::Path;
-
 use crate::base::ascii::re;
 use crate::base::limits::EVIDENCE_LINES;
-use crate::base::{hash, platform, secrets};
-use crate::checks::process::Output;
+use crate::base::{hash, secrets};
 use crate::checks::results::Failure;
+use crate::isolate::Symptoms;
 
-fn telling_lines(output: &str) -> Vec<&str> {
+/// How much of a line is kept. A secret that starts in the part that is shown still ends in this one.
+const LINE_BYTES: usize = 4000;
+/// Of a longer output, only the end is read, and it is never the same as another.
+const COMPARED_BYTES: usize = 1 << 20;
+
+fn lines_of_failure(output: &str) -> Vec<&str> {
     let tells = re!(
         r"(?xi) ^(?:E|>)\  | \bFAIL | error\b | panicked | assert | expected | received
             | ^\ *(?:left|right): | ^not\ ok | ^\ *(?:✗|×|✕|●)"
@@ -19,26 +22,36 @@ fn telling_lines(output: &str) -> Vec<&str> {
     lines
 }
 
-/// A few lines, redacted: those that tell of a failure, or else the last ones.
-pub fn telling_part(output: &str) -> String {
-    let output = secrets::redact(output);
+/// A few lines, redacted: those that speak of a failure, or else the last ones.
+fn summary(output: &str) -> String {
     let mut lines: Vec<_> = output.lines().collect();
     lines.retain(|line| line.contains(char::is_alphanumeric) && !line.contains("RUST_BACKTRACE"));
     if lines.len() > EVIDENCE_LINES {
-        let telling = telling_lines(&output);
-        if telling.is_empty() {
-            lines.drain(..lines.len() - EVIDENCE_LINES);
-        } else {
-            lines = telling;
+        match lines_of_failure(output) {
+            none if none.is_empty() => drop(lines.drain(..lines.len() - EVIDENCE_LINES)),
+            found => lines = found,
         }
     }
-    lines.truncate(EVIDENCE_LINES);
-    lines.join("\n")
+    let shown = lines
+        .iter()
+        .take(EVIDENCE_LINES)
+        .map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]);
+    secrets::redact_output(&Vec::from_iter(shown).join("\n"))
 }
 
-/// `root` is the folder that the command ran under, which differs between a project and its copy.
-pub fn of(output: &Output, root: &Path) -> Failure {
-    let text = platform::without_folder(&output.all(), root);
+pub fn of_test(output: &str) -> Failure {
+    Failure {
+        output: summary(output),
+        digest: None,
+        symptoms: Symptoms::of(output),
+    }
+}
+
+pub fn of_command(text: &str) -> Failure {
+    if text.len() > COMPARED_BYTES {
+        let tail = &text[text.ceil_char_boundary(text.len() - COMPARED_BYTES)..];
+        return of_test(tail.split_once('\n').unwrap_or_default().1);
+    }
     // What passes, and how far a run has got, may differ between runs that fail alike.
     let is_progress = re!(
         r"(?xi) ^\W*$ | \[\ *\d+%\]$ | \bok\b | ✓ | ^\W*pass | \ passed\b | ^\W*collected
@@ -49,21 +62,16 @@ pub fn of(output: &Output, root: &Path) -> Failure {
         .filter(|line| !is_progress.is_match(line) || line.contains("FAIL"));
     let mut lines: Vec<_> = said.map(without_measures).collect();
     lines.sort();
-    let mut shown = telling_part(&text);
-    if shown.is_empty() {
-        shown = format!("exit code {}, and no output", output.code);
-    }
     Failure {
-        output: shown,
-        is_breakdown: false,
         digest: (!lines.is_empty()).then(|| hash(lines.join("\n").as_bytes())),
+        ..of_test(text)
     }
 }
 
-/// Without times, line numbers, addresses and the count of what passed.
+/// Without times, line numbers, addresses, temporary folders and the count of what passed.
 pub fn without_measures(line: &str) -> String {
     let measures = re!(
-        r"[\d.]+ ?m?s\b|\.\w+:\d+(?::\d+)?|line \d+|' \(\d+\)|0x[0-9a-f]+|\d+ (?:passed|deselected|total|filtered)"
+        r"[\d.]+ ?m?s\b|\.\w+:\d+(?::\d+)?|line \d+|' \(\d+\)|0x[0-9a-f]+|pytest-\d+|\d+ (?:passed|deselected|total|filtered)"
     );
     let mut text = line.to_owned();
     for (_, measure) in measures.all(line) {

@@ -24,6 +24,19 @@ pub fn diagnostics(value: &Value) -> Vec<Diagnostic> {
     found
 }
 
+/// What ESLint left out because the project's file of suppressions lists it. One more fault of the
+/// same rule in a file brings them all back.
+pub fn suppressed_by_eslint(report: &str) -> Vec<Diagnostic> {
+    let files: Value = serde_json::from_str(report).unwrap_or_default();
+    let mut found = Vec::new();
+    for file in items(&files) {
+        let listed = items(&file["suppressedMessages"])
+            .filter(|message| message["suppressions"][0]["kind"] == "file");
+        found.extend(listed.filter_map(|message| eslint(file, message)));
+    }
+    found
+}
+
 /// The fields that every format has, under whatever names.
 struct Fields<'a> {
     path: &'a Value,

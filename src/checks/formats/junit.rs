@@ -2,7 +2,6 @@
 
 use roxmltree::{Document, Node};
 
-use super::failure;
 use crate::checks::results::{FailedTest, Results, Test};
 
 /// What pytest calls a file that it could not import.
@@ -16,11 +15,18 @@ pub fn read(xml: &str) -> Option<Results> {
         .descendants()
         .filter(|node| node.has_tag_name("testcase"))
     {
-        let child = |name| case.children().find(|node| node.has_tag_name(name));
-        match child("failure").or_else(|| child("error")) {
-            Some(fault) => results.failed.push(failed(case, fault)),
-            None if child("skipped").is_some() => {}
-            None => results.passed.push(test(case)),
+        // A test may fail, and then its clean-up too.
+        let is_fault = |node: &Node| node.has_tag_name("failure") || node.has_tag_name("error");
+        let count = results.failed.len();
+        results.failed.extend(
+            case.children()
+                .filter(is_fault)
+                .map(|fault| failed(case, fault)),
+        );
+        if results.failed.len() == count
+            && !case.children().any(|node| node.has_tag_name("skipped"))
+        {
+            results.passed.push(test(case));
         }
     }
     Some(results)
@@ -36,6 +42,13 @@ fn test(case: Node) -> Test {
     let Some(file) = file(case) else {
         return Test::new(class, name);
     };
+    // For a test that a class inherits, pytest gives the file of the base class.
+    let is_inherited = file
+        .strip_suffix(".py")
+        .is_some_and(|stem| !class.contains(&stem.replace('/', ".")));
+    let file = &module_of(class)
+        .filter(|_| is_inherited)
+        .unwrap_or(file.to_owned());
     // The file's own name is left out, so that a test stays the same one when its file is renamed.
     let module = file.trim_end_matches(".py").replace('/', ".");
     match class
@@ -46,6 +59,15 @@ fn test(case: Node) -> Test {
         "" => Test::new(file, name),
         group => Test::new(file, &format!("{group}::{name}")),
     }
+}
+
+/// The file of a Python class such as `tests.test_cart.TestCart`.
+fn module_of(class: &str) -> Option<String> {
+    let parts: Vec<_> = class.split('.').collect();
+    let end = parts
+        .iter()
+        .rposition(|part| !part.starts_with(char::is_uppercase))?;
+    (end + 1 < parts.len()).then(|| parts[..=end].join("/") + ".py")
 }
 
 fn failed(case: Node, fault: Node) -> FailedTest {
@@ -60,15 +82,12 @@ fn failed(case: Node, fault: Node) -> FailedTest {
         .attribute("line")
         .and_then(|line| line.parse().ok())
         .unwrap_or(0);
-    FailedTest {
-        // pytest counts from 0.
-        line: line + usize::from(path.ends_with(".py")),
-        path,
-        test,
-        output: failure::telling_part(if details.trim().is_empty() {
-            message
-        } else {
-            details
-        }),
-    }
+    // pytest counts from 0.
+    let line = line + usize::from(path.ends_with(".py"));
+    let output = if details.trim().is_empty() {
+        message
+    } else {
+        details
+    };
+    FailedTest::new(test, &path, line, output)
 }

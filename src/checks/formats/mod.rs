@@ -8,7 +8,7 @@ mod text;
 
 use serde_json::Value;
 
-pub use json::items;
+pub use json::{items, suppressed_by_eslint};
 
 use super::results::{Diagnostic, Severity};
 use crate::base::ascii::re;

@@ -1,6 +1,6 @@
-use super::{Purpose, STANDALONE, Scope, Signs, Tool, diagnose_files};
+use super::{Purpose, STANDALONE, Signs, Target, Tool, diagnose_files};
 use crate::base::path;
-use crate::checks::survey::{Survey, WORKFLOWS};
+use crate::checks::detector::{Detector, WORKFLOWS};
 
 pub static TOOL: Tool = Tool {
     id: "actionlint",
@@ -17,14 +17,16 @@ pub static TOOL: Tool = Tool {
             "reviewdog/action-actionlint",
         ],
     },
-    scopes,
+    targets,
     run: diagnose_files,
 };
 
-fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn targets(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = Vec::new();
     for &file in touched {
-        if path::folder(file) == WORKFLOWS && tool.reads(file) && survey.home(tool, file).is_some()
+        if path::folder(file) == WORKFLOWS
+            && tool.reads(file)
+            && detector.home(tool, file).is_some()
         {
             files.push(file.to_owned());
         }
@@ -32,8 +34,8 @@ fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
     if files.is_empty() {
         return Vec::new();
     }
-    vec![Scope {
+    vec![Target {
         files,
-        ..Scope::default()
+        ..Target::default()
     }]
 }

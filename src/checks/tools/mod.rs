@@ -11,14 +11,17 @@ mod shellcheck;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use call::{Call, ReportFile};
+pub use call::Call;
 
+use super::detector::{self, Detector};
 use super::formats;
-use super::process::{Output, Trouble};
+use super::job::Target;
 use super::results::Results;
-use super::survey::{self, Survey};
 use crate::base::text::listed;
+use crate::base::unknown::{Answer, Unknown};
 use crate::base::{limits, path};
+use crate::exec::Output;
+use crate::isolate::Cache;
 
 pub static ALL: &[&Tool] = &[
     &node::tsc::TSC,
@@ -58,8 +61,8 @@ pub struct Tool {
     pub extensions: &'static str,
     pub signs: Signs,
     /// What it has to run on, given the paths that a change touched.
-    pub scopes: fn(&Tool, &Survey, &[&str]) -> Vec<Scope>,
-    pub run: fn(&Call) -> Result<Ran, Trouble>,
+    pub targets: fn(&Tool, &Detector, &[&str]) -> Vec<Target>,
+    pub run: fn(&Call) -> Answer<Ran>,
 }
 
 #[derive(Clone, Copy)]
@@ -67,7 +70,7 @@ pub enum Purpose {
     /// A compiler or a linter.
     Diagnostics,
     /// With the arguments that make it format a given file.
-    Formatting(fn(&Survey, &str) -> String),
+    Formatting(fn(&Detector, &str) -> String),
     Tests,
 }
 
@@ -87,6 +90,8 @@ pub struct Ecosystem {
     /// Where, below a folder, the project's own programs are installed.
     pub program_folders: &'static [&'static str],
     pub variables: &'static [(&'static str, &'static str)],
+    /// What its compilers and test runners build, and would be slow to build again.
+    pub caches: &'static [Cache],
     pub remedy: &'static str,
 }
 
@@ -95,47 +100,54 @@ static STANDALONE: Ecosystem = Ecosystem {
     manifests: "",
     program_folders: &["node_modules/.bin", ".venv/bin", ".venv/Scripts"],
     variables: &[],
+    caches: &[],
     remedy: "put it on the PATH",
 };
 
-/// One run of a tool.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scope {
-    pub folder: String,
-    /// The files or folders that it is given, from the root. With none, it runs on all of `folder`.
-    pub files: Vec<String>,
-    /// It would write to the project, so even the changed state is checked on a copy.
-    pub needs_copy: bool,
-}
-
+/// A command's output, and what was read from it.
+#[derive(Default)]
 pub struct Ran {
     pub results: Results,
     pub output: Output,
+    /// The command names what fails, so a failure with no results means that it could not do its work.
+    pub has_results_when_failing: bool,
+    /// The results were read from the output, and so are incomplete if that was cut.
+    pub has_results_in_output: bool,
 }
 
 impl Ran {
-    fn with_diagnostics(output: Output) -> Self {
-        let mut found = formats::diagnostics(&output.stdout);
-        found.extend(formats::diagnostics(&output.stderr));
+    pub fn new(results: Results, output: Output) -> Self {
         Self {
-            results: Results::of(found),
+            results,
+            output,
+            has_results_when_failing: true,
+            has_results_in_output: true,
+        }
+    }
+
+    /// `results` is `None` when the command wrote no report.
+    pub fn with_report(results: Option<Results>, output: Output) -> Self {
+        Self {
+            has_results_when_failing: results.as_ref().is_none_or(|own| own.passed.is_empty()),
+            has_results_in_output: false,
+            results: results.unwrap_or_default(),
             output,
         }
     }
 
+    fn with_diagnostics(output: Output) -> Self {
+        let mut found = formats::diagnostics(&output.stdout);
+        found.extend(formats::diagnostics(&output.stderr));
+        Self::new(Results::of(found), output)
+    }
+
     fn with_listing(output: Output) -> Self {
-        Self {
-            results: formats::listing::read(&output.all()),
-            output,
-        }
+        Self::new(formats::listing::read(&output.all()), output)
     }
 
     /// The project excludes the files, or no test relates to them.
     fn nothing_to_check() -> Self {
-        Self {
-            results: Results::default(),
-            output: Output::default(),
-        }
+        Self::default()
     }
 }
 
@@ -169,9 +181,9 @@ impl Tool {
         which::which(name).ok()
     }
 
-    pub fn missing(&self) -> Trouble {
+    pub fn missing(&self) -> Unknown {
         let (name, remedy) = (self.program_name(), self.ecosystem.remedy);
-        Trouble::new(format!("needs `{name}`, which is not installed; {remedy}"))
+        Unknown::because(format!("needs `{name}`, which is not installed; {remedy}"))
     }
 }
 
@@ -187,8 +199,8 @@ impl Groups {
             .push(file.to_owned());
     }
 
-    fn scopes(self) -> Vec<Scope> {
-        let mut scopes = Vec::new();
+    fn targets(self) -> Vec<Target> {
+        let mut targets = Vec::new();
         for (folder, mut files) in self.0 {
             files.sort();
             files.dedup();
@@ -196,21 +208,21 @@ impl Groups {
             if files.contains(&folder) {
                 files.clear();
             }
-            scopes.push(Scope {
+            targets.push(Target {
                 folder,
                 files,
-                needs_copy: false,
+                builds: false,
             });
         }
-        scopes
+        targets
     }
 }
 
 /// For a linter or a formatter: the touched files, and all those under a config that changed.
-fn by_file(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn by_file(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
-    for config in touched.iter().filter(|file| survey.is_config(tool, file)) {
-        let below = survey.tree.paths_under(path::folder(config));
+    for config in touched.iter().filter(|file| detector.is_config(tool, file)) {
+        let below = detector.tree.paths_under(path::folder(config));
         let governed: Vec<_> = below.filter(|file| tool.reads(file)).collect();
         if governed.len() <= limits::RECHECKED_FILES {
             files.extend(governed);
@@ -219,25 +231,25 @@ fn by_file(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
     let mut groups = Groups::default();
     for file in files {
         if tool.reads(file)
-            && survey::is_own(file)
-            && let Some(home) = survey.home(tool, file)
+            && detector::is_own(file)
+            && let Some(home) = detector.home(tool, file)
         {
             groups.add(&home, file);
         }
     }
-    let mut scopes = groups.scopes();
-    for scope in &mut scopes {
-        survey.within_reach(tool, &scope.folder, &mut scope.files);
+    let mut targets = groups.targets();
+    for target in &mut targets {
+        detector.within_reach(tool, &target.folder, &mut target.files);
     }
-    scopes.retain(|scope| !scope.files.is_empty());
-    scopes
+    targets.retain(|target| !target.files.is_empty());
+    targets
 }
 
-fn diagnose_files(call: &Call) -> Result<Ran, Trouble> {
+fn diagnose_files(call: &Call) -> Answer<Ran> {
     Ok(Ran::with_diagnostics(call.run_on_files(call.command()?)?))
 }
 
-fn list_files(call: &Call) -> Result<Ran, Trouble> {
+fn list_files(call: &Call) -> Answer<Ran> {
     Ok(Ran::with_listing(call.run_on_files(call.command()?)?))
 }
 

@@ -11,6 +11,6 @@ pub static TOOL: Tool = Tool {
         sections: &[],
         words: &["shellcheck", "ludeeus/action-shellcheck"],
     },
-    scopes: by_file,
+    targets: by_file,
     run: diagnose_files,
 };

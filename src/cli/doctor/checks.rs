@@ -5,30 +5,31 @@ use std::path::Path;
 use super::Doctor;
 use crate::base::{disk, limits};
 use crate::checks::inventory::{Detected, Inventory, Trial};
-use crate::checks::trust::Trust;
-use crate::checks::{Approval, LastRun};
-use crate::config::{Check, Config};
+use crate::checks::{Check, LastRun};
+use crate::cli::approval;
+use crate::config::{self, Config};
+use crate::trust::Trust;
+use crate::{isolate, reviewer};
 
 impl Doctor<'_> {
     pub(super) fn checks(&mut self, config: &Config) {
-        let store = self.store.clone();
-        let approval = Approval {
-            trust: store.as_ref().map(|store| Trust::of(store, self.root)),
-            trusts_all: false,
-        };
+        let trust = Trust::of(self.store.as_ref(), self.root);
         let inventory = match Inventory::of(self.root, config) {
             Ok(inventory) => inventory,
             Err(unknown) => return self.note(&format!("no check can run: {unknown}")),
         };
+        if trust.detects(config) || !config.checks.is_empty() {
+            self.isolation();
+        }
         let mut untrusted = Vec::new();
-        if approval.detects(config) {
+        if trust.detects(config) {
             for found in inventory
                 .detected
                 .iter()
-                .filter(|found| !approval.has_declined(found.tool.id))
+                .filter(|found| !trust.has_declined(found.tool.id))
             {
-                if approval.allows_detected(found.tool.id) {
-                    self.detected(found, &inventory);
+                if trust.allows_detected(found.tool.id) {
+                    self.detected(found, config, &trust, &inventory);
                 } else {
                     untrusted.push(found.tool.id);
                 }
@@ -45,14 +46,23 @@ impl Doctor<'_> {
         {
             let check = config.checks.iter().find(|check| check.tool.id == tool.id);
             match check {
-                _ if !approval.allows_command(tool) => untrusted.push(&tool.id),
-                Some(check) => self.configured(check, config, &approval, &inventory),
+                _ if !trust.allows_command(tool) => untrusted.push(&tool.id),
+                Some(check) => self.configured(check, config, &trust, &inventory),
                 None => self.reviewer(config),
             }
         }
         if !untrusted.is_empty() {
             let problem = format!("not trusted, and so not run: `{}`", untrusted.join("`, `"));
             self.fault(&problem, "run `stopgate trust`");
+        }
+    }
+
+    fn isolation(&self) {
+        match isolate::detect(self.root, self.store.as_ref()) {
+            Ok(isolation) => self.fine(&format!("an isolated check runs on {}", isolation.describe())),
+            Err(cause) => self.note(&format!(
+                "nothing can be isolated here ({cause}), so tests run only after `stopgate trust --direct ID`"
+            )),
         }
     }
 
@@ -68,7 +78,7 @@ impl Doctor<'_> {
         let Some(reviewer) = config.reviewer.as_ref().filter(|_| ready_made.is_some()) else {
             return;
         };
-        let (names, unread) = crate::checks::instructions_at_root(reviewer, self.root);
+        let (names, unread) = reviewer::instructions_at_root(reviewer, self.root);
         for gap in unread {
             self.note(&format!("{}: {}", gap.path, gap.reason));
         }
@@ -79,7 +89,13 @@ impl Doctor<'_> {
         }
     }
 
-    fn detected(&mut self, found: &Detected, inventory: &Inventory) {
+    fn detected(
+        &mut self,
+        found: &Detected,
+        config: &Config,
+        trust: &Trust,
+        inventory: &Inventory,
+    ) {
         let id = found.tool.id;
         let Some(program) = found.program(self.root) else {
             let problem = format!(
@@ -92,17 +108,18 @@ impl Doctor<'_> {
             );
             return self.fault(&problem, &remedy);
         };
+        let check = Check::detected(found.tool, config, trust);
         let trial = self
             .runs
-            .then(|| inventory.try_detected(found, self.store.as_ref()));
-        self.check(id, Some(&program), trial);
+            .then(|| inventory.try_detected(found, &check, trust, self.store.as_ref()));
+        self.check(&check, Some(&program), trial);
     }
 
     fn configured(
         &mut self,
-        check: &Check,
+        check: &config::Check,
         config: &Config,
-        approval: &Approval,
+        trust: &Trust,
         inventory: &Inventory,
     ) {
         let id = &check.tool.id;
@@ -115,29 +132,32 @@ impl Doctor<'_> {
         };
         let trial = self
             .runs
-            .then(|| inventory.try_configured(check, config, approval, self.store.as_ref()));
-        self.check(id, program.as_deref(), trial);
-        if check.baseline.is_none() && !approval.configured(check).copies() {
-            self.note(&format!(
-                "`{id}` was trusted before checks ran on copies, so its baseline stays `recorded`; \
-                 `stopgate trust` changes that"
-            ));
-        }
+            .then(|| inventory.try_configured(check, config, trust, self.store.as_ref()));
+        self.check(&Check::configured(check, trust), program.as_deref(), trial);
     }
 
-    fn check(&mut self, id: &str, program: Option<&Path>, trial: Option<Trial>) {
+    fn check(&mut self, check: &Check, program: Option<&Path>, trial: Option<Trial>) {
         let program = program.map_or("a shell".to_owned(), |program| {
             disk::relative(program, self.root)
         });
-        let start = format!("the check `{id}` runs {program}");
-        if let Some(Trial { time, failures }) = trial {
-            let time = time.as_millis();
-            return match failures {
-                Ok(0) => self.fine(&format!("{start}, and passed in {time} ms")),
-                Ok(old) => self.fine(&format!(
-                    "{start}, and took {time} ms; failures today, which block no turn: {old}"
+        let id = check.id;
+        let start = format!(
+            "the check `{id}` runs {program}{}",
+            approval::mode_of(check)
+        );
+        if check.isolate == Some(false) && !check.is_direct {
+            self.note(&format!(
+                "the config lets `{id}` run directly, which `stopgate trust` has yet to approve"
+            ));
+        }
+        if let Some(trial) = trial {
+            return match trial {
+                Trial::Ran { milliseconds, failures: 0 } => self.fine(&format!("{start}, and passed in {milliseconds} ms")),
+                Trial::Ran { milliseconds, failures } => self.fine(&format!(
+                    "{start}, and took {milliseconds} ms; failures today, which block no turn: {failures}"
                 )),
-                Err(cause) => self.fault(start.as_str(), &format!("it {cause}")),
+                Trial::NeedsMore(cause) => self.note(&format!("the check `{id}` {cause}")),
+                Trial::NoResult(cause) => self.fault(&start, &format!("it {cause}")),
             };
         }
         match self
@@ -155,14 +175,13 @@ impl Doctor<'_> {
     }
 
     pub(super) fn copies(&mut self) {
-        let bytes = self
-            .store
-            .as_ref()
-            .map_or(0, |store| store.workshop_bytes());
+        let bytes = self.store.as_ref().map_or(0, |store| store.scratch_bytes());
         if bytes > 0 {
             let [size, cap] =
                 [bytes, limits::KEPT_COPIES_BYTES].map(|bytes| limits::megabytes(bytes as usize));
-            self.fine(&format!("copies of projects take {size}, of at most {cap}"));
+            self.fine(&format!(
+                "the checks' caches and copies take {size}, of at most {cap}"
+            ));
         }
     }
 }

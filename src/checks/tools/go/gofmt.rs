@@ -8,6 +8,6 @@ pub static TOOL: Tool = Tool {
     command: "gofmt -l",
     extensions: "go",
     signs: BY_MANIFEST,
-    scopes: by_file,
+    targets: by_file,
     run: list_files,
 };

@@ -1,5 +1,5 @@
 use super::{GO, affected_packages, run_on_packages};
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
 use crate::checks::results::Severity;
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool};
 
@@ -15,11 +15,11 @@ pub static TOOL: Tool = Tool {
         sections: &[],
         words: &["golangci-lint", "golangci/golangci-lint-action"],
     },
-    scopes: affected_packages,
+    targets: affected_packages,
     run,
 };
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let Some(output) = run_on_packages(call)? else {
         return Ok(Ran::nothing_to_check());
     };

@@ -7,14 +7,16 @@ pub mod vet;
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Call, Ecosystem, Scope, Signs, Tool, with_dependents};
+use super::{Call, Ecosystem, Signs, Target, Tool, with_dependents};
 use crate::base::ascii::re;
 use crate::base::path;
+use crate::base::unknown::{Answer, Unknown};
+use crate::checks::detector::Detector;
 use crate::checks::formats;
-use crate::checks::process::{Output, Trouble};
 use crate::checks::results::{Diagnostic, Severity};
-use crate::checks::survey::Survey;
-use crate::checks::tree::is_document;
+use crate::exec::Output;
+use crate::isolate::GO_CACHES;
+use crate::tree::is_document;
 
 const MANIFEST: &str = "go.mod";
 
@@ -22,6 +24,7 @@ static GO: Ecosystem = Ecosystem {
     manifests: MANIFEST,
     program_folders: &["bin"],
     variables: &[("GOPROXY", "off")],
+    caches: &GO_CACHES,
     remedy: "put it on the PATH",
 };
 
@@ -45,20 +48,20 @@ struct Package<'a> {
 }
 
 /// By their folders.
-fn packages<'a>(survey: &Survey<'a>) -> BTreeMap<&'a str, Package<'a>> {
+fn packages<'a>(detector: &Detector<'a>) -> BTreeMap<&'a str, Package<'a>> {
     let mut packages = BTreeMap::new();
-    for file in survey.sources("go") {
+    for file in detector.sources("go") {
         let folder = path::folder(file);
         let is_hidden = folder.split('/').any(|part| part.starts_with(['_', '.']));
-        let Some(module) = survey.nearest(file, MANIFEST).filter(|_| !is_hidden) else {
+        let Some(module) = detector.nearest(file, MANIFEST).filter(|_| !is_hidden) else {
             continue;
         };
         let package = packages.entry(folder).or_insert_with(|| Package {
             module,
-            import_path: import_path(survey, module, folder),
+            import_path: import_path(detector, module, folder),
             imports: HashSet::new(),
         });
-        let text = survey.text(file);
+        let text = detector.text(file);
         let head = text.split("\nfunc ").next().unwrap_or_default();
         let quoted = re!(r#""([^"\s]+)""#).all(head);
         package
@@ -68,30 +71,30 @@ fn packages<'a>(survey: &Survey<'a>) -> BTreeMap<&'a str, Package<'a>> {
     packages
 }
 
-fn import_path(survey: &Survey, module: &str, folder: &str) -> String {
-    let manifest = survey.text(&path::child(module, MANIFEST));
+fn import_path(detector: &Detector, module: &str, folder: &str) -> String {
+    let manifest = detector.text(&path::child(module, MANIFEST));
     let inside = folder[module.len()..].trim_start_matches('/');
     let whole = format!("{}/{inside}", module_name(&manifest));
     whole.trim_end_matches('/').to_owned()
 }
 
 /// The touched packages, and those that import one of them.
-fn affected_packages(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn affected_packages(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
-    files.retain(|file| !is_document(file) && survey.home(tool, file).is_some());
+    files.retain(|file| !is_document(file) && detector.home(tool, file).is_some());
     if files.is_empty() {
         return Vec::new();
     }
-    let packages = packages(survey);
+    let packages = packages(detector);
     let all: Vec<_> = packages.keys().copied().collect();
     let (mut imported, mut only_tested) = (Vec::new(), Vec::new());
     for file in files {
-        let Some(module) = survey.nearest(file, MANIFEST) else {
+        let Some(module) = detector.nearest(file, MANIFEST) else {
             continue;
         };
         let own = path::folders_above(file).find_map(|folder| packages.get_key_value(folder));
         let own = own.map(|(&folder, _)| folder);
-        if path::name(file) == MANIFEST || survey.is_config(tool, file) {
+        if path::name(file) == MANIFEST || detector.is_config(tool, file) {
             imported.extend(
                 all.iter()
                     .filter(|folder| packages[*folder].module == module),
@@ -102,7 +105,7 @@ fn affected_packages(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scop
             imported.extend(own);
         } else {
             // Its package is gone, and with it what others may import.
-            let gone = import_path(survey, module, path::folder(file));
+            let gone = import_path(detector, module, path::folder(file));
             imported.extend(
                 all.iter()
                     .filter(|folder| packages[*folder].imports.contains(&gone)),
@@ -112,49 +115,45 @@ fn affected_packages(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scop
     let imports = |one, other| packages[one].imports.contains(&packages[other].import_path);
     let mut folders = with_dependents(imported, &all, imports);
     folders.extend(only_tested);
-    scopes_by_module(&packages, folders)
+    targets_by_module(&packages, folders)
 }
 
-fn scopes_by_module(packages: &BTreeMap<&str, Package>, folders: Vec<&str>) -> Vec<Scope> {
+fn targets_by_module(packages: &BTreeMap<&str, Package>, folders: Vec<&str>) -> Vec<Target> {
     let mut by_module = BTreeMap::<_, Vec<_>>::new();
     for folder in folders {
         let members = by_module.entry(packages[folder].module).or_default();
         members.push(folder.to_owned());
     }
-    let mut scopes = Vec::new();
+    let mut targets = Vec::new();
     for (module, mut files) in by_module {
         files.sort();
         files.dedup();
-        scopes.push(Scope {
+        targets.push(Target {
             folder: module.to_owned(),
             files,
-            needs_copy: false,
+            builds: false,
         });
     }
-    scopes
+    targets
 }
 
-/// The call's packages as arguments, without those that have no file for this platform, which would
-/// fail the whole command.
-fn buildable(call: &Call) -> Result<Vec<String>, Trouble> {
+/// Lists the call's packages, without those that have no file for this platform, which would fail
+/// the whole command.
+fn list_buildable(call: &Call) -> Answer<Output> {
     let go = Call {
-        tool: &vet::TOOL,
+        tool: Some(&vet::TOOL),
         ..*call
     };
     let mut command = go.bare_command()?;
     let template = "{{if or .GoFiles .CgoFiles .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}";
     command.args(["list", "-e", "-f", template]);
-    command.args(call.files.iter().map(|folder| call.site.root.join(folder)));
-    let output = call.run(command)?;
-    if output.code != 0 {
-        return Err(output.breakdown());
-    }
-    Ok(output
-        .stdout
-        .lines()
-        .filter(|line| !line.is_empty())
-        .map(str::to_owned)
-        .collect())
+    command.args(
+        call.files
+            .iter()
+            .map(|folder| call.checkout.root.join(folder)),
+    );
+    command.args(call.files.is_empty().then_some("./..."));
+    call.run(command)
 }
 
 /// What the compiler says of a package that it cannot build.
@@ -167,8 +166,12 @@ fn build_errors(text: &str) -> Vec<Diagnostic> {
 }
 
 /// `None` when none of the call's packages can be built here.
-fn run_on_packages(call: &Call) -> Result<Option<Output>, Trouble> {
-    let packages = buildable(call)?;
+fn run_on_packages(call: &Call) -> Answer<Option<Output>> {
+    let listing = list_buildable(call)?;
+    if !listing.has_succeeded() {
+        return Ok(Some(listing));
+    }
+    let packages = Vec::from_iter(listing.stdout.lines().filter(|line| !line.is_empty()));
     if packages.is_empty() {
         return Ok(None);
     }
@@ -177,7 +180,9 @@ fn run_on_packages(call: &Call) -> Result<Option<Output>, Trouble> {
     let output = call.run(command)?;
     // A dependency that is not on this machine says nothing about the code.
     if output.all().contains("GOPROXY=off") {
-        return Err(Trouble::new("lacks a dependency; run `go mod download`"));
+        return Err(Unknown::because(
+            "lacks a dependency; run `go mod download`",
+        ));
     }
     Ok(Some(output))
 }

@@ -1,12 +1,11 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
 use super::{BY_MANIFEST, GO, MANIFEST, affected_packages, build_errors, run_on_packages};
 use crate::base::ascii::re;
 use crate::base::path;
-use crate::checks::formats::failure;
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
 use crate::checks::results::{FailedTest, Results, Test};
 use crate::checks::tools::{Call, Purpose, Ran, Tool};
 
@@ -17,7 +16,7 @@ pub static TOOL: Tool = Tool {
     command: "go test -json -vet=off",
     extensions: "go",
     signs: BY_MANIFEST,
-    scopes: affected_packages,
+    targets: affected_packages,
     run,
 };
 
@@ -30,7 +29,7 @@ struct Event {
     output: String,
 }
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let Some(output) = run_on_packages(call)? else {
         return Ok(Ran::nothing_to_check());
     };
@@ -39,6 +38,8 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
     let module = super::module_name(&manifest);
     let mut results = Results::default();
     let mut printed: HashMap<Test, String> = HashMap::new();
+    // A package fails with any of its tests, and a test with any of its subtests.
+    let mut has_failed_inside = HashSet::new();
     let mut compiler = output.stderr.clone();
     for event in output
         .stdout
@@ -53,25 +54,25 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
             "pass" if !test.name.is_empty() => results.passed.push(test),
             "fail" => {
                 let text = printed.remove(&test).unwrap_or_default();
-                add_failure(&mut results.failed, test, &text);
+                if !has_failed_inside.contains(&test) {
+                    add_failure(&mut results.failed, test.clone(), &text);
+                }
+                let parents = test
+                    .name
+                    .match_indices('/')
+                    .map(|(end, _)| &test.name[..end]);
+                has_failed_inside
+                    .extend(parents.chain([""]).map(|name| Test::new(&test.suite, name)));
             }
             _ => {}
         }
     }
     results.diagnostics = build_errors(&compiler);
-    Ok(Ran { results, output })
+    Ok(Ran::new(results, output))
 }
 
 fn add_failure(failed: &mut Vec<FailedTest>, test: Test, text: &str) {
-    // A package fails with any of its tests, and a test with any of its subtests.
-    let is_inside = |other: &FailedTest| {
-        let is_subtest = other.test.name.starts_with(&format!("{}/", test.name));
-        other.test.suite == test.suite && (test.name.is_empty() || is_subtest)
-    };
-    if failed.iter().any(is_inside)
-        || text.contains("[build failed]")
-        || text.contains("[setup failed]")
-    {
+    if text.contains("[build failed]") || text.contains("[setup failed]") {
         return;
     }
     let [name, line] = re!(r"([\w.-]+_test\.go):(\d+)")
@@ -81,19 +82,16 @@ fn add_failure(failed: &mut Vec<FailedTest>, test: Test, text: &str) {
         .lines()
         .filter(|line| !line.starts_with("=== "))
         .collect();
-    let found = FailedTest {
-        path: path::child(&test.suite, name),
-        line: line.parse().unwrap_or(1),
-        output: failure::telling_part(&own.join("\n")),
-        test,
-    };
+    let (file, line) = (path::child(&test.suite, name), line.parse().unwrap_or(1));
     // A panic ends the package's run, so its later tests have no result.
-    if text.contains("\npanic: ") && !found.test.name.is_empty() {
-        failed.push(FailedTest {
-            test: Test::new(&found.test.suite, ""),
-            output: format!("{} panics", found.test.name),
-            ..found.clone()
-        });
+    if text.contains("\npanic: ") && !test.name.is_empty() {
+        let cause = format!("{} panics", test.name);
+        failed.push(FailedTest::new(
+            Test::new(&test.suite, ""),
+            &file,
+            line,
+            &cause,
+        ));
     }
-    failed.push(found);
+    failed.push(FailedTest::new(test, &file, line, &own.join("\n")));
 }

@@ -1,6 +1,6 @@
 use super::{BY_MANIFEST, GO, affected_packages, build_errors, run_on_packages};
+use crate::base::unknown::Answer;
 use crate::checks::formats;
-use crate::checks::process::Trouble;
 use crate::checks::results::{Results, Severity};
 use crate::checks::tools::{Call, Purpose, Ran, Tool};
 
@@ -11,11 +11,11 @@ pub static TOOL: Tool = Tool {
     command: "go vet",
     extensions: "go",
     signs: BY_MANIFEST,
-    scopes: affected_packages,
+    targets: affected_packages,
     run,
 };
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let Some(output) = run_on_packages(call)? else {
         return Ok(Ran::nothing_to_check());
     };
@@ -36,10 +36,7 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
     found.dedup_by(|one, other| {
         (&one.path, one.line) == (&other.path, other.line) && one.severity == Severity::Fatal
     });
-    Ok(Ran {
-        results: Results::of(found),
-        output,
-    })
+    Ok(Ran::new(Results::of(found), output))
 }
 
 fn fails_to_load(line: &str) -> bool {

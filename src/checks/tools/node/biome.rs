@@ -1,7 +1,7 @@
 //! Biome lints and checks formatting in one run.
 
 use super::NODE;
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
 use crate::checks::results::Severity;
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool, by_file};
 
@@ -16,11 +16,11 @@ pub static TOOL: Tool = Tool {
         sections: &[],
         words: &["@biomejs/biome", "biome"],
     },
-    scopes: by_file,
+    targets: by_file,
     run,
 };
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let mut ran = Ran::with_diagnostics(call.run_on_files(call.command()?)?);
     for mut found in std::mem::take(&mut ran.results.diagnostics) {
         if found.message.starts_with("format:") {

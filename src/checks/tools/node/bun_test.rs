@@ -1,6 +1,6 @@
 use super::{NODE, SCRIPTS, related_tests};
+use crate::base::unknown::Answer;
 use crate::checks::formats::{failure, junit};
-use crate::checks::process::Trouble;
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool};
 
 pub static TOOL: Tool = Tool {
@@ -14,33 +14,32 @@ pub static TOOL: Tool = Tool {
         sections: &[("bunfig.toml", "[test]")],
         words: &["bun test"],
     },
-    scopes: related_tests,
+    targets: related_tests,
     run,
 };
 
 /// It cannot tell which tests are related to a file, so it runs those of the package.
-fn run(call: &Call) -> Result<Ran, Trouble> {
-    let report = call.report();
+fn run(call: &Call) -> Answer<Ran> {
     let mut command = call.command()?;
     // Under CI it writes no snapshot.
     command
-        .arg(report.option("--reporter-outfile"))
+        .arg(call.report_option("--reporter-outfile"))
         .env("CI", "true");
     let output = call.run(command)?;
-    let Some(mut results) = junit::read(&report.text()) else {
+    let Some(mut results) = junit::read(&call.report()?) else {
         let has_no_tests = output.stderr.contains("0 test files matching")
             || output.stderr.contains("No tests found");
-        return if has_no_tests {
-            Ok(Ran::nothing_to_check())
+        return Ok(if has_no_tests {
+            Ran::nothing_to_check()
         } else {
-            Err(output.breakdown())
-        };
+            Ran::with_report(None, output)
+        });
     };
     // Its report may leave out why a test failed, which it prints above the test's name.
     for failed in results
         .failed
         .iter_mut()
-        .filter(|failed| failed.output.is_empty())
+        .filter(|failed| failed.failure.output.is_empty())
     {
         let title = failed.test.name.rsplit("::").next().unwrap_or_default();
         let above = output
@@ -48,7 +47,7 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
             .split(&format!(" {title}"))
             .next()
             .unwrap_or_default();
-        failed.output = failure::telling_part(above.rsplit("\nerror: ").next().unwrap_or_default());
+        failed.failure = failure::of_test(above.rsplit("\nerror: ").next().unwrap_or_default());
     }
-    Ok(Ran { results, output })
+    Ok(Ran::with_report(Some(results), output))
 }

@@ -1,5 +1,7 @@
 use super::NODE;
-use crate::checks::tools::{Purpose, Signs, Tool, by_file, diagnose_files};
+use crate::base::unknown::Answer;
+use crate::checks::formats;
+use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool, by_file, diagnose_files};
 
 pub static TOOL: Tool = Tool {
     id: "eslint",
@@ -12,6 +14,12 @@ pub static TOOL: Tool = Tool {
         sections: &[("package.json", "eslintConfig")],
         words: &["eslint"],
     },
-    scopes: by_file,
-    run: diagnose_files,
+    targets: by_file,
+    run,
 };
+
+fn run(call: &Call) -> Answer<Ran> {
+    let mut ran = diagnose_files(call)?;
+    ran.results.suppressed = formats::suppressed_by_eslint(&ran.output.stdout);
+    Ok(ran)
+}

@@ -7,8 +7,8 @@ use super::{MANIFEST, NODE, SCRIPTS, related_tests};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::show::plain;
-use crate::checks::formats::{failure, items};
-use crate::checks::process::{Output, Trouble};
+use crate::base::unknown::Answer;
+use crate::checks::formats::items;
 use crate::checks::results::{FailedTest, Results, Test};
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool};
 
@@ -23,17 +23,16 @@ pub static TOOL: Tool = Tool {
         sections: &[("package.json", "jest")],
         words: &["jest"],
     },
-    scopes: related_tests,
+    targets: related_tests,
     run,
 };
 
 /// Jest loads ES modules only if Node is started with this.
 const MODULES_FLAG: &str = "--experimental-vm-modules";
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
-    let report = call.report();
+fn run(call: &Call) -> Answer<Ran> {
     let mut command = call.command()?;
-    command.arg(report.option("--outputFile"));
+    command.arg(call.report_option("--outputFile"));
     if scripts_load_modules(call) {
         let own = env::var("NODE_OPTIONS").unwrap_or_default();
         command.env("NODE_OPTIONS", format!("{own} {MODULES_FLAG}"));
@@ -44,7 +43,7 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
         command.arg("--findRelatedTests").args(call.names());
     }
     let output = call.run(command)?;
-    read(&report.text(), output)
+    Ok(Ran::with_report(read(&call.report()?), output))
 }
 
 /// Whether the package, or the workspace around it, runs jest with the flag.
@@ -63,14 +62,8 @@ fn scripts_load_modules(call: &Call) -> bool {
 }
 
 /// Jest's JSON report, which vitest writes too.
-pub fn read(report: &str, output: Output) -> Result<Ran, Trouble> {
-    let Ok(report) = serde_json::from_str::<Value>(report) else {
-        return if output.code == 0 {
-            Ok(Ran::nothing_to_check())
-        } else {
-            Err(output.breakdown())
-        };
-    };
+pub fn read(report: &str) -> Option<Results> {
+    let report: Value = serde_json::from_str(report).ok()?;
     let mut results = Results::default();
     for suite in items(&report["testResults"]) {
         let file = suite["name"].as_str().unwrap_or_default();
@@ -83,30 +76,47 @@ pub fn read(report: &str, output: Output) -> Result<Ran, Trouble> {
             let test = Test::new(file, &titles.join(" > "));
             match case["status"].as_str() {
                 Some("passed") => results.passed.push(test),
-                Some("failed") => results
-                    .failed
-                    .push(failed(test, &case["failureMessages"][0])),
+                Some("failed") => {
+                    let messages = items(&case["failureMessages"]).filter_map(Value::as_str);
+                    results
+                        .failed
+                        .push(failed(test, &Vec::from_iter(messages).join("\n")));
+                }
                 _ => {}
             }
         }
-        if suite["status"] == "failed" && results.failed.len() == failed_before {
-            results
-                .failed
-                .push(failed(Test::new(file, ""), &suite["message"]));
+        // Jest lists a suite's own error after those of its tests. vitest gives only the suite's own.
+        let message = plain(suite["message"].as_str().unwrap_or_default());
+        let own_error = match message.split_once("Test suite failed to run") {
+            Some((_, error)) => error,
+            None if message.contains('●') && results.failed.len() > failed_before => "",
+            None => &message,
+        };
+        if suite["status"] == "failed"
+            && (!own_error.is_empty() || results.failed.len() == failed_before)
+        {
+            results.failed.push(FailedTest {
+                stops_suite: items(&suite["assertionResults"])
+                    .all(|case| case["status"] != "passed"),
+                ..failed(Test::new(file, ""), own_error)
+            });
         }
     }
-    Ok(Ran { results, output })
+    Some(results)
 }
 
-fn failed(test: Test, message: &Value) -> FailedTest {
-    let message = plain(message.as_str().unwrap_or_default());
+pub fn failed(test: Test, message: &str) -> FailedTest {
+    let message = plain(message);
     let frame = message.split_once(&format!("{}:", path::name(&test.suite)));
     let line = frame.and_then(|(_, rest)| re!(r"^\d+").first(rest)?.parse().ok());
-    let before_stack = message.split("\n    at ").next().unwrap_or_default();
-    FailedTest {
-        path: test.suite.clone(),
-        line: line.unwrap_or(1),
-        output: failure::telling_part(before_stack),
+    let lines = message
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("at "));
+    let suite = test.suite.clone();
+    FailedTest::new(
         test,
-    }
+        &suite,
+        line.unwrap_or(1),
+        &Vec::from_iter(lines).join("\n"),
+    )
 }

@@ -14,10 +14,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Ecosystem, Groups, Scope, Tool, with_dependents};
+use super::{Ecosystem, Groups, Target, Tool, with_dependents};
 use crate::base::path;
-use crate::checks::survey::Survey;
-use crate::checks::tree::is_document;
+use crate::checks::detector::Detector;
+use crate::tree::is_document;
 
 const MANIFEST: &str = "package.json";
 /// With more touched files, a package that depends on them runs all of its tests.
@@ -28,6 +28,7 @@ static NODE: Ecosystem = Ecosystem {
     manifests: MANIFEST,
     program_folders: &["node_modules/.bin"],
     variables: &[],
+    caches: &[],
     remedy: "install the project's packages",
 };
 
@@ -52,21 +53,21 @@ impl Package {
 }
 
 /// The manifests of the packages that depend on one that holds any of `files`.
-fn dependents<'a>(survey: &Survey<'a>, files: &[&str]) -> Vec<&'a str> {
+fn dependents<'a>(detector: &Detector<'a>, files: &[&str]) -> Vec<&'a str> {
     // Nothing imports a test.
     let is_imported = |file: &&&str| !file.contains(".test.") && !file.contains(".spec.");
     let owners = files
         .iter()
         .filter(is_imported)
-        .filter_map(|file| survey.nearest(file, MANIFEST));
+        .filter_map(|file| detector.nearest(file, MANIFEST));
     let owners: HashSet<_> = owners.collect();
     if owners.is_empty() {
         return Vec::new();
     }
-    let manifests = survey.named(MANIFEST);
+    let manifests = detector.named(MANIFEST);
     let mut packages = HashMap::new();
     for &manifest in &manifests {
-        packages.insert(manifest, Package::read(&survey.text(manifest)));
+        packages.insert(manifest, Package::read(&detector.text(manifest)));
     }
     let depends =
         |one: &str, other: &str| packages[one].dependencies.contains(&packages[other].name);
@@ -82,23 +83,24 @@ fn dependents<'a>(survey: &Survey<'a>, files: &[&str]) -> Vec<&'a str> {
 }
 
 /// For a test runner: the touched files, in their own package and in each that depends on it.
-fn related_tests(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn related_tests(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
-    files.retain(|file| !is_document(file) && can_be_imported(tool, survey, file));
+    files.retain(|file| !is_document(file) && can_be_imported(tool, detector, file));
     let mut groups = Groups::default();
     let mut add = |user: &str, file: &str| {
-        let Some(home) = survey.home(tool, user) else {
+        let Some(home) = detector.home(tool, user) else {
             return;
         };
         // No import leads to a deleted file, a manifest or a config.
-        let is_traceable =
-            survey.tree.has(file) && path::name(file) != MANIFEST && !survey.is_config(tool, file);
+        let is_traceable = detector.tree.has(file)
+            && path::name(file) != MANIFEST
+            && !detector.is_config(tool, file);
         groups.add(&home, if is_traceable { file } else { &home });
     };
     for file in &files {
         add(file, file);
     }
-    for manifest in dependents(survey, &files) {
+    for manifest in dependents(detector, &files) {
         if files.len() > MOST_TRACED {
             add(manifest, manifest);
             continue;
@@ -107,10 +109,10 @@ fn related_tests(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
             add(manifest, file);
         }
     }
-    groups.scopes()
+    groups.targets()
 }
 
-fn can_be_imported(tool: &Tool, survey: &Survey, file: &str) -> bool {
+fn can_be_imported(tool: &Tool, detector: &Detector, file: &str) -> bool {
     let is_asset = crate::base::text::listed("json vue svelte css snap", path::extension(file));
-    !file.starts_with('.') && (tool.reads(file) || is_asset) || survey.is_config(tool, file)
+    !file.starts_with('.') && (tool.reads(file) || is_asset) || detector.is_config(tool, file)
 }

@@ -1,5 +1,5 @@
 use super::{NODE, SCRIPTS};
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool, by_file};
 
 pub static TOOL: Tool = Tool {
@@ -13,11 +13,11 @@ pub static TOOL: Tool = Tool {
         sections: &[],
         words: &["oxlint"],
     },
-    scopes: by_file,
+    targets: by_file,
     run,
 };
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let output = call.run_on_files(call.command()?)?;
     if output.all().contains("No files found to lint") {
         return Ok(Ran::nothing_to_check());

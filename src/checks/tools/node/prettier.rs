@@ -1,6 +1,6 @@
 use super::NODE;
 use crate::base::path;
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool, by_file};
 
 pub static TOOL: Tool = Tool {
@@ -14,20 +14,21 @@ pub static TOOL: Tool = Tool {
         sections: &[("package.json", "prettier")],
         words: &["prettier"],
     },
-    scopes: by_file,
+    targets: by_file,
     run,
 };
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let mut command = call.command()?;
     // By itself it reads only the ignore file of the folder that it runs in.
     let own = path::child(call.folder, ".prettierignore");
-    let mut files: Vec<_> = path::folders_above(&own)
-        .map(|folder| call.site.root.join(folder).join(".prettierignore"))
-        .collect();
-    files.retain(|file| file.is_file());
-    for file in files {
-        command.arg("--ignore-path").arg(file);
+    for folder in path::folders_above(&own) {
+        let file = path::child(folder, ".prettierignore");
+        if !call.read(&file).is_empty() {
+            command
+                .arg("--ignore-path")
+                .arg(call.checkout.root.join(file));
+        }
     }
     Ok(Ran::with_listing(call.run_on_files(command)?))
 }

@@ -1,9 +1,9 @@
 use super::NODE;
 use crate::base::ascii::re;
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
+use crate::checks::detector::Detector;
 use crate::checks::results::{Diagnostic, Results, Severity};
-use crate::checks::survey::Survey;
-use crate::checks::tools::{Call, Groups, Purpose, Ran, Scope, Signs, Tool};
+use crate::checks::tools::{Call, Groups, Purpose, Ran, Signs, Target, Tool};
 
 pub static TOOL: Tool = Tool {
     id: "svelte-check",
@@ -16,22 +16,29 @@ pub static TOOL: Tool = Tool {
         sections: &[],
         words: &["svelte-check"],
     },
-    scopes,
+    targets,
     run,
 };
 
-fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn targets(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
     files.retain(|file| tool.reads(file));
-    files.extend(super::dependents(survey, &files));
+    files.extend(super::dependents(detector, &files));
     let mut groups = Groups::default();
-    for home in files.iter().filter_map(|file| survey.home(tool, file)) {
+    for home in files.iter().filter_map(|file| detector.home(tool, file)) {
         groups.add(&home, &home);
     }
-    groups.scopes()
+    // It loads the config through vite, which writes into `node_modules`.
+    let targets = groups.targets().into_iter();
+    targets
+        .map(|target| Target {
+            builds: true,
+            ..target
+        })
+        .collect()
 }
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let output = call.run(call.command()?)?;
     let row = re!(r#"^\d+ (ERROR|WARNING) "(.+?)" (\d+):\d+ "(.*?)(?:\\n.*)?"$"#);
     let mut found = Vec::new();
@@ -48,8 +55,5 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
             severity,
         ));
     }
-    Ok(Ran {
-        results: Results::of(found),
-        output,
-    })
+    Ok(Ran::new(Results::of(found), output))
 }

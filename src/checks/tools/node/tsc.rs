@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{MANIFEST, NODE};
+use crate::base::unknown::{Answer, Unknown};
 use crate::base::{hash, path};
+use crate::checks::detector::{self, Detector};
 use crate::checks::formats::items;
-use crate::checks::process::Trouble;
 use crate::checks::results::Severity;
-use crate::checks::survey::{self, Survey};
-use crate::checks::tools::{Call, Purpose, Ran, Scope, Signs, Tool};
+use crate::checks::tools::{Call, Purpose, Ran, Signs, Target, Tool};
 
 const CONFIG: &str = "tsconfig.json";
 
@@ -25,16 +25,16 @@ pub static TSC: Tool = Tool {
         sections: &[],
         words: &[],
     },
-    scopes: |tool, survey, touched| {
-        let mut scopes = scopes(tool, survey, touched);
+    targets: |tool, detector, touched| {
+        let mut targets = targets(tool, detector, touched);
         // Alone, tsc cannot read the components that those two understand.
         let others = [&VUE_TSC, &super::svelte_check::TOOL];
-        scopes.retain(|scope| {
+        targets.retain(|target| {
             others
                 .iter()
-                .all(|other| survey.home(other, &scope.files[0]).is_none())
+                .all(|other| detector.home(other, &target.files[0]).is_none())
         });
-        scopes
+        targets
     },
     run,
 };
@@ -50,7 +50,7 @@ pub static VUE_TSC: Tool = Tool {
         sections: &[],
         words: &["vue-tsc"],
     },
-    scopes,
+    targets,
     run,
 };
 
@@ -89,20 +89,20 @@ impl Config {
 struct Configs<'a>(BTreeMap<&'a str, Config>);
 
 impl<'a> Configs<'a> {
-    fn of(survey: &Survey<'a>) -> Self {
-        let mut files = survey.sources("json");
+    fn of(detector: &Detector<'a>) -> Self {
+        let mut files = detector.sources("json");
         files.retain(|file| is_config(file));
         Self(
             files
                 .into_iter()
-                .map(|file| (file, Config::read(file, &survey.text(file))))
+                .map(|file| (file, Config::read(file, &detector.text(file))))
                 .collect(),
         )
     }
 
     /// The configs that check `file`: the nearest, or those that it gathers around the file.
-    fn checking(&self, survey: &Survey, file: &str) -> Vec<String> {
-        let Some(folder) = survey.nearest(file, CONFIG) else {
+    fn checking(&self, detector: &Detector, file: &str) -> Vec<String> {
+        let Some(folder) = detector.nearest(file, CONFIG) else {
             return Vec::new();
         };
         let nearest = path::child(folder, CONFIG);
@@ -138,34 +138,34 @@ fn is_config(file: &str) -> bool {
     path::name(file).starts_with("tsconfig") && file.ends_with(".json")
 }
 
-fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn targets(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
     files.retain(|file| {
-        survey::is_own(file)
+        detector::is_own(file)
             && (tool.reads(file) || is_config(file) || path::name(file) == MANIFEST)
     });
     if files.is_empty() {
         return Vec::new();
     }
-    let configs = Configs::of(survey);
+    let configs = Configs::of(detector);
     let mut reached = files.clone();
-    reached.extend(super::dependents(survey, &files));
+    reached.extend(super::dependents(detector, &files));
     for changed in files.iter().filter(|file| is_config(file)) {
         let extending = configs
             .0
             .keys()
-            .filter(|other| survey.text(other).contains(path::name(changed)));
+            .filter(|other| detector.text(other).contains(path::name(changed)));
         reached.extend(extending);
     }
     let mut chosen = BTreeSet::new();
     for file in reached {
-        chosen.extend(configs.checking(survey, file));
+        chosen.extend(configs.checking(detector, file));
     }
     configs.add_referrers(&mut chosen);
-    chosen.retain(|file| survey.home(tool, file).is_some());
+    chosen.retain(|file| detector.home(tool, file).is_some());
 
     // A project sees those that it references through their built declarations. So those are built
-    // together, in one run, and on a copy.
+    // together, in one run.
     let has_references = |file: &String| {
         configs
             .0
@@ -173,43 +173,43 @@ fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
             .is_some_and(|config| !config.references.is_empty())
     };
     let (built, alone): (Vec<_>, Vec<_>) = chosen.into_iter().partition(has_references);
-    let mut scopes = Vec::new();
+    let mut targets = Vec::new();
     for file in alone {
-        scopes.push(Scope {
+        targets.push(Target {
             folder: path::folder(&file).to_owned(),
             files: vec![file],
-            needs_copy: false,
+            // vue-tsc writes its global types into `node_modules`.
+            builds: tool.id == VUE_TSC.id,
         });
     }
     if let Some(first) = built.first() {
-        scopes.push(Scope {
+        targets.push(Target {
             folder: path::folder(first).to_owned(),
             files: built,
-            needs_copy: true,
+            builds: true,
         });
     }
-    scopes
+    targets
 }
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let first = &call.files[0];
     let config = Config::read(first, &call.read(first));
     if config.is_empty && config.references.is_empty() {
-        return Err(Trouble::new(format!(
+        return Err(Unknown::because(format!(
             "checks no file under {first}; give that an `include`"
         )));
     }
-    let command = if call.site.is_copy() && (!config.references.is_empty() || call.files.len() > 1)
-    {
+    let command = if !config.references.is_empty() || call.files.len() > 1 {
         let mut command = call.bare_command()?;
         command.args(["--build", "--pretty", "false"]);
         command
     } else {
         let mut command = call.command()?;
         // A composite project remembers its last run even unasked. That stays out of the project.
-        if call.tool.command.contains("--incremental") || config.is_composite {
+        if call.arguments().any(|word| word == "--incremental") || config.is_composite {
             let name = format!("{}.tsbuildinfo", &hash(first.as_bytes())[..8]);
-            command.arg("--tsBuildInfoFile").arg(call.own_path(&name));
+            command.arg("--tsBuildInfoFile").arg(call.cache_path(&name));
         }
         command.arg("--project");
         command

@@ -1,6 +1,6 @@
 use super::{EXTENSIONS, PYTHON};
 use crate::base::path;
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool, by_file};
 
 pub static TOOL: Tool = Tool {
@@ -14,11 +14,11 @@ pub static TOOL: Tool = Tool {
         sections: &[("pyproject.toml", "[tool.black")],
         words: &["black", "psf/black"],
     },
-    scopes: by_file,
+    targets: by_file,
     run,
 };
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let mut command = call.command()?;
     // Of its three kinds of exclusion, only one applies to a file that it is given by name.
     let manifest = call.read(&path::child(call.folder, "pyproject.toml"));

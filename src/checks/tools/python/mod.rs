@@ -9,11 +9,11 @@ pub mod ty;
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Ecosystem, Groups, Scope, Tool};
+use super::{Ecosystem, Groups, Target, Tool};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{listed, words};
-use crate::checks::survey::{self, Survey};
+use crate::checks::detector::{self, Detector};
 
 const EXTENSIONS: &str = "py pyi";
 const MANIFESTS: &str = "pyproject.toml setup.py setup.cfg";
@@ -28,6 +28,7 @@ static PYTHON: Ecosystem = Ecosystem {
         "node_modules/.bin",
     ],
     variables: &[],
+    caches: &[],
     remedy: "install it in the project's virtual environment",
 };
 
@@ -41,15 +42,15 @@ fn module_name(file: &str) -> &str {
 
 /// `files`, and those that import one of them in any number of steps. An import counts when it has
 /// the module's name anywhere, so this errs towards more.
-fn with_importers<'a>(survey: &Survey<'a>, files: &[&'a str]) -> Vec<&'a str> {
+fn with_importers<'a>(detector: &Detector<'a>, files: &[&'a str]) -> Vec<&'a str> {
     if files.is_empty() {
         return Vec::new();
     }
     let statement =
         re!(r"(?m)^[ \t]*(?:from[ \t]+[\w.]+[ \t]+import[ \t]*(?:\([^)]*\)|.*)|import[ \t].*)");
     let mut importers: HashMap<String, Vec<&str>> = HashMap::new();
-    for file in survey.sources(EXTENSIONS) {
-        let text = survey.text(file);
+    for file in detector.sources(EXTENSIONS) {
+        let text = detector.text(file);
         let mut names = HashSet::new();
         for (_, import) in statement.all(&text) {
             names.extend(words(import));
@@ -76,36 +77,36 @@ fn with_importers<'a>(survey: &Survey<'a>, files: &[&'a str]) -> Vec<&'a str> {
     reached
 }
 
-fn is_setting(tool: &Tool, survey: &Survey, file: &str) -> bool {
-    survey.is_config(tool, file) || listed(MANIFESTS, path::name(file))
+fn is_setting(tool: &Tool, detector: &Detector, file: &str) -> bool {
+    detector.is_config(tool, file) || listed(MANIFESTS, path::name(file))
 }
 
 /// For a type checker: each package that holds a touched file, or an importer of one.
-fn affected_packages(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn affected_packages(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
     files.retain(|file| {
-        survey::is_own(file) && (tool.reads(file) || is_setting(tool, survey, file))
+        detector::is_own(file) && (tool.reads(file) || is_setting(tool, detector, file))
     });
-    if survey.named("pyproject.toml").len() > 1 {
-        files = with_importers(survey, &files);
+    if detector.named("pyproject.toml").len() > 1 {
+        files = with_importers(detector, &files);
     }
     let mut groups = Groups::default();
     let homes: HashSet<_> = files
         .iter()
-        .filter_map(|file| survey.home(tool, file))
+        .filter_map(|file| detector.home(tool, file))
         .collect();
     for home in homes {
-        let operands = survey.operands(tool, &home).unwrap_or_default();
+        let operands = detector.operands(tool, &home).unwrap_or_default();
         let places: Vec<_> = operands
             .iter()
             .map(|operand| path::child(&home, operand))
             .collect();
-        if places.is_empty() || !places.iter().all(|place| survey.tree.has(place)) {
+        if places.is_empty() || !places.iter().all(|place| detector.tree.has(place)) {
             groups.add(&home, &home);
         }
         for place in places {
             groups.add(&home, &place);
         }
     }
-    groups.scopes()
+    groups.targets()
 }

@@ -3,10 +3,11 @@ use std::collections::HashSet;
 use super::{EXTENSIONS, PYTHON, affected_packages};
 use crate::base::ascii::re;
 use crate::base::path;
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
+use crate::checks::detector::Detector;
 use crate::checks::results::Severity;
-use crate::checks::survey::Survey;
-use crate::checks::tools::{Call, Purpose, Ran, Scope, Signs, Tool, diagnose_files};
+use crate::checks::tools::{Call, Purpose, Ran, Signs, Target, Tool};
+use crate::exec::Exit;
 use crate::lang::role;
 
 pub static TOOL: Tool = Tool {
@@ -20,39 +21,39 @@ pub static TOOL: Tool = Tool {
         sections: &[("pyproject.toml", "[tool.mypy"), ("setup.cfg", "[mypy")],
         words: &["mypy"],
     },
-    scopes,
+    targets,
     run,
 };
 
 /// Given files, mypy would check those that the config excludes. So it gets folders, or nothing.
-fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
-    let mut scopes = affected_packages(tool, survey, touched);
-    scopes.retain_mut(|scope| {
-        if !scope.files.is_empty() || names_its_files(survey, &scope.folder) {
+fn targets(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
+    let mut targets = affected_packages(tool, detector, touched);
+    targets.retain_mut(|target| {
+        if !target.files.is_empty() || names_its_files(detector, &target.folder) {
             return true;
         }
-        scope.files = top_level_sources(survey, &scope.folder, touched);
-        !scope.files.is_empty()
+        target.files = top_level_sources(detector, &target.folder, touched);
+        !target.files.is_empty()
     });
-    scopes
+    targets
 }
 
-fn names_its_files(survey: &Survey, folder: &str) -> bool {
+fn names_its_files(detector: &Detector, folder: &str) -> bool {
     let key =
         re!(r"(?m)^\[(?:tool\.)?mypy\]\s*\n(?:[^\[\n].*\n|\n)*?(?:files|packages|modules) *=");
     let configs = ["mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"];
     configs
         .iter()
-        .any(|name| key.is_match(&survey.text(&path::child(folder, name))))
+        .any(|name| key.is_match(&detector.text(&path::child(folder, name))))
 }
 
 /// The package's own code: `src`, its top-level packages and modules, and what else was touched.
 /// Tests are rarely held to the same types, unless a task says so.
-fn top_level_sources(survey: &Survey, folder: &str, touched: &[&str]) -> Vec<String> {
+fn top_level_sources(detector: &Detector, folder: &str, touched: &[&str]) -> Vec<String> {
     let prefix = path::child(folder, "");
     let touched: HashSet<_> = touched.iter().copied().collect();
     let mut places = Vec::new();
-    for file in survey
+    for file in detector
         .tree
         .paths_under(folder)
         .filter(|file| TOOL.reads(file))
@@ -68,14 +69,16 @@ fn top_level_sources(survey: &Survey, folder: &str, touched: &[&str]) -> Vec<Str
     places
 }
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
-    let mut ran = diagnose_files(call)?;
+fn run(call: &Call) -> Answer<Ran> {
+    let mut command = call.command()?;
+    command.arg("--cache-dir").arg(call.cache_path("mypy"));
+    let mut ran = Ran::with_diagnostics(call.run_on_files(command)?);
     // It exits with 2 when a fault kept it from checking the rest.
     for found in ran
         .results
         .diagnostics
         .iter_mut()
-        .filter(|_| ran.output.code == 2)
+        .filter(|_| ran.output.exit == Exit::Code(2))
     {
         found.severity = Severity::Fatal;
     }

@@ -12,6 +12,6 @@ pub static TOOL: Tool = Tool {
         sections: &[("pyproject.toml", "[tool.pyright")],
         words: &["pyright"],
     },
-    scopes: affected_packages,
+    targets: affected_packages,
     run: diagnose_files,
 };

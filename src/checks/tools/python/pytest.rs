@@ -2,12 +2,13 @@ use super::{EXTENSIONS, PYTHON, is_setting, with_importers};
 use crate::base::ascii::re;
 use crate::base::globs::Globs;
 use crate::base::path;
-use crate::checks::formats::{failure, junit};
-use crate::checks::process::Trouble;
+use crate::base::unknown::Answer;
+use crate::checks::detector::Detector;
+use crate::checks::formats::junit;
 use crate::checks::results::{FailedTest, Results, Test};
-use crate::checks::survey::Survey;
-use crate::checks::tools::{Call, Groups, Purpose, Ran, Scope, Signs, Tool};
-use crate::checks::tree::is_document;
+use crate::checks::tools::{Call, Groups, Purpose, Ran, Signs, Target, Tool};
+use crate::exec::Exit;
+use crate::tree::is_document;
 
 const CONFIGS: [&str; 5] = [
     "pytest.ini",
@@ -17,7 +18,9 @@ const CONFIGS: [&str; 5] = [
     "tox.ini",
 ];
 const FIXTURES: &str = "conftest.py";
-const NO_TESTS: i32 = 5;
+const NO_TESTS: Exit = Exit::Code(5);
+/// After these, the report lacks the tests that were still to run.
+const ABORTS: [Exit; 2] = [Exit::Code(2), Exit::Code(3)];
 
 pub static TOOL: Tool = Tool {
     id: "pytest",
@@ -34,71 +37,71 @@ pub static TOOL: Tool = Tool {
         ],
         words: &["pytest"],
     },
-    scopes,
+    targets,
     run,
 };
 
-fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn targets(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut groups = Groups::default();
     let mut files = Vec::new();
     for &file in touched.iter().filter(|file| !is_document(file)) {
         if tool.reads(file) && path::name(file) != "setup.py" {
             files.push(file);
-        } else if let Some(home) = survey.home(tool, file) {
-            if is_setting(tool, survey, file) {
+        } else if let Some(home) = detector.home(tool, file) {
+            if is_setting(tool, detector, file) {
                 groups.add(&home, &home);
             } else {
-                files.extend(readers_of(survey, &home, file));
+                files.extend(readers_of(detector, &home, file));
             }
         }
     }
-    let mut related = with_importers(survey, &files);
+    let mut related = with_importers(detector, &files);
     for fixtures in related
         .clone()
         .iter()
         .filter(|file| path::name(file) == FIXTURES)
     {
-        related.extend(survey.tree.paths_under(path::folder(fixtures)));
+        related.extend(detector.tree.paths_under(path::folder(fixtures)));
     }
     let mut patterns = std::collections::HashMap::new();
     for file in related {
-        let Some(home) = survey.home(tool, file) else {
+        let Some(home) = detector.home(tool, file) else {
             continue;
         };
         let tests = patterns
             .entry(home.clone())
-            .or_insert_with(|| test_files(survey, &home));
+            .or_insert_with(|| test_files(detector, &home));
         if tests.matches(path::name(file)) {
             groups.add(&home, file);
         }
     }
-    groups.scopes()
+    groups.targets()
 }
 
 /// The code that names a data file.
-fn readers_of<'a>(survey: &Survey<'a>, home: &str, data: &str) -> Vec<&'a str> {
-    let mut files: Vec<_> = survey.tree.paths_under(home).collect();
-    files.retain(|file| TOOL.reads(file) && survey.text(file).contains(path::name(data)));
+fn readers_of<'a>(detector: &Detector<'a>, home: &str, data: &str) -> Vec<&'a str> {
+    let mut files: Vec<_> = detector.tree.paths_under(home).collect();
+    files.retain(|file| TOOL.reads(file) && detector.text(file).contains(path::name(data)));
     files
 }
 
-fn test_files(survey: &Survey, home: &str) -> Globs {
+fn test_files(detector: &Detector, home: &str) -> Globs {
     let settings = CONFIGS
-        .map(|name| survey.text(&path::child(home, name)))
+        .map(|name| detector.text(&path::child(home, name)))
         .join("\n");
     let own = re!(r"(?m)^python_files *= *(\[[^\]]*\]|.+(?:\n[ \t]+.+)*)").first(&settings);
     let patterns = re!(r"[\w*./-]+\.py").all(own.unwrap_or("test_*.py *_test.py"));
     Globs::new(patterns.map(|(_, pattern)| path::name(pattern))).unwrap_or_default()
 }
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
-    let report = call.report();
+fn run(call: &Call) -> Answer<Ran> {
     let mut command = call.command()?;
-    command.arg(report.option("--junitxml"));
-    command
-        .arg("-o")
-        .arg(format!("cache_dir={}", call.own_path("cache").display()));
-    command.env("COVERAGE_FILE", call.own_path("coverage"));
+    command.arg(call.report_option("--junitxml"));
+    command.arg("-o").arg(format!(
+        "cache_dir={}",
+        call.checkout.reports.join("cache").display()
+    ));
+    command.env("COVERAGE_FILE", call.checkout.reports.join("coverage"));
     if CONFIGS
         .iter()
         .any(|name| call.read(&path::child(call.folder, name)).contains("--cov"))
@@ -116,25 +119,20 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
         command.arg("-o").arg(format!("python_files={joined}"));
     }
     let output = call.run(command)?;
-    if output.code == NO_TESTS {
+    if output.exit == NO_TESTS {
         return Ok(Ran::nothing_to_check());
     }
-    let results = junit::read(&report.text()).or_else(|| unloaded_fixtures(&output.all()));
-    match results {
-        Some(results) => Ok(Ran { results, output }),
-        None => Err(output.breakdown()),
-    }
+    let results = junit::read(&call.report()?).or_else(|| unloaded_fixtures(&output.all()));
+    Ok(Ran::with_report(
+        results.filter(|_| !ABORTS.contains(&output.exit)),
+        output,
+    ))
 }
 
 /// With a `conftest.py` that cannot be imported, it writes no report.
 fn unloaded_fixtures(output: &str) -> Option<Results> {
     let file = re!(r"while loading conftest '(.+)'").first(output)?;
-    let failed = FailedTest {
-        test: Test::new("", ""),
-        path: file.to_owned(),
-        line: 1,
-        output: failure::telling_part(output),
-    };
+    let failed = FailedTest::new(Test::new("", ""), file, 1, output);
     Some(Results {
         failed: vec![failed],
         ..Results::default()

@@ -12,7 +12,7 @@ pub static LINTER: Tool = Tool {
         sections: &[("pyproject.toml", "[tool.ruff")],
         words: &["ruff check", "ruff-check", "ruff", "astral-sh/ruff-action"],
     },
-    scopes: by_file,
+    targets: by_file,
     run: diagnose_files,
 };
 
@@ -33,6 +33,6 @@ pub static FORMATTER: Tool = Tool {
         ],
         words: &["ruff format", "ruff-format"],
     },
-    scopes: by_file,
+    targets: by_file,
     run: list_files,
 };

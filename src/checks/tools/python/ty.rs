@@ -15,6 +15,6 @@ pub static TOOL: Tool = Tool {
         ],
         words: &["ty check", "ty"],
     },
-    scopes: affected_packages,
+    targets: affected_packages,
     run: diagnose_files,
 };

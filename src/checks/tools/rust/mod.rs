@@ -10,16 +10,17 @@ use std::process::Command;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Call, Ecosystem, Scope, Signs, Tool, with_dependents};
+use super::{Call, Ecosystem, Signs, Target, Tool, with_dependents};
 use crate::base::ascii::re;
+use crate::base::unknown::{Answer, Unknown};
 use crate::base::{disk, path, platform};
+use crate::checks::detector::Detector;
 use crate::checks::formats::items;
-use crate::checks::process::{Output, Trouble, TroubleKind};
-use crate::checks::survey::Survey;
-use crate::checks::tree::is_document;
+use crate::exec::Output;
+use crate::isolate::CARGO_CACHES;
+use crate::tree::is_document;
 
 const MANIFEST: &str = "Cargo.toml";
-const LOCK: &str = "Cargo.lock";
 /// What would end the path of a URL, or start an escape in it.
 const NOT_IN_A_PATH: &AsciiSet = &CONTROLS.add(b'#').add(b'?').add(b'%');
 
@@ -28,6 +29,7 @@ static RUST: Ecosystem = Ecosystem {
     program_folders: &[],
     // With the second, a failing snapshot test writes no file.
     variables: &[("RUSTUP_AUTO_INSTALL", "0"), ("INSTA_UPDATE", "no")],
+    caches: &CARGO_CACHES,
     remedy: "install it with rustup",
 };
 
@@ -43,10 +45,10 @@ fn parse(manifest: &str) -> Value {
 }
 
 /// The folder of the workspace that a manifest belongs to, or else its own.
-fn workspace<'p>(survey: &Survey, manifest: &'p str) -> &'p str {
+fn workspace<'p>(detector: &Detector, manifest: &'p str) -> &'p str {
     let own = path::folder(manifest);
     for folder in path::folders_above(manifest) {
-        let table = &parse(&survey.text(&path::child(folder, MANIFEST)))["workspace"];
+        let table = &parse(&detector.text(&path::child(folder, MANIFEST)))["workspace"];
         if table.is_object() {
             let mut excluded = items(&table["exclude"]).filter_map(Value::as_str);
             let is_excluded = excluded
@@ -64,10 +66,10 @@ struct Crate<'a> {
 }
 
 /// By their manifests.
-fn crates<'a>(survey: &Survey<'a>) -> BTreeMap<&'a str, Crate<'a>> {
+fn crates<'a>(detector: &Detector<'a>) -> BTreeMap<&'a str, Crate<'a>> {
     let mut crates = BTreeMap::new();
-    for file in survey.named(MANIFEST) {
-        let manifest = parse(&survey.text(file));
+    for file in detector.named(MANIFEST) {
+        let manifest = parse(&detector.text(file));
         let Some(name) = manifest["package"]["name"].as_str() else {
             continue;
         };
@@ -84,7 +86,7 @@ fn crates<'a>(survey: &Survey<'a>) -> BTreeMap<&'a str, Crate<'a>> {
             }
         }
         let found = Crate {
-            workspace: workspace(survey, file),
+            workspace: workspace(detector, file),
             name: name.to_owned(),
             dependencies,
         };
@@ -94,22 +96,22 @@ fn crates<'a>(survey: &Survey<'a>) -> BTreeMap<&'a str, Crate<'a>> {
 }
 
 /// The manifests of the touched crates and of those that depend on them, by workspace.
-fn affected_crates(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn affected_crates(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
     files.retain(|file| {
         let is_setting = re!(r"(?:^|/)(?:Cargo|\.?clippy)\.toml$").is_match(file);
         let is_data =
             tool.runs_tests() && !is_document(file) && re!(r"(?:^|/)(?:src|tests)/").is_match(file);
-        (tool.reads(file) || is_setting || is_data) && survey.nearest(file, MANIFEST).is_some()
+        (tool.reads(file) || is_setting || is_data) && detector.nearest(file, MANIFEST).is_some()
     });
     if files.is_empty() {
         return Vec::new();
     }
-    let crates = crates(survey);
+    let crates = crates(detector);
     let all: Vec<_> = crates.keys().copied().collect();
     let mut start = Vec::new();
     for file in files {
-        let folder = survey.nearest(file, MANIFEST).unwrap_or_default();
+        let folder = detector.nearest(file, MANIFEST).unwrap_or_default();
         // A crate that is gone has left its manifest's change to the workspace.
         let is_shared_setting = file.ends_with(".toml")
             && (path::folder(file) == folder || path::name(file) == MANIFEST);
@@ -130,30 +132,27 @@ fn affected_crates(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope>
             .or_default()
             .push(manifest.to_owned());
     }
-    let mut scopes = Vec::new();
+    let mut targets = Vec::new();
     for (folder, mut files) in by_workspace {
         files.sort();
-        let lock = path::child(folder, LOCK);
-        scopes.push(Scope {
+        targets.push(Target {
             folder: folder.to_owned(),
             files,
-            // cargo would write one.
-            needs_copy: !survey.is_on_disk(&lock),
+            builds: true,
         });
     }
-    scopes
+    targets
 }
 
-/// Narrows a cargo command to the call's crates, and keeps it from writing the lock file.
+/// Narrows a cargo command to the call's crates.
 fn select_crates(call: &Call, command: &mut Command) {
-    let lock = call.place().join(LOCK);
-    if !call.site.is_copy() || lock.is_symlink() {
-        command.arg("--locked");
+    if call.files.is_empty() {
+        command.arg("--workspace");
     }
     for manifest in call.files {
         if let Some(name) = parse(&call.read(manifest))["package"]["name"].as_str() {
             // The name alone may also be that of a dependency from a registry.
-            let folder = disk::real(&call.site.root.join(path::folder(manifest)));
+            let folder = disk::real(&call.checkout.root.join(path::folder(manifest)));
             let folder = platform::with_slashes(&folder.to_string_lossy());
             let address = utf8_percent_encode(folder.trim_start_matches('/'), NOT_IN_A_PATH);
             command.arg(format!("--package=file:///{address}#{name}"));
@@ -161,22 +160,11 @@ fn select_crates(call: &Call, command: &mut Command) {
     }
 }
 
-fn check_dependencies(output: &Output) -> Result<(), Trouble> {
-    let complains_of = |option: &str| {
-        let text = output.all();
-        output.code != 0
-            && text
-                .lines()
-                .any(|line| !line.starts_with('{') && line.contains(option))
-    };
-    if complains_of("--locked was passed") {
-        return Err(Trouble {
-            cause: "would have to update Cargo.lock; run `cargo fetch`".to_owned(),
-            kind: TroubleKind::NeedsCopy,
-        });
-    }
-    if complains_of("--offline") {
-        return Err(Trouble::new("lacks a dependency; run `cargo fetch`"));
+fn check_dependencies(output: &Output) -> Answer<()> {
+    let text = output.all();
+    let mut messages = text.lines().filter(|line| !line.starts_with('{'));
+    if !output.has_succeeded() && messages.any(|line| line.contains("--offline")) {
+        return Err(Unknown::because("lacks a dependency; run `cargo fetch`"));
     }
     Ok(())
 }

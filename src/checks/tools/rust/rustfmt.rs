@@ -1,16 +1,17 @@
 use super::{MANIFEST, RUST, parse};
 use crate::base::path;
-use crate::checks::process::{self, Streams, Trouble};
-use crate::checks::results::{Diagnostic, Severity};
-use crate::checks::survey::Survey;
-use crate::checks::tools::{Call, Purpose, Ran, Scope, Signs, Tool, by_file};
+use crate::base::unknown::Answer;
+use crate::checks::detector::Detector;
+use crate::checks::results::{Diagnostic, Results, Severity};
+use crate::checks::tools::{Call, Purpose, Ran, Signs, Target, Tool, by_file};
+use crate::exec::Streams;
 
 pub static TOOL: Tool = Tool {
     id: "rustfmt",
-    purpose: Purpose::Formatting(|survey, file| {
+    purpose: Purpose::Formatting(|detector, file| {
         format!(
             "--edition {}",
-            edition(file, &|manifest| survey.text(manifest))
+            edition(file, &|manifest| detector.text(manifest))
         )
     }),
     ecosystem: &RUST,
@@ -21,15 +22,15 @@ pub static TOOL: Tool = Tool {
         sections: &[],
         words: &[],
     },
-    scopes,
+    targets,
     run,
 };
 
 /// A changed manifest formats nothing differently.
-fn scopes(tool: &Tool, survey: &Survey, touched: &[&str]) -> Vec<Scope> {
+fn targets(tool: &Tool, detector: &Detector, touched: &[&str]) -> Vec<Target> {
     let mut files = touched.to_vec();
     files.retain(|file| path::name(file) != MANIFEST);
-    by_file(tool, survey, &files)
+    by_file(tool, detector, &files)
 }
 
 fn edition(file: &str, read: &dyn Fn(&str) -> String) -> String {
@@ -53,26 +54,26 @@ fn edition(file: &str, read: &dyn Fn(&str) -> String) -> String {
 }
 
 /// Given a file's name, it would also check every module below it. So it gets the text.
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let mut ran = Ran::nothing_to_check();
     for file in call.files {
-        let place = call.site.root.join(file);
+        let place = call.checkout.root.join(file);
         let mut command = call.command()?;
-        command.current_dir(call.site.root.join(path::folder(file)));
+        command.current_dir(call.checkout.root.join(path::folder(file)));
         command.args(["--edition", &edition(file, &|manifest| call.read(manifest))]);
         let streams = Streams {
-            input: call.read(file).into_bytes(),
+            input: call.read(file),
             are_merged: false,
         };
-        let output = process::run(command, streams, call.limit)?;
+        let output = call.run_with(command, streams)?;
         let name = place.to_string_lossy();
-        if output.stderr.contains("<stdin>:") && output.code != 0 {
+        if output.stderr.contains("<stdin>:") && !output.has_succeeded() {
             let found = Diagnostic::new(&name, 1, "it cannot be parsed", Severity::Hiding);
             ran.results.diagnostics.push(found);
         } else if !output.stdout.trim().is_empty() {
             ran.results.unformatted.push(name.into_owned());
-        } else if output.code != 0 {
-            return Err(output.breakdown());
+        } else if !output.has_succeeded() {
+            return Ok(Ran::new(Results::default(), output));
         }
     }
     Ok(ran)

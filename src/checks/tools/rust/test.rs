@@ -1,9 +1,12 @@
+use std::collections::HashMap;
+
 use super::{BY_MANIFEST, RUST, affected_crates, check_dependencies, select_crates};
 use crate::base::ascii::re;
-use crate::checks::formats::{self, failure};
-use crate::checks::process::{self, Streams, Trouble};
+use crate::base::unknown::Answer;
+use crate::checks::formats;
 use crate::checks::results::{FailedTest, Results, Severity, Test};
 use crate::checks::tools::{Call, Purpose, Ran, Tool};
+use crate::exec::Streams;
 
 pub static TOOL: Tool = Tool {
     id: "cargo-test",
@@ -12,11 +15,11 @@ pub static TOOL: Tool = Tool {
     command: "cargo test --no-fail-fast --offline --message-format=json",
     extensions: "rs",
     signs: BY_MANIFEST,
-    scopes: affected_crates,
+    targets: affected_crates,
     run,
 };
 
-fn run(call: &Call) -> Result<Ran, Trouble> {
+fn run(call: &Call) -> Answer<Ran> {
     let mut command = call.command()?;
     select_crates(call, &mut command);
     command
@@ -27,7 +30,7 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
         are_merged: true,
         ..Streams::default()
     };
-    let output = process::run(command, streams, call.limit)?;
+    let output = call.run_with(command, streams)?;
     let starts: Vec<_> = re!(r"(?m)^ +(?:Running|Doc-tests) .+$")
         .all(&output.stdout)
         .collect();
@@ -45,7 +48,7 @@ fn run(call: &Call) -> Result<Ran, Trouble> {
             .diagnostics
             .retain(|found| found.severity != Severity::Warning);
     }
-    Ok(Ran { results, output })
+    Ok(Ran::new(results, output))
 }
 
 /// The name of a test binary, without its folder and its hash.
@@ -58,6 +61,13 @@ fn suite(heading: &str) -> String {
 
 fn read_binary(suite: &str, text: &str, results: &mut Results) {
     let row = re!(r"^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED)$");
+    let details = text
+        .rsplit_once("\nfailures:\n")
+        .map_or(text, |(above, _)| above);
+    let sections = details
+        .split("\n---- ")
+        .filter_map(|section| section.split_once(" stdout ----\n"));
+    let printed: HashMap<_, _> = sections.collect();
     for [name, outcome] in text.lines().filter_map(|line| row.groups(line)) {
         // A documentation test is named by its line, which edits above it change.
         let test = Test::new(suite, name.split(" (line ").next().unwrap_or(name));
@@ -65,15 +75,9 @@ fn read_binary(suite: &str, text: &str, results: &mut Results) {
             results.passed.push(test);
             continue;
         }
-        let section = text
-            .split(&format!("---- {name} stdout ----\n"))
-            .nth(1)
-            .unwrap_or_default();
-        let section = section.split("\n---- ").next().unwrap_or_default();
-        results.failed.push(failed(
-            test,
-            section.split("\nfailures:\n").next().unwrap_or_default(),
-        ));
+        results
+            .failed
+            .push(failed(test, printed.get(name).unwrap_or(&"")));
     }
     let has_crashed = !text.contains("\ntest result: ") && text.contains("error: test failed");
     if has_crashed {
@@ -85,10 +89,5 @@ fn failed(test: Test, output: &str) -> FailedTest {
     let [path, line] = re!(r"panicked at (.+?):(\d+):\d+")
         .groups(output)
         .unwrap_or_default();
-    FailedTest {
-        test,
-        path: path.to_owned(),
-        line: line.parse().unwrap_or(1),
-        output: failure::telling_part(output),
-    }
+    FailedTest::new(test, path, line.parse().unwrap_or(1), output)
 }

@@ -1,0 +1,169 @@
+//! The stored runs of checks.
+//!
+//! A run is stored under everything that can change its result. The latest run on each tree can also
+//! be found by that tree alone, since the project after one turn is the project before the next.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::job::{Job, Step, Target};
+use super::run::Run;
+use super::spec::Check;
+use crate::base::{disk, hash};
+use crate::isolate::Isolation;
+use crate::state::{Collection, Store};
+use crate::tree::Tree;
+
+/// Tells the runs of this process from all others.
+static PROCESS: LazyLock<String> =
+    LazyLock::new(|| format!("{} {}", std::process::id(), jiff::Timestamp::now()));
+
+/// Which program ran where.
+#[derive(Serialize)]
+struct CheckKey<'a> {
+    release: &'static str,
+    root: &'a Path,
+    folder: &'a str,
+    id: &'a str,
+    command: &'a str,
+    /// The stamps of the program, and of the toolchains that rustup's programs start.
+    programs: [Option<String>; 2],
+}
+
+/// Everything that can change a run's result. A missing field means a stale verdict.
+#[derive(Serialize)]
+struct RunKey<'a> {
+    check: CheckKey<'a>,
+    job: &'a Job,
+    isolation: Isolation,
+    /// Paths, contents and modes.
+    tree: String,
+    /// The installed packages, and the other files that git ignores.
+    ignored: &'a str,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredRun {
+    pub run: Run,
+    pub target: Target,
+    pub turn: Option<String>,
+    process: String,
+}
+
+impl StoredRun {
+    pub fn is_of_this_process(&self) -> bool {
+        self.process == *PROCESS
+    }
+}
+
+/// One job, on one version of the project.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub check: &'a Check<'a>,
+    pub job: &'a Job,
+    pub tree: &'a Tree,
+    pub isolation: Isolation,
+}
+
+pub struct ResultCache<'a> {
+    pub store: Option<&'a Store>,
+    pub root: &'a Path,
+    pub turn: Option<&'a str>,
+    /// The id of what git ignores.
+    pub ignored: String,
+}
+
+impl ResultCache<'_> {
+    fn check_key<'a>(&'a self, check: &'a Check, folder: &'a str) -> CheckKey<'a> {
+        let rustup = disk::path_in_variable("RUSTUP_HOME")
+            .or(std::env::home_dir().map(|home| home.join(".rustup")));
+        let installed = [
+            check.program(self.root, folder),
+            rustup.map(|home| home.join("toolchains")),
+        ];
+        CheckKey {
+            release: env!("CARGO_PKG_VERSION"),
+            root: self.root,
+            folder,
+            id: check.id,
+            command: check.command,
+            programs: installed.map(|place| disk::stamp(&disk::real(&place?))),
+        }
+    }
+
+    pub fn key(&self, subject: Subject) -> String {
+        name(&RunKey {
+            check: self.check_key(subject.check, &subject.job.target.folder),
+            job: subject.job,
+            isolation: subject.isolation,
+            tree: subject.tree.id(|_| true),
+            ignored: &self.ignored,
+        })
+    }
+
+    fn key_of_latest(&self, check: &Check, folder: &str, tree: &Tree) -> String {
+        name(&(
+            self.check_key(check, folder),
+            tree.id(|file| check.reads(file)),
+        ))
+    }
+
+    pub fn load(&self, key: &str) -> Option<StoredRun> {
+        self.store?.load(Collection::Results, key)
+    }
+
+    /// The check's latest run when `tree` was the project with a change.
+    pub fn latest(&self, check: &Check, folder: &str, tree: &Tree) -> Option<StoredRun> {
+        let key: String = self.store?.load(
+            Collection::Results,
+            &self.key_of_latest(check, folder, tree),
+        )?;
+        self.load(&key)
+    }
+
+    /// A run that cannot be stored only has to be repeated.
+    pub fn keep(&self, subject: Subject, run: &Run) {
+        let Some(store) = self.store else { return };
+        let (key, target) = (self.key(subject), &subject.job.target);
+        let stored = StoredRun {
+            run: run.clone(),
+            target: target.clone(),
+            turn: self.turn.map(str::to_owned),
+            process: PROCESS.clone(),
+        };
+        if store.save(Collection::Results, &key, &stored).is_ok()
+            && subject.job.step == Step::Current
+        {
+            let latest = self.key_of_latest(subject.check, &target.folder, subject.tree);
+            let _ = store.save(Collection::Results, &latest, &key);
+        }
+    }
+}
+
+fn name(key: &impl Serialize) -> String {
+    hash(&serde_json::to_vec(key).unwrap_or_default())
+}
+
+/// The last run of a check in a project, for `doctor`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LastRun {
+    pub milliseconds: u64,
+    pub trouble: Option<String>,
+}
+
+impl LastRun {
+    fn key(root: &Path, id: &str) -> String {
+        hash(format!("{:?}", ("last run", root, id)).as_bytes())
+    }
+
+    pub fn of(store: &Store, root: &Path, id: &str) -> Option<Self> {
+        store.load(Collection::Results, &Self::key(root, id))
+    }
+
+    pub fn keep(&self, store: &Store, root: &Path, id: &str) {
+        let _ = store.save(Collection::Results, &Self::key(root, id), self);
+    }
+}

@@ -1,0 +1,326 @@
+//! From a judgement to the findings and the messages that people and agents read.
+
+use super::decide::{Doubt, Fault, Gap, Proof, Subject};
+use super::detector::Detector;
+use super::job::Task;
+use super::results::{Diagnostic, FailedTest, Failure, Severity, Test};
+use super::spec::Check;
+use super::tools::Purpose;
+use crate::base::finding::{FailureId, Finding, Level};
+use crate::base::{disk, limits};
+use crate::change::{ChangeSet, FileChange};
+use crate::config::Config;
+use crate::exec::{self, Breakdown};
+use crate::lang::{Files, Source};
+use crate::project::holds;
+use crate::review::Reporter;
+use crate::rules::Hit;
+
+pub struct Wording<'a> {
+    pub task: &'a Task<'a>,
+    pub change: &'a ChangeSet,
+    pub config: &'a Config,
+    pub detector: &'a Detector<'a>,
+}
+
+pub fn flood() -> String {
+    let limit = limits::megabytes(limits::OUTPUT_BYTES);
+    format!("printed more than {limit}; make it quieter")
+}
+
+/// How the user lets a check reach what isolation withholds.
+pub fn direct_remedy(check: &Check) -> String {
+    match check.isolate {
+        _ if check.is_direct => {
+            "only the files on disk run directly, so stage or stash the rest".to_owned()
+        }
+        Some(true) => {
+            "without `isolate: true` in the config, it can run in the project itself".to_owned()
+        }
+        _ => format!(
+            "`stopgate trust --direct {}` lets it run in the project, as you would run it",
+            check.id
+        ),
+    }
+}
+
+/// The cause and a remedy, worded to follow the check's id.
+pub fn gap(check: &Check, gap: &Gap) -> String {
+    match gap {
+        Gap::NoRun(cause) => cause.to_string(),
+        Gap::Breakdown(kind, complaint) => kind.explain(complaint, check.timeout),
+        Gap::StopsAtOldError(Diagnostic {
+            path,
+            line,
+            message,
+            ..
+        }) => {
+            format!(
+                "could not check this change: it stops at an existing error ({path}:{line}: {message}); fix that first"
+            )
+        }
+        Gap::SuiteCannotRun(suite, cause) => {
+            let suite = describe(&Test::new(suite, ""));
+            format!(
+                "cannot run all of {suite}, with or without this change ({cause}); fix that first"
+            )
+        }
+        Gap::Isolation => format!(
+            "runs isolated, and part of it needs a service, the network or a file that isolation withholds; {}",
+            direct_remedy(check)
+        ),
+        Gap::NoService => {
+            "has tests that cannot reach their service; start that service".to_owned()
+        }
+        Gap::Flood => flood(),
+    }
+}
+
+fn describe(test: &Test) -> String {
+    match (test.suite.as_str(), test.name.as_str()) {
+        ("", "") => "the tests' set-up".to_owned(),
+        (suite, "") => format!("the suite {suite}"),
+        (_, name) => format!("the test `{name}`"),
+    }
+}
+
+/// Why a failure may not be the change's own.
+fn reason(doubt: &Doubt) -> String {
+    match doubt {
+        Doubt::NoBaseline(cause) => return format!("not known to be new: {cause}"),
+        Doubt::MayHaveBeenHidden => "may be old: an earlier error stopped the tool before this line",
+        Doubt::FileNotGiven => "may be old: the check was not given this file",
+        Doubt::FileIsIgnored => "git ignores this file, so it may only have to be generated again",
+        Doubt::FailedOtherwise => "it failed before this change too, with other output",
+        Doubt::MayComeFromNewOutput => "may be old: the old code fails alike, but only with ignored files that were written since",
+        Doubt::Flaky => "it is flaky: it passed when it was run again",
+        Doubt::OnlyInProject => "it passes when it is run again in isolation, so it is flaky or depends on this machine",
+        Doubt::NotRepeated => "it could not be run again",
+        Doubt::Isolation => "it may only need something that isolation withholds",
+        Doubt::NoService => "it cannot reach a service, which may be down",
+        Doubt::UnexplainedExit => "it passed before this change, and reports nothing new",
+    }
+    .to_owned()
+}
+
+/// `proven` is for a fault that is the change's own. Any other gets `plain`, and the reason for doubt.
+fn sentence(proof: &Proof, proven: &str, plain: &str) -> String {
+    match proof {
+        Proof::Regressed | Proof::Written => proven.to_owned(),
+        Proof::Doubtful(doubt) => format!("{plain} ({})", reason(doubt)),
+        Proof::Pending(_) => format!("{plain} ({})", reason(&Doubt::NotRepeated)),
+    }
+}
+
+impl Wording<'_> {
+    pub fn finding(&self, fault: &Fault) -> Option<Finding> {
+        let proof = &fault.proof;
+        let is_proven = matches!(proof, Proof::Regressed | Proof::Written);
+        match &fault.subject {
+            Subject::Diagnostic(found) => {
+                let fix = format!("fix what `{}` reports", self.task.check.id);
+                let hit = Hit::warn(
+                    found.line,
+                    sentence(proof, &found.message, &found.message),
+                    fix,
+                );
+                self.report(
+                    &found.path,
+                    hit,
+                    is_proven && found.severity != Severity::Warning,
+                )
+            }
+            Subject::Unformatted(file) => {
+                self.report(file, self.unformatted(file, proof), is_proven)
+            }
+            Subject::Test(failed, total) => {
+                let id = FailureId::Test {
+                    suite: Some(failed.test.suite.clone()),
+                    name: failed.test.name.clone(),
+                };
+                self.report_failure(&failed.path, test(failed, *total, proof), is_proven, id)
+            }
+            Subject::Command(failure, breakdown) => {
+                let mut hit = self.command(failure, *breakdown, proof);
+                let config = self.changed_config().filter(|_| breakdown.is_some());
+                let (file, line) = self.changed_line(&failure.output, config);
+                hit.line = line;
+                self.report_failure(file, hit, is_proven, FailureId::Command)
+            }
+        }
+    }
+
+    fn unformatted(&self, file: &str, proof: &Proof) -> Hit {
+        let proven = match proof {
+            Proof::Written => "this new file is not formatted",
+            _ => "the file was formatted, and no longer is",
+        };
+        let line = self.change.file(file).and_then(first_differing_line);
+        Hit::warn(
+            line.unwrap_or(1),
+            sentence(proof, proven, "the file is not formatted"),
+            self.how_to_format(file),
+        )
+    }
+
+    fn command(&self, failure: &Failure, breakdown: Option<Breakdown>, proof: &Proof) -> Hit {
+        let check = &self.task.check;
+        let (before, now) = match breakdown {
+            None => ("passed", "fails".to_owned()),
+            Some(Breakdown::NoResult) => ("ran", "gives no result".to_owned()),
+            Some(Breakdown::MissingProgram) => ("ran", "cannot start a program".to_owned()),
+            Some(Breakdown::Crash) => ("ran", "crashes".to_owned()),
+            Some(Breakdown::Timeout) => (
+                "ran quickly",
+                format!("does not finish in {} s", check.timeout.as_secs()),
+            ),
+        };
+        let fate = sentence(
+            proof,
+            &format!("{before} before this change, and now {now}"),
+            &now,
+        );
+        let fix = format!("run `{}` and fix what fails", check.command.trim());
+        Hit::warn(1, format!("`{}` {fate}", check.id), fix).showing(&failure.output)
+    }
+
+    /// A command that works from the root, for a tool whose options are known.
+    fn how_to_format(&self, file: &str) -> String {
+        let check = &self.task.check;
+        let Some((tool, Purpose::Formatting(arguments))) =
+            check.tool().map(|tool| (tool, tool.purpose))
+        else {
+            return format!(
+                "format it, so that `{}` no longer lists it",
+                check.command.trim()
+            );
+        };
+        let root = &self.change.root;
+        let own = tool
+            .program(root, &self.task.target.folder)
+            .filter(|program| program.starts_with(root));
+        let program = own.map_or(tool.program_name().to_owned(), |own| {
+            disk::relative(&own, root)
+        });
+        let name = exec::operand(file);
+        let [program, name] =
+            [&program, &name].map(|word| shlex::try_quote(word).unwrap_or_default());
+        format!("run `{program} {} {name}`", arguments(self.detector, file))
+    }
+
+    /// A finding that is not proven only warns. The config or a waiver may silence either kind.
+    fn report(&self, file: &str, hit: Hit, is_proven: bool) -> Option<Finding> {
+        if self.config.exclude.matches(file) {
+            return None;
+        }
+        let reporter = Reporter {
+            id: self.task.check.id,
+            keeps_own_level: !is_proven,
+            config: self.config,
+        };
+        let level = if is_proven {
+            self.task.check.level
+        } else {
+            Level::Warn
+        };
+        let source = self.change.after.read(file).ok().flatten();
+        let source = source.unwrap_or_else(|| Source::new(file, b"").into());
+        reporter.report(Hit { level, ..hit }, &source, self.change.file(file))
+    }
+
+    /// A failure with no `file` of its own is put at a changed line.
+    fn report_failure(
+        &self,
+        file: &str,
+        mut hit: Hit,
+        is_proven: bool,
+        id: FailureId,
+    ) -> Option<Finding> {
+        let mut file = file;
+        if file.is_empty() || self.config.exclude.matches(file) {
+            (file, hit.line) = self.changed_line(hit.evidence.as_deref().unwrap_or_default(), None);
+        }
+        Some(Finding {
+            once: true,
+            failure: Some(id),
+            ..self.report(file, hit, is_proven)?
+        })
+    }
+
+    /// The changed files, from the likeliest cause of this check's failure on.
+    fn suspects(&self) -> Vec<&FileChange> {
+        let mut files = Vec::from_iter(
+            self.change
+                .files
+                .iter()
+                .filter(|file| self.config.covers(&file.path)),
+        );
+        files.sort_by_key(|file| {
+            let is_covered = self.task.check.covers(&file.path, self.config);
+            (
+                !is_covered,
+                !file.path.starts_with(&self.task.target.folder),
+            )
+        });
+        files
+    }
+
+    pub fn likeliest_file(&self) -> &str {
+        self.suspects().first().map_or(".", |file| &file.path)
+    }
+
+    fn changed_config(&self) -> Option<&FileChange> {
+        let tool = self.task.check.tool()?;
+        self.suspects()
+            .into_iter()
+            .find(|file| self.detector.is_config(tool, &file.path))
+    }
+
+    /// A changed line that `output` names, or else the first in the file that is the likeliest cause.
+    fn changed_line<'s>(
+        &'s self,
+        output: &str,
+        preferred: Option<&'s FileChange>,
+    ) -> (&'s str, usize) {
+        let files = self.suspects();
+        for file in files.iter().filter(|file| output.contains(&file.path)) {
+            for (line, _) in file.fresh_lines() {
+                let forms = [
+                    format!("{}:{line}:", file.path),
+                    format!("{}\", line {line},", file.path),
+                ];
+                if forms.iter().any(|form| output.contains(form)) {
+                    return (&file.path, line);
+                }
+            }
+        }
+        let named = files.iter().copied().find(|file| holds(output, &file.path));
+        let likeliest = named.or(preferred).or(files.first().copied());
+        likeliest.map_or((".", 1), |file| (&file.path, file.first_changed_line()))
+    }
+}
+
+fn test(failed: &FailedTest, total: usize, proof: &Proof) -> Hit {
+    let proven = match proof {
+        Proof::Written => "is new, and fails",
+        _ => "passed before this change, and now fails",
+    };
+    let message = format!(
+        "{} {}",
+        describe(&failed.test),
+        sentence(proof, proven, "fails")
+    );
+    let mut fix = "find out whether the test or the code is wrong, and correct that".to_owned();
+    if total > limits::FAILED_TESTS {
+        fix += &format!("; {total} tests fail in all");
+    }
+    Hit::warn(failed.line, message, fix).showing(&failed.failure.output)
+}
+
+/// Unlike a hunk, this also sees a change of spacing alone.
+fn first_differing_line(file: &FileChange) -> Option<usize> {
+    let old = file.old_text()?;
+    let mut lines = file.text()?.lines();
+    let (line, _) = lines.find(|&(line, text)| old.line(line) != text)?;
+    Some(line)
+}

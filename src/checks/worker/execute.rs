@@ -1,0 +1,200 @@
+//! Running one job, and reading what its command printed into a [`Run`].
+
+use std::fs::File;
+use std::io;
+use std::time::{Duration, Instant};
+
+use super::{Access, Worker};
+use crate::base::threads::lock;
+use crate::base::unknown::{Answer, Unknown};
+use crate::base::{disk, limits, secrets};
+use crate::checks::formats::failure;
+use crate::checks::job::{Job, Step};
+use crate::checks::locate::Locator;
+use crate::checks::results::Results;
+use crate::checks::run::Run;
+use crate::checks::spec::Check;
+use crate::checks::tools::{Call, Ran};
+use crate::checks::words;
+use crate::exec::{Breakdown, Exit, Output, TimeLimit};
+use crate::isolate::{Checkout, View};
+use crate::state::{self, ScratchDir};
+
+const LOCK_POLL: Duration = Duration::from_millis(50);
+
+impl Worker<'_> {
+    pub(super) fn execute(&self, check: &Check, job: &Job, access: Access) -> Answer<Run> {
+        let Some(target) = job.target.within(self.versions.tree(job.step)) else {
+            return Ok(Run::default());
+        };
+        let is_direct = access == Access::Direct;
+        let _in_this_process = is_direct.then(|| lock(&self.direct_run));
+        let _in_repository = is_direct
+            .then(|| self.await_other_direct_runs(job.timeout))
+            .transpose()?;
+        log::debug!(
+            "`{}` starts its {:?} run, with isolation {:?}",
+            check.id,
+            job.step,
+            access.isolation()
+        );
+        let started = Instant::now();
+        let checkout = self.checkout(check, job, access)?;
+        let ran = check.run(&Call {
+            tool: check.tool(),
+            checkout: &checkout,
+            folder: &target.folder,
+            files: &target.files,
+            limit: TimeLimit::from_now(job.timeout),
+        })?;
+        if is_direct && check.tool().is_none() && self.has_rewritten_the_change() {
+            return Err(Unknown::because(
+                "changed the files that it was to check; use its option that only reports",
+            ));
+        }
+        let log = log_of(&ran.output);
+        let mut run = self.read(ran, check, job, &checkout)?;
+        let key = self.cache.key(self.subject(check, job, access.isolation()));
+        run.log = self
+            .context
+            .store
+            .and_then(|store| store.save_run_log(&key, &log).ok());
+        run.milliseconds = Some(started.elapsed().as_millis().max(1) as u64);
+        Ok(run)
+    }
+
+    /// Two runs that share a database would fail each other. With no state, nothing can be locked.
+    fn await_other_direct_runs(&self, patience: Duration) -> Answer<Option<File>> {
+        let Some(store) = self.context.store else {
+            return Ok(None);
+        };
+        let limit = TimeLimit::from_now(patience);
+        while !limit.has_passed() {
+            match state::try_lock(&store.direct_run_lock(&self.trust.key)) {
+                Ok(None) => std::thread::sleep(LOCK_POLL),
+                taken => return Ok(taken.ok().flatten()),
+            }
+        }
+        Err(Unknown::because(
+            "could not start, since another review's direct run did not end",
+        ))
+    }
+
+    fn checkout<'c>(&'c self, check: &Check, job: &'c Job, access: Access) -> Answer<Checkout<'c>> {
+        let versions = self.versions;
+        let mut view = View {
+            project: &versions.change.root,
+            on_disk: &versions.on_disk,
+            ignored: &versions.ignored,
+            replaced: &[],
+            removed: Vec::new(),
+            folder: &job.target.folder,
+            caches: check.caches(),
+            is_written_to: false,
+        };
+        if access != Access::Direct {
+            view.is_written_to = check.writes() || job.target.builds || job.step == Step::Control;
+            let tree = versions.tree(job.step);
+            let differs = tree
+                .edits_in(&versions.on_disk)
+                .any(|file| check.reads(file));
+            if differs || job.step.is_without_change() {
+                view.replaced = versions.replaced(job.step)?;
+                view.removed = versions.removed(job.step);
+            }
+        }
+        let set_up = || -> io::Result<Checkout> {
+            let scratch = ScratchDir::take(self.context.store, view.project, check.id)?;
+            Checkout::new(view, access.isolation(), scratch)
+        };
+        set_up().map_err(|error| {
+            Unknown::because(format!(
+                "has no place to run in ({error}); see that the state's disk has room"
+            ))
+        })
+    }
+
+    fn has_rewritten_the_change(&self) -> bool {
+        let change = self.versions.change;
+        let reviewed = change.files.iter().filter(|file| !file.is_ignored);
+        reviewed.filter_map(|file| file.text()).any(|new| {
+            let now = disk::read(&change.root.join(&new.path));
+            now.text()
+                .is_none_or(|text| !text.lines().eq(new.text.lines()))
+        })
+    }
+
+    fn read(&self, ran: Ran, check: &Check, job: &Job, checkout: &Checkout) -> Answer<Run> {
+        let (mut results, output) = (ran.results, ran.output);
+        if results.diagnostics.len() > limits::DIAGNOSTICS {
+            let most = limits::DIAGNOSTICS;
+            return Err(Unknown::because(format!(
+                "gave more than {most} diagnostics; narrow it"
+            )));
+        }
+        if checkout.place().is_copy
+            && let Some(file) = checkout.bypassed_file(&format!("{} {results:?}", output.all()))
+        {
+            return Err(Unknown::because(format!(
+                "reads {file} from the project, even in a copy; give it no absolute path"
+            )));
+        }
+        Locator::new(
+            checkout,
+            self.versions.tree(job.step),
+            &job.target.folder,
+            check,
+        )
+        .settle(&mut results);
+        // Some runners exit with the number of failed tests, which may look like any other code.
+        let has_counted = matches!(output.exit, Exit::Code(1..128)) && !results.failed.is_empty();
+        let mut breakdown = output.breakdown().filter(|_| !has_counted);
+        if !output.has_succeeded() && results.is_empty() && ran.has_results_when_failing {
+            breakdown.get_or_insert(Breakdown::NoResult);
+        }
+        if breakdown.is_some() {
+            results = Results::default();
+        }
+        let is_cut = output.is_cut && ran.has_results_in_output && breakdown.is_none();
+        if is_cut && results.is_clean() {
+            return Err(Unknown::because(words::flood()));
+        }
+        let mut failure = (!output.has_succeeded())
+            .then(|| failure::of_command(&checkout.portable(&output.all())));
+        if let Some(failure) = failure.as_mut().filter(|failure| failure.output.is_empty()) {
+            failure.output = format!("{}, and no output", output.exit);
+        }
+        Ok(Run {
+            breakdown: breakdown.map(|kind| (kind, checkout.portable(&output.complaint()))),
+            exit: output.exit,
+            denials: output.denials,
+            place: checkout.place(),
+            results,
+            failure,
+            is_cut,
+            ..Run::default()
+        })
+    }
+}
+
+/// The start and the end of each stream, and what isolation denied.
+fn log_of(output: &Output) -> String {
+    let mut log = String::new();
+    for text in [&output.stdout, &output.stderr] {
+        // Only whole lines are kept, so that no secret is cut short before it is redacted.
+        let head = &text[..text.floor_char_boundary(limits::RUN_LOG_BYTES)];
+        let tail =
+            &text[text.floor_char_boundary(text.len().saturating_sub(limits::RUN_LOG_BYTES))..];
+        if text.len() <= 2 * limits::RUN_LOG_BYTES {
+            log += text;
+        } else {
+            log += head.rsplit_once('\n').unwrap_or_default().0;
+            log += "\n[...]\n";
+            log += tail.split_once('\n').unwrap_or_default().1;
+        }
+    }
+    for address in output.denials.keys() {
+        log += &format!("\n[isolation denied a connection to {address}]");
+    }
+    secrets::redact_output(&format!("{log}\n[{}]\n", output.exit))
+}

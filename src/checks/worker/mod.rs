@@ -1,0 +1,282 @@
+//! Running the jobs that `decide` asks for: side by side, each in its right place, and from the
+//! cache where that is safe.
+
+mod execute;
+
+use std::sync::{Mutex, OnceLock};
+
+use super::RunContext;
+use super::cache::{ResultCache, StoredRun, Subject};
+use super::decide::{self, Case, Decision, Judgement, Recorded, Runs};
+use super::job::{Job, Step, Task};
+use super::run::Run;
+use super::spec::Check;
+use super::versions::Versions;
+use crate::base::limits;
+use crate::base::threads::{self, lock};
+use crate::base::unknown::{Answer, Unknown};
+use crate::isolate::{self, Isolation};
+use crate::tree::ignored::Ignored;
+use crate::trust::Trust;
+
+pub struct Outcome<'a> {
+    pub task: Task<'a>,
+    pub runs: Runs,
+    pub judgement: Judgement,
+}
+
+pub struct Worker<'a> {
+    versions: &'a Versions<'a>,
+    trust: &'a Trust,
+    context: RunContext<'a>,
+    cache: ResultCache<'a>,
+    /// Probed when it is first needed.
+    isolation: OnceLock<Answer<Isolation>>,
+    /// Held during a direct run.
+    direct_run: Mutex<()>,
+    /// The ids of the checks that are running.
+    running: Mutex<Vec<String>>,
+}
+
+/// Where a job runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Direct,
+    /// With no isolation, this is a compiler, a linter or a formatter, which is trusted only to read.
+    Guarded(Isolation),
+}
+
+impl Access {
+    fn isolation(self) -> Isolation {
+        match self {
+            Self::Direct => Isolation::None,
+            Self::Guarded(isolation) => isolation,
+        }
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(versions: &'a Versions, trust: &'a Trust, context: RunContext<'a>) -> Self {
+        let root = &versions.change.root;
+        Self {
+            versions,
+            trust,
+            context,
+            cache: ResultCache {
+                store: context.store,
+                root,
+                turn: context.turn,
+                ignored: versions.ignored.id(root),
+            },
+            isolation: OnceLock::new(),
+            direct_run: Mutex::default(),
+            running: Mutex::default(),
+        }
+    }
+
+    pub fn run<'t>(mut self, mut tasks: Vec<Task<'t>>) -> Vec<Outcome<'t>> {
+        // Should the stop's time run out, that hits the packages that only depend on a touched one.
+        let changed = &self.versions.change.files;
+        tasks.sort_by_key(|task| {
+            !changed
+                .iter()
+                .any(|file| file.path.starts_with(&task.target.folder))
+        });
+        let mut outcomes =
+            threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| self.settle(task));
+        if outcomes
+            .iter()
+            .all(|outcome| outcome.runs.milliseconds() == 0)
+        {
+            return outcomes;
+        }
+        if let Some(cause) = self.versions.disturbance() {
+            for outcome in &mut outcomes {
+                outcome.runs.forget_baselines(&cause);
+                outcome.judgement = decide::judge(&self.case(&outcome.task), &outcome.runs);
+            }
+        } else {
+            self.keep(&outcomes);
+        }
+        if let Some(store) = self.context.store {
+            store.tidy_scratch_dirs();
+        }
+        outcomes
+    }
+
+    /// Runs a task once on the project as it is, and stores the run as a baseline for the next turn.
+    pub fn try_once(mut self, task: Task) -> Answer<Run> {
+        let job = task.job(Step::Current);
+        let run = self
+            .access(&task.check, job.step)
+            .and_then(|access| self.execute(&task.check, &job, access));
+        let mut runs = Runs::default();
+        runs.done.push((job, run.clone()));
+        if self.versions.disturbance().is_none() {
+            let judgement = Judgement::default();
+            self.keep(&[Outcome {
+                task,
+                runs,
+                judgement,
+            }]);
+        }
+        run
+    }
+
+    fn case<'c>(&'c self, task: &'c Task) -> Case<'c> {
+        Case {
+            task,
+            change: self.versions.change,
+            tree: &self.versions.after,
+            earlier_tree: &self.versions.before,
+            has_new_output: !self.versions.new_output.is_empty(),
+            trusts_recorded_failures: self.context.turn.is_some(),
+        }
+    }
+
+    fn settle<'t>(&self, task: Task<'t>) -> Outcome<'t> {
+        let mut runs = Runs::default();
+        loop {
+            let job = match decide::decide(&self.case(&task), &runs) {
+                Decision::Run(job) => job,
+                Decision::Done(judgement) => {
+                    return Outcome {
+                        task,
+                        runs,
+                        judgement,
+                    };
+                }
+            };
+            // A fresh failure is never compared with a stored baseline, since the machine may have changed.
+            let may_reuse = runs.milliseconds() == 0;
+            let mut run = self.result_of(&task.check, &job, may_reuse);
+            if job.step.is_without_change() {
+                run =
+                    run.map_err(|cause| Unknown::because(format!("without the change it {cause}")));
+            }
+            if job.step == Step::Current && run.as_ref().is_ok_and(|run| !run.has_passed()) {
+                runs.recorded = self.recorded(&task);
+            }
+            runs.done.push((job, run));
+        }
+    }
+
+    fn recorded(&self, task: &Task) -> Option<Recorded> {
+        let stored = self
+            .cache
+            .latest(&task.check, &task.target.folder, &self.versions.before)?;
+        let wanted = self.case(task).earlier_target(&task.target);
+        Some(Recorded {
+            is_complete: wanted.is_some_and(|wanted| stored.target.covers(&wanted)),
+            run: stored.run,
+        })
+    }
+
+    fn result_of(&self, check: &Check, job: &Job, may_reuse: bool) -> Answer<Run> {
+        let access = self.access(check, job.step)?;
+        let key = self.cache.key(self.subject(check, job, access.isolation()));
+        let stored = may_reuse.then(|| self.cache.load(&key)).flatten();
+        if let Some(stored) = stored.filter(|stored| self.still_holds(stored, check, job.step)) {
+            log::debug!("`{}` has run on this version before", check.id);
+            return Ok(stored.run);
+        }
+        lock(&self.running).push(check.id.to_owned());
+        self.show_progress();
+        let run = self.execute(check, job, access);
+        let mut running = lock(&self.running);
+        running
+            .iter()
+            .position(|id| id == check.id)
+            .map(|index| running.remove(index));
+        drop(running);
+        self.show_progress();
+        run
+    }
+
+    fn still_holds(&self, stored: &StoredRun, check: &Check, step: Step) -> bool {
+        let at_a_stop = self.context.turn.is_some();
+        // A command of the config may read anything, so asking by hand runs it.
+        let is_a_pass = step == Step::Current
+            && stored.run.has_passed()
+            && (at_a_stop || check.tool().is_some());
+        // An isolated run depends on no service, so within one turn it would only fail again.
+        let is_of_this_turn =
+            at_a_stop && stored.turn.as_deref() == self.context.turn && stored.run.is_isolated();
+        is_a_pass || is_of_this_turn || stored.is_of_this_process()
+    }
+
+    fn subject<'s>(&'s self, check: &'s Check, job: &'s Job, isolation: Isolation) -> Subject<'s> {
+        Subject {
+            check,
+            job,
+            tree: self.versions.tree(job.step),
+            isolation,
+        }
+    }
+
+    /// Only the version on disk ever runs directly, since other code may undo a migration.
+    fn access(&self, check: &Check, step: Step) -> Answer<Access> {
+        let Versions {
+            after,
+            on_disk,
+            change,
+            ..
+        } = self.versions;
+        let unlike_disk = after.edits_in(on_disk).find(|file| check.reads(file));
+        if check.is_direct && unlike_disk.is_none() && matches!(step, Step::Current | Step::Rerun) {
+            return Ok(Access::Direct);
+        }
+        if step.is_without_change() && !check.runs_baseline {
+            return Err(Unknown::because(
+                "has no result on record, and its `baseline` is `recorded`",
+            ));
+        }
+        let cause = match self
+            .isolation
+            .get_or_init(|| isolate::detect(&change.root, self.context.store))
+        {
+            Ok(isolation) => return Ok(Access::Guarded(*isolation)),
+            Err(_) if check.only_reads && check.runs_baseline => {
+                return Ok(Access::Guarded(Isolation::None));
+            }
+            Err(cause) => cause,
+        };
+        let remedy = match unlike_disk {
+            _ if step.is_without_change() => String::new(),
+            Some(file) if check.is_direct => {
+                format!("; {file} on disk is not the version under review, so stage or stash it")
+            }
+            _ => format!("; {}", super::words::direct_remedy(check)),
+        };
+        Err(Unknown::because(format!(
+            "cannot be isolated on this machine ({cause}){remedy}"
+        )))
+    }
+
+    fn keep(&mut self, outcomes: &[Outcome]) {
+        if outcomes.iter().any(|outcome| outcome.task.check.is_direct) {
+            // A direct run may have written what git ignores.
+            let root = self.cache.root;
+            self.cache.ignored = Ignored::beside(&self.versions.on_disk, root).id(root);
+        }
+        for outcome in outcomes {
+            for (job, run) in &outcome.runs.done {
+                if let Some(run) = run.as_ref().ok().filter(|run| run.milliseconds.is_some()) {
+                    self.cache.keep(
+                        self.subject(&outcome.task.check, job, run.place.isolation),
+                        run,
+                    );
+                }
+            }
+        }
+    }
+
+    fn show_progress(&self) {
+        let mut ids = lock(&self.running).clone();
+        ids.sort_unstable();
+        ids.dedup();
+        if let Some(progress) = self.context.progress.filter(|_| !ids.is_empty()) {
+            progress(&format!("running {}", ids.join(", ")));
+        }
+    }
+}
