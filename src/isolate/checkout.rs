@@ -108,7 +108,8 @@ impl<'a> Checkout<'a> {
     pub fn bypassed_file(&self, output: &str) -> Option<&str> {
         self.copy.as_ref()?;
         let prefix = platform::with_slashes(&format!("{}/", self.view.project.display()));
-        let output = platform::with_slashes(output);
+        // The path of a copy may end in that of its project.
+        let output = platform::with_slashes(&platform::without_folder(output, &self.root));
         let replaced = self.view.replaced.iter().map(|file| &file.path);
         let mut differing = replaced.chain(&self.view.removed);
         let named: Vec<_> = output.split(&prefix).skip(1).collect();

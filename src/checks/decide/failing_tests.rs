@@ -124,7 +124,7 @@ impl<'a> Evidence<'a> {
             (Some((gap, _)), None) => Outcome::Unchecked(gap),
             (None, Some(proof)) => Outcome::Fault(self.confirmed(proof, |run| repeat(failed, run))),
             (None, None) => match before {
-                Before::FailedOtherwise(old) => self.outcome_of_changed(failed, old),
+                Before::FailedOtherwise(old) => self.outcome_of_changed(old),
                 _ => {
                     let absent = Doubt::NoBaseline("it has no result from before".to_owned());
                     Outcome::Fault(Proof::Doubtful(
@@ -136,7 +136,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The test failed before, with other output.
-    fn outcome_of_changed(&self, failed: &FailedTest, old: &FailedTest) -> Outcome {
+    fn outcome_of_changed(&self, old: &FailedTest) -> Outcome {
         if self.current.was_denied() {
             return Outcome::Unchecked(Gap::Isolation);
         }
@@ -147,21 +147,7 @@ impl<'a> Evidence<'a> {
         {
             return Outcome::Fault(Proof::Doubtful(Doubt::needs_isolation()));
         }
-        if !test_history::differs_only_in_numbers(old, failed) {
-            return Outcome::Fault(Proof::Doubtful(Doubt::FailedOtherwise));
-        }
-        // Output that holds a time or a random value differs in every run.
-        let Some(rerun) = self.runs.get(Step::Rerun) else {
-            return Outcome::Fault(Proof::Pending(Step::Rerun));
-        };
-        let again = rerun
-            .as_ref()
-            .ok()
-            .and_then(|run| test_history::find(&failed.test, &run.results));
-        match again {
-            Some(again) if !test_history::has_same_output(again, failed) => Outcome::Old,
-            _ => Outcome::Fault(Proof::Doubtful(Doubt::FailedOtherwise)),
-        }
+        Outcome::Fault(Proof::Doubtful(Doubt::FailedOtherwise))
     }
 
     fn is_written_by_change(&self, failed: &FailedTest) -> bool {

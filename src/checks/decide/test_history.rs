@@ -136,7 +136,9 @@ impl<'a> History<'a> {
                 is_left[index] = false;
                 let old = &olds[index];
                 *history = Some(
-                    match old.gist == new.gist && self.is_same_place(old.failed, new.failed) {
+                    match is_same_but_for_values(&old.gist, &new.gist)
+                        && self.is_same_place(old.failed, new.failed)
+                    {
                         true => Before::FailedAlike,
                         false => Before::FailedOtherwise(old.failed),
                     },
@@ -244,19 +246,12 @@ fn gist(failed: &FailedTest) -> String {
     Vec::from_iter(lines.map(failure::without_measures)).join("\n")
 }
 
-pub fn has_same_output(one: &FailedTest, other: &FailedTest) -> bool {
-    gist(one) == gist(other)
-}
-
-pub fn differs_only_in_numbers(one: &FailedTest, other: &FailedTest) -> bool {
-    let is_number = |word: &&str| {
-        word.contains(|c: char| c.is_ascii_digit()) || word.chars().all(|c| c.is_ascii_hexdigit())
+/// An assertion that fails with other values, such as a time or a random id, fails in the same way.
+fn is_same_but_for_values(one: &str, other: &str) -> bool {
+    let is_text = |word: &&str| {
+        !word.contains(|c: char| c.is_ascii_digit()) && !word.chars().all(|c| c.is_ascii_hexdigit())
     };
-    let [one, other] = [gist(one), gist(other)];
-    one != other
-        && words(&one)
-            .filter(|word| !is_number(word))
-            .eq(words(&other).filter(|word| !is_number(word)))
+    words(one).filter(is_text).eq(words(other).filter(is_text))
 }
 
 /// The failure of `test` in another run of the same version. A case whose id is random is found by

@@ -231,7 +231,7 @@ fn a_test_has_to_fail_twice_to_block() {
 #[test]
 fn only_the_same_failure_of_a_test_is_old() {
     for (now, before, expected) in [
-        (&["old: 1 is not 2"][..], &["old: 1 is not 2"][..], "silent"),
+        (&["old: 5 is not 2"][..], &["old: 1 is not 2"][..], "silent"),
         (
             &["old: `amount` failed in 0.2 s"],
             &["old: `total` failed in 0.4 s"],
@@ -255,17 +255,13 @@ fn only_the_same_failure_of_a_test_is_old() {
 }
 
 #[test]
-fn a_rerun_tells_a_changed_value_from_a_random_one() {
-    for (again, expected) in [
-        ("old: got 7", "warns FailedOtherwise"),
-        ("old: got 9", "silent"),
-    ] {
-        let [now, before] = ["old: got 7", "old: got 4"].map(|test| tests(&[test]));
-        assert(
-            [(Current, now), (Baseline, before), (Rerun, tests(&[again]))],
-            expected,
-        );
-    }
+fn a_test_that_fails_at_another_assertion_is_not_old() {
+    let mut now = tests(&["old: 1 is not 2"]);
+    now.results.failed[0].line = 7;
+    assert(
+        [(Current, now), (Baseline, tests(&["old: 1 is not 2"]))],
+        "warns FailedOtherwise",
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::base::ascii::re;
 use crate::base::limits::EVIDENCE_LINES;
-use crate::base::{hash, secrets};
+use crate::base::{hash, path, secrets};
 use crate::checks::results::Failure;
 use crate::isolate::Symptoms;
 
@@ -66,6 +66,12 @@ pub fn of_command(text: &str) -> Failure {
         digest: (!lines.is_empty()).then(|| hash(lines.join("\n").as_bytes())),
         ..of_test(text)
     }
+}
+
+/// The first line of `file` that a traceback names.
+pub fn line_in(traceback: &str, file: &str) -> Option<usize> {
+    let (_, rest) = traceback.split_once(&format!("{}:", path::name(file)))?;
+    re!(r"^\d+").first(rest)?.parse().ok()
 }
 
 /// Without times, line numbers, addresses, temporary folders and the count of what passed.

@@ -2,6 +2,7 @@
 
 use roxmltree::{Document, Node};
 
+use super::failure;
 use crate::checks::results::{FailedTest, Results, Test};
 
 /// What pytest calls a file that it could not import.
@@ -83,7 +84,8 @@ fn failed(case: Node, fault: Node) -> FailedTest {
         .and_then(|line| line.parse().ok())
         .unwrap_or(0);
     // pytest counts from 0.
-    let line = line + usize::from(path.ends_with(".py"));
+    let start = line + usize::from(path.ends_with(".py"));
+    let line = failure::line_in(details, &path).unwrap_or(start);
     let output = if details.trim().is_empty() {
         message
     } else {

@@ -8,7 +8,7 @@ use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::show::plain;
 use crate::base::unknown::Answer;
-use crate::checks::formats::items;
+use crate::checks::formats::{failure, items};
 use crate::checks::results::{FailedTest, Results, Test};
 use crate::checks::tools::{Call, Purpose, Ran, Signs, Tool};
 
@@ -107,11 +107,11 @@ pub fn read(report: &str) -> Option<Results> {
 
 pub fn failed(test: Test, message: &str) -> FailedTest {
     let message = plain(message);
-    let frame = message.split_once(&format!("{}:", path::name(&test.suite)));
-    let line = frame.and_then(|(_, rest)| re!(r"^\d+").first(rest)?.parse().ok());
+    let line = failure::line_in(&message, &test.suite);
+    // The stack and the quoted source change with every edit nearby.
     let lines = message
         .lines()
-        .filter(|line| !line.trim_start().starts_with("at "));
+        .filter(|line| !re!(r"^\s*(?:at |>? *\d* \|)").is_match(line));
     let suite = test.suite.clone();
     FailedTest::new(
         test,
