@@ -195,6 +195,23 @@ fn open_folders(place: &Path) {
     }
 }
 
+/// Leaves real folders between `root` and `path`, and nothing at `path`. Through a link on the way,
+/// a write or a removal would reach files elsewhere.
+pub fn make_room(root: &Path, path: &str) -> io::Result<()> {
+    let mut folders: Vec<_> = super::path::folders_above(path).collect();
+    while let Some(folder) = folders.pop() {
+        let place = root.join(folder);
+        if !place
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_dir())
+        {
+            remove(&place)?;
+            fs::create_dir(place)?;
+        }
+    }
+    remove(&root.join(path))
+}
+
 /// Also removes the folders below `root` that this leaves empty, since Python can import one.
 pub fn remove_with_empty_folders(file: &Path, root: &Path) -> io::Result<()> {
     remove(file)?;

@@ -106,7 +106,7 @@ pub const RECHECKED_FILES: usize = 2000;
 /// Or as many as there are cores.
 pub const CHECKS_AT_ONCE: usize = 4;
 /// A detected check that runs out of time this often in a row is paused for the agent's session.
-pub const OVERRUNS: u32 = 2;
+pub const TIMEOUTS: u32 = 2;
 /// How many findings one run of a check gives for failing tests, and for what is not proven new.
 pub const FAILED_TESTS: usize = 5;
 pub const DOUBTFUL_FINDINGS: usize = 3;

@@ -14,7 +14,7 @@ use super::spec::Check;
 use crate::base::{disk, hash};
 use crate::isolate::Isolation;
 use crate::state::{Collection, Store};
-use crate::tree::Tree;
+use crate::tree::{Tree, ignored};
 
 /// Tells the runs of this process from all others.
 static PROCESS: LazyLock<String> =
@@ -30,6 +30,8 @@ struct CheckKey<'a> {
     command: &'a str,
     /// The stamps of the program, and of the toolchains that rustup's programs start.
     programs: [Option<String>; 2],
+    /// The stamps of the Python packages beside the program, which may be outside the project.
+    packages: Vec<Option<String>>,
 }
 
 /// Everything that can change a run's result. A missing field means a stale verdict.
@@ -60,7 +62,7 @@ impl StoredRun {
 
 /// One job, on one version of the project.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct RunSpec<'a> {
     pub check: &'a Check<'a>,
     pub job: &'a Job,
     pub tree: &'a Tree,
@@ -79,26 +81,29 @@ impl ResultCache<'_> {
     fn check_key<'a>(&'a self, check: &'a Check, folder: &'a str) -> CheckKey<'a> {
         let rustup = disk::path_in_variable("RUSTUP_HOME")
             .or(std::env::home_dir().map(|home| home.join(".rustup")));
-        let installed = [
-            check.program(self.root, folder),
-            rustup.map(|home| home.join("toolchains")),
-        ];
+        let program = check.program(self.root, folder);
+        let environment = program
+            .as_deref()
+            .and_then(|program| program.parent()?.parent());
+        let packages = environment.map_or(Vec::new(), ignored::site_packages);
+        let installed = [program, rustup.map(|home| home.join("toolchains"))];
         CheckKey {
             release: env!("CARGO_PKG_VERSION"),
             root: self.root,
             folder,
             id: check.id,
             command: check.command,
+            packages: packages.iter().map(|place| disk::stamp(place)).collect(),
             programs: installed.map(|place| disk::stamp(&disk::real(&place?))),
         }
     }
 
-    pub fn key(&self, subject: Subject) -> String {
+    pub fn key(&self, spec: RunSpec) -> String {
         name(&RunKey {
-            check: self.check_key(subject.check, &subject.job.target.folder),
-            job: subject.job,
-            isolation: subject.isolation,
-            tree: subject.tree.id(|_| true),
+            check: self.check_key(spec.check, &spec.job.target.folder),
+            job: spec.job,
+            isolation: spec.isolation,
+            tree: spec.tree.id(|_| true),
             ignored: &self.ignored,
         })
     }
@@ -124,19 +129,18 @@ impl ResultCache<'_> {
     }
 
     /// A run that cannot be stored only has to be repeated.
-    pub fn keep(&self, subject: Subject, run: &Run) {
+    pub fn keep(&self, spec: RunSpec, run: &Run) {
         let Some(store) = self.store else { return };
-        let (key, target) = (self.key(subject), &subject.job.target);
+        let (key, target) = (self.key(spec), &spec.job.target);
         let stored = StoredRun {
             run: run.clone(),
             target: target.clone(),
             turn: self.turn.map(str::to_owned),
             process: PROCESS.clone(),
         };
-        if store.save(Collection::Results, &key, &stored).is_ok()
-            && subject.job.step == Step::Current
+        if store.save(Collection::Results, &key, &stored).is_ok() && spec.job.step == Step::Current
         {
-            let latest = self.key_of_latest(subject.check, &target.folder, subject.tree);
+            let latest = self.key_of_latest(spec.check, &target.folder, spec.tree);
             let _ = store.save(Collection::Results, &latest, &key);
         }
     }

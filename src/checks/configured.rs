@@ -18,9 +18,9 @@ pub fn run(check: &Check, call: &Call) -> Answer<Ran> {
             .map(|file| exec::operand(&from(&check.cwd, file))),
     );
     let mut command = command_line::command(&check.tool.run, &names, Some(&call.report_path()));
-    command.current_dir(call.place());
+    command.current_dir(call.working_dir());
     let output = call.run(command)?;
-    if matches!(output.exit, Exit::NotStarted(_)) && !call.place().is_dir() {
+    if matches!(output.exit, Exit::NotStarted(_)) && !call.working_dir().is_dir() {
         return Err(Unknown::because(format!(
             "has no folder {} to run in; correct its `cwd`",
             check.cwd
@@ -98,7 +98,15 @@ fn is_linter(check: &Check) -> bool {
 pub fn only_reads(check: &Check) -> bool {
     match check.kind {
         Some(kind) => kind != Kind::PassOrFail,
-        None => is_linter(check) && !is_suite(check, &Output::default()),
+        None => {
+            // Another part of the command line may run tests or migrations.
+            let is_one_command = !check
+                .tool
+                .run
+                .trim()
+                .contains([';', '&', '|', '\n', '`', '(']);
+            is_one_command && is_linter(check) && !is_suite(check, &Output::default())
+        }
     }
 }
 

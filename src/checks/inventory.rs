@@ -138,7 +138,7 @@ impl Inventory {
         let versions = Versions::of(&self.project);
         match versions.and_then(|versions| Worker::new(&versions, trust, context).try_once(task)) {
             Err(cause) => Trial::NoResult(cause.to_string()),
-            Ok(run) if run.may_lack_something() => {
+            Ok(run) if run.may_fail_from_isolation() => {
                 Trial::NeedsMore(words::gap(&check, &Gap::Isolation))
             }
             Ok(run) => match &run.breakdown {

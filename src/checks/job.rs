@@ -39,10 +39,9 @@ pub enum Step {
     Rerun,
 }
 
+/// One run of a task's check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
-    /// The id of the check.
-    pub check: String,
     pub target: Target,
     pub step: Step,
     pub timeout: Duration,
@@ -57,7 +56,6 @@ impl Step {
 impl Task<'_> {
     pub fn job(&self, step: Step) -> Job {
         Job {
-            check: self.check.id.to_owned(),
             target: self.target.clone(),
             step,
             timeout: self.check.timeout,

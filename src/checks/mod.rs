@@ -27,10 +27,11 @@ pub use spec::Check;
 
 use self::decide::Gap;
 use self::detector::Detector;
+use self::job::Task;
 use self::plan::Plan;
 use self::versions::Versions;
 use self::words::Wording;
-use self::worker::{Outcome, Worker};
+use self::worker::{JudgedTask, Worker};
 use crate::base::finding::{CheckRun, Finding, Unchecked};
 use crate::base::limits;
 use crate::base::unknown::Answer;
@@ -42,7 +43,7 @@ use crate::state::{Session, Store};
 use crate::trust::Trust;
 
 /// The kind of record that counts a detected check's timeouts in an agent session.
-const OVERRUNS: &str = "overruns";
+const TIMEOUT_RECORD: &str = "overruns";
 
 /// The id and the command of each tool that can be detected.
 pub fn detectable_commands() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -128,9 +129,13 @@ impl Checking<'_> {
             plan.add_detected(change, config, trust, &detector);
         }
         self.omissions.unapproved = plan.unapproved;
-        plan.tasks.retain(|task| !self.is_paused(&task.check));
+        let is_paused = |task: &Task| self.timeouts_in_a_row(&task.check) >= limits::TIMEOUTS;
+        let (paused, tasks): (Vec<_>, _) = plan.tasks.into_iter().partition(is_paused);
+        paused
+            .iter()
+            .for_each(|task| self.report_pause(task.check.id));
 
-        let mut outcomes = Worker::new(&versions, trust, self.context).run(plan.tasks);
+        let mut outcomes = Worker::new(&versions, trust, self.context).run(tasks);
         outcomes.sort_by_key(|outcome| outcome.task.check.id);
         for of_check in outcomes.chunk_by(|one, other| one.task.check.id == other.task.check.id) {
             self.add_check(of_check, &detector);
@@ -144,7 +149,7 @@ impl Checking<'_> {
         Ok(())
     }
 
-    fn add_check(&mut self, outcomes: &[Outcome], detector: &Detector) {
+    fn add_check(&mut self, outcomes: &[JudgedTask], detector: &Detector) {
         let check = &outcomes[0].task.check;
         let mut summary = CheckRun {
             id: check.id.to_owned(),
@@ -193,34 +198,28 @@ impl Checking<'_> {
     fn timeouts_in_a_row(&self, check: &Check) -> u32 {
         let session = self.context.session.filter(|_| check.tool().is_some());
         session
-            .and_then(|session| session.load(OVERRUNS, check.id))
+            .and_then(|session| session.load(TIMEOUT_RECORD, check.id))
             .unwrap_or(0)
     }
 
-    fn count_timeouts(&self, check: &Check, outcomes: &[Outcome]) {
+    fn count_timeouts(&self, check: &Check, outcomes: &[JudgedTask]) {
         let mut gaps = outcomes.iter().flat_map(|outcome| &outcome.judgement.gaps);
         let has_timed_out = gaps.any(|gap| matches!(gap, Gap::Breakdown(Breakdown::Timeout, _)));
         let so_far = self.timeouts_in_a_row(check);
         if let Some(session) = self.context.session.filter(|_| has_timed_out || so_far > 0) {
             let _ = session.save(
-                OVERRUNS,
+                TIMEOUT_RECORD,
                 check.id,
                 &if has_timed_out { so_far + 1 } else { 0 },
             );
         }
     }
 
-    /// Also reports the pause.
-    fn is_paused(&mut self, check: &Check) -> bool {
-        let is_paused = self.timeouts_in_a_row(check) >= limits::OVERRUNS;
-        if is_paused {
-            let reason = format!(
-                "the check `{}` keeps running out of time, and is paused for this session; \
-                 give it a longer `timeout` in the config, or replace it with a narrower one",
-                check.id
-            );
-            self.omissions.add(&self.change.files[0].path, reason);
-        }
-        is_paused
+    fn report_pause(&mut self, id: &str) {
+        let reason = format!(
+            "the check `{id}` keeps running out of time, and is paused for this session; \
+             give it a longer `timeout` in the config, or replace it with a narrower one"
+        );
+        self.omissions.add(&self.change.files[0].path, reason);
     }
 }

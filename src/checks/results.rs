@@ -13,6 +13,7 @@ pub struct Results {
     pub unformatted: Vec<String>,
     pub passed: Vec<Test>,
     pub failed: Vec<FailedTest>,
+    pub skipped: usize,
 }
 
 impl Results {
@@ -147,5 +148,7 @@ pub struct Failure {
     pub output: String,
     /// For a command: the same for the same failures. `None` when its output does not say what failed.
     pub digest: Option<String>,
+    /// For a command: how many lines of its output speak of a failure.
+    pub error_lines: usize,
     pub symptoms: Symptoms,
 }

@@ -57,9 +57,9 @@ impl Run {
         !self.denials.is_empty()
     }
 
-    pub fn was_denied_more_than(&self, other: &Self) -> bool {
-        let mut denials = self.denials.iter();
-        denials.any(|(address, count)| other.denials.get(address) < Some(count))
+    /// A test may skip itself when it cannot reach its service. Not every command counts its skips.
+    pub fn may_have_skipped_for_isolation(&self) -> bool {
+        self.was_denied() && (self.results.skipped > 0 || self.results.is_empty())
     }
 
     /// Whether one of this run's failures names an error that its isolation causes.
@@ -70,7 +70,7 @@ impl Run {
     }
 
     /// Whether the run may have failed only because it was isolated.
-    pub fn may_lack_something(&self) -> bool {
+    pub fn may_fail_from_isolation(&self) -> bool {
         let tests = self.results.failed.iter().map(|failed| &failed.failure);
         let mut failures = tests.chain(self.unexplained_failure());
         failures.any(|failure| self.was_denied() || self.blames_isolation(failure))

@@ -60,7 +60,12 @@ impl<'a> Versions<'a> {
 
     /// A failing test may print what it read from any `.env` file.
     fn learn_secrets(&self) {
-        let ignored = self.ignored.0.iter().map(|entry| entry.path.as_str());
+        let ignored = self
+            .ignored
+            .0
+            .iter()
+            .flat_map(|entry| &entry.contents)
+            .map(|(path, _)| path.as_str());
         for file in self.on_disk.paths().chain(ignored) {
             if secrets::is_env_file(path::name(file)) {
                 secrets::learn_from(&self.change.root.join(path::folder(file)));

@@ -88,8 +88,9 @@ fn describe(test: &Test) -> String {
 fn reason(doubt: &Doubt) -> String {
     match doubt {
         Doubt::NoBaseline(cause) => return format!("not known to be new: {cause}"),
+        Doubt::BaselineNeedsService => "not known to be new: the old code runs isolated and cannot reach what this needs, and no earlier run is on record",
         Doubt::MayHaveBeenHidden => "may be old: an earlier error stopped the tool before this line",
-        Doubt::FileNotGiven => "may be old: the check was not given this file",
+        Doubt::FileNotGiven => "may be old: the check was not given this file before",
         Doubt::FileIsIgnored => "git ignores this file, so it may only have to be generated again",
         Doubt::FailedOtherwise => "it failed before this change too, with other output",
         Doubt::MayComeFromNewOutput => "may be old: the old code fails alike, but only with ignored files that were written since",
@@ -98,7 +99,7 @@ fn reason(doubt: &Doubt) -> String {
         Doubt::NotRepeated => "it could not be run again",
         Doubt::Isolation => "it may only need something that isolation withholds",
         Doubt::NoService => "it cannot reach a service, which may be down",
-        Doubt::UnexplainedExit => "it passed before this change, and reports nothing new",
+        Doubt::UnexplainedExit => "it reports nothing new, but did not end in this way before the change",
     }
     .to_owned()
 }
@@ -115,7 +116,7 @@ fn sentence(proof: &Proof, proven: &str, plain: &str) -> String {
 impl Wording<'_> {
     pub fn finding(&self, fault: &Fault) -> Option<Finding> {
         let proof = &fault.proof;
-        let is_proven = matches!(proof, Proof::Regressed | Proof::Written);
+        let is_proven = proof.is_proven();
         match &fault.subject {
             Subject::Diagnostic(found) => {
                 let fix = format!("fix what `{}` reports", self.task.check.id);

@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 
 use super::output::{note, print};
 use crate::base::show::{count, printable};
+use crate::base::unknown::Answer;
 use crate::checks::Check;
 use crate::checks::inventory::Detected;
-use crate::isolate;
+use crate::isolate::Isolation;
 use crate::report::text::STRONG;
 use crate::state::Store;
 
@@ -31,17 +32,18 @@ const DIRECT_WARNING: &str = "A direct check runs in the project as you, outside
 pub const REVIEWER_COST: &str = "Each new diff at a stop, a commit or a `check` costs a model call. That model is sent \
     the diff with its functions, the prompt, the agent's last message and the project's instructions.";
 
-/// No agent has a terminal.
+/// Some clients give their commands a terminal, but those also set their variable. The hook's mark
+/// holds for every process, so it does not count against someone at a terminal.
 pub fn is_run_by_agent(store: &Store) -> bool {
     let is_set = |name: &&str| std::env::var_os(name).is_some();
-    !std::io::stdin().is_terminal()
-        && (store.is_agent_deciding() || AGENT_VARIABLES.iter().any(is_set))
+    AGENT_VARIABLES.iter().any(is_set)
+        || store.is_agent_deciding() && !std::io::stdin().is_terminal()
 }
 
 /// Says what isolated and direct runs of these checks can reach.
-pub fn explain_isolation(checks: &[Check], root: &Path, store: &Store) {
+pub fn explain_isolation(checks: &[Check], isolation: &Answer<Isolation>) {
     if checks.iter().any(|check| !check.is_direct) {
-        print(&match isolate::detect(root, Some(store)) {
+        print(&match isolation {
             Ok(_) => "An isolated check changes none of your files, and reaches no service and no network. \
                 For tests that need those, run `stopgate trust --direct ID`.\n"
                 .to_owned(),
@@ -57,11 +59,13 @@ pub fn explain_isolation(checks: &[Check], root: &Path, store: &Store) {
     }
 }
 
-pub fn mode_of(check: &Check) -> &'static str {
-    if check.is_direct {
-        ", direct"
-    } else {
-        ", isolated"
+/// How a check runs, worded to follow its id.
+pub fn mode_of(check: &Check, isolation: &Answer<Isolation>) -> &'static str {
+    match isolation {
+        _ if check.is_direct => ", direct",
+        Ok(_) => ", isolated",
+        Err(_) if check.only_reads => ", not isolated",
+        Err(_) => ", only once it is approved as direct",
     }
 }
 

@@ -17,6 +17,7 @@ use crate::git::Repo;
 use crate::install::git_hook::GitHooks;
 use crate::install::settings::{Scope, Settings};
 use crate::install::{Installed, exclusion};
+use crate::isolate;
 use crate::state::Store;
 use crate::trust::Trust;
 
@@ -170,11 +171,12 @@ fn approve_checks(
         return trust.save(&store);
     }
     print("\nAfter each change, these run on what it can affect:\n\n");
+    let isolation = isolate::detect(here.root(), Some(&store));
     let mut checks = Vec::new();
     for found in &inventory.detected {
         if wanted.is_empty() || wanted.iter().any(|id| id == found.tool.id) {
             let check = Check::detected(found.tool, config, &trust);
-            approval::show_detected(found, here.root(), approval::mode_of(&check));
+            approval::show_detected(found, here.root(), approval::mode_of(&check, &isolation));
             checks.push(check);
             trust.grant_tool(found.tool.id);
         } else {
@@ -184,7 +186,7 @@ fn approve_checks(
     }
     trust.save(&store)?;
     print("\n");
-    approval::explain_isolation(&checks, here.root(), &store);
+    approval::explain_isolation(&checks, &isolation);
     print("They are approved for this repository; `stopgate trust --revoke` undoes that.\n");
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! `stopgate trust`.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, ensure};
 
 use super::Here;
@@ -10,6 +12,7 @@ use crate::base::show::suggestion;
 use crate::checks::Check;
 use crate::checks::inventory::{Detected, Inventory};
 use crate::config::Config;
+use crate::isolate;
 use crate::state::Store;
 use crate::state::accepted::Acceptance;
 use crate::trust::Trust;
@@ -80,8 +83,12 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         print("There are no checks and no reviewer, so there is nothing to trust.\n");
         return Ok(());
     }
-    let is_trusted = show(&config, &detected, &checks, &trust, here);
-    approval::explain_isolation(&checks, here.root(), &store);
+    let isolation = isolate::detect(here.root(), Some(&store));
+    let modes = checks
+        .iter()
+        .map(|check| (check.id, approval::mode_of(check, &isolation)));
+    let is_trusted = show(&config, &detected, &modes.collect(), &trust, here);
+    approval::explain_isolation(&checks, &isolation);
     if is_trusted && !adds_direct_runs {
         return Ok(());
     }
@@ -146,7 +153,7 @@ fn make_direct(checks: &mut [Check], named: &[String], is_run_by_agent: bool) ->
 fn show(
     config: &Config,
     detected: &[Detected],
-    checks: &[Check],
+    modes: &HashMap<&str, &str>,
     trust: &Trust,
     here: &Here,
 ) -> bool {
@@ -154,10 +161,7 @@ fn show(
     let mut are_all_trusted = true;
     let mut state = |id: &str, is_trusted: bool| {
         are_all_trusted &= is_trusted;
-        let mode = checks
-            .iter()
-            .find(|check| check.id == id)
-            .map_or("", approval::mode_of);
+        let mode = modes.get(id).unwrap_or(&"");
         format!("{mode}{}", if is_trusted { " (trusted)" } else { "" })
     };
     for found in detected {

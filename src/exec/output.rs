@@ -56,11 +56,16 @@ impl Breakdown {
 impl Output {
     pub(super) fn new(ending: Ending, stdout: &Capture, stderr: &Capture) -> Self {
         let (stdout, stderr) = (lock(&stdout.0), lock(&stderr.0));
+        // No results are read from a command that ran out of time, and it may have printed without end.
+        let most = match ending.exit {
+            Exit::TimedOut => limits::RUN_LOG_BYTES,
+            _ => limits::OUTPUT_BYTES,
+        };
         Self {
             exit: ending.exit,
             denials: ending.denials,
-            stdout: stdout.text(),
-            stderr: stderr.text(),
+            stdout: stdout.text(most),
+            stderr: stderr.text(most),
             is_cut: !stdout.tail.is_empty() || !stderr.tail.is_empty(),
         }
     }
@@ -100,8 +105,8 @@ impl Output {
         match self.exit {
             Exit::Code(0) => None,
             Exit::TimedOut => Some(Breakdown::Timeout),
-            // A shell reports a signal as 128 and its number.
-            Exit::Signal(_) | Exit::Code(128..160) => Some(Breakdown::Crash),
+            // A shell reports a signal as 128 and its number. Windows' crashes have negative codes.
+            Exit::Signal(_) | Exit::Code(..0 | 128..160) => Some(Breakdown::Crash),
             // 9009 is the code of Windows' `cmd`.
             Exit::NotStarted(_) | Exit::Code(126 | 127 | 9009) => Some(Breakdown::MissingProgram),
             Exit::Code(_) => launcher_lacks_program
@@ -147,9 +152,20 @@ impl Bytes {
         }
     }
 
-    fn text(&self) -> String {
-        let gap: &[u8] = if self.tail.is_empty() { b"" } else { b"\n" };
-        let bytes = [&self.head, gap, &self.tail].concat();
+    /// With at most `most` bytes of the start. Where something is left out, only whole lines are kept.
+    fn text(&self, most: usize) -> String {
+        let (head, rest) = self.head.split_at(most.min(self.head.len()));
+        let tail = if self.tail.is_empty() {
+            &rest[rest.len().saturating_sub(TAIL_BYTES)..]
+        } else {
+            &self.tail
+        };
+        let mut bytes = [head, tail].concat();
+        if self.head.len() > head.len() + tail.len() || !self.tail.is_empty() {
+            let end = memchr::memrchr(b'\n', head).unwrap_or(0);
+            let start = memchr::memchr(b'\n', tail).unwrap_or(tail.len());
+            bytes = [&head[..end], &tail[start..]].concat();
+        }
         plain(&String::from_utf8_lossy(&bytes))
     }
 }

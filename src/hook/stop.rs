@@ -169,7 +169,10 @@ impl<'a> Stop<'a> {
             &turn,
             self.site.event.was_sent_back || turn.lacks_start,
         );
-        Ok(self.review(parts, rework, &project, &file))
+        let decision = self.review(parts, rework, &project, &file);
+        // The checks have read the `.env` files of every folder, so more secrets are known now.
+        self.entry.prompt = turn.title();
+        Ok(decision)
     }
 
     fn project_of(&self, turn: &Turn) -> PathBuf {

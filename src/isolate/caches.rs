@@ -45,7 +45,7 @@ fn user_caches() -> Option<PathBuf> {
 
 impl Cache {
     /// The user's cache for a command that runs in `folder`, if there is one.
-    pub(super) fn users(&self, folder: &Path) -> Option<PathBuf> {
+    pub(super) fn users_folder(&self, folder: &Path) -> Option<PathBuf> {
         let named = disk::path_in_variable(self.variable).map(|place| folder.join(place));
         let place = named.or_else(|| (self.default)(folder))?;
         place.is_dir().then(|| disk::real(&place))

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use tempfile::TempDir;
-
 use super::copy::ProjectCopy;
 use super::sandbox::{Layer, Sandbox};
 use super::view::{self, View};
@@ -28,7 +26,7 @@ pub struct Checkout<'a> {
     view: View<'a>,
     sandbox: Sandbox,
     variables: Vec<(&'static str, OsString)>,
-    temporary: Option<TempDir>,
+    temporary: Option<PathBuf>,
     // The copy is tidied while the scratch folder is still locked, so it has to be dropped first.
     copy: Option<ProjectCopy>,
     scratch: ScratchDir,
@@ -61,9 +59,11 @@ impl<'a> Checkout<'a> {
         match isolation {
             Isolation::Overlay => checkout.add_layers()?,
             Isolation::Landlock | Isolation::Seatbelt => checkout.add_writable_folders()?,
-            Isolation::None => return Ok(checkout),
+            Isolation::None => {}
         }
-        checkout.keep_packages_as_installed();
+        if checkout.place() != Place::default() {
+            checkout.keep_packages_as_installed();
+        }
         Ok(checkout)
     }
 
@@ -99,7 +99,7 @@ impl<'a> Checkout<'a> {
     pub fn portable(&self, text: &str) -> String {
         let text = platform::without_folder(text, &self.root);
         let text = platform::without_folder(&text, self.view.project);
-        let temporary = self.temporary.as_ref().map(|own| own.path().to_owned());
+        let temporary = self.temporary.clone();
         platform::without_folder(&text, &disk::real(&temporary.unwrap_or_else(env::temp_dir)))
     }
 
@@ -143,7 +143,7 @@ impl<'a> Checkout<'a> {
         let keeps_builds = self.view.is_as_on_disk();
         for cache in self.view.caches {
             let kept = self.scratch.kept();
-            if let Some(place) = cache.users(&project.join(self.view.folder)) {
+            if let Some(place) = cache.users_folder(&project.join(self.view.folder)) {
                 self.sandbox.layers.push(Layer {
                     files: cache.layer(kept, &place)?,
                     place,
@@ -175,7 +175,7 @@ impl<'a> Checkout<'a> {
         self.copy = Some(copy);
         self.sandbox.writable.push(self.root.clone());
         for cache in self.view.caches {
-            let users = cache.users(&self.view.project.join(self.view.folder));
+            let users = cache.users_folder(&self.view.project.join(self.view.folder));
             let own = cache.own_folder(&self.cache, users.as_deref(), &self.scratch.for_run())?;
             self.set(cache.variable, own);
         }
@@ -186,17 +186,14 @@ impl<'a> Checkout<'a> {
         if let Some(folders) = python::import_path(&self.root, &self.view) {
             self.set("PYTHONPATH", folders);
         }
-        if !is_confined {
-            self.keep_packages_as_installed();
-        }
         Ok(())
     }
 
     fn add_writable_folders(&mut self) -> io::Result<()> {
         // The path of a socket has to be short, so this is not in the state's folder.
         let temporary = tempfile::Builder::new().prefix("stopgate-").tempdir()?;
-        let folder = disk::real(temporary.path());
-        self.temporary = Some(temporary);
+        let folder = disk::real(&temporary.keep());
+        self.temporary = Some(folder.clone());
         self.sandbox
             .writable
             .extend([self.cache.clone(), folder.clone()]);
@@ -212,5 +209,11 @@ impl<'a> Checkout<'a> {
         self.set("UV_NO_SYNC", "1");
         self.set("npm_config_verify_deps_before_run", "false");
         self.set("pnpm_config_verify_deps_before_run", "false");
+    }
+}
+
+impl Drop for Checkout<'_> {
+    fn drop(&mut self) {
+        let _ = self.temporary.as_deref().map(disk::remove);
     }
 }

@@ -148,7 +148,7 @@ impl ProjectCopy {
             .filter(|place| place.symlink_metadata().is_ok())
         {
             let path = disk::relative(&place, view.project);
-            if !contents.hides(&path) {
+            if !contents.hides(&path) && !contents.has_files_in(&path) {
                 contents
                     .kept
                     .insert(path, (self.link_to(&place, view.project), None));
@@ -180,6 +180,7 @@ impl ProjectCopy {
         mut known: BTreeMap<String, KeptFile>,
     ) -> io::Result<()> {
         for path in known.keys().filter(|path| !wanted.contains_key(*path)) {
+            disk::make_room(&self.root, path)?;
             disk::remove_with_empty_folders(&self.root.join(path), &self.root)?;
         }
         // On Windows, what a link leads to decides its kind, so that has to be there first.
@@ -193,7 +194,7 @@ impl ProjectCopy {
                 .is_some_and(|kept| kept.origin == origin && kept.stamp == stamp)
             {
                 let earlier = view::modified(&file);
-                self.make_room(&path)?;
+                disk::make_room(&self.root, &path)?;
                 match (&origin, replacement) {
                     (_, Some(replacement)) => replacement.write(&self.root, earlier)?,
                     (Origin::Link(target), _) => platform::link(target, &file)?,
@@ -214,7 +215,7 @@ impl ProjectCopy {
         if metadata.is_dir() && file.symlink_metadata().is_ok_and(|own| own.is_dir()) {
             return Ok(());
         }
-        self.make_room(path)?;
+        disk::make_room(&self.root, path)?;
         if metadata.is_dir() {
             fs::create_dir(file)?;
         } else if metadata.is_file() && copy_if_present(&source, &file)? {
@@ -223,22 +224,6 @@ impl ProjectCopy {
             platform::link(&target, &file)?;
         }
         Ok(())
-    }
-
-    /// Leaves real folders above `path`, and nothing at it. A link there would lead to the project.
-    fn make_room(&self, path: &str) -> io::Result<()> {
-        let mut folders: Vec<_> = path::folders_above(path).collect();
-        while let Some(folder) = folders.pop() {
-            let place = self.root.join(folder);
-            if !place
-                .symlink_metadata()
-                .is_ok_and(|metadata| metadata.is_dir())
-            {
-                disk::remove(&place)?;
-                fs::create_dir(place)?;
-            }
-        }
-        disk::remove(&self.root.join(path))
     }
 
     /// Removes the ignored files, and whatever the run wrote or changed.
@@ -274,6 +259,12 @@ impl Drop for ProjectCopy {
 }
 
 impl Contents<'_> {
+    fn has_files_in(&self, folder: &str) -> bool {
+        let prefix = path::child(folder, "");
+        let next = self.kept.range(prefix.clone()..).next();
+        next.is_some_and(|(path, _)| path.starts_with(&prefix))
+    }
+
     /// Whether a kept file stands at `path`, or in the place of a folder above it.
     fn hides(&self, path: &str) -> bool {
         path::folders_above(path)

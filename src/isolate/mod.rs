@@ -66,9 +66,10 @@ impl Symptoms {
             r"(?xi) read-?only\ (?:file\ ?system|database) | cross-device | too\ large\ for\ defined
                 | \bE(?:ROFS|XDEV|OVERFLOW|NOSPC)\b | no\ space\ left | no\ new\ privileges"
         );
+        // An application's own "permission denied" is no error of the system, so the form has to match too.
         let permission = re!(
-            r"(?xi) permission\ ?denied | operation\ not\ permitted | \bE(?:ACCES|PERM)\b
-                | unable\ to\ open\ database"
+            r"(?xi) :\ (?:permission\ denied|operation\ not\ permitted) | (?:errno|os\ error|code:)\ (?:1|13)\b
+                | \bE(?:ACCES|PERM)\b | unable\ to\ open\ database"
         );
         Self {
             connection: connection.is_match(text),

@@ -24,7 +24,7 @@ pub const COMMAND: &str = "probe";
 const FILE: &str = "file";
 const SOCKET: &str = "socket";
 
-/// From the best on.
+/// The isolations to try, best first.
 const CANDIDATES: &[Isolation] = if cfg!(target_os = "macos") {
     &[Isolation::Seatbelt]
 } else {

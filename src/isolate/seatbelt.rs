@@ -60,6 +60,13 @@ pub fn wrapper(writable: &[std::path::PathBuf]) -> std::io::Result<Vec<String>> 
         profile(writable.len(), &ports),
         "--".to_owned(),
     ]);
+    // macOS takes these variables from its own programs, so they are set again behind those.
+    words.push("/usr/bin/env".to_owned());
+    for (name, value) in std::env::vars_os() {
+        if name.as_encoded_bytes().starts_with(b"DYLD_") {
+            words.push(format!("{}={}", name.display(), value.display()));
+        }
+    }
     Ok(words)
 }
 

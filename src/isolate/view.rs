@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::Cache;
-use crate::base::platform;
+use crate::base::{disk, platform};
 use crate::tree::ignored::Ignored;
 use crate::tree::{Mode, Tree};
 
@@ -41,7 +41,7 @@ impl Replacement {
     /// Writes the file below `root`. `hidden` is the time of the file whose place it takes.
     pub(super) fn write(&self, root: &Path, hidden: Option<SystemTime>) -> io::Result<()> {
         let file = root.join(&self.path);
-        fs::create_dir_all(file.parent().unwrap_or(root))?;
+        disk::make_room(root, &self.path)?;
         if self.mode == Mode::Link && cfg!(unix) {
             return platform::link(Path::new(&*String::from_utf8_lossy(&self.bytes)), &file);
         }

@@ -38,7 +38,7 @@ pub struct HandedOver {
 pub struct Acceptance {
     /// In milliseconds since 1970.
     pub time: i64,
-    /// No agent has one, so this was the user.
+    /// The command refuses where a client's variable is set, so with a terminal this was the user.
     pub is_from_terminal: bool,
 }
 

@@ -113,6 +113,10 @@ impl Tree {
         }
         for file in changed() {
             let Some(old) = &file.before else { continue };
+            // A change does not record links, and one may have taken the place of the file's folder.
+            for folder in path::folders_above(&old.path) {
+                files.remove(folder);
+            }
             if content::is_stand_in(&old.text) {
                 let entry = self.0.get(&old.path).cloned();
                 files.extend(entry.map(|entry| (old.path.clone(), entry)));

@@ -39,6 +39,13 @@ def test_blocks_behind_an_outdated_lock_file_and_leaves_that_alone():
     assert p.read("Cargo.lock") == lock
 
 
+def test_spares_an_old_broken_package_that_a_new_one_imports():
+    _, a = start(GO, {"stale/stale.go": 'package stale\n\nvar Size int = "large"\n'})
+    a.write("fresh/fresh.go", 'package fresh\n\nimport _ "example.invalid/shop/stale"\n')
+    a.edit("app/banner.go", '"From "', '"Only "')
+    tells(a.stop(), "stale/stale.go:3")
+
+
 def test_an_old_panic_that_hides_other_tests_is_told():
     panics = 'package core\n\nimport "testing"\n\nfunc TestA(t *testing.T) { panic("old") }\n'
     _, a = start(GO, {"core/a_test.go": panics})

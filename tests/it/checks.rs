@@ -280,3 +280,13 @@ fn a_block_rests_on_a_fresh_baseline() {
     agent.edit("tax.py", "21", "22");
     assert_eq!(agent.stop().blocked(), NOTHING);
 }
+
+#[test]
+fn a_command_that_had_nothing_to_run_on_before_is_not_said_to_have_passed() {
+    let project = with_check("run: 'echo no settings for {files} | cut -c1-11; false'");
+    project.write("new.py", "A = 1\n");
+    assert_eq!(
+        project.check("--worktree").findings(),
+        ["new.py:1 mine warn"]
+    );
+}

@@ -129,7 +129,11 @@ fn the_criteria_in_the_manual_find_what_they_say() {
 #[test]
 fn every_stopgate_command_in_the_manual_runs() {
     let project = Project::new();
-    project.sh("git branch origin/main; git commit -q --allow-empty -m more");
+    project.provide("pytest", "exit 5");
+    project.sh(
+        "git branch origin/main; touch pytest.ini test_tax.py; git add -A; git commit -qm more",
+    );
+    project.sh("stopgate install --checks");
     let agent = project.agent();
     agent.edit("tax.py", "20", "21");
     agent.stop();

@@ -86,7 +86,7 @@ fn a_run_changes_no_file_in_the_project_or_outside() {
     let files =
         "tax.py .env dev.db dist/a.js node_modules/one/index.js .git/HEAD ../notes \"$HOME/notes\"";
     let project = isolated(&format!(
-        "exec 2>/dev/null; for file in {files}; do chmod 700 \"$file\"; (echo lost > \"$file\"); rm \"$file\"; done; touch new; true"
+        "exec 2>/dev/null; for file in {files}; do chmod 700 \"$file\"; (echo lost > \"$file\"); rm \"$file\"; done; touch new"
     ));
     project.sh("mkdir -p dist node_modules/one; touch .env dev.db dist/a.js node_modules/one/index.js ../notes");
     project.sh(BREAK);
@@ -385,4 +385,30 @@ fn a_stop_runs_nothing_again_until_a_file_its_mode_or_a_setting_changes() {
         assert_eq!(agent.stop().blocked(), NOTHING);
         assert_eq!(project.read("../runs").len(), runs);
     }
+}
+
+#[test]
+fn a_baseline_with_files_below_a_linked_folder_leaves_the_real_ones_alone() {
+    let project = isolated("grep -q 20 tax.py");
+    project.sh("mkdir -p node_modules/one lib ../elsewhere; echo old | tee node_modules/one/a.js > lib/a.js");
+    project.sh(
+        "git add -f node_modules lib; git commit -qm vendored; git rm -qr --cached node_modules",
+    );
+    project.sh("echo mine | tee node_modules/one/a.js > ../elsewhere/a.js; rm -r lib; ln -s \"$HOME/elsewhere\" lib");
+    project.sh(&format!("{BREAK}; git add -A; git commit -qm untracked"));
+    assert_eq!(project.check("--range HEAD").code, 1);
+    assert_eq!(
+        project.sh("cat node_modules/one/a.js ../elsewhere/a.js"),
+        "mine\nmine\n"
+    );
+}
+
+#[test]
+fn with_no_isolation_a_script_is_no_linter_because_it_calls_one() {
+    let project = with_check(
+        "echo ruff; cat tax.py >> \"$HOME/ran\"; grep -q 20 tax.py",
+        "",
+    );
+    project.sh(&format!("{BREAK}; {WITH_NO_ISOLATION} check --worktree"));
+    assert_eq!(project.read("../ran"), project.read("tax.py"));
 }

@@ -2,14 +2,14 @@
 """Times stops with detected checks against the same tools run by hand, and prints ratios.
 
 It builds a pnpm-style workspace and a cargo workspace of ten packages each. `--tools` is a folder
-that `tests/checks/setup.sh` filled.
+that `tests/checks/setup.sh` filled. Under `tests/bin/without-namespaces`, it times the
+confined copy.
 """
 
 import argparse
 import itertools
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import tempfile
@@ -41,6 +41,21 @@ ON_ALL = (
 )
 
 
+ONE_COMMAND = "cd packages/p0 && vitest run"
+# stopgate depends on these itself, so they are in cargo's cache.
+CRATES = 'anyhow = "1"\nregex = "1"\nserde_json = "1"\nshlex = "2"\nstrsim = "0.11"\n'
+BUILD = "cargo clippy --all-targets --offline && cargo test --offline"
+# Every test fails if the file says so.
+REPORT = """import sys
+fault = "<failure>assert 1 == 2\\nsuite.py:%d: AssertionError</failure>"
+is_broken = "bad" in open("a.txt").read()
+print("<testsuite>")
+for n in range(int(sys.argv[1])):
+    print(f'<testcase classname="c" name="test_{n}">{fault % n * is_broken}</testcase>')
+print("</testsuite>")
+"""
+
+
 class Workspace:
     def __init__(self, root: Path, stopgate: Path, files: dict[str, str]) -> None:
         self.root, self.stopgate, self.versions = root, stopgate, itertools.count(1)
@@ -48,6 +63,7 @@ class Workspace:
         self.home.mkdir()
         self.env = {
             "RUSTUP_HOME": os.path.expanduser("~/.rustup"),
+            "CARGO_HOME": os.path.expanduser("~/.cargo"),
             **os.environ,
             "HOME": str(self.home),
             "STOPGATE_STATE_DIR": str(self.home / "state"),
@@ -101,9 +117,17 @@ class Workspace:
         assert verdict in reply, reply
         return seconds
 
-    def forget_copies(self) -> None:
-        for copy in self.home.glob("state/v1/copies/*-before-*"):
-            shutil.rmtree(copy)
+    def forget_caches(self) -> None:
+        self.run('rm -rf "$STOPGATE_STATE_DIR/v1/copies"')
+
+    def with_config(self, check: str) -> float:
+        """Times a review of the last edit by this check alone."""
+        (self.home / "only.yml").write_text(f"checks: [{{id: own, {check}}}]")
+        options = "--trust --config ~/only.yml --transcript ~/transcript.json"
+        command = f"STOPGATE_STATE_DIR=~/only {self.stopgate} check {options}"
+        seconds, reply = self.run(command)
+        assert reply == "ALLOW\n", reply
+        return seconds
 
 
 def node_workspace(root: Path, stopgate: Path, tools: Path) -> Workspace:
@@ -135,13 +159,21 @@ def cargo_workspace(root: Path, stopgate: Path) -> Workspace:
     files = {".gitignore": "target/\n", "Cargo.toml": '[workspace]\nmembers = ["p*"]\n'}
     for name in PACKAGES:
         manifest = f'[package]\nname = "{name}"\nedition = "2021"\n[dependencies]\n'
-        uses = "" if name == "p0" else 'p0 = { path = "../p0" }\n'
+        uses = CRATES if name == "p0" else 'p0 = { path = "../p0" }\n'
         files[f"{name}/Cargo.toml"] = manifest + uses
         files[f"{name}/src/lib.rs"] = RUST_CODE
     workspace = Workspace(root, stopgate, files)
-    workspace.run("cargo generate-lockfile --offline")
+    workspace.run(BUILD)
     workspace.switch_on()
     return workspace
+
+
+def failing_tests(root: Path, stopgate: Path, count: int) -> float:
+    run = f"python3 report.py {count} > {{report}}; ! grep -q bad a.txt"
+    config = json.dumps({"checks": [{"id": "own", "run": run, "isolate": True}]})
+    workspace = Workspace(root, stopgate, {"report.py": REPORT, ".stopgate.yml": config})
+    workspace.run(f"git init -q; {stopgate} trust --yes")
+    return workspace.turn("a.txt", "good\n", "good", "bad", f"{count} tests fail in all")
 
 
 def one_round(node: Workspace, cargo: Workspace) -> dict[str, float]:
@@ -151,13 +183,30 @@ def one_round(node: Workspace, cargo: Workspace) -> dict[str, float]:
     times["the whole check"] = node.run(ON_ALL)[0]
     times["clean turn"] = node.turn(TS_FILE, TS_CODE, "number = 1;", "number = 2 - 1;", "ALLOW")
     times["unchanged stop"] = node.stop("ALLOW")
-    node.forget_copies()
+    times["one command by hand"] = node.run(ONE_COMMAND)[0]
+    times["a review with it, isolated"] = node.with_config(f"isolate: true, run: {ONE_COMMAND}")
+    times["a review with `true`, isolated"] = node.with_config("isolate: true, run: 'true'")
+    times["a review with `true`, direct"] = node.with_config("run: 'true'")
     times["compile fault"] = node.turn(TS_FILE, TS_CODE, ": number", ": string", "[tsc]")
-    node.forget_copies()
     times["broken test"] = node.turn(TS_FILE, TS_CODE, "number = 1;", "number = 2;", "[vitest]")
-    times["clean cargo turn"] = cargo.turn(RUST_FILE, RUST_CODE, "RATE: u32", "RATE: u64", "ALLOW")
-    cargo.forget_copies()
-    times["cargo fault"] = cargo.turn(RUST_FILE, RUST_CODE, "RATE: u32", "RATE: bool", "[clippy]")
+    for name, new, verdict in [
+        ("clean cargo turn", "u64", "ALLOW"),
+        ("cargo fault", "bool", "[clippy]"),
+    ]:
+        cargo.start(RUST_FILE, RUST_CODE)
+        cargo.run(BUILD)
+        cargo.forget_caches()
+        times[f"first {name}"] = cargo.turn(
+            RUST_FILE, RUST_CODE, "RATE: u32", f"RATE: {new}", verdict
+        )
+    times["later clean cargo turn"] = cargo.turn(
+        RUST_FILE, RUST_CODE, "RATE: u32", "RATE: u64", "ALLOW"
+    )
+    for count in (2_000, 20_000):
+        with tempfile.TemporaryDirectory() as folder:
+            times[f"{count} failing tests"] = failing_tests(
+                Path(folder, "suite"), node.stopgate, count
+            )
     return times
 
 
@@ -166,7 +215,11 @@ RATIOS = [
     ("clean turn", "the whole check"),
     ("compile fault", "clean turn"),
     ("broken test", "clean turn"),
-    ("cargo fault", "clean cargo turn"),
+    ("a review with it, isolated", "one command by hand"),
+    ("a review with `true`, isolated", "a review with `true`, direct"),
+    ("first cargo fault", "first clean cargo turn"),
+    ("first cargo fault", "later clean cargo turn"),
+    ("20000 failing tests", "2000 failing tests"),
     ("unchanged stop", "clean turn"),
 ]
 
@@ -188,7 +241,7 @@ def main() -> None:
     print("| Case | s | Against | s | Ratio |\n|---|---|---|---|---|")
     for case, against in RATIOS:
         own, other = statistics.median(samples[case]), statistics.median(samples[against])
-        print(f"| {case} | {own:.2f} | {against} | {other:.2f} | {own / other:.2f} |")
+        print(f"| {case} | {own:.3f} | {against} | {other:.3f} | {own / other:.2f} |")
 
 
 if __name__ == "__main__":

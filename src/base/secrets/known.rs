@@ -113,7 +113,10 @@ fn add_from_env_file(text: &str, values: &mut Vec<String>) {
 
 fn add_secrets(name: &str, value: &str, values: &mut Vec<String>) {
     let mut found = Vec::from_iter(url_passwords(value).map(|(_, password)| password));
-    if value.len() >= SHORTEST && !value.starts_with(['/', '$']) && names_secret(name) {
+    // `PWD` is a folder, and `${OTHER}` stands for another variable.
+    let is_reference =
+        || value.starts_with("${") || value.starts_with('/') && Path::new(value).exists();
+    if value.len() >= SHORTEST && names_secret(name) && !is_reference() {
         found.extend(value.lines());
     }
     for secret in found.into_iter().filter(|secret| secret.len() >= SHORTEST) {

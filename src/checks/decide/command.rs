@@ -1,6 +1,8 @@
 //! Judging how a command ended, where its results do not say what is wrong.
 
-use super::{Doubt, Evidence, Gap, Judgement, Proof, Repeat, Subject};
+use super::evidence::{Evidence, Repeat};
+use super::{Doubt, Gap, Judgement, Proof, Subject};
+use crate::checks::job::Step;
 use crate::checks::results::Failure;
 use crate::checks::run::Run;
 use crate::exec::Breakdown;
@@ -12,11 +14,12 @@ impl Evidence<'_> {
         };
         let has_passed_before = self
             .baseline
-            .as_ref()
+            .run()
             .is_ok_and(|before| before.failure.is_none());
         let proof = if !self.current.results.is_clean() {
             let is_all_old = judgement.faults.is_empty() && judgement.gaps.is_empty();
-            (is_all_old && has_passed_before).then_some(Proof::Doubtful(Doubt::UnexplainedExit))
+            (is_all_old && self.fails_beyond_results(failure))
+                .then_some(Proof::Doubtful(Doubt::UnexplainedExit))
         } else if self.current.blames_isolation(failure)
             || self.current.was_denied() && !has_passed_before
         {
@@ -39,21 +42,37 @@ impl Evidence<'_> {
         }
     }
 
+    /// Whether something else went wrong beside the old failures that the command reports, such as
+    /// a later step of its script.
+    fn fails_beyond_results(&self, failure: &Failure) -> bool {
+        let Ok(before) = self.baseline.run() else {
+            return false;
+        };
+        let Some(old) = &before.failure else {
+            return true;
+        };
+        // The exit code and the output may count the failures, so those have to be the same.
+        let reports_the_same = before.results.failures() == self.current.results.failures();
+        let is_script = self.case.task.check.tool().is_none();
+        reports_the_same
+            && (before.exit != self.current.exit
+                || is_script && failure.error_lines > old.error_lines)
+    }
+
     /// `None` when the change is not known to be the cause.
     fn proof_of_breakdown(&self, kind: Breakdown) -> Option<Proof> {
-        let before = self.baseline_results().ok()?;
-        self.case.earlier_target(&self.case.task.target)?;
+        let before = self.baseline.with_results().ok()?;
         // A baseline that stopped at an error may have been quick for that reason alone.
         if kind == Breakdown::Timeout && !before.has_run_to_end() {
             return None;
         }
         // Between reviews a program may have been removed, or the machine may have become slow.
-        if !self.is_fresh {
+        if self.baseline.fresh().is_none() {
             return self
                 .runs
-                .get(super::Step::Baseline)
+                .get(Step::Baseline)
                 .is_none()
-                .then_some(Proof::Pending(super::Step::Baseline));
+                .then_some(Proof::Pending(Step::Baseline));
         }
         let proof = self.confirmed(Proof::Regressed, |run| repeat(run, run.breakdown.is_some()));
         let is_settled = !matches!(proof, Proof::Doubtful(_));
@@ -69,12 +88,14 @@ impl Evidence<'_> {
                 .and_then(|old| old.digest.as_ref());
             old.is_some() && old == failure.digest.as_ref() && run.exit == self.current.exit
         };
-        Some(match &self.baseline {
-            Err(cause) => Proof::Doubtful(Doubt::NoBaseline(cause.clone())),
+        Some(match self.baseline.run() {
+            Err(doubt) => Proof::Doubtful(doubt),
             Ok(before) if is_in(before) => return self.doubt_of_old(is_in),
-            Ok(before) if before.may_lack_something() => Proof::Doubtful(Doubt::needs_isolation()),
+            Ok(before) if before.may_fail_from_isolation() => {
+                Proof::Doubtful(Doubt::BaselineNeedsService)
+            }
             Ok(before) if before.failure.is_some() => Proof::Doubtful(Doubt::FailedOtherwise),
-            Ok(_) if !self.is_fresh && failure.symptoms.connection => {
+            Ok(_) if self.baseline.fresh().is_none() && failure.symptoms.connection => {
                 Proof::Doubtful(Doubt::NoService)
             }
             Ok(_) => self.confirmed(Proof::Regressed, |run| repeat(run, run.failure.is_some())),

@@ -1,10 +1,12 @@
 //! Judging diagnostics, and files that are not formatted.
 
 use std::collections::HashSet;
+use std::path::Path;
 
+use super::evidence::Evidence;
 use super::pairing::{self, Pairing};
-use super::{Doubt, Evidence, Gap, Judgement, Proof, Subject};
-use crate::base::limits;
+use super::{Doubt, Gap, Judgement, Proof, Subject};
+use crate::base::{limits, path};
 use crate::checks::results::{Diagnostic, Results, Severity};
 use crate::checks::run::Run;
 
@@ -25,7 +27,7 @@ impl Evidence<'_> {
     }
 
     pub(super) fn judge_diagnostics(&self, judgement: &mut Judgement) {
-        let baseline = self.baseline_results();
+        let baseline = self.baseline.with_results();
         let pairing = self.pair_with(baseline.as_ref().ok().copied());
         let mut doubt = baseline.err();
         if pairing
@@ -65,7 +67,7 @@ impl Evidence<'_> {
         }
         let mut unproven = 0;
         for (found, proof) in faults {
-            let is_proven = matches!(proof, Proof::Regressed | Proof::Written);
+            let is_proven = proof.is_proven();
             unproven += usize::from(!is_proven);
             if is_proven
                 || unproven <= limits::DOUBTFUL_FINDINGS
@@ -78,23 +80,38 @@ impl Evidence<'_> {
 
     /// `doubt` is about the baseline as a whole.
     fn proof_of(&self, found: &Diagnostic, doubt: &Option<Doubt>) -> Proof {
-        let (task, changed) = (self.case.task, self.case.change.file(&found.path));
+        let changed = self.case.change.file(&found.path);
         match doubt {
             _ if changed.is_some_and(|file| file.is_fresh(found.line)) => Proof::Written,
             _ if self.case.tree.get(&found.path).is_none() => Proof::Doubtful(Doubt::FileIsIgnored),
             Some(doubt) => Proof::Doubtful(doubt.clone()),
-            None if task.check.sees_only_its_files && !task.target.files.contains(&found.path) => {
-                Proof::Doubtful(Doubt::FileNotGiven)
-            }
+            None if self.was_out_of_sight(&found.path) => Proof::Doubtful(Doubt::FileNotGiven),
             None => Proof::Regressed,
         }
+    }
+
+    /// Whether the baseline may never have looked at `file`, which a new file may have led the tool to.
+    fn was_out_of_sight(&self, file: &str) -> bool {
+        let (case, target) = (self.case, &self.case.task.target);
+        if case.task.check.sees_only_its_files {
+            return !target.files.iter().any(|given| given == file);
+        }
+        let earlier = case.earlier_target(target).unwrap_or_default().files;
+        // A manifest or a config that a tool is given stands for its folder.
+        let holds_file = |given: &String| match case.earlier_tree.get(given) {
+            Some(_) => Path::new(file).starts_with(path::folder(given)),
+            None => Path::new(file).starts_with(given),
+        };
+        earlier.len() < target.files.len()
+            && case.change.file(file).is_none()
+            && !earlier.iter().any(holds_file)
     }
 
     pub(super) fn judge_formatting(&self, judgement: &mut Judgement) {
         for file in &self.current.results.unformatted {
             let changed = self.case.change.file(file);
             let old_name = changed.map_or(file.as_str(), |changed| changed.old_path());
-            let proof = match self.baseline_results() {
+            let proof = match self.baseline.with_results() {
                 _ if changed.is_some_and(|changed| changed.before.is_none()) => Proof::Written,
                 Ok(before) if was_unformatted(&before.results, old_name) => {
                     judgement.old += 1;

@@ -1,8 +1,10 @@
 //! Judging the tests that fail.
 
+use super::evidence::{Evidence, Repeat};
 use super::test_history::{self, Before, History};
-use super::{Doubt, Evidence, Gap, Judgement, Proof, Repeat, Step, Subject};
+use super::{Doubt, Gap, Judgement, Proof, Subject};
 use crate::base::limits;
+use crate::checks::job::Step;
 use crate::checks::results::FailedTest;
 use crate::checks::run::Run;
 use crate::project::holds;
@@ -11,7 +13,7 @@ use crate::project::holds;
 const EXAMINED: usize = 100;
 
 /// What one failing test comes to.
-enum Outcome {
+enum Fate {
     Old,
     Unchecked(Gap),
     Fault(Proof),
@@ -24,7 +26,7 @@ impl<'a> Evidence<'a> {
 
     pub(super) fn judge_tests(&self, judgement: &mut Judgement) {
         let failed = &self.current.results.failed;
-        let histories = match self.baseline_results() {
+        let histories = match self.baseline.with_results() {
             Ok(before) => self.histories(before),
             Err(_) => vec![Before::Unknown; failed.len()],
         };
@@ -33,59 +35,56 @@ impl<'a> Evidence<'a> {
             .get(Step::CleanBaseline)
             .and_then(|run| run.as_ref().ok());
         let in_clean = clean.map_or(Vec::new(), |clean| self.histories(clean));
-        let mut suspects = Vec::new();
+        let (mut fates, mut suspects) = (Vec::new(), Vec::new());
         for (index, (failed, before)) in failed.iter().zip(histories).enumerate() {
-            match before {
-                Before::FailedAlike => {
-                    let is_in_clean = matches!(in_clean.get(index), Some(Before::FailedAlike));
-                    suspects.push((failed, Ok(self.outcome_of_old(failed, is_in_clean))));
-                }
-                other => suspects.push((failed, Err(other))),
+            if matches!(before, Before::FailedAlike) {
+                let is_in_clean = matches!(in_clean.get(index), Some(Before::FailedAlike));
+                fates.push((failed, self.fate_of_old(failed, is_in_clean)));
+            } else {
+                suspects.push((failed, before));
             }
         }
-        // The surest come first, and those that name isolation's errors last.
-        suspects.sort_by_key(|(failed, known)| {
+        // Tests that passed before come first, and those that name isolation's errors last.
+        suspects.sort_by_key(|(failed, before)| {
             (
                 self.current.blames_isolation(&failed.failure),
-                !matches!(known, Err(Before::Passed)),
+                !matches!(before, Before::Passed),
             )
         });
-        let (mut faults, mut examined, mut unexamined) = (Vec::new(), 0, 0);
-        for (failed, known) in suspects {
-            examined += usize::from(known.is_err());
-            let outcome = match known {
-                Ok(outcome) => outcome,
-                Err(before) if examined <= EXAMINED => self.outcome_of(failed, before),
-                Err(_) => {
-                    unexamined += 1;
-                    continue;
-                }
-            };
-            match outcome {
-                Outcome::Old => judgement.old += 1,
-                Outcome::Unchecked(gap) => judgement.add_gap(gap),
-                Outcome::Fault(proof) => faults.push((failed, proof)),
+        let unexamined = suspects.len().saturating_sub(EXAMINED);
+        for (failed, before) in suspects.into_iter().take(EXAMINED) {
+            fates.push((failed, self.fate_of(failed, before)));
+        }
+        let mut faults = Vec::new();
+        for (failed, fate) in fates {
+            match fate {
+                Fate::Old => judgement.old += 1,
+                Fate::Unchecked(gap) => judgement.add_gap(gap),
+                Fate::Fault(proof) => faults.push((failed, proof)),
             }
         }
         report(faults, unexamined, judgement);
     }
 
-    /// What keeps a failure from meaning anything, if its text names such an error.
-    fn missing_means(&self, failed: &FailedTest) -> Option<(Gap, Doubt)> {
+    /// The cause outside the code that the text of a failure names, if any.
+    fn withheld_cause(&self, failed: &FailedTest) -> Option<(Gap, Doubt)> {
         if self.current.blames_isolation(&failed.failure) {
             return Some((Gap::Isolation, Doubt::Isolation));
         }
-        let lacks_service = !self.current.is_isolated() && failed.failure.symptoms.connection;
-        lacks_service.then_some((Gap::NoService, Doubt::NoService))
+        failed
+            .failure
+            .symptoms
+            .connection
+            .then_some((Gap::NoService, Doubt::NoService))
     }
 
-    fn outcome_of_old(&self, failed: &FailedTest, is_in_clean_baseline: bool) -> Outcome {
-        if let Some((gap, _)) = self.missing_means(failed) {
-            return Outcome::Unchecked(gap);
+    fn fate_of_old(&self, failed: &FailedTest, is_in_clean_baseline: bool) -> Fate {
+        if let Some((gap, _)) = self.withheld_cause(failed) {
+            return Fate::Unchecked(gap);
         }
         // An application may turn a refused connection into any failure, such as a status of 500.
         if self.current.was_denied() {
-            return Outcome::Unchecked(Gap::Isolation);
+            return Fate::Unchecked(Gap::Isolation);
         }
         if failed.stops_suite {
             let cause = failed
@@ -95,16 +94,16 @@ impl<'a> Evidence<'a> {
                 .last()
                 .unwrap_or_default()
                 .trim();
-            return Outcome::Unchecked(Gap::SuiteCannotRun(
+            return Fate::Unchecked(Gap::SuiteCannotRun(
                 failed.test.suite.clone(),
                 cause.to_owned(),
             ));
         }
         self.doubt_of_old(|_| is_in_clean_baseline)
-            .map_or(Outcome::Old, Outcome::Fault)
+            .map_or(Fate::Old, Fate::Fault)
     }
 
-    fn outcome_of(&self, failed: &FailedTest, before: Before) -> Outcome {
+    fn fate_of(&self, failed: &FailedTest, before: Before) -> Fate {
         let proof = match before {
             Before::Passed => Some(Proof::Regressed),
             Before::NewCase => Some(Proof::Written),
@@ -114,21 +113,20 @@ impl<'a> Evidence<'a> {
             Before::FailedAlike | Before::FailedOtherwise(_) => None,
         };
         // A test that passed on the isolated baseline needed no service of the user's.
-        let needs_no_service =
-            self.is_fresh && !self.current.is_isolated() && proof == Some(Proof::Regressed);
-        match (
-            self.missing_means(failed).filter(|_| !needs_no_service),
-            proof,
-        ) {
-            (Some((_, doubt)), Some(_)) => Outcome::Fault(Proof::Doubtful(doubt)),
-            (Some((gap, _)), None) => Outcome::Unchecked(gap),
-            (None, Some(proof)) => Outcome::Fault(self.confirmed(proof, |run| repeat(failed, run))),
+        let needs_no_service = self.baseline.fresh().is_some() && proof == Some(Proof::Regressed);
+        let cause = self
+            .withheld_cause(failed)
+            .filter(|(gap, _)| *gap == Gap::Isolation || !needs_no_service);
+        match (cause, proof) {
+            (Some((_, doubt)), Some(_)) => Fate::Fault(Proof::Doubtful(doubt)),
+            (Some((gap, _)), None) => Fate::Unchecked(gap),
+            (None, Some(proof)) => Fate::Fault(self.confirmed(proof, |run| repeat(failed, run))),
             (None, None) => match before {
-                Before::FailedOtherwise(old) => self.outcome_of_changed(old),
+                Before::FailedOtherwise(old) => self.fate_of_changed(old),
                 _ => {
                     let absent = Doubt::NoBaseline("it has no result from before".to_owned());
-                    Outcome::Fault(Proof::Doubtful(
-                        self.baseline_results().err().unwrap_or(absent),
+                    Fate::Fault(Proof::Doubtful(
+                        self.baseline.with_results().err().unwrap_or(absent),
                     ))
                 }
             },
@@ -136,18 +134,18 @@ impl<'a> Evidence<'a> {
     }
 
     /// The test failed before, with other output.
-    fn outcome_of_changed(&self, old: &FailedTest) -> Outcome {
+    fn fate_of_changed(&self, old: &FailedTest) -> Fate {
         if self.current.was_denied() {
-            return Outcome::Unchecked(Gap::Isolation);
+            return Fate::Unchecked(Gap::Isolation);
         }
         if self
             .baseline
-            .as_ref()
+            .run()
             .is_ok_and(|before| before.was_denied() || before.blames_isolation(&old.failure))
         {
-            return Outcome::Fault(Proof::Doubtful(Doubt::needs_isolation()));
+            return Fate::Fault(Proof::Doubtful(Doubt::BaselineNeedsService));
         }
-        Outcome::Fault(Proof::Doubtful(Doubt::FailedOtherwise))
+        Fate::Fault(Proof::Doubtful(Doubt::FailedOtherwise))
     }
 
     fn is_written_by_change(&self, failed: &FailedTest) -> bool {

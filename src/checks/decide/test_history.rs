@@ -47,7 +47,7 @@ enum Likeness {
 }
 
 /// A failure, with its test under the name that it had before the change.
-struct Known<'a> {
+struct Compared<'a> {
     failed: &'a FailedTest,
     test: Test,
     gist: String,
@@ -65,7 +65,7 @@ impl<'a> History<'a> {
         }
     }
 
-    /// For each of the failing tests in `now`.
+    /// Returns the history of each failing test in `now`, in the same order.
     pub fn of(&self, now: &Results) -> Vec<Before<'a>> {
         let mut suites = HashMap::new();
         let mut earlier = |test: &Test| {
@@ -81,12 +81,12 @@ impl<'a> History<'a> {
             .before
             .failed
             .iter()
-            .map(|old| self.known(old, old.test.clone(), &new_tests));
+            .map(|old| self.compared(old, old.test.clone(), &new_tests));
         let olds: Vec<_> = olds.collect();
         let news = now
             .failed
             .iter()
-            .map(|new| self.known(new, earlier(&new.test), &old_tests));
+            .map(|new| self.compared(new, earlier(&new.test), &old_tests));
         let news: Vec<_> = news.collect();
 
         let (paired, unpaired) = self.pair(&olds, &news);
@@ -97,8 +97,13 @@ impl<'a> History<'a> {
             .collect()
     }
 
-    fn known<'f>(&self, failed: &'f FailedTest, test: Test, others: &HashSet<Test>) -> Known<'f> {
-        Known {
+    fn compared<'f>(
+        &self,
+        failed: &'f FailedTest,
+        test: Test,
+        others: &HashSet<Test>,
+    ) -> Compared<'f> {
+        Compared {
             failed,
             gist: self.renames.undo(&gist(failed)),
             is_in_both_runs: others.contains(&test),
@@ -109,8 +114,8 @@ impl<'a> History<'a> {
     /// The history of each new failure that has an old one, and the old failures that are left.
     fn pair(
         &self,
-        olds: &[Known<'a>],
-        news: &[Known],
+        olds: &[Compared<'a>],
+        news: &[Compared],
     ) -> (Vec<Option<Before<'a>>>, Vec<&'a FailedTest>) {
         use Likeness::{Moved, Renamed, Renumbered, Same, SameTest};
         let mut paired = vec![None; news.len()];
@@ -149,17 +154,21 @@ impl<'a> History<'a> {
         (paired, left.map(|(old, _)| old.failed).collect())
     }
 
-    fn key<'k>(&self, likeness: Likeness, known: &'k Known) -> Option<[&'k str; 3]> {
-        let (Test { suite, name }, gist) = (&known.test, &known.gist);
+    fn key<'k>(&self, likeness: Likeness, compared: &'k Compared) -> Option<[&'k str; 3]> {
+        let (Test { suite, name }, gist) = (&compared.test, &compared.gist);
         let is_edited = self.change.file_ever_at(suite).is_some();
+        // A test cannot get another name or file unless the change touches its file.
+        let file = &compared.failed.path;
+        let may_have_moved = !compared.is_in_both_runs
+            && (is_edited || file.is_empty() || self.change.file_ever_at(file).is_some());
         match likeness {
             Likeness::Same => Some([suite, name, gist]),
-            Likeness::Renumbered if is_edited || !known.is_in_both_runs => {
-                Some([suite, known.test.table()?, gist])
+            Likeness::Renumbered if is_edited || !compared.is_in_both_runs => {
+                Some([suite, compared.test.table()?, gist])
             }
-            Likeness::Renamed if !known.is_in_both_runs && !gist.is_empty() => Some(["", "", gist]),
+            Likeness::Renamed if may_have_moved && !gist.is_empty() => Some(["", "", gist]),
             Likeness::SameTest => Some([suite, name, ""]),
-            Likeness::Moved if !known.is_in_both_runs && !name.is_empty() => Some(["", name, ""]),
+            Likeness::Moved if may_have_moved && !name.is_empty() => Some(["", name, ""]),
             _ => None,
         }
     }
@@ -176,7 +185,7 @@ impl<'a> History<'a> {
         }
     }
 
-    fn of_unpaired(&self, new: &Known, passes: &Passes) -> Before<'a> {
+    fn of_unpaired(&self, new: &Compared, passes: &Passes) -> Before<'a> {
         let (suite, own) = (new.test.suite.as_str(), &new.failed.test);
         let has_passed = match new.test.name.as_str() {
             "" if suite.is_empty() => !passes.suites.is_empty(),

@@ -110,8 +110,9 @@ impl Given {
             ChangeSet::of_texts(&CHANGE),
             Tree::of_paths(&["cart.py", "due.py", "test_cart.py"]),
         );
+        let pytest = tools::ALL.iter().find(|tool| tool.id == "pytest").unwrap();
         let task = Task {
-            check: Check::detected(tools::ALL[0], &Config::default(), &Trust::default()),
+            check: Check::detected(pytest, &Config::default(), &Trust::default()),
             target: Target::default(),
         };
         let case = Case {
@@ -142,6 +143,7 @@ impl Given {
         };
         let faults = judgement.faults.iter().map(|fault| match &fault.proof {
             Proof::Doubtful(doubt) => format!("warns {doubt:?}"),
+            Proof::Pending(step) => panic!("{step:?} was never asked for"),
             proof => format!("blocks {proof:?}"),
         });
         let gaps = judgement
@@ -411,7 +413,10 @@ fn a_direct_test_that_needs_a_service_is_compared_with_its_last_run() {
         [(Current, direct(tests(&[REFUSED]))), (Baseline, before())],
         "warns NoService",
     );
-    assert([(Current, now()), (Baseline, before())], "warns NoBaseline");
+    assert(
+        [(Current, now()), (Baseline, before())],
+        "warns BaselineNeedsService",
+    );
 }
 
 #[test]
@@ -442,4 +447,69 @@ fn a_failure_is_not_old_by_what_the_turn_built() {
             expected,
         );
     }
+}
+
+#[test]
+fn an_old_failure_hides_no_failure_of_a_later_step() {
+    let mut now = prints("due.py:3: no good");
+    now.exit = Exit::Code(2);
+    assert(
+        [(Current, now), (Baseline, prints("due.py:3: no good"))],
+        "warns UnexplainedExit",
+    );
+    let [now, before] = ["not ok 1\nnot ok 2\ndone", "not ok 1\nok 2\ndone"].map(prints);
+    assert(
+        [(Current, now), (Baseline, before)],
+        "warns FailedOtherwise",
+    );
+}
+
+#[test]
+fn tests_that_skip_when_they_are_denied_their_service_are_reported() {
+    let mut run = denied(tests(&["old"]));
+    assert([(Current, run.clone())], "silent");
+    run.results.skipped = 1;
+    assert([(Current, run)], "unchecked Isolation");
+}
+
+#[test]
+fn a_new_test_blocks_beside_a_connection_that_was_denied_before_too() {
+    let now = || denied(tests(&["new: no"]));
+    assert(
+        [
+            (Current, now()),
+            (Baseline, denied(tests(&["old"]))),
+            (Rerun, now()),
+        ],
+        "blocks Written",
+    );
+}
+
+#[test]
+fn a_recorded_failure_of_another_suite_excuses_nothing() {
+    let in_suite = |suite: &str| {
+        let mut run = tests(&["old: no"]);
+        run.results.failed[0].test.suite = suite.to_owned();
+        run.results.failed[0].path = suite.to_owned();
+        run
+    };
+    let script = [(Current, in_suite("due.py")), (Baseline, passes())];
+    Given::recorded(in_suite("other.py")).assert(script, "warns NoBaseline");
+}
+
+#[test]
+fn a_file_must_not_lose_its_formatting() {
+    let unformatted = || {
+        let mut run = passes();
+        run.results.unformatted.push("cart.py".to_owned());
+        run
+    };
+    assert(
+        [(Current, unformatted()), (Baseline, passes())],
+        "blocks Regressed",
+    );
+    assert(
+        [(Current, unformatted()), (Baseline, unformatted())],
+        "silent",
+    );
 }

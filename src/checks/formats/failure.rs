@@ -43,6 +43,7 @@ pub fn of_test(output: &str) -> Failure {
     Failure {
         output: summary(output),
         digest: None,
+        error_lines: 0,
         symptoms: Symptoms::of(output),
     }
 }
@@ -54,16 +55,18 @@ pub fn of_command(text: &str) -> Failure {
     }
     // What passes, and how far a run has got, may differ between runs that fail alike.
     let is_progress = re!(
-        r"(?xi) ^\W*$ | \[\ *\d+%\]$ | \bok\b | ✓ | ^\W*pass | \ passed\b | ^\W*collected
+        r"(?xi) ^\W*$ | \[\ *\d+%\]$ | \bok\b | ✓ | ^\W*pass\b | \ passed\b | ^\W*collected
             | ^\ *(?:compiling|finished|running|start\ at|duration|time:|rootdir)"
     );
-    let said = text
-        .lines()
-        .filter(|line| !is_progress.is_match(line) || line.contains("FAIL"));
+    let said = text.lines().filter(|line| {
+        !is_progress.is_match(line) || line.contains("FAIL") || line.contains("not ok")
+    });
     let mut lines: Vec<_> = said.map(without_measures).collect();
     lines.sort();
+    let said = lines.join("\n");
     Failure {
-        digest: (!lines.is_empty()).then(|| hash(lines.join("\n").as_bytes())),
+        digest: (!lines.is_empty()).then(|| hash(said.as_bytes())),
+        error_lines: lines_of_failure(&said).len(),
         ..of_test(text)
     }
 }

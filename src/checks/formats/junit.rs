@@ -24,9 +24,9 @@ pub fn read(xml: &str) -> Option<Results> {
                 .filter(is_fault)
                 .map(|fault| failed(case, fault)),
         );
-        if results.failed.len() == count
-            && !case.children().any(|node| node.has_tag_name("skipped"))
-        {
+        if case.children().any(|node| node.has_tag_name("skipped")) {
+            results.skipped += 1;
+        } else if results.failed.len() == count {
             results.passed.push(test(case));
         }
     }

@@ -22,7 +22,7 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub fn place(&self) -> PathBuf {
+    pub fn working_dir(&self) -> PathBuf {
         self.checkout.root.join(self.folder)
     }
 
@@ -67,7 +67,7 @@ impl Call<'_> {
             .ok_or_else(|| tool.missing())?;
         let mut command = Command::new(&program);
         command
-            .current_dir(self.place())
+            .current_dir(self.working_dir())
             .envs(tool.ecosystem.variables.iter().copied());
         // The tool may start the programs that were installed with it.
         if let Some(own) = program

@@ -54,7 +54,7 @@ impl Worker<'_> {
         }
         let log = log_of(&ran.output);
         let mut run = self.read(ran, check, job, &checkout)?;
-        let key = self.cache.key(self.subject(check, job, access.isolation()));
+        let key = self.cache.key(self.spec(check, job, access.isolation()));
         run.log = self
             .context
             .store

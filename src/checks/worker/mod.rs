@@ -6,7 +6,7 @@ mod execute;
 use std::sync::{Mutex, OnceLock};
 
 use super::RunContext;
-use super::cache::{ResultCache, StoredRun, Subject};
+use super::cache::{ResultCache, RunSpec, StoredRun};
 use super::decide::{self, Case, Decision, Judgement, Recorded, Runs};
 use super::job::{Job, Step, Task};
 use super::run::Run;
@@ -19,7 +19,7 @@ use crate::isolate::{self, Isolation};
 use crate::tree::ignored::Ignored;
 use crate::trust::Trust;
 
-pub struct Outcome<'a> {
+pub struct JudgedTask<'a> {
     pub task: Task<'a>,
     pub runs: Runs,
     pub judgement: Judgement,
@@ -42,15 +42,16 @@ pub struct Worker<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
     Direct,
-    /// With no isolation, this is a compiler, a linter or a formatter, which is trusted only to read.
-    Guarded(Isolation),
+    Isolated(Isolation),
+    /// Nothing can be isolated, and this is a compiler, a linter or a formatter, which only reads.
+    Unconfined,
 }
 
 impl Access {
     fn isolation(self) -> Isolation {
         match self {
-            Self::Direct => Isolation::None,
-            Self::Guarded(isolation) => isolation,
+            Self::Direct | Self::Unconfined => Isolation::None,
+            Self::Isolated(isolation) => isolation,
         }
     }
 }
@@ -74,7 +75,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    pub fn run<'t>(mut self, mut tasks: Vec<Task<'t>>) -> Vec<Outcome<'t>> {
+    pub fn run<'t>(mut self, mut tasks: Vec<Task<'t>>) -> Vec<JudgedTask<'t>> {
         // Should the stop's time run out, that hits the packages that only depend on a touched one.
         let changed = &self.versions.change.files;
         tasks.sort_by_key(|task| {
@@ -83,11 +84,8 @@ impl<'a> Worker<'a> {
                 .any(|file| file.path.starts_with(&task.target.folder))
         });
         let mut outcomes =
-            threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| self.settle(task));
-        if outcomes
-            .iter()
-            .all(|outcome| outcome.runs.milliseconds() == 0)
-        {
+            threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| self.run_task(task));
+        if outcomes.iter().all(|outcome| !outcome.runs.has_fresh_run()) {
             return outcomes;
         }
         if let Some(cause) = self.versions.disturbance() {
@@ -114,7 +112,7 @@ impl<'a> Worker<'a> {
         runs.done.push((job, run.clone()));
         if self.versions.disturbance().is_none() {
             let judgement = Judgement::default();
-            self.keep(&[Outcome {
+            self.keep(&[JudgedTask {
                 task,
                 runs,
                 judgement,
@@ -134,13 +132,13 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn settle<'t>(&self, task: Task<'t>) -> Outcome<'t> {
+    fn run_task<'t>(&self, task: Task<'t>) -> JudgedTask<'t> {
         let mut runs = Runs::default();
         loop {
             let job = match decide::decide(&self.case(&task), &runs) {
                 Decision::Run(job) => job,
                 Decision::Done(judgement) => {
-                    return Outcome {
+                    return JudgedTask {
                         task,
                         runs,
                         judgement,
@@ -148,7 +146,7 @@ impl<'a> Worker<'a> {
                 }
             };
             // A fresh failure is never compared with a stored baseline, since the machine may have changed.
-            let may_reuse = runs.milliseconds() == 0;
+            let may_reuse = !runs.has_fresh_run();
             let mut run = self.result_of(&task.check, &job, may_reuse);
             if job.step.is_without_change() {
                 run =
@@ -174,22 +172,15 @@ impl<'a> Worker<'a> {
 
     fn result_of(&self, check: &Check, job: &Job, may_reuse: bool) -> Answer<Run> {
         let access = self.access(check, job.step)?;
-        let key = self.cache.key(self.subject(check, job, access.isolation()));
+        let key = self.cache.key(self.spec(check, job, access.isolation()));
         let stored = may_reuse.then(|| self.cache.load(&key)).flatten();
         if let Some(stored) = stored.filter(|stored| self.still_holds(stored, check, job.step)) {
             log::debug!("`{}` has run on this version before", check.id);
             return Ok(stored.run);
         }
-        lock(&self.running).push(check.id.to_owned());
-        self.show_progress();
+        self.note_progress(|running| running.push(check.id.to_owned()));
         let run = self.execute(check, job, access);
-        let mut running = lock(&self.running);
-        running
-            .iter()
-            .position(|id| id == check.id)
-            .map(|index| running.remove(index));
-        drop(running);
-        self.show_progress();
+        self.note_progress(|running| drop(running.extract_if(.., |id| id == check.id).next()));
         run
     }
 
@@ -205,8 +196,8 @@ impl<'a> Worker<'a> {
         is_a_pass || is_of_this_turn || stored.is_of_this_process()
     }
 
-    fn subject<'s>(&'s self, check: &'s Check, job: &'s Job, isolation: Isolation) -> Subject<'s> {
-        Subject {
+    fn spec<'s>(&'s self, check: &'s Check, job: &'s Job, isolation: Isolation) -> RunSpec<'s> {
+        RunSpec {
             check,
             job,
             tree: self.versions.tree(job.step),
@@ -235,9 +226,9 @@ impl<'a> Worker<'a> {
             .isolation
             .get_or_init(|| isolate::detect(&change.root, self.context.store))
         {
-            Ok(isolation) => return Ok(Access::Guarded(*isolation)),
+            Ok(isolation) => return Ok(Access::Isolated(*isolation)),
             Err(_) if check.only_reads && check.runs_baseline => {
-                return Ok(Access::Guarded(Isolation::None));
+                return Ok(Access::Unconfined);
             }
             Err(cause) => cause,
         };
@@ -253,7 +244,7 @@ impl<'a> Worker<'a> {
         )))
     }
 
-    fn keep(&mut self, outcomes: &[Outcome]) {
+    fn keep(&mut self, outcomes: &[JudgedTask]) {
         if outcomes.iter().any(|outcome| outcome.task.check.is_direct) {
             // A direct run may have written what git ignores.
             let root = self.cache.root;
@@ -263,7 +254,7 @@ impl<'a> Worker<'a> {
             for (job, run) in &outcome.runs.done {
                 if let Some(run) = run.as_ref().ok().filter(|run| run.milliseconds.is_some()) {
                     self.cache.keep(
-                        self.subject(&outcome.task.check, job, run.place.isolation),
+                        self.spec(&outcome.task.check, job, run.place.isolation),
                         run,
                     );
                 }
@@ -271,8 +262,10 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn show_progress(&self) {
-        let mut ids = lock(&self.running).clone();
+    fn note_progress(&self, change: impl FnOnce(&mut Vec<String>)) {
+        let mut running = lock(&self.running);
+        change(&mut running);
+        let mut ids = running.clone();
         ids.sort_unstable();
         ids.dedup();
         if let Some(progress) = self.context.progress.filter(|_| !ids.is_empty()) {

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use super::Doctor;
+use crate::base::unknown::Answer;
 use crate::base::{disk, limits};
 use crate::checks::inventory::{Detected, Inventory, Trial};
 use crate::checks::{Check, LastRun};
 use crate::cli::approval;
 use crate::config::{self, Config};
+use crate::isolate::Isolation;
 use crate::trust::Trust;
 use crate::{isolate, reviewer};
 
@@ -19,7 +21,7 @@ impl Doctor<'_> {
             Err(unknown) => return self.note(&format!("no check can run: {unknown}")),
         };
         if trust.detects(config) || !config.checks.is_empty() {
-            self.isolation();
+            self.show_isolation();
         }
         let mut untrusted = Vec::new();
         if trust.detects(config) {
@@ -57,8 +59,13 @@ impl Doctor<'_> {
         }
     }
 
-    fn isolation(&self) {
-        match isolate::detect(self.root, self.store.as_ref()) {
+    fn isolation(&self) -> &Answer<Isolation> {
+        self.isolation
+            .get_or_init(|| isolate::detect(self.root, self.store.as_ref()))
+    }
+
+    fn show_isolation(&self) {
+        match self.isolation() {
             Ok(isolation) => self.fine(&format!("an isolated check runs on {}", isolation.describe())),
             Err(cause) => self.note(&format!(
                 "nothing can be isolated here ({cause}), so tests run only after `stopgate trust --direct ID`"
@@ -143,7 +150,7 @@ impl Doctor<'_> {
         let id = check.id;
         let start = format!(
             "the check `{id}` runs {program}{}",
-            approval::mode_of(check)
+            approval::mode_of(check, self.isolation())
         );
         if check.isolate == Some(false) && !check.is_direct {
             self.note(&format!(

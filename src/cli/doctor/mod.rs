@@ -5,6 +5,7 @@ mod clients;
 mod git;
 mod trial;
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -12,10 +13,12 @@ use super::Here;
 use super::output::print;
 use crate::base::disk;
 use crate::base::show::printable;
+use crate::base::unknown::Answer;
 use crate::change::ChangeSet;
 use crate::change::config_chain::ConfigChain;
 use crate::config::{Config, Mode};
 use crate::install;
+use crate::isolate::Isolation;
 use crate::report::text::{BAD, DOUBTFUL, GOOD};
 use crate::state::Store;
 
@@ -26,6 +29,7 @@ struct Doctor<'a> {
     store: Option<Store>,
     /// Checks and hooks are also run.
     runs: bool,
+    isolation: OnceCell<Answer<Isolation>>,
     faults: usize,
     installations: usize,
 }
@@ -36,6 +40,7 @@ pub fn run(here: &Here, runs: bool) -> ExitCode {
         is_below_root: disk::real(&here.folder) != here.root(),
         store: Store::from_environment().ok(),
         runs,
+        isolation: OnceCell::new(),
         faults: 0,
         installations: 0,
     };

@@ -52,6 +52,7 @@ fn run(call: &Call) -> Answer<Ran> {
             "build-output" => compiler += &event.output,
             "output" => *printed.entry(test).or_default() += &event.output,
             "pass" if !test.name.is_empty() => results.passed.push(test),
+            "skip" if !test.name.is_empty() => results.skipped += 1,
             "fail" => {
                 let text = printed.remove(&test).unwrap_or_default();
                 if !has_failed_inside.contains(&test) {

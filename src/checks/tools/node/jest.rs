@@ -82,7 +82,7 @@ pub fn read(report: &str) -> Option<Results> {
                         .failed
                         .push(failed(test, &Vec::from_iter(messages).join("\n")));
                 }
-                _ => {}
+                _ => results.skipped += 1,
             }
         }
         // Jest lists a suite's own error after those of its tests. vitest gives only the suite's own.

@@ -1,0 +1,98 @@
+//! What the runs of one task come to.
+
+use crate::base::unknown::Unknown;
+use crate::checks::job::Step;
+use crate::checks::results::{Diagnostic, FailedTest, Failure, Severity};
+use crate::exec::Breakdown;
+
+#[derive(Default)]
+pub struct Judgement {
+    pub faults: Vec<Fault>,
+    /// How many failures were there before.
+    pub old: usize,
+    pub gaps: Vec<Gap>,
+}
+
+pub struct Fault {
+    pub subject: Subject,
+    pub proof: Proof,
+}
+
+pub enum Subject {
+    Diagnostic(Diagnostic),
+    Unformatted(String),
+    /// With the number of tests that newly fail in all.
+    Test(FailedTest, usize),
+    Command(Failure, Option<Breakdown>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Proof {
+    /// The baseline does not have the failure.
+    Regressed,
+    /// The change wrote the line, the file or the test.
+    Written,
+    /// It takes another run to tell.
+    Pending(Step),
+    Doubtful(Doubt),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Doubt {
+    NoBaseline(String),
+    /// The isolated baseline cannot run the test, and no direct run is on record.
+    BaselineNeedsService,
+    /// The change fixed an error that stopped the tool before it got here.
+    MayHaveBeenHidden,
+    FileNotGiven,
+    FileIsIgnored,
+    FailedOtherwise,
+    /// The baseline fails alike, but only with ignored files that were written since the change began.
+    MayComeFromNewOutput,
+    Flaky,
+    /// The change passes where the baseline ran.
+    OnlyInProject,
+    NotRepeated,
+    Isolation,
+    NoService,
+    /// The command fails in a new way, and reports nothing new.
+    UnexplainedExit,
+}
+
+/// What a check could not see.
+#[derive(Debug, PartialEq)]
+pub enum Gap {
+    NoRun(Unknown),
+    /// With the line of output that most likely says why.
+    Breakdown(Breakdown, String),
+    StopsAtOldError(Diagnostic),
+    /// A suite's name and the cause.
+    SuiteCannotRun(String, String),
+    Isolation,
+    NoService,
+    Flood,
+}
+
+impl Proof {
+    pub fn is_proven(&self) -> bool {
+        matches!(self, Self::Regressed | Self::Written)
+    }
+}
+
+impl Fault {
+    pub fn is_compile_error(&self) -> bool {
+        matches!(&self.subject, Subject::Diagnostic(found) if found.severity >= Severity::Hiding)
+    }
+}
+
+impl Judgement {
+    pub(super) fn add(&mut self, subject: Subject, proof: Proof) {
+        self.faults.push(Fault { subject, proof });
+    }
+
+    pub(super) fn add_gap(&mut self, gap: Gap) {
+        if !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+}
