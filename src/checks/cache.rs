@@ -51,6 +51,8 @@ pub struct StoredRun {
     pub run: Run,
     pub target: Target,
     pub turn: Option<String>,
+    /// When the run had ended, in milliseconds since 1970.
+    pub time: i64,
     process: String,
 }
 
@@ -136,6 +138,7 @@ impl ResultCache<'_> {
             run: run.clone(),
             target: target.clone(),
             turn: self.turn.map(str::to_owned),
+            time: jiff::Timestamp::now().as_millisecond() + 1,
             process: PROCESS.clone(),
         };
         if store.save(Collection::Results, &key, &stored).is_ok() && spec.job.step == Step::Current

@@ -88,7 +88,7 @@ fn describe(test: &Test) -> String {
 fn reason(doubt: &Doubt) -> String {
     match doubt {
         Doubt::NoBaseline(cause) => return format!("not known to be new: {cause}"),
-        Doubt::BaselineNeedsService => "not known to be new: the old code runs isolated and cannot reach what this needs, and no earlier run is on record",
+        Doubt::BaselineNeedsService => "not known to be new: the old code runs isolated and cannot reach what this needs, and no direct run saw the project as it was before",
         Doubt::MayHaveBeenHidden => "may be old: an earlier error stopped the tool before this line",
         Doubt::FileNotGiven => "may be old: the check was not given this file before",
         Doubt::FileIsIgnored => "git ignores this file, so it may only have to be generated again",
@@ -96,6 +96,7 @@ fn reason(doubt: &Doubt) -> String {
         Doubt::MayComeFromNewOutput => "may be old: the old code fails alike, but only with ignored files that were written since",
         Doubt::Flaky => "it is flaky: it passed when it was run again",
         Doubt::OnlyInProject => "it passes when it is run again in isolation, so it is flaky or depends on this machine",
+        Doubt::OnlyComments => "it passed in an earlier run, but this change holds only comments",
         Doubt::NotRepeated => "it could not be run again",
         Doubt::Isolation => "it may only need something that isolation withholds",
         Doubt::NoService => "it cannot reach a service, which may be down",
@@ -115,6 +116,14 @@ fn sentence(proof: &Proof, proven: &str, plain: &str) -> String {
 
 impl Wording<'_> {
     pub fn finding(&self, fault: &Fault) -> Option<Finding> {
+        let mut finding = self.plain_finding(fault)?;
+        if fault.proof == Proof::Doubtful(Doubt::Isolation) {
+            finding.fix = format!("run it by hand; {}", direct_remedy(&self.task.check));
+        }
+        Some(finding)
+    }
+
+    fn plain_finding(&self, fault: &Fault) -> Option<Finding> {
         let proof = &fault.proof;
         let is_proven = proof.is_proven();
         match &fault.subject {
@@ -304,6 +313,7 @@ impl Wording<'_> {
 fn test(failed: &FailedTest, total: usize, proof: &Proof) -> Hit {
     let proven = match proof {
         Proof::Written => "is new, and fails",
+        _ if failed.stops_suite => "could be run before this change, and now cannot",
         _ => "passed before this change, and now fails",
     };
     let message = format!(

@@ -83,6 +83,12 @@ impl<'a> Checkout<'a> {
         exec::run_in(&self.sandbox, command, streams, limit)
     }
 
+    /// Fails if the disk that takes the command's writes is full.
+    pub fn check_room(&self) -> io::Result<()> {
+        const MARGIN_BYTES: usize = 256 << 10;
+        fs::write(self.scratch.for_run().join("margin"), vec![1; MARGIN_BYTES])
+    }
+
     /// The text of a file in this version, by its path from the root. Empty when there is none.
     pub fn read(&self, path: &str) -> String {
         if let Some(file) = self.view.replaced.iter().find(|file| file.path == path) {

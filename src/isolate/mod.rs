@@ -64,7 +64,7 @@ impl Symptoms {
         );
         let file_system = re!(
             r"(?xi) read-?only\ (?:file\ ?system|database) | cross-device | too\ large\ for\ defined
-                | \bE(?:ROFS|XDEV|OVERFLOW|NOSPC)\b | no\ space\ left | no\ new\ privileges"
+                | \bE(?:ROFS|XDEV|OVERFLOW)\b | no\ new\ privileges"
         );
         // An application's own "permission denied" is no error of the system, so the form has to match too.
         let permission = re!(

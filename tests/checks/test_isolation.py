@@ -88,6 +88,38 @@ def test_a_direct_test_is_not_blamed_when_its_service_is_down():
     tells(a.play(("edit", *HARMLESS)), "service")
 
 
+@pytest.mark.parametrize(
+    "users_step, edit",
+    [
+        ("sleep 0.1; touch new.db; sleep 0.1", HARMLESS),
+        ("true", ("stock.py", "def ", "# Note\ndef ")),
+    ],
+    ids=["ignored-file", "comment"],
+)
+def test_a_direct_test_is_not_blamed_for_what_changed_since_its_last_run(users_step, edit):
+    with database() as (query, _):
+        test = python_test("db", query, "assert open('../data').read() == 'one'")
+        p, a = python({"test_db.py": test})
+        p.write("../data", "one")
+        p.sh("stopgate trust --yes --direct pytest; stopgate doctor --run")
+        p.write("../data", "two")
+        p.sh(users_step)
+        a.prompt()
+        tells(a.play(("edit", *edit)), "test_db")
+
+
+def test_blocks_a_crash_at_import_although_every_test_needs_a_service():
+    with database() as (query, _):
+        _, a = python({"conftest.py": "import stock\n", "test_db.py": python_test("db", query)})
+        blocks_test(a.play(("edit", "stock.py", "'old'", "int('old')")), "ValueError")
+
+
+def test_a_red_test_stays_old_under_a_new_name():
+    red = python_test("red", "assert count(1) == 0, tmp_path").replace("red()", "red(tmp_path)")
+    _, a = python({"test_it.py": red})
+    is_silent(a.play(("edit", "test_it.py", "test_red", "test_redder")))
+
+
 def test_tests_may_serve_themselves_and_empty_a_database_that_stays_full():
     serve = "own = socket.create_server(('', 0)); socket.create_connection(own.getsockname())"
     empty = "sqlite3.connect('dev.db').executescript('delete from crate')"

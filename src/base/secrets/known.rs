@@ -2,6 +2,7 @@
 //! password that a person made up does not look random, so no pattern would find it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -13,6 +14,9 @@ use crate::base::threads::lock;
 
 /// A shorter value would be found in much ordinary text.
 const SHORTEST: usize = 6;
+/// Test runners shorten a long value to its two ends, with this between them.
+const CUT: &str = "...";
+const SHORTEST_PIECE: usize = 4;
 
 struct Known {
     /// Folders are read at the first redaction, since most hooks need none.
@@ -50,7 +54,9 @@ pub fn redact_output(text: &str) -> String {
 pub fn hide_known(text: &str) -> Cow<'_, str> {
     let mut ranges = Vec::from_iter(url_passwords(text).map(|(at, word)| at..at + word.len()));
     let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let cuts = Vec::from_iter(text.match_indices(CUT).map(|(at, _)| at));
     for value in lock(&KNOWN).values() {
+        ranges.extend(cuts.iter().flat_map(|&cut| pieces_around(text, cut, value)));
         // A password such as `postgres` is also a part of many names.
         let is_word = value.chars().all(char::is_alphabetic);
         for (start, _) in text.match_indices(value.as_str()) {
@@ -63,6 +69,23 @@ pub fn hide_known(text: &str) -> Cow<'_, str> {
         }
     }
     hide(text, ranges)
+}
+
+/// The start of `secret` that stands before the dots at `cut`, and its end that stands after them.
+fn pieces_around(text: &str, cut: usize, secret: &str) -> impl Iterator<Item = Range<usize>> {
+    let (before, rest) = (&text[..cut], cut + CUT.len());
+    let lengths = || (SHORTEST_PIECE..secret.len()).rev();
+    let start = lengths().find(|&length| {
+        secret
+            .get(..length)
+            .is_some_and(|piece| before.ends_with(piece))
+    });
+    let is_end = |piece| text[rest..].starts_with(piece);
+    let end = lengths().find(|&length| secret.get(secret.len() - length..).is_some_and(is_end));
+    let start = start.map(|length| cut - length..cut);
+    start
+        .into_iter()
+        .chain(end.map(|length| rest..rest + length))
 }
 
 fn url_passwords(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -171,6 +194,16 @@ mod tests {
         let mut values = Vec::new();
         add_from_env_file(text, &mut values);
         assert_eq!(values, ["plain words", "sesame", "spaced out"]);
+    }
+
+    #[test]
+    fn both_ends_of_a_shortened_secret_are_found() {
+        let text = "got 'plain...words', and more...";
+        let pieces = pieces_around(text, 10, "plain old words");
+        assert_eq!(
+            hide(text, pieces.collect()),
+            "got '[redacted]...[redacted]', and more..."
+        );
     }
 
     #[test]

@@ -3,8 +3,11 @@
 use super::renames::Renames;
 use super::{Case, Doubt, Gap, Judgement, Proof, Runs};
 use crate::base::unknown::Answer;
+use crate::change::FileChange;
 use crate::checks::job::Step;
 use crate::checks::run::Run;
+use crate::lang::Source;
+use crate::tree::is_document;
 
 /// What the check said without the change.
 pub enum Baseline<'a> {
@@ -105,6 +108,12 @@ impl<'a> Evidence<'a> {
 
     /// `proof`, once the failure has been seen again. `repeat` reads the failure's fate from a run.
     pub fn confirmed(&self, proof: Proof, repeat: impl Fn(&Run) -> Repeat) -> Proof {
+        // A service's data may have changed since a recorded run, and a comment cannot be the cause.
+        if matches!(self.baseline, Baseline::Recorded(_))
+            && self.case.change.files.iter().all(changes_only_comments)
+        {
+            return Proof::Doubtful(Doubt::OnlyComments);
+        }
         let fate = |run: &Answer<Run>| match run.as_ref().map(|run| (run, repeat(run))) {
             Ok((run, Repeat::Failed)) if self.reaches_for_more(run) => Repeat::Withheld,
             Ok((_, fate)) => fate,
@@ -138,5 +147,21 @@ impl<'a> Evidence<'a> {
         run.denials
             .iter()
             .any(|(address, count)| earlier(address) < Some(count))
+    }
+}
+
+fn changes_only_comments(file: &FileChange) -> bool {
+    let code = |source: &Source| {
+        let text = source.uncommented(0..source.text.len());
+        let lines = text
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty());
+        Vec::from_iter(lines).join("\n")
+    };
+    match (file.old_text(), file.text()) {
+        _ if is_document(&file.path) => true,
+        (Some(old), Some(new)) => old.path == new.path && code(old) == code(new),
+        _ => false,
     }
 }

@@ -52,6 +52,8 @@ pub enum Doubt {
     Flaky,
     /// The change passes where the baseline ran.
     OnlyInProject,
+    /// Only a recorded run shows a pass, and the change holds no code.
+    OnlyComments,
     NotRepeated,
     Isolation,
     NoService,

@@ -55,7 +55,8 @@ pub struct Runs {
 /// A run from an earlier review, on the project as it was before this change.
 pub struct Recorded {
     pub run: Run,
-    /// The run covered all of the task's target, so what it did not report was not there.
+    /// The run covered all of the task's target, with the ignored files that the change found. So
+    /// what it did not report was not there.
     pub is_complete: bool,
 }
 

@@ -42,6 +42,8 @@ enum Likeness {
     /// The same output from a test that had another name or file.
     Renamed,
     SameTest,
+    /// The change edited the line that names the test.
+    Retitled,
     /// A test of the same name that was in another file.
     Moved,
 }
@@ -50,6 +52,8 @@ enum Likeness {
 struct Compared<'a> {
     failed: &'a FailedTest,
     test: Test,
+    /// The test's name with the change's renames undone.
+    old_name: String,
     gist: String,
     /// The other run has a test of this very name.
     is_in_both_runs: bool,
@@ -105,6 +109,7 @@ impl<'a> History<'a> {
     ) -> Compared<'f> {
         Compared {
             failed,
+            old_name: self.renames.undo(&test.name),
             gist: self.renames.undo(&gist(failed)),
             is_in_both_runs: others.contains(&test),
             test,
@@ -117,10 +122,10 @@ impl<'a> History<'a> {
         olds: &[Compared<'a>],
         news: &[Compared],
     ) -> (Vec<Option<Before<'a>>>, Vec<&'a FailedTest>) {
-        use Likeness::{Moved, Renamed, Renumbered, Same, SameTest};
+        use Likeness::{Moved, Renamed, Renumbered, Retitled, Same, SameTest};
         let mut paired = vec![None; news.len()];
         let mut is_left = vec![true; olds.len()];
-        for likeness in [Same, Renumbered, Renamed, SameTest, Moved] {
+        for likeness in [Same, Renumbered, Renamed, SameTest, Retitled, Moved] {
             let mut candidates: HashMap<_, VecDeque<usize>> = HashMap::new();
             for (index, old) in olds.iter().enumerate().filter(|&(index, _)| is_left[index]) {
                 if let Some(key) = self.key(likeness, old) {
@@ -168,6 +173,7 @@ impl<'a> History<'a> {
             }
             Likeness::Renamed if may_have_moved && !gist.is_empty() => Some(["", "", gist]),
             Likeness::SameTest => Some([suite, name, ""]),
+            Likeness::Retitled if may_have_moved => Some([suite, &compared.old_name, ""]),
             Likeness::Moved if may_have_moved && !name.is_empty() => Some(["", name, ""]),
             _ => None,
         }
@@ -188,6 +194,8 @@ impl<'a> History<'a> {
     fn of_unpaired(&self, new: &Compared, passes: &Passes) -> Before<'a> {
         let (suite, own) = (new.test.suite.as_str(), &new.failed.test);
         let has_passed = match new.test.name.as_str() {
+            // The suite could be loaded, even if all its tests then failed.
+            _ if new.failed.stops_suite => passes.loaded.contains(suite),
             "" if suite.is_empty() => !passes.suites.is_empty(),
             "" => passes.suites.contains(suite),
             _ => passes.tests.contains(&new.test),
@@ -224,6 +232,8 @@ impl<'a> History<'a> {
 struct Passes<'a> {
     tests: HashSet<&'a Test>,
     suites: HashSet<&'a str>,
+    /// The suites in which any test ran. The empty name stands for the whole run.
+    loaded: HashSet<&'a str>,
     /// Each with its suite.
     tables: HashSet<(&'a str, &'a str)>,
     /// The suites with an old failure that no new one was paired with.
@@ -235,6 +245,11 @@ impl<'a> Passes<'a> {
         let passed = || before.passed.iter();
         Self {
             tests: passed().collect(),
+            loaded: before
+                .tests()
+                .filter(|test| !test.name.is_empty())
+                .flat_map(|test| [test.suite.as_str(), ""])
+                .collect(),
             suites: passed().map(|test| test.suite.as_str()).collect(),
             tables: passed()
                 .filter_map(|test| Some((test.suite.as_str(), test.table()?)))

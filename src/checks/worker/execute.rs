@@ -52,6 +52,10 @@ impl Worker<'_> {
                 "changed the files that it was to check; use its option that only reports",
             ));
         }
+        if !ran.output.has_succeeded() && !is_direct {
+            // What an isolated command writes goes to the state's disk, so it fails when that is full.
+            checkout.check_room().map_err(no_room)?;
+        }
         let log = log_of(&ran.output);
         let mut run = self.read(ran, check, job, &checkout)?;
         let key = self.cache.key(self.spec(check, job, access.isolation()));
@@ -107,11 +111,7 @@ impl Worker<'_> {
             let scratch = ScratchDir::take(self.context.store, view.project, check.id)?;
             Checkout::new(view, access.isolation(), scratch)
         };
-        set_up().map_err(|error| {
-            Unknown::because(format!(
-                "has no place to run in ({error}); see that the state's disk has room"
-            ))
-        })
+        set_up().map_err(no_room)
     }
 
     fn has_rewritten_the_change(&self) -> bool {
@@ -175,6 +175,12 @@ impl Worker<'_> {
             ..Run::default()
         })
     }
+}
+
+fn no_room(error: io::Error) -> Unknown {
+    Unknown::because(format!(
+        "has no place to run in ({error}); see that the disk of stopgate's state has room"
+    ))
 }
 
 /// The start and the end of each stream, and what isolation denied.

@@ -164,8 +164,15 @@ impl<'a> Worker<'a> {
             .cache
             .latest(&task.check, &task.target.folder, &self.versions.before)?;
         let wanted = self.case(task).earlier_target(&task.target);
+        // What was written between that run and the change, such as `.env` or a database, is the user's.
+        let Versions {
+            ignored,
+            new_output,
+            ..
+        } = self.versions;
+        let is_stale = ignored.written_since(stored.time).len() > new_output.len();
         Some(Recorded {
-            is_complete: wanted.is_some_and(|wanted| stored.target.covers(&wanted)),
+            is_complete: !is_stale && wanted.is_some_and(|wanted| stored.target.covers(&wanted)),
             run: stored.run,
         })
     }

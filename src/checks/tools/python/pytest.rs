@@ -2,7 +2,7 @@ use super::{EXTENSIONS, PYTHON, is_setting, with_importers};
 use crate::base::ascii::re;
 use crate::base::globs::Globs;
 use crate::base::path;
-use crate::base::unknown::Answer;
+use crate::base::unknown::{Answer, Unknown};
 use crate::checks::detector::Detector;
 use crate::checks::formats::junit;
 use crate::checks::results::{FailedTest, Results, Test};
@@ -123,6 +123,11 @@ fn run(call: &Call) -> Answer<Ran> {
         return Ok(Ran::nothing_to_check());
     }
     let results = junit::read(&call.report()?).or_else(|| unloaded_fixtures(&output.all()));
+    if results.is_none() && output.has_succeeded() {
+        return Err(Unknown::because(
+            "ended before it wrote its report; look for code that exits the process",
+        ));
+    }
     Ok(Ran::with_report(
         results.filter(|_| !ABORTS.contains(&output.exit)),
         output,
