@@ -20,6 +20,9 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal
       - run: cargo +1.95 run --locked -- demo
+      - name: Isolation, by Landlock on Ubuntu and by Seatbelt on macOS
+        if: runner.os != 'Windows'
+        run: cargo +1.95 test --locked --test it isolation
       - run: cargo +1.95 test --locked
 
   review:

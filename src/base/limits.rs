@@ -82,7 +82,6 @@ pub const REPORT_BYTES: usize = 64 * MIB;
 /// What the log of a run keeps of the start of each stream, and of its end.
 pub const RUN_LOG_BYTES: usize = 128 << 10;
 /// How long a command has between the interrupt and the kill.
-#[cfg(unix)]
 pub const CLEAN_UP_TIME: Duration = Duration::from_secs(3);
 #[cfg(unix)]
 pub const PROBE_TIME: Duration = Duration::from_secs(20);

@@ -26,8 +26,8 @@ use self::output::Capture;
 use self::unix::start_and_wait;
 #[cfg(windows)]
 use self::windows::start_and_wait;
-use crate::base::deadline;
 use crate::base::unknown::{Answer, Unknown};
+use crate::base::{deadline, limits};
 
 /// Set for every command that stopgate starts, so that none can start the gate again.
 pub const NESTED: &str = "STOPGATE_NESTED";
@@ -83,7 +83,7 @@ pub struct TimeLimit {
 
 impl TimeLimit {
     pub fn from_now(allowed: Duration) -> Self {
-        deadline::extend(allowed);
+        deadline::extend(allowed + limits::CLEAN_UP_TIME);
         let started = Instant::now();
         let ends = deadline::within(allowed);
         Self {

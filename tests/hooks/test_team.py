@@ -225,7 +225,8 @@ APPROVAL = "grants or revokes your approval"
 def test_an_approval_by_the_agent_counts_and_is_told(program):
     project = Project({".stopgate.yml": TOUCH})
     tells(project.agent().play(f"{program} trust --yes; echo A=1 >> tax.py"), APPROVAL)
-    assert project.exists("../ran")
+    assert "check: mine" in project.sh("stopgate log --last")
+    assert not project.exists("../ran"), "the agent approved a direct run"
 
 
 @pytest.mark.parametrize(

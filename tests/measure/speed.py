@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -213,6 +213,7 @@ BARS = [
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("--stopgate", metavar="BIN")
+    cli.add_argument("--earlier", metavar="BIN", help="also time the stops with this binary")
     cli.add_argument("--rounds", type=int, default=100)
     cli.add_argument(
         "--keep", type=Path, metavar="DIR", help="build in this new folder, and keep it"
@@ -228,12 +229,17 @@ def main() -> None:
         folder.mkdir(exist_ok=True)
         bench = Bench(stopgate, folder)
         timed = cases(bench)
+        bars = list(BARS)
+        for name in ("idle", "edit") if args.earlier else ():
+            command = [os.path.abspath(args.earlier), "hook"]
+            timed[f"earlier {name}"] = replace(timed[name], command=command, times=[])
+            bars.append((f"The stop `{name}`", name, f"earlier {name}", 1))
         os.sync()
         for _ in range(args.rounds):
             for case in timed.values():
                 bench.run(case)
         print("| Case | ms | Against | ms | Ratio | Bar |\n|---|---|---|---|---|---|")
-        for title, one, other, bar in BARS:
+        for title, one, other, bar in bars:
             mine, theirs = timed[one].median, timed[other].median
             verdict = "" if mine / theirs <= bar else ", missed"
             print(
