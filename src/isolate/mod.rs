@@ -21,10 +21,12 @@ mod view;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(windows)]
+pub use self::detect as recall_or_detect;
 pub use caches::{CARGO_CACHES, Cache, GO_CACHES};
 pub use checkout::Checkout;
 #[cfg(unix)]
-pub use probe::detect;
+pub use probe::{detect, recall_or_detect};
 pub use view::{Replacement, View};
 
 use crate::base::ascii::re;

@@ -16,12 +16,13 @@ use anyhow::{Result, ensure};
 use super::Isolation;
 use super::sandbox::{Layer, Sandbox};
 use crate::base::unknown::{Answer, Unknown};
-use crate::base::{disk, limits};
+use crate::base::{disk, hash, limits};
 use crate::exec::{self, Streams, TimeLimit};
-use crate::state::{ScratchDir, Store};
+use crate::state::{Collection, ScratchDir, Store};
 
 pub const COMMAND: &str = "probe";
 const FILE: &str = "file";
+const REMEMBERED_SECONDS: i64 = 3600;
 const SOCKET: &str = "socket";
 
 /// The isolations to try, best first.
@@ -36,12 +37,51 @@ pub fn detect(project: &Path, store: Option<&Store>) -> Answer<Isolation> {
     let mut cause = String::new();
     for &isolation in CANDIDATES {
         match probe(isolation, project, store) {
-            Ok(()) => return Ok(isolation),
+            Ok(()) => {
+                let now = jiff::Timestamp::now().as_second();
+                let _ = store
+                    .map(|store| store.save(Collection::Results, &key(project), &(isolation, now)));
+                return Ok(isolation);
+            }
             Err(error) => cause = format!("{isolation:?}: {error}"),
         }
         log::debug!("an isolation does not work here: {cause}");
     }
     Err(Unknown::because(cause))
+}
+
+/// Like [`detect`], but takes the answer of a recent probe. Should that isolation have stopped
+/// working, entering it fails, and the command does not run.
+pub fn recall_or_detect(project: &Path, store: Option<&Store>) -> Answer<Isolation> {
+    let stored =
+        store.and_then(|store| store.load::<(Isolation, i64)>(Collection::Results, &key(project)));
+    match stored {
+        Some((isolation, time))
+            if (0..REMEMBERED_SECONDS).contains(&(jiff::Timestamp::now().as_second() - time)) =>
+        {
+            Ok(isolation)
+        }
+        _ => detect(project, store),
+    }
+}
+
+/// A probe holds for one binary and one project, in one boot and one container.
+fn key(project: &Path) -> String {
+    let namespaces =
+        ["user", "mnt"].map(|kind| fs::read_link(format!("/proc/self/ns/{kind}")).ok());
+    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok();
+    let binary = std::env::current_exe()
+        .ok()
+        .and_then(|own| disk::stamp(&own));
+    let parts = (
+        "probe",
+        project,
+        std::env::temp_dir(),
+        namespaces,
+        boot,
+        binary,
+    );
+    hash(&serde_json::to_vec(&parts).unwrap_or_default())
 }
 
 fn probe(isolation: Isolation, project: &Path, store: Option<&Store>) -> Result<()> {

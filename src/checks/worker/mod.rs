@@ -231,7 +231,7 @@ impl<'a> Worker<'a> {
         }
         let cause = match self
             .isolation
-            .get_or_init(|| isolate::detect(&change.root, self.context.store))
+            .get_or_init(|| isolate::recall_or_detect(&change.root, self.context.store))
         {
             Ok(isolation) => return Ok(Access::Isolated(*isolation)),
             Err(_) if check.only_reads && check.runs_baseline => {
