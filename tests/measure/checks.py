@@ -176,6 +176,21 @@ def failing_tests(root: Path, stopgate: Path, count: int) -> float:
     return workspace.turn("a.txt", "good\n", "good", "bad", f"{count} tests fail in all")
 
 
+def cost_of_isolation(node: Workspace) -> dict[str, float]:
+    """Short commands vary most, so each is the median of several runs."""
+    checks = {
+        "a review with it, isolated": f"isolate: true, run: {ONE_COMMAND}",
+        "a review with `true`, isolated": "isolate: true, run: 'true'",
+        "a review with `true`, direct": "run: 'true'",
+    }
+    samples = defaultdict(list)
+    for _ in range(7):
+        samples["one command by hand"].append(node.run(ONE_COMMAND)[0])
+        for name, check in checks.items():
+            samples[name].append(node.with_config(check))
+    return {name: statistics.median(times) for name, times in samples.items()}
+
+
 def one_round(node: Workspace, cargo: Workspace) -> dict[str, float]:
     times = {}
     node.start(TS_FILE, TS_CODE)
@@ -183,10 +198,7 @@ def one_round(node: Workspace, cargo: Workspace) -> dict[str, float]:
     times["the whole check"] = node.run(ON_ALL)[0]
     times["clean turn"] = node.turn(TS_FILE, TS_CODE, "number = 1;", "number = 2 - 1;", "ALLOW")
     times["unchanged stop"] = node.stop("ALLOW")
-    times["one command by hand"] = node.run(ONE_COMMAND)[0]
-    times["a review with it, isolated"] = node.with_config(f"isolate: true, run: {ONE_COMMAND}")
-    times["a review with `true`, isolated"] = node.with_config("isolate: true, run: 'true'")
-    times["a review with `true`, direct"] = node.with_config("run: 'true'")
+    times |= cost_of_isolation(node)
     times["compile fault"] = node.turn(TS_FILE, TS_CODE, ": number", ": string", "[tsc]")
     times["broken test"] = node.turn(TS_FILE, TS_CODE, "number = 1;", "number = 2;", "[vitest]")
     for name, new, verdict in [
