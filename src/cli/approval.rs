@@ -18,7 +18,7 @@ use crate::state::Store;
 const NAMED_FOLDERS: usize = 3;
 
 /// What the clients set for the commands that they run.
-const AGENT_VARIABLES: [&str; 5] = [
+pub const AGENT_VARIABLES: [&str; 5] = [
     "CLAUDECODE",
     "CODEX_THREAD_ID",
     "COPILOT_CLI",

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::approval::AGENT_VARIABLES;
 use super::output::print;
 use crate::base::{programs, text};
 use crate::exec::NESTED;
@@ -51,6 +52,8 @@ pub fn run() -> Result<()> {
 
 fn break_a_test(stage: &mut Stage) -> Result<()> {
     stage.stopgate(&["trust", "--yes"], "")?;
+    // Where nothing can be isolated, this run is the turn's baseline.
+    stage.stopgate(&["check", "--worktree"], "")?;
     stage.prompt("Simplify the tax")?;
     stage.edit("tax.sh", "$1 * 120 / 100", "$1 * (6 / 5)")?;
     stage.stop("The project's own tests passed before this turn, and fail now:")?;
@@ -105,7 +108,11 @@ impl Stage {
         let mut command = Command::new(std::env::current_exe()?);
         // The demo may itself be run by an agent, a check or a git hook.
         let inherited = ["STOPGATE_MODE", NESTED, "CLAUDE_PROJECT_DIR"];
-        for name in inherited.iter().chain(&crate::git::LOCATIONS) {
+        for name in inherited
+            .iter()
+            .chain(&AGENT_VARIABLES)
+            .chain(&crate::git::LOCATIONS)
+        {
             command.env_remove(name);
         }
         let mut child = command
@@ -115,6 +122,7 @@ impl Stage {
             .env("XDG_CONFIG_HOME", &self.folder)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
+            .stderr(Stdio::null())
             .spawn()?;
         if let Some(mut stdin) = child.stdin.take() {
             stdin.write_all(input.as_bytes())?;

@@ -412,3 +412,13 @@ fn with_no_isolation_a_script_is_no_linter_because_it_calls_one() {
     project.sh(&format!("{BREAK}; {WITH_NO_ISOLATION} check --worktree"));
     assert_eq!(project.read("../ran"), project.read("tax.py"));
 }
+
+/// A process can have only one supervisor of its system calls, so none can be isolated inside a check.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_demo_blocks_its_broken_test_where_nothing_can_be_isolated() {
+    let project = isolated("stopgate doctor | grep isolated; stopgate demo");
+    project.sh(&format!("{BREAK}; stopgate check --worktree"));
+    let printed = project.sh("cat ../state/v1/results/*.log");
+    assert_has(&printed, &["nothing can be isolated", "BLOCK: tax.sh:1"]);
+}

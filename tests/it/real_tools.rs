@@ -15,7 +15,7 @@ fn with_tool(id: &str, files: &[(&str, &str)]) -> Project {
     project.sh(&format!(
         "ln -s '{modules}' node_modules; git init -q; git add -A; git commit -qm start"
     ));
-    let example = &blocks("docs/checks.md", "yaml")[1];
+    let example = &blocks("docs/checks.md", "yaml")[2];
     let check = example
         .split("  - ")
         .find(|check| check.starts_with(&format!("id: {id}\n")))
