@@ -139,7 +139,7 @@ fn pytest() {
     agent.edit("a.py", "return 9", "return 9 / 0");
     assert_has(
         &agent.stop().told(),
-        &["not known to have failed in the same way"],
+        &["failed before this change too, with other output"],
     );
 
     let unrecorded = with_tool(
