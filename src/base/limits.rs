@@ -100,8 +100,20 @@ pub const IGNORED_FILES: usize = 5000;
 pub const IGNORED_BYTES: u64 = 128 << 20;
 /// A copy starts with the user's build cache, if that is no larger.
 pub const SEEDED_BYTES: u64 = 2 << 30;
-/// After a change to a linter's config, it runs on every file below, if there are no more.
-pub const RECHECKED_FILES: usize = 2000;
+/// A check that took less runs whole. One that took `SLOW_CHECK` runs only its related part, until
+/// that time is `SLOW_CHECK_AGE` old.
+pub const QUICK_CHECK: Duration = Duration::from_secs(10);
+pub const SLOW_CHECK: Duration = Duration::from_secs(30);
+pub const SLOW_CHECK_AGE: Duration = Duration::from_secs(DAY);
+/// With more related files, all of the tests run.
+pub const RELATED_FILES: usize = if cfg!(windows) { 25 } else { 200 };
+/// More file names than this go to a command in batches.
+pub const ARGUMENT_BYTES: usize = if cfg!(windows) { 6000 } else { 128 << 10 };
+/// How many tasks and scripts one task may lead to, and how deep.
+pub const TASK_CALLS: usize = 5000;
+pub const TASK_DEPTH: usize = 30;
+/// How long Poetry or Pipenv may take to name its environment.
+pub const QUESTION_TIME: Duration = Duration::from_secs(10);
 /// Or as many as there are cores.
 pub const CHECKS_AT_ONCE: usize = 4;
 /// A detected check that runs out of time this often in a row is paused for the agent's session.
@@ -132,6 +144,8 @@ pub const MESSAGE_LINES: usize = 10;
 pub const EVIDENCE_CHARS: usize = 160;
 /// How much of a failing command's output is quoted.
 pub const EVIDENCE_LINES: usize = 8;
+/// How many further lines of a diagnostic are quoted.
+pub const DETAIL_LINES: usize = 4;
 
 pub fn megabytes(bytes: usize) -> String {
     format!("{} MB", bytes / MIB)

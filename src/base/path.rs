@@ -49,6 +49,22 @@ pub fn child(folder: &str, name: &str) -> String {
     }
 }
 
+/// Whether `path` is `folder`, or is below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path
+            .strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// `path` as seen from `folder`. Empty when they are the same.
+pub fn relative(path: &str, folder: &str) -> String {
+    if is_within(path, folder) {
+        return path[folder.len()..].trim_start_matches('/').to_owned();
+    }
+    format!("../{}", relative(path, self::folder(folder)))
+}
+
 /// `target`, which may hold `.` and `..`, as seen from `folder`. `None` when it leaves the project.
 pub fn resolve(folder: &str, target: &str) -> Option<String> {
     let mut parts: Vec<&str> = Vec::new();

@@ -5,13 +5,14 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::job::{Job, Step, Target};
 use super::run::Run;
 use super::spec::Check;
-use crate::base::{disk, hash};
+use crate::base::{disk, hash, limits};
 use crate::isolate::Isolation;
 use crate::state::{Collection, Store};
 use crate::tree::{Tree, ignored};
@@ -83,7 +84,7 @@ impl ResultCache<'_> {
     fn check_key<'a>(&'a self, check: &'a Check, folder: &'a str) -> CheckKey<'a> {
         let rustup = disk::path_in_variable("RUSTUP_HOME")
             .or(std::env::home_dir().map(|home| home.join(".rustup")));
-        let program = check.program(self.root, folder);
+        let program = check.program(self.root).and_then(|(_, place)| place);
         let environment = program
             .as_deref()
             .and_then(|program| program.parent()?.parent());
@@ -94,7 +95,7 @@ impl ResultCache<'_> {
             root: self.root,
             folder,
             id: check.id,
-            command: check.command,
+            command: &check.command,
             packages: packages.iter().map(|place| disk::stamp(place)).collect(),
             programs: installed.map(|place| disk::stamp(&disk::real(&place?))),
         }
@@ -145,12 +146,49 @@ impl ResultCache<'_> {
         {
             let latest = self.key_of_latest(spec.check, &target.folder, spec.tree);
             let _ = store.save(Collection::Results, &latest, &key);
+            if let Some(milliseconds) = run.milliseconds.filter(|_| target.files.is_empty()) {
+                WholeTime::keep(store, self.root, spec.check, milliseconds);
+            }
         }
     }
 }
 
 fn name(key: &impl Serialize) -> String {
     hash(&serde_json::to_vec(key).unwrap_or_default())
+}
+
+/// How long a check took the last time that all of it ran.
+#[derive(Serialize, Deserialize)]
+pub struct WholeTime {
+    milliseconds: u64,
+    /// When that was, in seconds since 1970.
+    measured: i64,
+}
+
+impl WholeTime {
+    fn key(root: &Path, check: &Check) -> String {
+        name(&("whole time", root, &check.command))
+    }
+
+    /// A slow run may only have had cold caches, so its time is measured again after a while.
+    pub fn of(store: Option<&Store>, root: &Path, check: &Check) -> Option<Duration> {
+        let stored: Self = store?.load(Collection::Results, &Self::key(root, check))?;
+        let time = Duration::from_millis(stored.milliseconds);
+        let age = jiff::Timestamp::now().as_second().abs_diff(stored.measured);
+        (time < limits::SLOW_CHECK || age < limits::SLOW_CHECK_AGE.as_secs()).then_some(time)
+    }
+
+    pub fn keep(store: &Store, root: &Path, check: &Check, milliseconds: u64) {
+        let measured = jiff::Timestamp::now().as_second();
+        let _ = store.save(
+            Collection::Results,
+            &Self::key(root, check),
+            &Self {
+                milliseconds,
+                measured,
+            },
+        );
+    }
 }
 
 /// The last run of a check in a project, for `doctor`.

@@ -1,35 +1,40 @@
-//! The checks of a whole project, with no change to narrow them: for `install`, `trust` and `doctor`.
+//! The checks of a whole project, with no change to narrow them: for `install`, `trust`, `doctor` and `run`.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 
+pub use super::tasks::Uncovered;
+
+use super::builtin::Role;
 use super::decide::Gap;
-use super::detector::Detector;
-use super::job::{Target, Task};
+use super::detect::Detection;
+use super::due::Due;
+use super::job::{Step, Target, Task};
 use super::spec::Check;
-use super::tools::Tool;
+use super::tasks::{Origin, ProjectFiles, is_own};
 use super::versions::Versions;
 use super::worker::Worker;
 use super::{RunContext, plan, words};
+use crate::base::path;
 use crate::base::unknown::Answer;
 use crate::change::ChangeSet;
-use crate::config::{self, Config};
+use crate::config::Config;
+use crate::exec::Output;
+use crate::lang::Language;
 use crate::state::Store;
 use crate::tree::Tree;
 use crate::trust::Trust;
 
-/// How many files a trial gives to a check that takes some.
+/// How many files a trial gives to a check of the config that takes some.
 const SAMPLE_FILES: usize = 20;
+/// A language is a main one if at least one in so many source files is in it.
+const MAIN_SHARE: usize = 5;
 
-pub struct Detected {
-    pub tool: &'static Tool,
-    /// What the tool would run on if every file had changed.
-    targets: Vec<Target>,
-}
-
-pub struct Inventory {
-    project: ChangeSet,
+pub struct Inventory<'a> {
+    change: ChangeSet,
     tree: Tree,
-    pub detected: Vec<Detected>,
+    config: &'a Config,
+    detection: Detection,
 }
 
 /// What came of running a check once on the project as it is.
@@ -44,105 +49,171 @@ pub enum Trial {
     NoResult(String),
 }
 
-impl Detected {
-    pub fn folders(&self) -> Vec<&str> {
-        let mut folders = Vec::from_iter(self.targets.iter().map(|target| target.folder.as_str()));
-        folders.sort_unstable();
-        folders.dedup();
-        folders
+impl<'a> Inventory<'a> {
+    pub fn of(root: &Path, config: &'a Config) -> Answer<Self> {
+        Self::around(ChangeSet::none(root), config)
     }
 
-    /// The first program that any of its folders has.
-    pub fn program(&self, root: &Path) -> Option<PathBuf> {
-        self.folders()
-            .iter()
-            .find_map(|folder| self.tool.program(root, folder))
-    }
-}
-
-impl Inventory {
-    pub fn of(root: &Path, config: &Config) -> Answer<Self> {
-        let project = ChangeSet::none(root);
-        let tree = Tree::on_disk(root)?;
-        let detector = Detector::new(&tree, &project.after, None);
-        let mut detected = Vec::new();
-        for tool in plan::detectable(config) {
-            let mut files = detector.sources(tool.extensions);
-            files.retain(|file| !config.exclude.matches(file));
-            let targets = (tool.targets)(tool, &detector, &files);
-            if !targets.is_empty() {
-                detected.push(Detected { tool, targets });
-            }
-        }
+    /// The checks that judge `change`.
+    pub fn around(change: ChangeSet, config: &'a Config) -> Answer<Self> {
+        let tree = Tree::on_disk(&change.root)?;
+        let detection = super::detect_around(&change, &tree.before(&change)?, &tree, config);
         Ok(Self {
-            project,
+            change,
             tree,
-            detected,
+            config,
+            detection,
         })
     }
 
-    pub fn ids(&self) -> Vec<&'static str> {
-        self.detected.iter().map(|found| found.tool.id).collect()
+    pub fn ids(&self) -> Vec<&str> {
+        let mut ids = Vec::from_iter(
+            self.detection
+                .commands
+                .iter()
+                .map(|found| found.id.as_str()),
+        );
+        ids.sort_unstable();
+        ids.dedup();
+        ids
     }
 
-    /// Runs the tool in the first of its folders that has its program.
-    pub fn try_detected(
-        &self,
-        found: &Detected,
-        check: &Check,
-        trust: &Trust,
-        store: Option<&Store>,
-    ) -> Trial {
-        let is_installed = |target: &&Target| {
-            found
-                .tool
-                .program(&self.project.root, &target.folder)
-                .is_some()
-        };
-        let mut target = found
-            .targets
+    /// The detected checks that were not left out at `install`.
+    pub fn detected(&self, trust: &Trust) -> Vec<Check<'_>> {
+        let wanted = self
+            .detection
+            .commands
             .iter()
-            .find(is_installed)
-            .unwrap_or(&found.targets[0])
-            .clone();
-        target.files.truncate(SAMPLE_FILES);
-        self.try_task(plan::detected_task(check, target), trust, store)
+            .filter(|found| !trust.has_declined(&found.id));
+        wanted
+            .map(|found| Check::detected(found, self.config, trust))
+            .collect()
     }
 
-    pub fn try_configured(
+    /// Whether a check is skipped in silence, since only the CI or a hook has its program.
+    pub fn is_absent(&self, check: &Check, trust: &Trust) -> bool {
+        check
+            .found()
+            .is_some_and(|found| plan::is_absent(found, &self.change.root, trust))
+    }
+
+    /// Each checking step that does not run, and each main language that nothing checks.
+    pub fn uncovered(&self) -> Vec<Uncovered> {
+        let mut entries = self.detection.uncovered.clone();
+        let mut by_language: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for file in self.tree.paths().filter(|file| {
+            Language::of(file, "").is_program()
+                && is_own(file)
+                && !["css", "scss", "less"].contains(&path::extension(file))
+        }) {
+            by_language
+                .entry(Language::of(file, "").name)
+                .or_default()
+                .push(file);
+        }
+        let sources: usize = by_language.values().map(Vec::len).sum();
+        for (language, files) in by_language {
+            let is_checked = self
+                .config
+                .checks
+                .iter()
+                .any(|own| own.tool.covers(files[0], self.config))
+                || self.detection.commands.iter().any(|found| {
+                    // A formatter that takes any file does not make a language checked.
+                    let is_for_it = found.roles != [Role::Format];
+                    is_for_it && files.iter().any(|file| found.reads(file))
+                });
+            if !is_checked && files.len() * MAIN_SHARE >= sources {
+                entries.push(Uncovered {
+                    origin: Origin::new(files[0], 1),
+                    subject: language.to_owned(),
+                    reason: "is a main language here, and has no check; name a command for it under `checks`".to_owned(),
+                    is_fault: false,
+                });
+            }
+        }
+        entries
+    }
+
+    fn task<'c>(&self, check: &Check<'c>) -> Task<'c> {
+        let mut target = Target::whole(check.folder);
+        let changed = Vec::from_iter(self.change.files.iter().map(|file| file.path.as_str()));
+        if let Some(found) = check.found().filter(|_| !check.is_direct) {
+            let files = ProjectFiles {
+                tree: &self.tree,
+                contents: &self.change.after,
+            };
+            target.built_first =
+                Due::new(files, changed).builds_before(found, &self.detection, &self.change.root);
+        } else if check.sees_only_its_files {
+            let covered = |file: &&str| check.covers(file, self.config);
+            target.files = changed
+                .into_iter()
+                .filter(covered)
+                .map(str::to_owned)
+                .collect();
+            if target.files.is_empty() {
+                target.files = self
+                    .tree
+                    .paths()
+                    .filter(covered)
+                    .take(SAMPLE_FILES)
+                    .map(str::to_owned)
+                    .collect();
+            }
+        }
+        Task::new(check.clone(), target)
+    }
+
+    fn with_worker<T>(
         &self,
-        own: &config::Check,
-        config: &Config,
         trust: &Trust,
         store: Option<&Store>,
-    ) -> Trial {
-        let check = Check::configured(own, trust);
-        let given = self
-            .tree
-            .paths()
-            .filter(|file| check.sees_only_its_files && check.covers(file, config));
-        let target = Target {
-            folder: own.cwd.clone(),
-            files: given.take(SAMPLE_FILES).map(str::to_owned).collect(),
-            builds: false,
-        };
-        self.try_task(Task { check, target }, trust, store)
-    }
-
-    fn try_task(&self, task: Task, trust: &Trust, store: Option<&Store>) -> Trial {
-        let check = task.check.clone();
+        work: impl FnOnce(Worker) -> Answer<T>,
+    ) -> Answer<T> {
         let context = RunContext {
             store,
             ..RunContext::default()
         };
-        let versions = Versions::of(&self.project);
-        match versions.and_then(|versions| Worker::new(&versions, trust, context).try_once(task)) {
+        work(Worker::new(&Versions::of(&self.change)?, trust, context))
+    }
+
+    /// Runs the whole check for a person to read, with the change or without it.
+    pub fn show(
+        &self,
+        check: &Check,
+        is_without_change: bool,
+        trust: &Trust,
+        store: Option<&Store>,
+    ) -> Answer<(Output, bool)> {
+        let step = if is_without_change {
+            Step::Baseline
+        } else {
+            Step::Current
+        };
+        let ran = self.with_worker(trust, store, |worker| {
+            worker.run_for_reading(&self.task(check), step)
+        })?;
+        // Some formatters only list the files that fail, and exit with 0.
+        let lists_a_file = ran
+            .results
+            .unformatted
+            .iter()
+            .any(|file| self.change.root.join(check.folder).join(file).is_file());
+        let has_passed = ran.output.has_succeeded() && !lists_a_file;
+        Ok((ran.output, has_passed))
+    }
+
+    pub fn try_check(&self, check: &Check, trust: &Trust, store: Option<&Store>) -> Trial {
+        match self.with_worker(trust, store, |worker| worker.try_once(self.task(check))) {
             Err(cause) => Trial::NoResult(cause.to_string()),
             Ok(run) if run.may_fail_from_isolation() => {
-                Trial::NeedsMore(words::gap(&check, &Gap::Isolation))
+                Trial::NeedsMore(words::gap(check, &Gap::Isolation))
             }
             Ok(run) => match &run.breakdown {
-                Some((kind, complaint)) => Trial::NoResult(kind.explain(complaint, check.timeout)),
+                Some((kind, complaint)) => {
+                    Trial::NoResult(words::gap(check, &Gap::Breakdown(*kind, complaint.clone())))
+                }
                 None => Trial::Ran {
                     milliseconds: run.milliseconds.unwrap_or(0),
                     failures: run.results.failures()

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::detect;
 use super::spec::Check;
 use crate::tree::Tree;
 
@@ -13,14 +14,29 @@ pub struct Target {
     pub folder: String,
     /// The files or folders that the check is given, from the root. With none, it runs on all of `folder`.
     pub files: Vec<String>,
-    /// The check builds these, so it writes into the project.
-    pub builds: bool,
+    /// The files are those of test suites, and not what a change touched.
+    pub are_suites: bool,
+    /// The steps that build the other packages which the check reads.
+    pub built_first: Vec<detect::Step>,
+}
+
+/// When the whole of a check runs, after a part of it has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FollowUp {
+    Never,
+    /// A file that a tool is given may be one that the whole command leaves out, so that decides.
+    OnFailure,
+    /// Unless the part has proven that the change is at fault.
+    UnlessProven,
 }
 
 /// A check that a change calls for. Judging it takes one job if it passes, and more if it fails.
 pub struct Task<'a> {
     pub check: Check<'a>,
     pub target: Target,
+    pub follow_up: FollowUp,
+    /// A pass of the target proves that the whole check passes.
+    pub is_exact: bool,
 }
 
 /// Why a job runs, in the order in which a task asks for them.
@@ -53,7 +69,26 @@ impl Step {
     }
 }
 
-impl Task<'_> {
+impl<'a> Task<'a> {
+    pub fn new(check: Check<'a>, target: Target) -> Self {
+        Self {
+            check,
+            target,
+            follow_up: FollowUp::Never,
+            is_exact: true,
+        }
+    }
+
+    pub fn whole(&self) -> Self {
+        Self::new(
+            self.check.clone(),
+            Target {
+                files: Vec::new(),
+                ..self.target.clone()
+            },
+        )
+    }
+
     pub fn job(&self, step: Step) -> Job {
         Job {
             target: self.target.clone(),
@@ -64,6 +99,13 @@ impl Task<'_> {
 }
 
 impl Target {
+    pub fn whole(folder: &str) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            ..Self::default()
+        }
+    }
+
     /// The part of the target that `tree` has. `None` when that is nothing.
     pub fn within(&self, tree: &Tree) -> Option<Self> {
         let mut target = self.clone();

@@ -4,9 +4,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::configured;
+use super::builtin::Ecosystem;
+use super::packages;
 use super::results::{Diagnostic, Results, Test};
 use super::spec::Check;
+use crate::base::ascii::re;
 use crate::base::{disk, path, secrets};
 use crate::isolate::Checkout;
 use crate::tree::Tree;
@@ -20,18 +22,23 @@ pub struct Locator<'a> {
     named: Vec<&'a str>,
     /// A diagnostic may be about an ignored file. In free text, that is usually a line of a traceback.
     takes_ignored_files: bool,
+    /// The tool names a folder by its package's import path, as Go does.
+    takes_import_paths: bool,
     packages: OnceCell<HashMap<String, String>>,
     known: RefCell<HashMap<(String, String), Option<String>>>,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(checkout: &'a Checkout, tree: &'a Tree, folder: &'a str, check: &Check<'a>) -> Self {
+    pub fn new(checkout: &'a Checkout, tree: &'a Tree, folder: &'a str, check: &'a Check) -> Self {
         Self {
             checkout,
             tree,
             folder,
-            named: configured::named_origins(check.command),
+            named: named_origins(&check.command),
             takes_ignored_files: check.tool().is_some(),
+            takes_import_paths: check
+                .tool()
+                .is_some_and(|tool| tool.ecosystem == Ecosystem::Go),
             packages: OnceCell::new(),
             known: RefCell::default(),
         }
@@ -66,6 +73,7 @@ impl<'a> Locator<'a> {
             };
             found.path = file;
             found.message = self.portable(&found.message);
+            found.detail = self.portable(found.detail.trim_end());
             found.origin.clear();
             true
         });
@@ -134,6 +142,15 @@ impl<'a> Locator<'a> {
 
     /// `name` from the root, if it is inside.
     fn inside(&self, start: &str, name: &str) -> Option<String> {
+        if self.takes_import_paths {
+            let modules = self
+                .packages()
+                .iter()
+                .filter(|(module, _)| path::is_within(name, module));
+            if let Some((module, folder)) = modules.max_by_key(|(module, _)| module.len()) {
+                return path::resolve(folder, &name[module.len()..]);
+            }
+        }
         if !Path::new(name).is_absolute() {
             return path::resolve(start, &name.replace('\\', "/"));
         }
@@ -158,22 +175,33 @@ impl<'a> Locator<'a> {
         files.next().is_none().then(|| first.to_owned())
     }
 
-    /// The folder of each npm package, by its name.
+    /// The folder of each package, by its name.
     fn packages(&self) -> &HashMap<String, String> {
         self.packages.get_or_init(|| {
+            let wanted = if self.takes_import_paths {
+                "go.mod"
+            } else {
+                "package.json"
+            };
             let mut folders = HashMap::new();
-            for file in self
-                .tree
-                .paths()
-                .filter(|file| path::name(file) == "package.json")
-            {
-                let manifest: serde_json::Value =
-                    serde_json::from_str(&self.checkout.read(file)).unwrap_or_default();
-                if let Some(name) = manifest["name"].as_str() {
-                    folders.insert(name.to_owned(), path::folder(file).to_owned());
+            for file in self.tree.paths().filter(|file| path::name(file) == wanted) {
+                if let Some(name) = packages::name_in(file, &self.checkout.read(file)) {
+                    folders.insert(name, path::folder(file).to_owned());
                 }
             }
             folders
         })
     }
+}
+
+/// The folders and packages that the command line moves to, where its paths may start.
+fn named_origins(line: &str) -> Vec<&str> {
+    let moves = re!(
+        r#"(?x) (?:\bcd | \ -C | \ -w | \ -F | --workspace | --filter | --prefix | --dir | --cwd | --manifest-path)
+            [\ =]+ ["']? ([\w@./-]+)"#
+    );
+    moves
+        .all(line)
+        .map(|(_, name)| name.trim_end_matches("Cargo.toml"))
+        .collect()
 }

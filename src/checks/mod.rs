@@ -1,53 +1,86 @@
 //! The project's own tools, detected or spelled out in its config. They run only once approved, and
 //! what they say is held to the same proof as a rule. `docs/checks.md` has the verdicts.
 //!
-//! `plan` turns a change into tasks. For each task, `decide` asks for one job after another until
-//! it can judge the runs, and `worker` runs those jobs. `words` turns the judgement into findings.
+//! `detect` finds the project's commands in its `tasks`, and `plan` says which of them a change calls
+//! for. For each, `decide` asks for one job after another until it can judge the runs, and `worker`
+//! runs those jobs through `launch`. `words` turns the judgement into findings.
 
+mod builtin;
 mod cache;
-mod configured;
 mod decide;
-mod detector;
+mod detect;
+mod due;
+mod environment;
 pub mod formats;
 pub mod inventory;
 mod job;
+mod launch;
 mod locate;
+mod packages;
 mod plan;
+mod python_tests;
 mod results;
 mod run;
+mod scope;
 mod spec;
-mod tools;
+mod tasks;
 mod versions;
 mod words;
 mod worker;
 
 pub use cache::LastRun;
-pub use configured::program_of;
 pub use spec::Check;
 
 use self::decide::Gap;
-use self::detector::Detector;
-use self::job::Task;
-use self::plan::Plan;
+use self::detect::Detection;
+use self::job::{FollowUp, Step, Task};
+use self::plan::Planner;
+use self::tasks::ProjectFiles;
 use self::versions::Versions;
 use self::words::Wording;
 use self::worker::{JudgedTask, Worker};
-use crate::base::finding::{CheckRun, Finding, Unchecked};
-use crate::base::limits;
+use crate::base::ascii::re;
+use crate::base::finding::{CheckRun, Finding, Level, Unchecked};
 use crate::base::unknown::Answer;
+use crate::base::{limits, path};
 use crate::change::ChangeSet;
 use crate::config::Config;
 use crate::exec::Breakdown;
+use crate::lang::role;
 use crate::review::Review;
 use crate::state::{Session, Store};
+use crate::tree::Tree;
 use crate::trust::Trust;
 
 /// The kind of record that counts a detected check's timeouts in an agent session.
 const TIMEOUT_RECORD: &str = "overruns";
 
-/// The id and the command of each tool that can be detected.
-pub fn detectable_commands() -> impl Iterator<Item = (&'static str, &'static str)> {
-    tools::ALL.iter().map(|tool| (tool.id, tool.command))
+/// The usual command of the tool with this id.
+pub fn usual_command(id: &str) -> Option<&'static str> {
+    let mut tools = builtin::ALL.iter().filter(|tool| tool.id == id);
+    let usual = tools
+        .clone()
+        .find_map(|tool| tool.usual.last())
+        .map(|usual| &usual.run);
+    Some(usual.or(tools.next()?.commands.first())?)
+}
+
+/// The commands that judge a change, which turned the tree `before` into `after`.
+fn detect_around(change: &ChangeSet, before: &Tree, after: &Tree, config: &Config) -> Detection {
+    let detect = |tree, contents| Detection::of(&ProjectFiles { tree, contents }, config);
+    let mut detection = detect(before, &change.before);
+    let is_plain_code = |file: &str| {
+        re!(r"\.(?:[jt]sx?|py|go|rs|vue|svelte)$").is_match(file)
+            && !re!(r"config|rc\.|noxfile|setup\.py").is_match(file)
+    };
+    // Most changes edit only code, which holds no task.
+    if !before
+        .differences(after)
+        .all(|file| is_plain_code(file) && before.has(file) && after.has(file))
+    {
+        detection.add_later(detect(after, &change.after));
+    }
+    detection
 }
 
 /// For whom checks run, and where their results are kept.
@@ -96,6 +129,7 @@ pub fn run(
         review,
         omissions: Omissions::default(),
         compile_errors: Vec::new(),
+        breakdowns: Vec::new(),
     };
     if let Err(unknown) = checking.run(trust) {
         let reason = format!("no check could run: {unknown}");
@@ -113,21 +147,36 @@ struct Checking<'a> {
     omissions: Omissions,
     /// From formatters and test runners. They are dropped if another finding covers the file.
     compile_errors: Vec<Finding>,
+    /// Commands that could not do their work. They are dropped if another finding blocks, since that
+    /// is likely to be their cause.
+    breakdowns: Vec<Finding>,
 }
 
 impl Checking<'_> {
     fn run(&mut self, trust: &Trust) -> Answer<()> {
         let (change, config) = (self.change, self.config);
-        let mut plan = Plan::of_configured(change, config, trust);
+        let planner = Planner {
+            change,
+            config,
+            trust,
+            store: self.context.store,
+        };
+        let mut plan = planner.plan_configured();
         if plan.tasks.is_empty() && !trust.detects(config) {
             self.omissions.unapproved = plan.unapproved;
             return Ok(());
         }
         let versions = Versions::of(change)?;
-        let detector = Detector::new(&versions.after, &change.after, Some(&change.before));
+        let files = ProjectFiles {
+            tree: &versions.after,
+            contents: &change.after,
+        };
+        let mut detection = Detection::default();
         if trust.detects(config) {
-            plan.add_detected(change, config, trust, &detector);
+            detection = detect_around(change, &versions.before, &versions.after, config);
         }
+        planner.add_detected(&mut plan, &detection, files);
+        self.report_unread_tasks(&detection);
         self.omissions.unapproved = plan.unapproved;
         let is_paused = |task: &Task| self.timeouts_in_a_row(&task.check) >= limits::TIMEOUTS;
         let (paused, tasks): (Vec<_>, _) = plan.tasks.into_iter().partition(is_paused);
@@ -138,18 +187,91 @@ impl Checking<'_> {
         let mut outcomes = Worker::new(&versions, trust, self.context).run(tasks);
         outcomes.sort_by_key(|outcome| outcome.task.check.id);
         for of_check in outcomes.chunk_by(|one, other| one.task.check.id == other.task.check.id) {
-            self.add_check(of_check, &detector);
+            self.add_check(of_check, files);
         }
-        for error in self.compile_errors.drain(..) {
-            let covers = |other: &Finding| other.path == error.path && other.level <= error.level;
-            if !self.review.findings.iter().any(covers) {
-                self.review.findings.push(error);
-            }
-        }
+        self.report_uncompiled(&outcomes, files);
+        self.add_secondary_findings();
         Ok(())
     }
 
-    fn add_check(&mut self, outcomes: &[JudgedTask], detector: &Detector) {
+    /// One cause is listed once.
+    fn add_secondary_findings(&mut self) {
+        let findings = &mut self.review.findings;
+        for error in self.compile_errors.drain(..) {
+            let covers = |other: &Finding| other.path == error.path && other.level <= error.level;
+            if !findings.iter().any(covers) {
+                findings.push(error);
+            }
+        }
+        for breakdown in self.breakdowns.drain(..) {
+            let explains = |other: &Finding| {
+                other.level == Level::Block && (!other.once || other.evidence == breakdown.evidence)
+            };
+            if !findings.iter().any(explains) {
+                findings.push(breakdown);
+            }
+        }
+    }
+
+    /// A mistake in a file of tasks may have switched off a check of the changed files below it.
+    fn report_unread_tasks(&mut self, detection: &Detection) {
+        for entry in detection.uncovered.iter().filter(|entry| entry.is_fault) {
+            let folder = path::folder(&entry.origin.file);
+            let is_affected = |file: &str| folder.starts_with('.') || path::is_within(file, folder);
+            // Whoever edits that file is likely to be correcting it, and a rule reads the new text.
+            let is_edited = self.change.file_ever_at(&entry.origin.file).is_some();
+            if !is_edited && self.change.files.iter().any(|file| is_affected(&file.path)) {
+                self.omissions.add(&entry.origin.file, entry.to_string());
+            }
+        }
+    }
+
+    /// Tells of the changed source files that every check which could compile them has left out.
+    fn report_uncompiled(&mut self, outcomes: &[JudgedTask], files: ProjectFiles) {
+        for file in self
+            .change
+            .files
+            .iter()
+            .filter(|file| self.config.covers(&file.path))
+        {
+            let (name, extension) = (&file.path, path::extension(&file.path));
+            let mut compilers = outcomes.iter().filter(|outcome| {
+                let check = &outcome.task.check;
+                let compiles =
+                    |tool: &builtin::Tool| tool.compiles.iter().any(|own| own == extension);
+                check.tool().is_none_or(compiles)
+                    && check.covers(name, self.config)
+                    && check.found().is_none_or(|found| found.may_compile())
+            });
+            let leaves_it_out = |outcome: &JudgedTask| {
+                let run = outcome
+                    .runs
+                    .get(Step::Current)
+                    .and_then(|run| run.as_ref().ok());
+                run.and_then(|run| run.results.uncompiled.as_ref())
+                    .is_some_and(|left| left.contains(name))
+            };
+            // TypeScript projects leave their tests and their tools' configs out of tsc on purpose.
+            let is_expected = extension != "rs"
+                && extension != "go"
+                && (role::is_test(name) || name.contains(".config."));
+            let is_own =
+                tasks::is_own(name) && file.text().is_some_and(|text| !role::is_generated(text));
+            if is_own
+                && !is_expected
+                && files.tree.has(name)
+                && compilers.clone().next().is_some()
+                && compilers.all(leaves_it_out)
+            {
+                let reason = format!(
+                    "no check compiled {name}, so a feature, a build tag or a tsconfig leaves it out; `args` in the config can add it"
+                );
+                self.omissions.add(name, reason);
+            }
+        }
+    }
+
+    fn add_check(&mut self, outcomes: &[JudgedTask], files: ProjectFiles) {
         let check = &outcomes[0].task.check;
         let mut summary = CheckRun {
             id: check.id.to_owned(),
@@ -157,22 +279,44 @@ impl Checking<'_> {
         };
         let mut trouble = None;
         for outcome in outcomes {
+            summary.milliseconds = summary.milliseconds.max(outcome.runs.milliseconds());
+            summary.logs.extend(outcome.runs.logs());
+            if outcome.is_superseded {
+                continue;
+            }
+            let task = &outcome.task;
             let wording = Wording {
-                task: &outcome.task,
+                task,
                 change: self.change,
                 config: self.config,
-                detector,
+                files,
             };
             for fault in &outcome.judgement.faults {
-                match wording.finding(fault) {
-                    found if fault.is_compile_error() && !check.compiles() => {
-                        self.compile_errors.extend(found)
+                let list = match fault {
+                    _ if fault.is_breakdown() => &mut self.breakdowns,
+                    _ if fault.is_compile_error() && !task.check.compiles() => {
+                        &mut self.compile_errors
                     }
-                    found => self.review.findings.extend(found),
-                }
+                    _ => &mut self.review.findings,
+                };
+                // Two commands of one tool may check the same file.
+                let is_same = |one: &Finding, other: &Finding| {
+                    (one.place(), &one.message) == (other.place(), &other.message)
+                };
+                let found = wording
+                    .finding(fault)
+                    .filter(|found| !list.iter().any(|known| is_same(known, found)));
+                list.extend(found);
+            }
+            if !task.is_exact
+                && task.follow_up != FollowUp::UnlessProven
+                && outcome.judgement.faults.is_empty()
+            {
+                self.omissions
+                    .add(wording.likeliest_file(), words::related_only(&task.check));
             }
             for gap in &outcome.judgement.gaps {
-                let cause = words::gap(check, gap);
+                let cause = words::gap(&task.check, gap);
                 self.omissions.add(
                     wording.likeliest_file(),
                     format!("the check `{}` {cause}", check.id),
@@ -180,8 +324,6 @@ impl Checking<'_> {
                 trouble = Some(cause);
             }
             summary.old_failures += outcome.judgement.old;
-            summary.milliseconds = summary.milliseconds.max(outcome.runs.milliseconds());
-            summary.logs.extend(outcome.runs.logs());
         }
         if let Some(store) = self.context.store.filter(|_| summary.milliseconds > 0) {
             let milliseconds = summary.milliseconds;
@@ -196,7 +338,7 @@ impl Checking<'_> {
     }
 
     fn timeouts_in_a_row(&self, check: &Check) -> u32 {
-        let session = self.context.session.filter(|_| check.tool().is_some());
+        let session = self.context.session.filter(|_| check.found().is_some());
         session
             .and_then(|session| session.load(TIMEOUT_RECORD, check.id))
             .unwrap_or(0)

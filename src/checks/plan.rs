@@ -1,12 +1,20 @@
 //! Which checks a change calls for, on what, and which of those may run.
 
-use super::detector::Detector;
+use std::path::Path;
+
+use super::cache::WholeTime;
+use super::detect::{Detected, Detection, Standing};
+use super::due::Due;
+use super::environment::Environment;
 use super::job::{Target, Task};
+use super::scope;
 use super::spec::Check;
-use super::tools::{self, Tool};
+use super::tasks::ProjectFiles;
 use crate::base::finding::Level;
+use crate::base::path;
 use crate::change::ChangeSet;
 use crate::config::Config;
+use crate::state::Store;
 use crate::trust::Trust;
 
 #[derive(Default)]
@@ -16,85 +24,153 @@ pub struct Plan<'a> {
     pub unapproved: Vec<String>,
 }
 
-/// The tools that the config neither replaces nor switches off.
-pub fn detectable(config: &Config) -> impl Iterator<Item = &'static Tool> {
-    let all = tools::ALL.iter().copied();
-    all.filter(move |tool| !config.defines(tool.id) && !config.is_off(tool.id))
+/// What the plan for a change is made from.
+pub struct Planner<'a> {
+    pub change: &'a ChangeSet,
+    pub config: &'a Config,
+    pub trust: &'a Trust,
+    pub store: Option<&'a Store>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn of_configured(change: &ChangeSet, config: &'a Config, trust: &Trust) -> Self {
-        let mut plan = Self::default();
-        for own in &config.checks {
-            let files = own.tool.files(change, config);
-            let Some(first) = files.first() else { continue };
-            log::debug!(
-                "`{}` is due, since its paths cover {}",
-                own.tool.id,
-                first.path
-            );
-            if !trust.allows_command(&own.tool) {
-                plan.unapproved.push(own.tool.id.clone());
+impl<'a> Planner<'a> {
+    pub fn plan_configured(&self) -> Plan<'a> {
+        let mut plan = Plan::default();
+        for own in &self.config.checks {
+            let (id, files) = (&own.tool.id, own.tool.files(self.change, self.config));
+            let Some(first) = files.first() else {
+                log::debug!("`{id}` is not due, since its paths cover no changed file");
+                continue;
+            };
+            log::debug!("`{id}` is due, since its paths cover {}", first.path);
+            if !self.trust.allows_command(&own.tool) {
+                plan.unapproved.push(id.clone());
                 continue;
             }
-            let check = Check::configured(own, trust);
+            let check = Check::configured(own, self.trust);
             let given = files.iter().filter(|_| check.sees_only_its_files);
-            let target = Target {
-                folder: own.cwd.clone(),
-                files: given.map(|file| file.path.clone()).collect(),
-                builds: false,
-            };
-            plan.tasks.push(Task { check, target });
+            let mut target = Target::whole(&own.cwd);
+            target.files = given.map(|file| file.path.clone()).collect();
+            plan.tasks.push(Task::new(check, target));
         }
         plan
     }
 
     pub fn add_detected(
-        &mut self,
-        change: &ChangeSet,
-        config: &Config,
-        trust: &Trust,
-        detector: &Detector,
+        &self,
+        plan: &mut Plan<'a>,
+        detection: &'a Detection,
+        files: ProjectFiles<'a>,
     ) {
-        for tool in detectable(config).filter(|tool| !trust.has_declined(tool.id)) {
-            let mut targets = (tool.targets)(tool, detector, &touched(change, config, tool.id));
-            targets.retain(|target| detector.tree.has(&target.folder));
-            if targets.is_empty() {
-                continue;
+        let due = Due::new(files, self.touched());
+        for command in &detection.commands {
+            let (id, text) = (&command.id, command.describe());
+            let causes = self.causes(command, &due);
+            if let Some(reason) = self.reason_to_skip(command, &causes) {
+                log::debug!("`{id}` ({text}) is not due, since {reason}");
+            } else if !self.trust.allows_detected(id) {
+                log::debug!(
+                    "`{id}` ({text}) is due for {}, and is not approved",
+                    causes[0]
+                );
+                plan.unapproved
+                    .extend((!plan.unapproved.contains(id)).then(|| id.clone()));
+            } else {
+                log::debug!("`{id}` ({text}) is due for {}", causes[0]);
+                let mut task = self.task(command, &causes, &files);
+                // A build would change the user's files if it ran directly.
+                if !task.check.is_direct {
+                    task.target.built_first =
+                        due.builds_before(command, detection, &self.change.root);
+                }
+                plan.tasks.push(task);
             }
-            log::debug!("`{}` is due for {targets:?}", tool.id);
-            if !trust.allows_detected(tool.id) {
-                self.unapproved.push(tool.id.to_owned());
-                continue;
-            }
-            let check = Check::detected(tool, config, trust);
-            self.tasks.extend(
-                targets
-                    .into_iter()
-                    .map(|target| detected_task(&check, target)),
-            );
         }
     }
+
+    /// A renamed file touches both of its places.
+    fn touched(&self) -> Vec<&'a str> {
+        let mut paths = Vec::new();
+        for file in self.change.files.iter().filter(|file| !file.is_ignored) {
+            paths.extend([file.old_path(), &file.path]);
+        }
+        paths.dedup();
+        paths.retain(|path| !self.config.exclude.matches(path));
+        paths
+    }
+
+    fn causes(&self, command: &Detected, due: &Due<'a>) -> Vec<&'a str> {
+        let paths = self
+            .config
+            .adjustment(&command.id)
+            .and_then(|own| own.paths.as_ref());
+        let mut causes = match paths {
+            Some(paths) => Vec::from_iter(
+                self.touched()
+                    .into_iter()
+                    .filter(|file| paths.matches(file)),
+            ),
+            None => due.causes(command),
+        };
+        causes.retain(|file| {
+            self.config
+                .level(&command.id, file, Level::Block, false)
+                .is_some()
+        });
+        causes
+    }
+
+    fn reason_to_skip(&self, command: &Detected, causes: &[&str]) -> Option<&'static str> {
+        let (root, folder) = (&self.change.root, command.folder());
+        let is_only_a_dependent = || causes.iter().all(|file| !path::is_within(file, folder));
+        if self.trust.has_declined(&command.id) {
+            Some("it was left out at `install --checks`")
+        } else if causes.is_empty() {
+            Some("no changed file can affect it")
+        } else if crate::lang::Files::exists(&self.change.after, folder) == Ok(false)
+            && !folder.is_empty()
+        {
+            Some("its folder is gone")
+        } else if is_only_a_dependent()
+            && Environment::of(root, folder, false)
+                .missing_package()
+                .is_some()
+        {
+            Some("its own files are unchanged, and its packages are not installed")
+        } else {
+            is_absent(command, root, self.trust)
+                .then_some("its program is not installed, and no everyday task needs it")
+        }
+    }
+
+    fn task(&self, command: &'a Detected, causes: &[&str], files: &ProjectFiles) -> Task<'a> {
+        let check = Check::detected(command, self.config, self.trust);
+        let scope = self
+            .config
+            .adjustment(&command.id)
+            .and_then(|own| own.scope);
+        let time = WholeTime::of(self.store, &self.change.root, &check);
+        // Tests that need a service have no baseline but their own last run, so that has to hold them all.
+        let may_narrow = !check.is_direct || check.only_reads;
+        let part = scope::first_part(command, causes, files, scope, time).filter(|_| may_narrow);
+        log::debug!(
+            "`{}` last took {time:?}, and starts with {} files",
+            command.id,
+            part.as_ref().map_or("all its", |_| "the related")
+        );
+        let mut task = Task::new(check, Target::whole(command.folder()));
+        if let Some(part) = part {
+            (task.target, task.follow_up, task.is_exact) =
+                (part.of(&task.target), part.follow_up, part.is_exact);
+        }
+        task
+    }
 }
 
-/// Tests that need a service have no baseline but their own last run, so that has to hold them all.
-pub fn detected_task<'a>(check: &Check<'a>, mut target: Target) -> Task<'a> {
-    if check.is_direct && !check.only_reads {
-        target.files.clear();
-    }
-    let check = check.clone();
-    Task { check, target }
-}
-
-/// A renamed file touches both of its places.
-fn touched<'c>(change: &'c ChangeSet, config: &Config, id: &str) -> Vec<&'c str> {
-    let mut paths = Vec::new();
-    for file in change.files.iter().filter(|file| !file.is_ignored) {
-        paths.extend([file.old_path(), &file.path]);
-    }
-    paths.dedup();
-    paths.retain(|path| {
-        !config.exclude.matches(path) && config.level(id, path, Level::Block, false).is_some()
-    });
-    paths
+/// The CI, the hooks and the fixing tasks run many small programs that nobody installs by hand. One that is missing is
+/// named as not covered, and is no gap in every review.
+pub fn is_absent(command: &Detected, root: &Path, trust: &Trust) -> bool {
+    (command.tool.is_none() && command.standing != Standing::Everyday
+        || command.standing == Standing::Incidental)
+        && Environment::of(root, command.folder(), trust.allows_detected(&command.id))
+            .lacks_program_of(command)
 }

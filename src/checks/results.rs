@@ -14,6 +14,8 @@ pub struct Results {
     pub passed: Vec<Test>,
     pub failed: Vec<FailedTest>,
     pub skipped: usize,
+    /// The changed source files that the command did not compile. `None` when it cannot say.
+    pub uncompiled: Option<Vec<String>>,
 }
 
 impl Results {
@@ -22,6 +24,15 @@ impl Results {
             diagnostics,
             ..Self::default()
         }
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.diagnostics.extend(other.diagnostics);
+        self.suppressed.extend(other.suppressed);
+        self.unformatted.extend(other.unformatted);
+        self.passed.extend(other.passed);
+        self.failed.extend(other.failed);
+        self.skipped += other.skipped;
     }
 
     pub fn failures(&self) -> usize {
@@ -49,6 +60,8 @@ pub struct Diagnostic {
     pub line: usize,
     pub message: String,
     pub severity: Severity,
+    /// The further lines of the message.
+    pub detail: String,
     /// The package or folder that a task runner named for this part of the output.
     #[serde(skip)]
     pub origin: String,
@@ -66,12 +79,20 @@ pub enum Severity {
 
 impl Diagnostic {
     pub fn new(path: &str, line: usize, message: &str, severity: Severity) -> Self {
+        let (first, further) = message.split_once('\n').unwrap_or((message, ""));
         Self {
             path: path.to_owned(),
             line: line.max(1),
-            message: message.lines().next().unwrap_or_default().trim().to_owned(),
+            message: first.trim().to_owned(),
             severity,
+            detail: further.to_owned(),
             origin: String::new(),
+        }
+    }
+
+    pub fn add_detail(&mut self, line: &str) {
+        if !line.is_empty() {
+            self.detail.extend([line, "\n"]);
         }
     }
 }

@@ -18,6 +18,8 @@ pub struct Run {
     pub breakdown: Option<(Breakdown, String)>,
     /// Some output was past the limit, so the results may lack something.
     pub is_cut: bool,
+    /// The end of the output, redacted.
+    pub last_lines: Vec<String>,
     pub place: Place,
     pub denials: Denials,
     /// The file that holds the output, redacted.

@@ -122,7 +122,7 @@ impl<'a> Versions<'a> {
             }
             files.push(Replacement {
                 path: path.to_owned(),
-                bytes,
+                bytes: bytes.into(),
                 mode: entry.mode,
             });
         }

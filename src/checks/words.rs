@@ -1,16 +1,17 @@
 //! From a judgement to the findings and the messages that people and agents read.
 
 use super::decide::{Doubt, Fault, Gap, Proof, Subject};
-use super::detector::Detector;
+use super::detect;
 use super::job::Task;
+use super::launch::by_hand::ByHand;
 use super::results::{Diagnostic, FailedTest, Failure, Severity, Test};
 use super::spec::Check;
-use super::tools::Purpose;
+use super::tasks::ProjectFiles;
 use crate::base::finding::{FailureId, Finding, Level};
-use crate::base::{disk, limits};
+use crate::base::limits;
 use crate::change::{ChangeSet, FileChange};
 use crate::config::Config;
-use crate::exec::{self, Breakdown};
+use crate::exec::Breakdown;
 use crate::lang::{Files, Source};
 use crate::project::holds;
 use crate::review::Reporter;
@@ -20,7 +21,7 @@ pub struct Wording<'a> {
     pub task: &'a Task<'a>,
     pub change: &'a ChangeSet,
     pub config: &'a Config,
-    pub detector: &'a Detector<'a>,
+    pub files: ProjectFiles<'a>,
 }
 
 pub fn flood() -> String {
@@ -44,10 +45,25 @@ pub fn direct_remedy(check: &Check) -> String {
     }
 }
 
+pub fn related_only(check: &Check) -> String {
+    let (id, part) = (check.id, if check.only_reads { "files" } else { "tests" });
+    format!("the check `{id}` ran on related {part} only; `stopgate run {id}` runs all of it")
+}
+
 /// The cause and a remedy, worded to follow the check's id.
 pub fn gap(check: &Check, gap: &Gap) -> String {
     match gap {
         Gap::NoRun(cause) => cause.to_string(),
+        Gap::Breakdown(Breakdown::Timeout, _) if check.found().is_some() => format!(
+            "did not finish in {} s; give it longer with `- {{ id: {}, timeout: {} }}` under `checks` in the config",
+            check.timeout.as_secs(),
+            check.id,
+            limits::LONGEST_TOOL_TIME.as_secs()
+        ),
+        Gap::FailsAlready => format!(
+            "fails with or without this change, which may hide a new failure; `stopgate run {}` shows why",
+            check.id
+        ),
         Gap::Breakdown(kind, complaint) => kind.explain(complaint, check.timeout),
         Gap::StopsAtOldError(Diagnostic {
             path,
@@ -120,7 +136,32 @@ impl Wording<'_> {
         if fault.proof == Proof::Doubtful(Doubt::Isolation) {
             finding.fix = format!("run it by hand; {}", direct_remedy(&self.task.check));
         }
+        // The user may have asked for the new command, so the agent gets to say that.
+        if self
+            .task
+            .check
+            .found()
+            .is_some_and(|found| found.is_altered)
+        {
+            finding.message += " (by the command as it stood before this change)";
+            finding.once = true;
+            if fault.is_breakdown() {
+                finding.level = Level::Warn;
+            }
+        }
         Some(finding)
+    }
+
+    fn by_hand(&self) -> Option<ByHand> {
+        let check = &self.task.check;
+        Some(ByHand::new(
+            check.found()?,
+            check.environment(&self.change.root),
+        ))
+    }
+
+    fn whole_command(&self) -> String {
+        format!("stopgate run {}", self.task.check.id)
     }
 
     fn plain_finding(&self, fault: &Fault) -> Option<Finding> {
@@ -129,11 +170,19 @@ impl Wording<'_> {
         match &fault.subject {
             Subject::Diagnostic(found) => {
                 let fix = format!("fix what `{}` reports", self.task.check.id);
-                let hit = Hit::warn(
+                let mut hit = Hit::warn(
                     found.line,
                     sentence(proof, &found.message, &found.message),
                     fix,
                 );
+                if !found.detail.is_empty() {
+                    let source = self.change.after.read(&found.path).ok().flatten();
+                    let line = source.as_ref().map_or("", |source| source.line(found.line));
+                    // The last lines of a long explanation come closest to the cause.
+                    let detail = Vec::from_iter(found.detail.lines());
+                    let shown = &detail[detail.len().saturating_sub(limits::DETAIL_LINES)..];
+                    hit = hit.showing(&format!("{line}\n{}", shown.join("\n")));
+                }
                 self.report(
                     &found.path,
                     hit,
@@ -148,7 +197,16 @@ impl Wording<'_> {
                     suite: Some(failed.test.suite.clone()),
                     name: failed.test.name.clone(),
                 };
-                self.report_failure(&failed.path, test(failed, *total, proof), is_proven, id)
+                let rerun = self
+                    .by_hand()
+                    .and_then(|by_hand| by_hand.rerun(&failed.test));
+                let hit = test(
+                    failed,
+                    *total,
+                    proof,
+                    &rerun.unwrap_or_else(|| self.whole_command()),
+                );
+                self.report_failure(&failed.path, hit, is_proven, id)
             }
             Subject::Command(failure, breakdown) => {
                 let mut hit = self.command(failure, *breakdown, proof);
@@ -190,32 +248,21 @@ impl Wording<'_> {
             &format!("{before} before this change, and now {now}"),
             &now,
         );
-        let fix = format!("run `{}` and fix what fails", check.command.trim());
+        let fix = format!("run `{}` and fix what fails", self.whole_command());
         Hit::warn(1, format!("`{}` {fate}", check.id), fix).showing(&failure.output)
     }
 
-    /// A command that works from the root, for a tool whose options are known.
     fn how_to_format(&self, file: &str) -> String {
-        let check = &self.task.check;
-        let Some((tool, Purpose::Formatting(arguments))) =
-            check.tool().map(|tool| (tool, tool.purpose))
-        else {
-            return format!(
+        match self
+            .by_hand()
+            .and_then(|by_hand| by_hand.format(file, &self.files))
+        {
+            Some(command) => format!("run `{command}`"),
+            None => format!(
                 "format it, so that `{}` no longer lists it",
-                check.command.trim()
-            );
-        };
-        let root = &self.change.root;
-        let own = tool
-            .program(root, &self.task.target.folder)
-            .filter(|program| program.starts_with(root));
-        let program = own.map_or(tool.program_name().to_owned(), |own| {
-            disk::relative(&own, root)
-        });
-        let name = exec::operand(file);
-        let [program, name] =
-            [&program, &name].map(|word| shlex::try_quote(word).unwrap_or_default());
-        format!("run `{program} {} {name}`", arguments(self.detector, file))
+                self.whole_command()
+            ),
+        }
     }
 
     /// A finding that is not proven only warns. The config or a waiver may silence either kind.
@@ -283,7 +330,7 @@ impl Wording<'_> {
         let tool = self.task.check.tool()?;
         self.suspects()
             .into_iter()
-            .find(|file| self.detector.is_config(tool, &file.path))
+            .find(|file| detect::is_config(tool, &file.path, &self.files))
     }
 
     /// A changed line that `output` names, or else the first in the file that is the likeliest cause.
@@ -310,7 +357,7 @@ impl Wording<'_> {
     }
 }
 
-fn test(failed: &FailedTest, total: usize, proof: &Proof) -> Hit {
+fn test(failed: &FailedTest, total: usize, proof: &Proof, rerun: &str) -> Hit {
     let proven = match proof {
         Proof::Written => "is new, and fails",
         _ if failed.stops_suite => "could be run before this change, and now cannot",
@@ -321,7 +368,9 @@ fn test(failed: &FailedTest, total: usize, proof: &Proof) -> Hit {
         describe(&failed.test),
         sentence(proof, proven, "fails")
     );
-    let mut fix = "find out whether the test or the code is wrong, and correct that".to_owned();
+    let mut fix = format!(
+        "find out whether the test or the code is wrong, and correct that; `{rerun}` runs it"
+    );
     if total > limits::FAILED_TESTS {
         fix += &format!("; {total} tests fail in all");
     }

@@ -6,16 +6,13 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::output::{note, print};
-use crate::base::show::{count, printable};
+use crate::base::show::printable;
 use crate::base::unknown::Answer;
 use crate::checks::Check;
-use crate::checks::inventory::Detected;
+use crate::checks::inventory::Inventory;
 use crate::isolate::Isolation;
 use crate::report::text::STRONG;
 use crate::state::Store;
-
-/// More folders than this are only counted.
-const NAMED_FOLDERS: usize = 3;
 
 /// What the clients set for the commands that they run.
 pub const AGENT_VARIABLES: [&str; 5] = [
@@ -96,21 +93,24 @@ pub fn show(id: &str, remark: &str, command: &str) {
     print(&text);
 }
 
-pub fn show_detected(found: &Detected, root: &Path, state: &str) {
-    let mut remark = match found.folders().as_slice() {
-        [""] => String::new(),
-        folders if folders.len() > NAMED_FOLDERS => {
-            format!(" in {}", count(folders.len(), "folder"))
-        }
-        folders => {
-            let names = folders
-                .iter()
-                .map(|&folder| if folder.is_empty() { "." } else { folder });
-            format!(" in {}", names.collect::<Vec<_>>().join(", "))
-        }
-    };
-    if found.program(root).is_none() {
+/// Shows a detected command with the place that names it. `state` follows its id.
+pub fn show_detected(check: &Check, root: &Path, state: &str) {
+    let mut remark = check
+        .found()
+        .map_or(String::new(), |found| format!(", from {}", found.source()));
+    if matches!(check.program(root), Some((_, None))) {
         remark += " (not installed)";
     }
-    show(found.tool.id, &(remark + state), found.tool.command);
+    show(check.id, &format!("{state}{remark}"), &check.command);
+}
+
+pub fn show_uncovered(inventory: &Inventory) {
+    let entries = inventory.uncovered();
+    if !entries.is_empty() {
+        print("Not covered:\n\n");
+        for entry in entries {
+            print(&format!("  {}\n", printable(&entry.to_string())));
+        }
+        print("\n");
+    }
 }

@@ -66,10 +66,9 @@ pub fn run(here: &Here) -> Result<()> {
         )
     })?;
     print(&format!("Wrote {}.\n", CONFIG_NAMES[0]));
-    let inventory = Inventory::of(here.root(), &Config::default());
-    let ids = inventory
-        .map(|inventory| inventory.ids())
-        .unwrap_or_default();
+    let config = Config::default();
+    let inventory = Inventory::of(here.root(), &config);
+    let ids = inventory.as_ref().map(Inventory::ids).unwrap_or_default();
     if !ids.is_empty() {
         let ids = ids.join(", ");
         print(&format!(

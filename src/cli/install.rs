@@ -10,7 +10,6 @@ use super::approval::{self, REVIEWER_COST};
 use super::output::print;
 use crate::base::disk;
 use crate::base::show::{printable, suggestion};
-use crate::checks::Check;
 use crate::checks::inventory::Inventory;
 use crate::config::Config;
 use crate::git::Repo;
@@ -151,41 +150,38 @@ fn install_with_checks(place: &Arguments, wanted: &[String], here: &Here) -> Res
         bail!("the check `{unknown}` is not detected here, so nothing was installed; {choices}");
     }
     install_hooks(place, here)?;
-    approve_checks(&inventory, &config, wanted, here)
+    approve_checks(&inventory, wanted, here)
 }
 
 /// With no `wanted` ids, all of them.
-fn approve_checks(
-    inventory: &Inventory,
-    config: &Config,
-    wanted: &[String],
-    here: &Here,
-) -> Result<()> {
+fn approve_checks(inventory: &Inventory, wanted: &[String], here: &Here) -> Result<()> {
     let store = Store::from_environment()?;
     let mut trust = Trust::of(Some(&store), here.root());
     trust.switch_detection_on();
-    if inventory.detected.is_empty() {
+    if inventory.ids().is_empty() {
         print(
             "No tool is detected here. You are told once one is; `stopgate init` lets you name your own.\n",
         );
+        approval::show_uncovered(inventory);
         return trust.save(&store);
     }
     print("\nAfter each change, these run on what it can affect:\n\n");
     let isolation = isolate::detect(here.root(), Some(&store));
-    let mut checks = Vec::new();
-    for found in &inventory.detected {
-        if wanted.is_empty() || wanted.iter().any(|id| id == found.tool.id) {
-            let check = Check::detected(found.tool, config, &trust);
-            approval::show_detected(found, here.root(), approval::mode_of(&check, &isolation));
-            checks.push(check);
-            trust.grant_tool(found.tool.id);
+    for id in inventory.ids() {
+        if wanted.is_empty() || wanted.iter().any(|own| own == id) {
+            trust.grant_tool(id);
         } else {
-            print(&format!("  {} is left out\n", found.tool.id));
-            trust.decline_tool(found.tool.id);
+            print(&format!("  {id} is left out\n"));
+            trust.decline_tool(id);
         }
+    }
+    let checks = inventory.detected(&trust);
+    for check in &checks {
+        approval::show_detected(check, here.root(), approval::mode_of(check, &isolation));
     }
     trust.save(&store)?;
     print("\n");
+    approval::show_uncovered(inventory);
     approval::explain_isolation(&checks, &isolation);
     print("They are approved for this repository; `stopgate trust --revoke` undoes that.\n");
     Ok(())
@@ -198,7 +194,8 @@ fn mention_checks(here: &Here) -> Option<()> {
     let trust = Trust::of(Some(&store), here.root());
     // Outside a repository, the folder may be all of a home.
     Repo::around(here.root())?;
-    let mut ids = Inventory::of(here.root(), &config).ok()?.ids();
+    let inventory = Inventory::of(here.root(), &config).ok()?;
+    let mut ids = inventory.ids();
     ids.retain(|id| !trust.allows_detected(id) && !trust.has_declined(id));
     if !ids.is_empty() {
         let ids = ids.join(", ");

@@ -16,6 +16,7 @@ mod manual;
 mod output;
 mod replay;
 mod rules;
+mod run;
 mod selection;
 mod trust;
 
@@ -64,6 +65,8 @@ enum Command {
     Check(check::Arguments),
     /// Print the patch that `check` would review
     Diff(diff::Arguments),
+    /// Run one check as the gate does, and show all of its output
+    Run(run::Arguments),
     /// Install the hooks for an agent, or for git
     Install(install::Installation),
     /// Remove the hooks again
@@ -180,6 +183,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
     let here = Here::enter(cli.repo.as_deref())?;
     match cli.command {
         Command::Check(arguments) => return check::run(&arguments, &here),
+        Command::Run(arguments) => return run::run(&arguments, &here),
         Command::Diff(arguments) => diff::run(&arguments, &here)?,
         Command::Install(arguments) => install::install(&arguments, &here)?,
         Command::Uninstall(arguments) => install::uninstall(&arguments, &here)?,

@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     }
     let config = config?;
     let explained = Explanation::own(id, &config).or_else(|| {
-        let (_, command) = checks::detectable_commands().find(|(known, _)| known == id)?;
+        let command = checks::usual_command(id)?;
         Some(Explanation::detected(id, command, &config))
     });
     let explained = explained.with_context(|| {

@@ -16,7 +16,7 @@ use crate::project::stored;
 use crate::state::{Session, Store};
 use crate::turn::{Action, Call, Turn};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[group(multiple = false)]
 pub struct Selection {
     /// The last turn of this transcript

@@ -1,7 +1,5 @@
 //! `stopgate trust`.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result, ensure};
 
 use super::Here;
@@ -9,10 +7,11 @@ use super::approval::{self, REVIEWER_COST};
 use super::output::print;
 use super::selection::TrialConfig;
 use crate::base::show::suggestion;
+use crate::base::unknown::Answer;
 use crate::checks::Check;
-use crate::checks::inventory::{Detected, Inventory};
+use crate::checks::inventory::Inventory;
 use crate::config::Config;
-use crate::isolate;
+use crate::isolate::{self, Isolation};
 use crate::state::Store;
 use crate::state::accepted::Acceptance;
 use crate::trust::Trust;
@@ -58,16 +57,13 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         return Ok(());
     }
     let config = Config::parse(&arguments.config.chain(here.root(), here)?)?;
-    let mut detected = Vec::new();
-    if trust.detects(&config) {
-        detected = Inventory::of(here.root(), &config)?.detected;
-        detected.retain(|found| !trust.has_declined(found.tool.id));
-    }
-    let mut checks = Vec::from_iter(
-        detected
-            .iter()
-            .map(|found| Check::detected(found.tool, &config, &trust)),
-    );
+    let inventory = trust
+        .detects(&config)
+        .then(|| Inventory::of(here.root(), &config))
+        .transpose()?;
+    let mut checks = inventory
+        .as_ref()
+        .map_or(Vec::new(), |inventory| inventory.detected(&trust));
     checks.extend(
         config
             .checks
@@ -79,15 +75,13 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         &arguments.direct,
         approval::is_run_by_agent(&store),
     )?;
-    if config.tools().next().is_none() && detected.is_empty() {
+    if config.tools().next().is_none() && checks.is_empty() {
         print("There are no checks and no reviewer, so there is nothing to trust.\n");
         return Ok(());
     }
     let isolation = isolate::detect(here.root(), Some(&store));
-    let modes = checks
-        .iter()
-        .map(|check| (check.id, approval::mode_of(check, &isolation)));
-    let is_trusted = show(&config, &detected, &modes.collect(), &trust, here);
+    let is_trusted = show(&config, &checks, &isolation, &trust, here);
+    inventory.iter().for_each(approval::show_uncovered);
     approval::explain_isolation(&checks, &isolation);
     if is_trusted && !adds_direct_runs {
         return Ok(());
@@ -98,11 +92,11 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     for tool in config.tools().filter(|tool| tool.needs_trust) {
         trust.grant(&tool.run);
     }
-    for found in &detected {
-        trust.grant_tool(found.tool.id);
+    for check in checks.iter().filter(|check| check.found().is_some()) {
+        trust.grant_tool(check.id);
     }
     for check in checks.iter().filter(|check| check.is_direct) {
-        trust.grant_direct(check.command, Acceptance::now());
+        trust.grant_direct(&check.command, Acceptance::now());
     }
     trust.save(&store)?;
     print("\nTrusted.\n");
@@ -152,26 +146,26 @@ fn make_direct(checks: &mut [Check], named: &[String], is_run_by_agent: bool) ->
 /// Returns whether all of them are trusted already.
 fn show(
     config: &Config,
-    detected: &[Detected],
-    modes: &HashMap<&str, &str>,
+    checks: &[Check],
+    isolation: &Answer<Isolation>,
     trust: &Trust,
     here: &Here,
 ) -> bool {
     print("These commands run after each change:\n\n");
     let mut are_all_trusted = true;
-    let mut state = |id: &str, is_trusted: bool| {
+    let mut state = |check: Option<&Check>, is_trusted: bool| {
         are_all_trusted &= is_trusted;
-        let mode = modes.get(id).unwrap_or(&"");
+        let mode = check.map_or("", |check| approval::mode_of(check, isolation));
         format!("{mode}{}", if is_trusted { " (trusted)" } else { "" })
     };
-    for found in detected {
-        let id = found.tool.id;
-        approval::show_detected(found, here.root(), &state(id, trust.allows_detected(id)));
+    for check in checks.iter().filter(|check| check.found().is_some()) {
+        approval::show_detected(check, here.root(), &state(Some(check), check.is_approved));
     }
     for tool in config.tools() {
+        let check = checks.iter().find(|check| check.id == tool.id);
         approval::show(
             &tool.id,
-            &state(&tool.id, trust.allows_command(tool)),
+            &state(check, trust.allows_command(tool)),
             &tool.run,
         );
     }

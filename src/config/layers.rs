@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde_yaml::Value;
 
 use super::file::File;
-use super::tools::{DETECTED_IDS, Entry};
+use super::tools::{DETECTED_IDS, Entry, is_detectable};
 use super::values::Mapping;
 use super::{Config, ConfigError, REVIEWER_ID};
 use crate::base::content::Content;
@@ -110,7 +110,13 @@ impl ConfigText<'_> {
                     config
                         .adjustments
                         .retain(|earlier| earlier.id != adjustment.id);
-                    config.adjustments.push(adjustment);
+                    if adjustment.level.is_some() {
+                        config.rules.entry(adjustment.id.clone()).or_default().level =
+                            adjustment.level;
+                    }
+                    // A project that adjusts a check wants it to run.
+                    config.detects |= self.origin != Origin::User;
+                    config.adjustments.push(*adjustment);
                 }
                 Entry::Own(mut check) => {
                     self.take_id(&check.tool.id, &mut ids, config)?;
@@ -160,7 +166,7 @@ fn check_settings(config: &Config, files: &[ConfigText]) -> Result<(), ConfigErr
     let mut unknown: Vec<_> = config
         .rules
         .keys()
-        .filter(|id| !ids.contains(&id.as_str()))
+        .filter(|id| !ids.contains(&id.as_str()) && !is_detectable(id))
         .collect();
     unknown.sort();
     for id in unknown {

@@ -3,6 +3,7 @@
 mod criteria;
 mod errors;
 mod file;
+mod format;
 mod layers;
 mod reviewer;
 mod tools;
@@ -15,10 +16,9 @@ use anyhow::{Result, bail};
 
 pub use errors::ConfigError;
 pub use file::schema;
+pub use format::Format;
 pub use reviewer::{Model, REVIEWER_ID, ReadyMade, Reviewer};
-#[cfg(test)]
-pub use tools::DETECTED_IDS;
-pub use tools::{Adjustment, Baseline, Check, Kind, Tool};
+pub use tools::{Adjustment, Baseline, Check, Kind, Scope, TASK_PREFIX, Tool};
 
 use self::values::Switch;
 use crate::base::finding::Level;
@@ -83,6 +83,10 @@ impl Config {
         for check in &mut self.checks {
             check.tool.level = check.tool.level.or(level_of(&check.tool.id));
         }
+    }
+
+    pub fn adjustment(&self, id: &str) -> Option<&Adjustment> {
+        self.adjustments.iter().find(|own| own.id == id)
     }
 
     pub fn ready_made(&self) -> Option<&ReadyMade> {

@@ -1,5 +1,6 @@
 //! The commands of a config, and the keys of `checks`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -11,17 +12,18 @@ use serde::Deserializer;
 use serde::de::{self, SeqAccess, Visitor};
 use serde_json::json;
 
-use super::Config;
 use super::values::{Choice, FromKeys, FromText, Glob, List, Mapping, Switch, Text};
+use super::{Config, Format};
+use crate::base::ascii::re;
 use crate::base::finding::Level;
 use crate::base::globs::Globs;
 use crate::base::{limits, path};
 use crate::change::{ChangeSet, FileChange};
 
-/// The checks that `auto` can detect. `rules` may name any of them.
-pub const DETECTED_IDS: &str = "tsc vue-tsc svelte-check eslint biome oxlint prettier vitest jest \
-    bun-test mypy pyright ty ruff ruff-format black pytest go-vet golangci-lint gofmt go-test \
-    clippy rustfmt cargo-test shellcheck actionlint";
+/// The ids of the tools that `auto` can detect, from the names of their data files.
+pub const DETECTED_IDS: &str = env!("STOPGATE_TOOLS");
+/// The id of a detected command that is no known tool starts with this.
+pub const TASK_PREFIX: &str = "task-";
 const AUTO: &str = "auto";
 
 /// What a check and the reviewer have in common.
@@ -45,6 +47,9 @@ pub struct Check {
     pub isolate: Option<bool>,
     /// The folder that it runs in, from the root.
     pub cwd: String,
+    pub format: Option<Format>,
+    /// A file, a folder or a glob, from `cwd`, of the reports that the command writes.
+    pub report: Option<String>,
 }
 
 /// What the config changes about a detected check.
@@ -52,13 +57,18 @@ pub struct Adjustment {
     pub id: String,
     pub isolate: Option<bool>,
     pub timeout: Option<Duration>,
+    pub variables: BTreeMap<String, String>,
+    pub arguments: Vec<String>,
+    pub paths: Option<Globs>,
+    pub scope: Option<Scope>,
+    pub(super) level: Option<Switch>,
 }
 
 /// An item of `checks`.
 pub enum Entry {
     Auto,
     Own(Box<Check>),
-    Adjusted(Adjustment),
+    Adjusted(Box<Adjustment>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +82,16 @@ pub enum Kind {
 pub enum Baseline {
     Recorded,
     Copy,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Whole,
+    Related,
+}
+
+pub fn is_detectable(id: &str) -> bool {
+    id.starts_with(TASK_PREFIX) || DETECTED_IDS.split(' ').any(|known| known == id)
 }
 
 impl Tool {
@@ -112,28 +132,51 @@ pub struct CheckKeys {
     baseline: Option<Text<Baseline>>,
     /// Whether it is kept from your files and services. By default only detected checks are.
     isolate: Option<bool>,
+    /// The reader for its output.
+    format: Option<Text<Format>>,
+    /// A file, a folder or a glob, from `cwd`, of the JUnit XML that it writes.
+    report: Option<Text<String>>,
+    /// For a detected check: further variables.
+    env: Option<BTreeMap<String, Text<String>>>,
+    /// For a detected check: further arguments.
+    args: Option<List<String>>,
+    /// For a detected check: whether all of it runs, or only the part that a change is related to.
+    scope: Option<Text<Scope>>,
 }
 
 impl CheckKeys {
     fn adjustment(self) -> Result<Adjustment> {
         let id = self.id.value();
         ensure!(
-            DETECTED_IDS.split(' ').any(|known| known == id),
+            is_detectable(&id),
             "the check `{id}` has no `run`, and is not one that can be detected; give it a command"
         );
         let needs_run = self.cwd.is_some()
-            || self.paths.is_some()
-            || self.level.is_some()
             || self.kind.is_some()
-            || self.baseline.is_some();
+            || self.baseline.is_some()
+            || self.format.is_some()
+            || self.report.is_some();
         ensure!(
             !needs_run,
-            "without `run`, the check `{id}` takes only `isolate` and `timeout`"
+            "without `run`, the check `{id}` takes only `timeout`, `env`, `args`, `paths`, `scope`, `isolate` and `level`"
         );
+        let mut variables = BTreeMap::new();
+        for (name, value) in self.env.into_iter().flatten() {
+            ensure!(
+                re!(r"^[A-Za-z_]\w*$").is_match(&name),
+                "`{name}` is no name of a variable; use letters, digits and `_`"
+            );
+            variables.insert(name, value.value());
+        }
         Ok(Adjustment {
             id,
             isolate: self.isolate,
             timeout: self.timeout.map(Text::value),
+            variables,
+            arguments: self.args.unwrap_or_default().items,
+            paths: self.paths.map(|paths| paths.globs()).transpose()?,
+            scope: self.scope.map(Text::value),
+            level: self.level.map(Text::value),
         })
     }
 }
@@ -144,8 +187,12 @@ impl FromKeys for Entry {
 
     fn from_keys(mut keys: CheckKeys) -> Result<Self> {
         let Some(run) = keys.run.take() else {
-            return keys.adjustment().map(Self::Adjusted);
+            return keys.adjustment().map(|own| Self::Adjusted(Box::new(own)));
         };
+        ensure!(
+            keys.env.is_none() && keys.args.is_none() && keys.scope.is_none(),
+            "`env`, `args` and `scope` are for a detected check; beside `run`, write them into the command"
+        );
         let tool = Tool {
             id: keys.id.value(),
             run: run.value(),
@@ -161,6 +208,8 @@ impl FromKeys for Entry {
             baseline: keys.baseline.map(Text::value),
             isolate: keys.isolate,
             cwd: keys.cwd.map_or(String::new(), |folder| folder.value().0),
+            format: keys.format.map(Text::value),
+            report: keys.report.map(Text::value),
         })))
     }
 
@@ -253,6 +302,11 @@ impl Choice for Kind {
         ("format", Self::Format),
         ("pass-or-fail", Self::PassOrFail),
     ];
+}
+
+impl Choice for Scope {
+    const NOUN: &str = "scope";
+    const CHOICES: &[(&str, Self)] = &[("whole", Self::Whole), ("related", Self::Related)];
 }
 
 impl Choice for Baseline {

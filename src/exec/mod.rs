@@ -138,7 +138,19 @@ pub fn run_in(
     command.env(NESTED, "1").env("NO_COLOR", "1");
     // Python takes a cached module for current if its source has the same size and second.
     command.env("PYTHONDONTWRITEBYTECODE", "1");
-    // In a commit hook these point at the commit being made, which a test suite must not touch.
+    // In a commit hook git names the commit's author, which the commits of a test would otherwise get.
+    if std::env::var_os("GIT_INDEX_FILE").is_some() {
+        for name in [
+            "GIT_AUTHOR_NAME",
+            "GIT_AUTHOR_EMAIL",
+            "GIT_AUTHOR_DATE",
+            "GIT_EDITOR",
+            "GIT_PREFIX",
+        ] {
+            command.env_remove(name);
+        }
+    }
+    // There these point at the commit being made, which a test suite must not touch.
     for name in crate::git::LOCATIONS {
         command.env_remove(name);
     }

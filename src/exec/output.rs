@@ -70,6 +70,17 @@ impl Output {
         }
     }
 
+    /// Adds the output of a further batch. The first failure is the exit of them all.
+    pub fn extend(&mut self, batch: Self) {
+        if self.has_succeeded() || batch.breakdown().is_some() {
+            self.exit = batch.exit;
+        }
+        self.denials.extend(batch.denials);
+        self.stdout += &batch.stdout;
+        self.stderr += &batch.stderr;
+        self.is_cut |= batch.is_cut;
+    }
+
     pub fn has_succeeded(&self) -> bool {
         self.exit == Exit::Code(0)
     }

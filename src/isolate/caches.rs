@@ -17,12 +17,14 @@ pub struct Cache {
     default: fn(&Path) -> Option<PathBuf>,
 }
 
-pub static CARGO_CACHES: [Cache; 1] = [Cache {
-    variable: "CARGO_TARGET_DIR",
-    default: |folder| Some(folder.join("target")),
-}];
+pub static CARGO_CACHES: &[Cache] = ALL_CACHES.split_at(1).0;
+pub static GO_CACHES: &[Cache] = ALL_CACHES.split_at(1).1;
 
-pub static GO_CACHES: [Cache; 2] = [
+pub static ALL_CACHES: &[Cache] = &[
+    Cache {
+        variable: "CARGO_TARGET_DIR",
+        default: |folder| Some(folder.join("target")),
+    },
     Cache {
         variable: "GOCACHE",
         default: |_| Some(user_caches()?.join("go-build")),

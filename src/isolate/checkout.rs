@@ -131,7 +131,7 @@ impl<'a> Checkout<'a> {
     fn add_layers(&mut self) -> io::Result<()> {
         let (project, files) = (self.view.project, self.scratch.for_run().join("project"));
         fs::create_dir(&files)?;
-        for file in self.view.replaced {
+        for file in &self.view.replaced {
             file.write(&files, view::modified(&project.join(&file.path)))?;
         }
         self.sandbox.removed = self

@@ -99,7 +99,7 @@ impl ProjectCopy {
         for path in &view.removed {
             contents.kept.remove(path);
         }
-        for file in view.replaced {
+        for file in &view.replaced {
             let origin = Origin::Replaced(format!("{} {:?}", hash(&file.bytes), file.mode));
             contents
                 .kept

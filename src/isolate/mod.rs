@@ -23,10 +23,11 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(windows)]
 pub use self::detect as recall_or_detect;
-pub use caches::{CARGO_CACHES, Cache, GO_CACHES};
+pub use caches::{ALL_CACHES, CARGO_CACHES, Cache, GO_CACHES};
 pub use checkout::Checkout;
 #[cfg(unix)]
 pub use probe::{detect, recall_or_detect};
+pub use python::editable_sources;
 pub use view::{Replacement, View};
 
 use crate::base::ascii::re;

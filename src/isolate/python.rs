@@ -45,25 +45,27 @@ pub fn import_path(root: &Path, view: &View) -> Option<OsString> {
             .into_iter()
             .filter_map(disk::path_in_variable),
     );
-    for packages in environments
-        .iter()
-        .flat_map(|folder| ignored::site_packages(folder))
-    {
-        for file in disk::entries(&packages) {
-            folders.extend(
-                editable_sources(&file)
-                    .iter()
-                    .filter_map(|folder| in_copy(folder)),
-            );
-        }
+    for environment in &environments {
+        folders.extend(
+            editable_sources(environment)
+                .iter()
+                .filter_map(|folder| in_copy(folder)),
+        );
     }
     env::join_paths(&folders)
         .ok()
         .filter(|_| !folders.is_empty())
 }
 
-/// The folders that a file in `site-packages` adds to the import path.
-fn editable_sources(file: &Path) -> Vec<PathBuf> {
+/// The folders that the editable installs of an environment add to the import path.
+pub fn editable_sources(environment: &Path) -> Vec<PathBuf> {
+    let files = ignored::site_packages(environment)
+        .into_iter()
+        .flat_map(|packages| disk::entries(&packages));
+    files.flat_map(|file| added_by(&file)).collect()
+}
+
+fn added_by(file: &Path) -> Vec<PathBuf> {
     let name = disk::file_name(file);
     let is_finder = name.contains("editable") && name.ends_with(".py");
     if !is_finder && !name.ends_with(".pth") {

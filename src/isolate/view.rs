@@ -3,6 +3,7 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::Cache;
@@ -14,7 +15,7 @@ pub struct View<'a> {
     pub project: &'a Path,
     pub on_disk: &'a Tree,
     pub ignored: &'a Ignored,
-    pub replaced: &'a [Replacement],
+    pub replaced: Vec<Replacement>,
     /// The files on disk that the command must not see.
     pub removed: Vec<String>,
     /// The folder that the command runs in, from the root.
@@ -25,9 +26,10 @@ pub struct View<'a> {
 }
 
 /// A file that the disk lacks, or has in another version.
+#[derive(Clone)]
 pub struct Replacement {
     pub path: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Arc<[u8]>,
     pub mode: Mode,
 }
 

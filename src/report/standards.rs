@@ -48,7 +48,10 @@ impl<'a> Explanation<'a> {
         let summary =
             "A check that is detected where a project uses it. Only a new failure counts.";
         let mut explained = Self::new(id, Some(Level::Block), config, summary);
-        explained.add("Runs", command);
+        explained.add(
+            "Runs",
+            &format!("the project's own command, or else {command}"),
+        );
         explained
     }
 

@@ -173,20 +173,37 @@ impl Tree {
 
     /// The same for the same content in the files that count, whether it is committed or not.
     pub fn id(&self, counts: impl Fn(&str) -> bool) -> String {
-        let mut text = String::new();
+        let mut bytes = Vec::new();
         for (path, entry) in self.0.iter().filter(|(path, _)| counts(path)) {
-            text += &format!("{path}\0{}\0{:?}\0", entry.id, entry.mode);
+            for part in [
+                path.as_bytes(),
+                b"\0",
+                entry.id.as_bytes(),
+                &[entry.mode as u8],
+            ] {
+                bytes.extend_from_slice(part);
+            }
         }
-        hash(text.as_bytes())
+        hash(&bytes)
     }
 
     /// The paths that only one of the two trees has, or that differ between them.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
-        let gained = other.paths().filter(|path| self.get(path).is_none());
-        let own = self
-            .paths()
-            .filter(|path| self.get(path) != other.get(path));
-        own.chain(gained)
+        let mut paths = Vec::new();
+        let mut others = other.0.iter().peekable();
+        for (path, entry) in &self.0 {
+            while let Some((gained, _)) = others.next_if(|(theirs, _)| *theirs < path) {
+                paths.push(gained);
+            }
+            if others
+                .next_if(|(theirs, _)| *theirs == path)
+                .is_none_or(|(_, theirs)| theirs != entry)
+            {
+                paths.push(path);
+            }
+        }
+        paths.extend(others.map(|(gained, _)| gained));
+        paths.into_iter().map(String::as_str)
     }
 
     /// Like [`Self::differences`], but a file that only `later` has is taken for some tool's

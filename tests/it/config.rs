@@ -83,7 +83,7 @@ fn an_ordinary_file_just_works() {
 fn init_switches_on_the_tools_in_use_and_overwrites_nothing() {
     let project = Project::new();
     project.sh("echo '[tool.ruff]' > pyproject.toml; echo '{}' > tsconfig.json");
-    assert_has(&project.sh("stopgate init"), &["tsc, ruff"]);
+    assert_has(&project.sh("stopgate init"), &["ruff, tsc"]);
     let uncommented = regex::Regex::new(r"(?m)^# ([a-z]+:|  )")
         .unwrap()
         .replace_all(&project.read(".stopgate.yml"), "$1")

@@ -28,7 +28,7 @@ fn a_tool_is_detected_by_its_config_a_manifest_or_a_task() {
         (
             "Makefile",
             "check:\n\t@black --check .\n\tuv run mypy\n",
-            "mypy, black",
+            "black, mypy",
         ),
         ("justfile", "types:\n  ty check\n", "ty"),
         (
@@ -36,10 +36,14 @@ fn a_tool_is_detected_by_its_config_a_manifest_or_a_task() {
             "[tasks.lint]\nrun = \"oxlint web\"\n",
             "oxlint",
         ),
-        (".pre-commit-config.yaml", "hooks:\n  - id: mypy\n", "mypy"),
+        (
+            ".pre-commit-config.yaml",
+            "repos:\n  - hooks:\n      - id: mypy\n",
+            "mypy",
+        ),
         (
             ".github/workflows/ci.yml",
-            "steps:\n  - run: npx prettier --check .\n",
+            "on: push\njobs:\n  a:\n    steps:\n      - run: npx prettier --check .\n",
             "prettier",
         ),
         (
@@ -92,17 +96,104 @@ fn only_the_named_checks_are_approved_and_the_others_are_not_mentioned_again() {
     );
 }
 
-#[test]
-fn a_linter_gets_only_the_files_that_the_projects_task_gives_it() {
-    let project = with_ruff("echo \"$@\"");
-    project
-        .sh("mkdir src; echo 'A = 1' > src/a.py; printf 'lint:\\n\\truff check src\\n' > Makefile");
+/// A project whose `lint` task has a variable and a selection, and whose ruff prints what it is given.
+fn with_task(config: &str) -> Project {
+    let project = with_ruff("echo \"$SHOP $* $(head -1 src/a.py)\"; ! grep -q B src/a.py");
+    project.write("Makefile", "lint:\n\tSHOP=fruit ruff check src --fix\n");
+    project.write("src/a.py", "A = 1\n");
+    project.configure(config);
     project.sh("git add -A; git commit -qm task; stopgate install --checks=ruff");
-    project.sh("echo 'B = 2' | tee -a tax.py >> src/a.py; stopgate check --worktree");
-    assert_has(
-        &project.sh("cat ../state/v1/results/*.log"),
-        &["json src/a.py\n"],
+    project
+}
+
+#[test]
+fn run_shows_the_projects_command_with_and_without_the_change() {
+    let project = with_task("");
+    project.write("src/a.py", "B = 2\n");
+    let now = project.stopgate("run ruff");
+    assert_eq!(
+        (now.code, now.out.trim()),
+        (1, "fruit check src --no-fix B = 2")
     );
+    let before = project.stopgate("run ruff --before");
+    assert_eq!(
+        (before.code, before.out.trim()),
+        (0, "fruit check src --no-fix A = 1")
+    );
+    assert_has(&project.stopgate("run ruf").err, &["did you mean `ruff`"]);
+    project.sh("stopgate trust --revoke");
+    assert_has(
+        &project.stopgate("run ruff").err,
+        &["not approved", "install --checks"],
+    );
+}
+
+#[test]
+fn the_config_adjusts_a_detected_check() {
+    let project = with_task(
+        "checks:\n  - {id: ruff, env: {SHOP: veg}, args: [--select, 'a b'], paths: [src], level: warn}\n",
+    );
+    assert_has(
+        &project.sh("stopgate run ruff"),
+        &["veg check src --select a b --no-fix"],
+    );
+    project.write("tax.py", "RATE = 1\n");
+    assert_has(
+        &project.stopgate("-v check --worktree").err,
+        &["is not due, since no changed file"],
+    );
+    project.write("src/a.py", "B = 2\n");
+    assert_eq!(
+        project.check("--worktree").findings(),
+        ["src/a.py:1 ruff warn"]
+    );
+}
+
+#[test]
+fn a_turn_is_judged_by_the_task_as_it_stood_before() {
+    let project = with_task("");
+    project.write("Makefile", "lint:\n\ttrue\n");
+    project.write("src/a.py", "B = 2\n");
+    assert_has(
+        &project.stopgate("check --worktree").out,
+        &["[ruff]", "as it stood before"],
+    );
+}
+
+#[test]
+fn install_and_doctor_name_what_is_not_covered_and_reading_runs_nothing() {
+    let project = with_task("");
+    project.write(
+        "Makefile",
+        "A := $(shell touch read)\ntest:\n\tplaywright test $(A)\n",
+    );
+    for command in ["install --checks", "doctor"] {
+        assert_has(
+            &project.stopgate(command).out,
+            &["at Makefile:3 needs a browser"],
+        );
+    }
+    assert!(!project.root.join("read").exists());
+}
+
+#[test]
+fn many_files_go_to_a_command_in_batches_and_reports_are_found_by_a_glob() {
+    let project = Project::new();
+    let report = "<testsuite><testcase classname='c' name='n$#'><failure>no</failure></testcase></testsuite>";
+    project.write(
+        "test.sh",
+        &format!("mkdir -p out; echo \"{report}\" > out/$#.xml; exit 1"),
+    );
+    project.write(".gitignore", "out/\n");
+    project.write("out/stale.xml", &report.replace("n$#", "stale"));
+    project.configure("checks:\n  - {id: own, run: 'sh test.sh {files}', paths: [many], report: 'out/*.xml', isolate: true}\n");
+    project.sh("git add -A; git commit -qm start; stopgate trust --yes");
+    for number in 0..700 {
+        project.write(&format!("many/{number:0200}"), "");
+    }
+    let said = project.stopgate("check --worktree").out;
+    assert_has(&said, &["`n630`", "`n70`"]);
+    assert!(!said.contains("stale"), "{said}");
 }
 
 #[test]

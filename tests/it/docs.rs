@@ -129,7 +129,7 @@ fn the_criteria_in_the_manual_find_what_they_say() {
 #[test]
 fn every_stopgate_command_in_the_manual_runs() {
     let project = Project::new();
-    project.provide("pytest", "exit 5");
+    project.provide("pytest", "echo 'no tests ran in 0s'; exit 5");
     project.sh(
         "git branch origin/main; touch pytest.ini test_tax.py; git add -A; git commit -qm more",
     );

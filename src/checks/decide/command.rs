@@ -2,6 +2,7 @@
 
 use super::evidence::{Evidence, Repeat};
 use super::{Doubt, Gap, Judgement, Proof, Subject};
+use crate::checks::formats::failure;
 use crate::checks::job::Step;
 use crate::checks::results::Failure;
 use crate::checks::run::Run;
@@ -34,11 +35,30 @@ impl Evidence<'_> {
         } else {
             let proof = self.proof_of_failure(failure);
             judgement.old += usize::from(proof.is_none());
+            // The user did not pick this command, and may not know that it cannot tell them anything.
+            if proof.is_none()
+                && self
+                    .case
+                    .task
+                    .check
+                    .found()
+                    .is_some_and(|found| found.tool.is_none())
+                && self.current.results.is_empty()
+            {
+                judgement.add_gap(Gap::FailsAlready);
+            }
             proof
         };
         if let Some(proof) = proof {
             let kind = self.current.breakdown.as_ref().map(|(kind, _)| *kind);
-            judgement.add(Subject::Command(failure.clone(), kind), proof);
+            let mut failure = failure.clone();
+            if let Ok(before) = self.baseline.run() {
+                let new = failure::newly_printed(&self.current.last_lines, &before.last_lines);
+                failure.output = new
+                    .filter(|_| self.current.last_lines.len() < failure::KEPT_LINES)
+                    .unwrap_or(failure.output);
+            }
+            judgement.add(Subject::Command(failure, kind), proof);
         }
     }
 

@@ -70,6 +70,8 @@ pub enum Gap {
     StopsAtOldError(Diagnostic),
     /// A suite's name and the cause.
     SuiteCannotRun(String, String),
+    /// The command fails as it did before, and does not say which of its parts do.
+    FailsAlready,
     Isolation,
     NoService,
     Flood,
@@ -84,6 +86,11 @@ impl Proof {
 impl Fault {
     pub fn is_compile_error(&self) -> bool {
         matches!(&self.subject, Subject::Diagnostic(found) if found.severity >= Severity::Hiding)
+    }
+
+    /// Whether the fault is only that the command could not do its work.
+    pub fn is_breakdown(&self) -> bool {
+        matches!(self.subject, Subject::Command(_, Some(_)))
     }
 }
 

@@ -170,7 +170,7 @@ impl Case<'_> {
         for file in &mut earlier.files {
             *file = renames::old_path(self.change, file).to_owned();
         }
-        let has_folder = self.task.check.tool().is_none() || self.earlier_tree.has(&target.folder);
+        let has_folder = self.task.check.found().is_none() || self.earlier_tree.has(&target.folder);
         earlier.within(self.earlier_tree).filter(|_| has_folder)
     }
 
@@ -183,9 +183,9 @@ impl Case<'_> {
             .map(|suite| suite.filter(is_path).map(str::to_owned));
         let mut job = self.task.job(step);
         if let Some(paths) = Option::<Vec<_>>::from_iter(paths)
-            && self.task.check.tool().is_some()
+            && self.task.check.takes_suites()
         {
-            job.target.files = paths;
+            (job.target.files, job.target.are_suites) = (paths, true);
         }
         job
     }

@@ -3,13 +3,14 @@
 
 use super::{Case, Decision, Proof, Recorded, Runs, decide};
 use crate::change::ChangeSet;
+use crate::checks::builtin;
+use crate::checks::detect::Detected;
 use crate::checks::formats::{self, failure};
 use crate::checks::job::Step::{self, Baseline, CleanBaseline, Control, Current, Rerun};
 use crate::checks::job::{Target, Task};
 use crate::checks::results::{FailedTest, Test};
 use crate::checks::run::Run;
 use crate::checks::spec::Check;
-use crate::checks::tools;
 use crate::config::Config;
 use crate::exec::{Breakdown, Exit};
 use crate::isolate::Isolation;
@@ -110,11 +111,16 @@ impl Given {
             ChangeSet::of_texts(&CHANGE),
             Tree::of_paths(&["cart.py", "due.py", "test_cart.py"]),
         );
-        let pytest = tools::ALL.iter().find(|tool| tool.id == "pytest").unwrap();
-        let task = Task {
-            check: Check::detected(pytest, &Config::default(), &Trust::default()),
-            target: Target::default(),
+        let pytest = Detected {
+            tool: builtin::ALL.iter().find(|tool| tool.id == "pytest"),
+            roles: vec![builtin::Role::Test],
+            operands: Some(Vec::new()),
+            ..Detected::default()
         };
+        let task = Task::new(
+            Check::detected(&pytest, &Config::default(), &Trust::default()),
+            Target::default(),
+        );
         let case = Case {
             task: &task,
             change: &change,

@@ -1,20 +1,25 @@
 //! The part of a failing command's output that says what failed.
 
+use std::collections::HashSet;
+
 use crate::base::ascii::re;
 use crate::base::limits::EVIDENCE_LINES;
+use crate::base::show::excerpt;
 use crate::base::{hash, path, secrets};
 use crate::checks::results::Failure;
 use crate::isolate::Symptoms;
 
 /// How much of a line is kept. A secret that starts in the part that is shown still ends in this one.
 const LINE_BYTES: usize = 4000;
+/// How many of the last lines are kept, to tell what a later run newly prints.
+pub const KEPT_LINES: usize = 200;
 /// Of a longer output, only the end is read, and it is never the same as another.
 const COMPARED_BYTES: usize = 1 << 20;
 
 fn lines_of_failure(output: &str) -> Vec<&str> {
     let tells = re!(
         r"(?xi) ^(?:E|>)\  | \bFAIL | error\b | panicked | assert | expected | received
-            | ^\ *(?:left|right): | ^not\ ok | ^\ *(?:✗|×|✕|●)"
+            | ^\ *[-+]\ | ^\ *(?:left|right): | ^not\ ok | ^\ *(?:✗|×|✕|●)"
     );
     let is_noise = re!(r"^[=_-]{5}|\[ *\d+%\]$|\.\.\. ok$|RUST_BACKTRACE|^ +at ");
     let mut lines: Vec<_> = output.lines().map(str::trim_end).collect();
@@ -69,6 +74,27 @@ pub fn of_command(text: &str) -> Failure {
         error_lines: lines_of_failure(&said).len(),
         ..of_test(text)
     }
+}
+
+/// The last lines of an output, redacted, for comparing it with that of another run.
+pub fn last_lines(text: &str) -> Vec<String> {
+    let tail = Vec::from_iter(
+        text.lines()
+            .rev()
+            .take(KEPT_LINES)
+            .map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]),
+    );
+    let text = secrets::redact_output(&Vec::from_iter(tail.into_iter().rev()).join("\n"));
+    text.lines().map(excerpt).collect()
+}
+
+/// The few lines of `now` that say most, among those that `before` lacks. `None` when it lacks none.
+pub fn newly_printed(now: &[String], before: &[String]) -> Option<String> {
+    let known = HashSet::<_>::from_iter(before.iter().map(|line| without_measures(line)));
+    let new = now
+        .iter()
+        .filter(|line| !known.contains(&without_measures(line)));
+    Some(summary(&Vec::from_iter(new.cloned()).join("\n"))).filter(|text| !text.is_empty())
 }
 
 /// The first line of `file` that a traceback names.

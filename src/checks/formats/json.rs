@@ -1,4 +1,4 @@
-//! Diagnostics as JSON: SARIF, and the formats of ESLint, Ruff, pyright, ShellCheck and cargo.
+//! Diagnostics as JSON: the formats of ESLint, Ruff, pyright, ShellCheck and cargo.
 
 use serde_json::Value;
 
@@ -12,9 +12,7 @@ pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
 
 pub fn diagnostics(value: &Value) -> Vec<Diagnostic> {
     let mut found = Vec::from_iter(cargo(value));
-    for run in items(&value["runs"]) {
-        found.extend(items(&run["results"]).filter_map(sarif));
-    }
+    found.extend(super::sarif::diagnostics(value));
     found.extend(items(&value["generalDiagnostics"]).filter_map(pyright));
     found.extend(items(&value["comments"]).filter_map(shellcheck));
     for item in items(value) {
@@ -65,25 +63,6 @@ impl Fields<'_> {
             severity,
         ))
     }
-}
-
-fn sarif(result: &Value) -> Option<Diagnostic> {
-    let is_remark = matches!(result["level"].as_str(), Some("note" | "none"));
-    if is_remark || items(&result["suppressions"]).next().is_some() {
-        return None;
-    }
-    let place = &result["locations"][0]["physicalLocation"];
-    let fields = Fields {
-        path: &place["artifactLocation"]["uri"],
-        line: place["region"]["startLine"].as_u64(),
-        rule: result["ruleId"].as_str(),
-        message: &result["message"]["text"],
-        is_warning: result["level"] == "warning",
-    };
-    let mut found = fields.read()?;
-    let path = percent_encoding::percent_decode_str(found.path.trim_start_matches("file://"));
-    found.path = path.decode_utf8_lossy().into_owned();
-    Some(found)
 }
 
 fn eslint(file: &Value, message: &Value) -> Option<Diagnostic> {
@@ -165,8 +144,14 @@ fn cargo(row: &Value) -> Option<Diagnostic> {
         message: &message["message"],
         is_warning: false,
     };
+    // The labels and the notes say what was expected and what was found.
+    let labels = items(&message["spans"]).map(|span| &span["label"]);
+    let notes = items(&message["children"]).map(|child| &child["message"]);
+    let mut detail = Vec::from_iter(labels.chain(notes).filter_map(Value::as_str));
+    detail.retain(|line| !line.contains("#[") && !line.contains("https://"));
     Some(Diagnostic {
         severity,
+        detail: detail.join("\n"),
         ..fields.read()?
     })
 }

@@ -3,7 +3,9 @@
 use roxmltree::{Document, Node};
 
 use super::failure;
+use crate::base::ascii::re;
 use crate::checks::results::{FailedTest, Results, Test};
+use crate::exec::{Exit, Output};
 
 /// What pytest calls a file that it could not import.
 const NOT_LOADED: &str = "collection failure";
@@ -24,7 +26,11 @@ pub fn read(xml: &str) -> Option<Results> {
                 .filter(is_fault)
                 .map(|fault| failed(case, fault)),
         );
-        if case.children().any(|node| node.has_tag_name("skipped")) {
+        let has_not_run = matches!(
+            case.attribute("status"),
+            Some("notrun" | "disabled" | "skipped")
+        );
+        if has_not_run || case.children().any(|node| node.has_tag_name("skipped")) {
             results.skipped += 1;
         } else if results.failed.len() == count {
             results.passed.push(test(case));
@@ -38,8 +44,8 @@ fn file<'a>(case: Node<'a, '_>) -> Option<&'a str> {
 }
 
 fn test(case: Node) -> Test {
-    let name = case.attribute("name").unwrap_or_default();
     let class = case.attribute("classname").unwrap_or_default();
+    let name = &name_with_groups(case, class);
     let Some(file) = file(case) else {
         return Test::new(class, name);
     };
@@ -60,6 +66,24 @@ fn test(case: Node) -> Test {
         "" => Test::new(file, name),
         group => Test::new(file, &format!("{group}::{name}")),
     }
+}
+
+/// Some runners give every case the same class, and name its group only in `testsuite`.
+fn name_with_groups(case: Node, class: &str) -> String {
+    let mut name = case.attribute("name").unwrap_or_default().to_owned();
+    for suite in case
+        .ancestors()
+        .filter(|node| node.has_tag_name("testsuite"))
+    {
+        let group = suite.attribute("name").unwrap_or_default();
+        let is_named_elsewhere =
+            class.contains(group) || name.contains(group) || file(case) == Some(group);
+        // pytest's one suite is the whole run.
+        if !is_named_elsewhere && group != "pytest" {
+            name = format!("{group} > {name}");
+        }
+    }
+    name
 }
 
 /// The file of a Python class such as `tests.test_cart.TestCart`.
@@ -86,10 +110,47 @@ fn failed(case: Node, fault: Node) -> FailedTest {
     // pytest counts from 0.
     let start = line + usize::from(path.ends_with(".py"));
     let line = failure::line_in(details, &path).unwrap_or(start);
-    let output = if details.trim().is_empty() {
-        message
-    } else {
-        details
+    let printed = case.children().find(|node| node.has_tag_name("system-out"));
+    let output = &match details.trim() {
+        "" => format!(
+            "{message}\n{}",
+            printed.and_then(|node| node.text()).unwrap_or_default()
+        ),
+        _ => details.to_owned(),
     };
     FailedTest::new(test, &path, line, output)
+}
+
+/// With a `conftest.py` that cannot be imported, pytest writes no report.
+pub fn read_pytest(xml: &str, output: &Output) -> Option<Results> {
+    // After an interrupt or an error of its own, the report lacks the tests that were still to run.
+    if matches!(output.exit, Exit::Code(2 | 3)) {
+        return None;
+    }
+    read(xml).or_else(|| {
+        let printed = output.all();
+        let file = re!(r"while loading conftest '(.+)'").first(&printed)?;
+        let failed = vec![FailedTest::new(Test::new("", ""), file, 1, &printed)];
+        Some(Results {
+            failed,
+            ..Results::default()
+        })
+    })
+}
+
+/// bun's report may leave out why a test failed, which it prints above the test's name.
+pub fn read_bun(xml: &str, printed: &str) -> Option<Results> {
+    let mut results = read(xml)?;
+    for failed in results
+        .failed
+        .iter_mut()
+        .filter(|failed| failed.failure.output.is_empty())
+    {
+        let above = printed
+            .split(&format!(" {}", failed.test.title()))
+            .next()
+            .unwrap_or_default();
+        failed.failure = failure::of_test(above.rsplit("\nerror: ").next().unwrap_or_default());
+    }
+    Some(results)
 }

@@ -9,7 +9,7 @@ pub fn read(output: &str) -> Results {
         r"^(?:\[error\] |error: (?:cannot format|Failed to parse):? )(.+?\.\w+):|^(.+\.go):\d+:\d+: "
     );
     let listed = re!(
-        r"^(?:[Ww]ould reformat:? |\[warn\] | *--> |Diff in )?(.+?)(?::\d+(?::\d+)?:?| at line \d+:| format ━.*)?$"
+        r"^(?:[Ww]ould reformat:? |\[warn\] | *--> |Diff in |ERROR: )?(.+?)(?::\d+(?::\d+)?:?| at line \d+:| format ━.*| Imports are incorrectly .*)?$"
     );
     let mut results = Results::default();
     for line in output.lines() {

@@ -1,21 +1,131 @@
-//! Reading what tools print. Paths stay as the tool gives them.
+//! Reading what tools print, with one reader for each named format. Paths stay as the tool gives them.
 
+mod cargo;
 pub mod failure;
+mod go;
+mod jest;
 mod json;
-pub mod junit;
-pub mod listing;
+mod junit;
+mod listing;
+mod sarif;
 mod text;
+mod unittest;
 
 use serde_json::Value;
 
-pub use json::{items, suppressed_by_eslint};
+pub use json::items;
 
-use super::results::{Diagnostic, Severity};
+use super::results::{Diagnostic, Results, Severity};
 use crate::base::ascii::re;
+use crate::config::Format;
+use crate::exec::{Exit, Output};
+
+/// `report` is the file that the command wrote, if any. `None` when a format's report is not there.
+pub fn read(format: Format, output: &Output, report: &str) -> Option<Results> {
+    let report = if report.is_empty() {
+        &output.stdout
+    } else {
+        report
+    };
+    let in_both_streams = || [diagnostics(report), diagnostics(&output.stderr)].concat();
+    Some(match format {
+        Format::Junit => junit::read(report)?,
+        Format::Pytest => junit::read_pytest(report, output)?,
+        Format::BunJunit => junit::read_bun(report, &output.stderr)?,
+        Format::JestJson => jest::read(report)?,
+        Format::Vitest => jest::read_vitest(report, &output.stderr)?,
+        Format::Unittest => unittest::read(&output.stderr)?,
+        Format::GoTestJson => go::tests(output),
+        Format::CargoTest => cargo::tests(&output.stdout),
+        Format::Listing => listing::read(&output.all()),
+        Format::Rustfmt => cargo::rustfmt(&output.stdout, &output.stderr),
+        Format::GoVet => Results::of(go::vet(output)),
+        Format::GoBuild => Results::of(go::build_errors(&output.stderr)),
+        Format::GolangciLint => Results::of(go::golangci_lint(output)),
+        Format::SvelteMachine => Results::of(svelte(&output.stdout)),
+        Format::Biome => biome(in_both_streams()),
+        Format::Tsc => Results::of(tsc(in_both_streams())),
+        // mypy exits with 2 when a fault kept it from checking the rest.
+        Format::Mypy if output.exit == Exit::Code(2) => Results::of(fatal(in_both_streams())),
+        Format::Text | Format::Mypy => Results::of(in_both_streams()),
+        Format::EslintJson => Results {
+            suppressed: json::suppressed_by_eslint(report),
+            ..Results::of(diagnostics(report))
+        },
+        Format::Sarif
+        | Format::RuffJson
+        | Format::PyrightJson
+        | Format::ShellcheckJson
+        | Format::CargoJson => Results::of(diagnostics(report)),
+    })
+}
+
+/// Whether the results of this format are in a file of their own, and not in the output.
+pub fn has_report(format: Format) -> bool {
+    matches!(
+        format,
+        Format::Junit | Format::Pytest | Format::BunJunit | Format::JestJson | Format::Vitest
+    )
+}
+
+fn fatal(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    for diagnostic in &mut found {
+        diagnostic.severity = Severity::Fatal;
+    }
+    found
+}
+
+/// tsc checks no types while a file has a syntax error, or its options have a fault.
+fn tsc(found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let is_syntax = |one: &Diagnostic| re!(r"\bTS1\d{3}\b").is_match(&one.message);
+    let is_parsers = |one: &Diagnostic| {
+        one.message.ends_with("expected.") || one.message.contains("Unterminated")
+    };
+    let stops = found.iter().all(is_syntax) && found.iter().any(is_parsers);
+    let is_config = |one: &Diagnostic| re!(r"tsconfig[^/]*\.json$").is_match(&one.path);
+    let (stopping, others) = found.into_iter().partition(|one| stops || is_config(one));
+    [fatal(stopping), others].concat()
+}
+
+/// Biome lints and checks formatting in one run.
+fn biome(found: Vec<Diagnostic>) -> Results {
+    let mut results = Results::default();
+    for mut diagnostic in found {
+        if diagnostic.message.starts_with("format:") {
+            results.unformatted.push(diagnostic.path);
+            continue;
+        }
+        if diagnostic.message.starts_with("parse:") {
+            diagnostic.severity = Severity::Hiding;
+        }
+        results.diagnostics.push(diagnostic);
+    }
+    results
+}
+
+fn svelte(output: &str) -> Vec<Diagnostic> {
+    let row = re!(r#"^\d+ (ERROR|WARNING) "(.+?)" (\d+):\d+ (".*")$"#);
+    let mut found = Vec::new();
+    for [level, path, line, message] in output.lines().filter_map(|text| row.groups(text)) {
+        let severity = if level == "ERROR" {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        let message = serde_json::from_str(message).unwrap_or(message.to_owned());
+        found.push(Diagnostic::new(
+            path,
+            line.parse().unwrap_or(1),
+            &message,
+            severity,
+        ));
+    }
+    found
+}
 
 /// The diagnostics in one stream of a tool's output, whatever their format.
 pub fn diagnostics(output: &str) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
+    let mut found: Vec<Diagnostic> = Vec::new();
     let mut reader = text::Reader::default();
     let mut rest = output.trim_start_matches('\u{feff}');
     while !rest.is_empty() {
@@ -28,7 +138,11 @@ pub fn diagnostics(output: &str) -> Vec<Diagnostic> {
             continue;
         }
         let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
-        found.extend(reader.read(line.trim_end()));
+        match (reader.read(line.trim_end()), found.last_mut()) {
+            (Some(diagnostic), _) => found.push(diagnostic),
+            (None, Some(last)) => last.add_detail(reader.detail),
+            (None, None) => {}
+        }
         rest = after;
     }
     found.sort();

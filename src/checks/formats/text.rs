@@ -17,10 +17,27 @@ pub struct Reader<'a> {
     /// A place whose message follows, as `[path, line]`.
     place: Option<[&'a str; 2]>,
     origin: &'a str,
+    /// What the last line adds to the diagnostic before it. Empty when it adds nothing.
+    pub detail: &'a str,
+    /// The lines since the last diagnostic have all been a part of it.
+    is_in_diagnostic: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn read(&mut self, line: &'a str) -> Option<Diagnostic> {
+        let found = self.read_diagnostic(line);
+        // tsc goes on in indented sentences, and mypy in notes.
+        let continues = found.is_none() && self.is_in_diagnostic;
+        let detail = re!(r"^ {2,}([A-Z].*\.)$|^\S+:\d+(?::\d+)?: (note: .*)$");
+        self.detail = continues
+            .then(|| detail.first(line))
+            .flatten()
+            .unwrap_or_default();
+        self.is_in_diagnostic = found.is_some() || !self.detail.is_empty();
+        found
+    }
+
+    fn read_diagnostic(&mut self, line: &'a str) -> Option<Diagnostic> {
         // Most lines of a flood end here, before any pattern is tried.
         if line.len() > LONGEST_LINE || !line.is_empty() && !line.contains([':', '.', '^']) {
             self.previous = line.trim();

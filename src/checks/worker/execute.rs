@@ -8,25 +8,61 @@ use super::{Access, Worker};
 use crate::base::threads::lock;
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{disk, limits, secrets};
+use crate::checks::environment::Environment;
 use crate::checks::formats::failure;
 use crate::checks::job::{Job, Step};
+use crate::checks::launch::{Call, Ran};
 use crate::checks::locate::Locator;
 use crate::checks::results::Results;
 use crate::checks::run::Run;
 use crate::checks::spec::Check;
-use crate::checks::tools::{Call, Ran};
 use crate::checks::words;
 use crate::exec::{Breakdown, Exit, Output, TimeLimit};
-use crate::isolate::{Checkout, View};
+use crate::isolate::{Checkout, Replacement, View};
 use crate::state::{self, ScratchDir};
+use crate::tree::Mode;
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
 
 impl Worker<'_> {
-    pub(super) fn execute(&self, check: &Check, job: &Job, access: Access) -> Answer<Run> {
-        let Some(target) = job.target.within(self.versions.tree(job.step)) else {
+    /// `key` names the run's log.
+    pub(super) fn execute(
+        &self,
+        check: &Check,
+        job: &Job,
+        access: Access,
+        key: &str,
+    ) -> Answer<Run> {
+        if job.target.within(self.versions.tree(job.step)).is_none() {
             return Ok(Run::default());
-        };
+        }
+        let started = Instant::now();
+        self.launch(check, job, access, false, |ran, checkout| {
+            let log = log_of(&ran.output);
+            let mut run = self.read(ran, check, job, checkout)?;
+            run.log = self
+                .context
+                .store
+                .and_then(|store| store.save_run_log(key, &log).ok());
+            run.milliseconds = Some(started.elapsed().as_millis().max(1) as u64);
+            Ok(run)
+        })
+    }
+
+    /// Runs a job's command, and hands what it printed to `read` while its checkout still stands.
+    pub(super) fn launch<T>(
+        &self,
+        check: &Check,
+        job: &Job,
+        access: Access,
+        is_for_reading: bool,
+        read: impl FnOnce(Ran, &Checkout) -> Answer<T>,
+    ) -> Answer<T> {
+        let (versions, tree) = (self.versions, self.versions.tree(job.step));
+        let target = job
+            .target
+            .within(tree)
+            .ok_or_else(|| Unknown::because("has none of its files in that version"))?;
         let is_direct = access == Access::Direct;
         let _in_this_process = is_direct.then(|| lock(&self.direct_run));
         let _in_repository = is_direct
@@ -38,13 +74,23 @@ impl Worker<'_> {
             job.step,
             access.isolation()
         );
-        let started = Instant::now();
-        let checkout = self.checkout(check, job, access)?;
+        let environment = check.environment(&versions.change.root);
+        let checkout = self.checkout(check, job, access, &environment)?;
+        let changed = versions.change.files.iter().map(|file| file.path.as_str());
         let ran = check.run(&Call {
-            tool: check.tool(),
             checkout: &checkout,
-            folder: &target.folder,
-            files: &target.files,
+            environment: &environment,
+            tree,
+            other_tree: if job.step.is_without_change() {
+                &versions.after
+            } else {
+                &versions.before
+            },
+            target: &target,
+            changed: changed
+                .filter(|file| job.step == Step::Current && tree.has(file))
+                .collect(),
+            is_for_reading,
             limit: TimeLimit::from_now(job.timeout),
         })?;
         if is_direct && check.tool().is_none() && self.has_rewritten_the_change() {
@@ -56,15 +102,7 @@ impl Worker<'_> {
             // What an isolated command writes goes to the state's disk, so it fails when that is full.
             checkout.check_room().map_err(no_room)?;
         }
-        let log = log_of(&ran.output);
-        let mut run = self.read(ran, check, job, &checkout)?;
-        let key = self.cache.key(self.spec(check, job, access.isolation()));
-        run.log = self
-            .context
-            .store
-            .and_then(|store| store.save_run_log(&key, &log).ok());
-        run.milliseconds = Some(started.elapsed().as_millis().max(1) as u64);
-        Ok(run)
+        read(ran, &checkout)
     }
 
     /// Two runs that share a database would fail each other. With no state, nothing can be locked.
@@ -84,27 +122,42 @@ impl Worker<'_> {
         ))
     }
 
-    fn checkout<'c>(&'c self, check: &Check, job: &'c Job, access: Access) -> Answer<Checkout<'c>> {
+    fn checkout<'c>(
+        &'c self,
+        check: &Check,
+        job: &'c Job,
+        access: Access,
+        environment: &Environment,
+    ) -> Answer<Checkout<'c>> {
         let versions = self.versions;
         let mut view = View {
             project: &versions.change.root,
             on_disk: &versions.on_disk,
             ignored: &versions.ignored,
-            replaced: &[],
+            replaced: Vec::new(),
             removed: Vec::new(),
             folder: &job.target.folder,
             caches: check.caches(),
             is_written_to: false,
         };
         if access != Access::Direct {
-            view.is_written_to = check.writes() || job.target.builds || job.step == Step::Control;
+            view.is_written_to =
+                check.writes() || !job.target.built_first.is_empty() || job.step == Step::Control;
             let tree = versions.tree(job.step);
             let differs = tree
                 .edits_in(&versions.on_disk)
                 .any(|file| check.reads(file));
             if differs || job.step.is_without_change() {
-                view.replaced = versions.replaced(job.step)?;
+                view.replaced = versions.replaced(job.step)?.to_vec();
                 view.removed = versions.removed(job.step);
+            }
+            if let Some((path, theirs)) = environment.borrowed_modules() {
+                let bytes = theirs.into_os_string().into_encoded_bytes().into();
+                view.replaced.push(Replacement {
+                    path,
+                    bytes,
+                    mode: Mode::Link,
+                });
             }
         }
         let set_up = || -> io::Result<Checkout> {
@@ -159,13 +212,14 @@ impl Worker<'_> {
         if is_cut && results.is_clean() {
             return Err(Unknown::because(words::flood()));
         }
-        let mut failure = (!output.has_succeeded())
-            .then(|| failure::of_command(&checkout.portable(&output.all())));
+        let printed = checkout.portable(&output.all());
+        let mut failure = (!output.has_succeeded()).then(|| failure::of_command(&printed));
         if let Some(failure) = failure.as_mut().filter(|failure| failure.output.is_empty()) {
             failure.output = format!("{}, and no output", output.exit);
         }
         Ok(Run {
             breakdown: breakdown.map(|kind| (kind, checkout.portable(&output.complaint()))),
+            last_lines: failure::last_lines(&printed),
             exit: output.exit,
             denials: output.denials,
             place: checkout.place(),

@@ -7,14 +7,16 @@ use std::sync::{Mutex, OnceLock};
 
 use super::RunContext;
 use super::cache::{ResultCache, RunSpec, StoredRun};
-use super::decide::{self, Case, Decision, Judgement, Recorded, Runs};
-use super::job::{Job, Step, Task};
+use super::decide::{self, Case, Decision, Gap, Judgement, Recorded, Runs};
+use super::job::{FollowUp, Job, Step, Task};
+use super::launch::Ran;
 use super::run::Run;
 use super::spec::Check;
 use super::versions::Versions;
 use crate::base::limits;
 use crate::base::threads::{self, lock};
 use crate::base::unknown::{Answer, Unknown};
+use crate::exec::Breakdown;
 use crate::isolate::{self, Isolation};
 use crate::tree::ignored::Ignored;
 use crate::trust::Trust;
@@ -23,6 +25,8 @@ pub struct JudgedTask<'a> {
     pub task: Task<'a>,
     pub runs: Runs,
     pub judgement: Judgement,
+    /// The whole check ran after this part of it, and has the last word.
+    pub is_superseded: bool,
 }
 
 pub struct Worker<'a> {
@@ -83,8 +87,9 @@ impl<'a> Worker<'a> {
                 .iter()
                 .any(|file| file.path.starts_with(&task.target.folder))
         });
-        let mut outcomes =
-            threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| self.run_task(task));
+        let outcomes =
+            threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| self.run_parts(task));
+        let mut outcomes = Vec::from_iter(outcomes.into_iter().flatten());
         if outcomes.iter().all(|outcome| !outcome.runs.has_fresh_run()) {
             return outcomes;
         }
@@ -105,9 +110,7 @@ impl<'a> Worker<'a> {
     /// Runs a task once on the project as it is, and stores the run as a baseline for the next turn.
     pub fn try_once(mut self, task: Task) -> Answer<Run> {
         let job = task.job(Step::Current);
-        let run = self
-            .access(&task.check, job.step)
-            .and_then(|access| self.execute(&task.check, &job, access));
+        let run = self.result_of(&task.check, &job, false);
         let mut runs = Runs::default();
         runs.done.push((job, run.clone()));
         if self.versions.disturbance().is_none() {
@@ -116,9 +119,16 @@ impl<'a> Worker<'a> {
                 task,
                 runs,
                 judgement,
+                is_superseded: false,
             }]);
         }
         run
+    }
+
+    /// Runs a task once, with the output that its tool gives to people. Nothing is stored.
+    pub fn run_for_reading(&self, task: &Task, step: Step) -> Answer<Ran> {
+        let access = self.access(&task.check, step)?;
+        self.launch(&task.check, &task.job(step), access, true, |ran, _| Ok(ran))
     }
 
     fn case<'c>(&'c self, task: &'c Task) -> Case<'c> {
@@ -132,6 +142,31 @@ impl<'a> Worker<'a> {
         }
     }
 
+    /// Runs a task and, if that was only a part of its check and does not settle it, the whole.
+    fn run_parts<'t>(&self, task: Task<'t>) -> Vec<JudgedTask<'t>> {
+        let mut part = self.run_task(task);
+        let Judgement { faults, gaps, .. } = &part.judgement;
+        let needs_whole = match part.task.follow_up {
+            FollowUp::Never => false,
+            FollowUp::OnFailure => !faults.is_empty() || !gaps.is_empty(),
+            FollowUp::UnlessProven => {
+                let has_timed_out = gaps
+                    .iter()
+                    .any(|gap| matches!(gap, Gap::Breakdown(Breakdown::Timeout, _)));
+                !has_timed_out
+                    && !faults
+                        .iter()
+                        .any(|fault| fault.proof.is_proven() && !fault.is_breakdown())
+            }
+        };
+        if !needs_whole {
+            return vec![part];
+        }
+        let whole = self.run_task(part.task.whole());
+        part.is_superseded = true;
+        vec![part, whole]
+    }
+
     fn run_task<'t>(&self, task: Task<'t>) -> JudgedTask<'t> {
         let mut runs = Runs::default();
         loop {
@@ -142,6 +177,7 @@ impl<'a> Worker<'a> {
                         task,
                         runs,
                         judgement,
+                        is_superseded: false,
                     };
                 }
             };
@@ -186,7 +222,7 @@ impl<'a> Worker<'a> {
             return Ok(stored.run);
         }
         self.note_progress(|running| running.push(check.id.to_owned()));
-        let run = self.execute(check, job, access);
+        let run = self.execute(check, job, access, &key);
         self.note_progress(|running| drop(running.extract_if(.., |id| id == check.id).next()));
         run
     }

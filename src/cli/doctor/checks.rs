@@ -1,14 +1,12 @@
 //! What `doctor` says about the checks and the reviewer.
 
-use std::path::Path;
-
 use super::Doctor;
 use crate::base::unknown::Answer;
 use crate::base::{disk, limits};
-use crate::checks::inventory::{Detected, Inventory, Trial};
+use crate::checks::inventory::{Inventory, Trial};
 use crate::checks::{Check, LastRun};
 use crate::cli::approval;
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::isolate::Isolation;
 use crate::trust::Trust;
 use crate::{isolate, reviewer};
@@ -25,18 +23,17 @@ impl Doctor<'_> {
         }
         let mut untrusted = Vec::new();
         if trust.detects(config) {
-            for found in inventory
-                .detected
-                .iter()
-                .filter(|found| !trust.has_declined(found.tool.id))
-            {
-                if trust.allows_detected(found.tool.id) {
-                    self.detected(found, config, &trust, &inventory);
-                } else {
-                    untrusted.push(found.tool.id);
+            for check in inventory.detected(&trust) {
+                if check.is_approved {
+                    self.check(&check, &trust, &inventory);
+                } else if !untrusted.contains(&check.id) {
+                    untrusted.push(check.id);
                 }
             }
-        } else if !inventory.detected.is_empty() {
+            for entry in inventory.uncovered() {
+                self.note(&format!("not covered: {entry}"));
+            }
+        } else if !inventory.ids().is_empty() {
             let ids = inventory.ids().join(", ");
             self.note(&format!(
                 "turns are not held to {ids}; `stopgate install --checks` switches them on"
@@ -49,7 +46,7 @@ impl Doctor<'_> {
             let check = config.checks.iter().find(|check| check.tool.id == tool.id);
             match check {
                 _ if !trust.allows_command(tool) => untrusted.push(&tool.id),
-                Some(check) => self.configured(check, config, &trust, &inventory),
+                Some(own) => self.check(&Check::configured(own, &trust), &trust, &inventory),
                 None => self.reviewer(config),
             }
         }
@@ -96,62 +93,35 @@ impl Doctor<'_> {
         }
     }
 
-    fn detected(
-        &mut self,
-        found: &Detected,
-        config: &Config,
-        trust: &Trust,
-        inventory: &Inventory,
-    ) {
-        let id = found.tool.id;
-        let Some(program) = found.program(self.root) else {
-            let problem = format!(
-                "the check `{id}` needs `{}`, which is not installed",
-                found.tool.program_name()
-            );
-            let remedy = format!(
-                "{}, or set `{id}: off` under `rules`",
-                found.tool.ecosystem.remedy
-            );
-            return self.fault(&problem, &remedy);
-        };
-        let check = Check::detected(found.tool, config, trust);
-        let trial = self
-            .runs
-            .then(|| inventory.try_detected(found, &check, trust, self.store.as_ref()));
-        self.check(&check, Some(&program), trial);
-    }
-
-    fn configured(
-        &mut self,
-        check: &config::Check,
-        config: &Config,
-        trust: &Trust,
-        inventory: &Inventory,
-    ) {
-        let id = &check.tool.id;
-        let program = match crate::checks::program_of(check, self.root) {
-            Some((name, None)) => {
-                let problem = format!("the check `{id}` needs `{name}`, which is not installed");
-                return self.fault(&problem, "install it, or correct its `run`");
-            }
-            found => found.and_then(|(_, program)| program),
-        };
-        let trial = self
-            .runs
-            .then(|| inventory.try_configured(check, config, trust, self.store.as_ref()));
-        self.check(&Check::configured(check, trust), program.as_deref(), trial);
-    }
-
-    fn check(&mut self, check: &Check, program: Option<&Path>, trial: Option<Trial>) {
-        let program = program.map_or("a shell".to_owned(), |program| {
-            disk::relative(program, self.root)
-        });
+    fn check(&mut self, check: &Check, trust: &Trust, inventory: &Inventory) {
         let id = check.id;
-        let start = format!(
-            "the check `{id}` runs {program}{}",
-            approval::mode_of(check, self.isolation())
-        );
+        let program = match check.program(self.root) {
+            Some((name, None)) if inventory.is_absent(check, trust) => {
+                return self.note(&format!(
+                    "not covered: the check `{id}` needs `{name}`, which is not installed"
+                ));
+            }
+            Some((name, None)) => {
+                return self.fault(
+                    &format!("the check `{id}` needs `{name}`, which is not installed"),
+                    &check.remedy(),
+                );
+            }
+            Some((_, Some(program))) => disk::relative(&program, self.root),
+            None => "a shell".to_owned(),
+        };
+        let mode = approval::mode_of(check, self.isolation());
+        let start = match check.found() {
+            Some(found) => format!(
+                "the check `{id}` runs `{}` from {} with {program}{mode}",
+                check.command,
+                found.source()
+            ),
+            None => format!("the check `{id}` runs {program}{mode}"),
+        };
+        let trial = self
+            .runs
+            .then(|| inventory.try_check(check, trust, self.store.as_ref()));
         if check.isolate == Some(false) && !check.is_direct {
             self.note(&format!(
                 "the config lets `{id}` run directly, which `stopgate trust` has yet to approve"

@@ -1,0 +1,18 @@
+# It only sorts imports, so it does not take a formatter's place.
+roles: [lint]
+ecosystem: python
+commands: [isort]
+extensions: [py, pyi]
+inputs: [.isort.cfg, tox.ini]
+hooks: { isort: isort --filter-files }
+hook_files: \.pyi?$
+drops: [-c, --check, --check-only, --diff, --df]
+checks: --check-only
+format: listing
+fix: { options: --quiet }
+sample:
+  command: "isort . --check-only"
+  exit: 1
+  stderr: |2
+    ERROR: /shop/tax.py Imports are incorrectly sorted and/or formatted.
+  finds: ["/shop/tax.py"]

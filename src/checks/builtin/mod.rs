@@ -1,0 +1,239 @@
+//! The tools whose commands stopgate understands. Each is one data file in this folder, named after
+//! the id of its check. A second form of a tool, such as `biome.lint.yml`, shares that id.
+//!
+//! A tool's file never says what runs: the project's own command does. The file says how to recognise
+//! that command, what to add so that it checks and reports, and how to read the result.
+
+mod ecosystem;
+mod options;
+#[cfg(test)]
+mod samples;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+pub use ecosystem::Ecosystem;
+pub use options::Options;
+
+use crate::base::path;
+use crate::config::Format;
+
+/// The name and the text of each data file, as `build.rs` lists them.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/tools.rs"));
+/// What follows this in a data file is only read by the tests.
+const SAMPLE: &str = "\nsample:";
+
+pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let mut tools = Vec::new();
+    for (name, text) in FILES {
+        let keys = text.split(SAMPLE).next().unwrap_or_default();
+        let tool: Tool = serde_yaml::from_str(keys).expect("the data files are valid");
+        let id = path::stem(name).to_owned();
+        tools.push(Tool { id, ..tool });
+    }
+    tools
+});
+
+/// What a command holds the project to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Types,
+    Lint,
+    Format,
+    Test,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tool {
+    #[serde(skip)]
+    pub id: String,
+    pub roles: Vec<Role>,
+    pub ecosystem: Ecosystem,
+    /// The files whose change can alter the result of a compiler, a linter or a formatter.
+    extensions: Vec<String>,
+
+    // How the tool is recognised.
+    /// The program, with its subcommand if it has one.
+    pub commands: Vec<String>,
+    /// Commands that have no checking form, each with the command that checks the same.
+    pub aliases: BTreeMap<String, String>,
+    /// With one of these arguments, the command does something other than check.
+    pub never: Options,
+    /// The command of each published pre-commit hook, by its id.
+    pub hooks: BTreeMap<String, String>,
+    /// What those hooks pass when the project gives no `args`.
+    pub hook_arguments: String,
+    /// A pattern for the files that those hooks are given. Without it, they are given none.
+    pub hook_files: Option<String>,
+    /// The command of each GitHub action, by its name.
+    pub actions: BTreeMap<String, String>,
+
+    // What stands for the tool where the project names no command.
+    /// The names of its config files. One that ends in `*` is the start of a name.
+    pub configs: Vec<String>,
+    /// Further files that it reads settings from, which do not show that it is in use.
+    inputs: Vec<String>,
+    /// Shared files, each with the tool's key if it is JSON, or else the start of a line of its own.
+    pub sections: Vec<[String; 2]>,
+    /// The names under which it is a dependency.
+    pub packages: Vec<String>,
+    /// The tool comes with its language, so the manifest is enough.
+    pub by_manifest: bool,
+    /// The ids of the tools whose work it does as well.
+    pub replaces: Vec<String>,
+    /// The ids of the tools that find nothing more than it does, given the same selection.
+    pub subsumes: Vec<String>,
+    /// The first of these that fits is the command.
+    pub usual: Vec<Usual>,
+
+    // How the project's command is turned into a check.
+    /// The options that choose what is checked, and so tell two tasks apart.
+    pub selects: Options,
+    /// Arguments that make more things fail. They are taken over from the project's other tasks.
+    pub strict: Vec<String>,
+    /// The options that fix, stop early or report in another way.
+    pub drops: Options,
+    /// Options that only measure or speed up, by the Python package that has them. They are dropped
+    /// where the project's environment lacks that package.
+    pub plugins: BTreeMap<String, Options>,
+    /// Shell text that makes it check, and shell text that makes it report in `format`.
+    pub checks: String,
+    pub reports: String,
+    pub adds: Vec<Addition>,
+    /// Options have to stand before operands.
+    pub options_first: bool,
+    pub variables: BTreeMap<String, String>,
+    /// The command writes into the project.
+    pub writes: bool,
+    /// Later steps of a task may read what the command writes.
+    pub emits: bool,
+    /// When the command follows imports into other packages, which then have to be built first.
+    pub reads_packages: Option<Condition>,
+
+    // How its result is read.
+    pub format: Format,
+    /// A pattern for the output of a run that failed only because it found nothing to check.
+    pub nothing: Option<String>,
+    /// A pattern for an import that it cannot resolve. Its group is the package's name.
+    pub unresolved: Option<String>,
+    /// The tool sees only the packages of the environment that it is installed in.
+    pub needs_own_install: bool,
+    /// The extensions of the files of which it can say whether it compiled them.
+    pub compiles: Vec<String>,
+
+    // How a part of it is run.
+    pub narrow: Option<Narrow>,
+    /// What stands before the changed files, and before the files of chosen suites.
+    pub related: String,
+    pub suites: Option<String>,
+    /// The arguments that run one test, with `{suite}`, `{name}`, `{title}`, `{pattern}` or `{dotted}`.
+    pub rerun: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Usual {
+    /// A pattern that the tool's config has to match.
+    pub when: Option<String>,
+    pub run: String,
+    /// The command is given the files that match these globs.
+    pub files: Vec<String>,
+}
+
+/// Reporting options that only some commands take.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Addition {
+    pub options: String,
+    /// A pattern that the tool's config has to match.
+    pub when: Option<String>,
+    /// The command has to have all of `with`, and none of `unless`.
+    pub with: Vec<String>,
+    pub unless: Vec<String>,
+    /// With these options, the command no longer writes into the project.
+    pub only_reads: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Condition {
+    /// A pattern that the tool's config has to match.
+    pub when: Option<String>,
+    /// The command has none of these arguments.
+    pub unless: Vec<String>,
+}
+
+/// How a tool is run on the part of the project that a change is related to.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Narrow {
+    /// The changed files take the place of the command's operands.
+    Files,
+    /// The tool follows imports from the changed files.
+    Imports,
+    PythonImporters,
+    GoPackages,
+    CargoPackages,
+}
+
+/// The command that formats one file.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Fix {
+    /// The project's own command, with these options in place of the checking ones.
+    Options {
+        options: String,
+    },
+    Command {
+        run: String,
+    },
+}
+
+impl Tool {
+    pub fn reads(&self, file: &str) -> bool {
+        let fits = |own: &String| own == "*" || own == path::extension(file);
+        self.extensions.iter().any(fits)
+    }
+
+    pub fn runs_tests(&self) -> bool {
+        self.roles.contains(&Role::Test)
+    }
+
+    /// Whether a file of this name may hold settings of the tool.
+    pub fn may_be_configured_by(&self, file: &str) -> bool {
+        let name = path::name(file);
+        let mut patterns = self.configs.iter().chain(&self.inputs);
+        patterns.any(|pattern| name_matches(path::name(pattern), name))
+            || self.sections.iter().any(|[holder, _]| holder == name)
+            || self.ecosystem.manifests().contains(&name)
+    }
+}
+
+/// A pattern that ends in `*` matches the start of a name.
+pub fn name_matches(pattern: &str, name: &str) -> bool {
+    match pattern.strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        None => name == pattern,
+    }
+}
+
+/// The first group of each match of a data file's pattern, or else the whole match.
+pub fn matches<'t>(pattern: &str, text: &'t str) -> Vec<&'t str> {
+    let regex = regex::bytes::RegexBuilder::new(pattern)
+        .unicode(false)
+        .build();
+    let mut found = Vec::new();
+    for groups in regex
+        .expect("the data files are valid")
+        .captures_iter(text.as_bytes())
+    {
+        let part = groups.get(1).or(groups.get(0));
+        found.extend(part.and_then(|part| text.get(part.range())));
+    }
+    found
+}

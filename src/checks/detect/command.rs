@@ -1,0 +1,395 @@
+//! One checking command of the project, with all that it needs in order to run as the project runs it.
+
+use serde::{Deserialize, Serialize};
+
+use super::statements::{Word, text_of, values, words_of};
+use super::{programs, usual};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::checks::builtin::{self, Ecosystem, Options, Role, Tool};
+use crate::checks::tasks::{FileFilter, Origin, ProjectFiles, quote};
+use crate::exec;
+
+/// How well a command's source stands for what the project runs every day, from the best on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// A task such as `test` or `lint`.
+    Everyday,
+    /// The CI, tox or nox, or a task such as `check` that gathers others.
+    Gathering,
+    /// A task such as `test:api`.
+    Secondary,
+    Hook,
+    /// A task that fixes or builds.
+    Incidental,
+    /// The project names no command, and this is the tool's usual one.
+    #[default]
+    Usual,
+}
+
+/// The state of the shell in which a command runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shell {
+    /// The folder in which `settings` run, from the root.
+    pub start: String,
+    /// The lines that set variables, and the `cd`s between them.
+    pub settings: Vec<String>,
+    /// The folder that the shell is in after them.
+    pub folder: String,
+    pub needs_bash: bool,
+}
+
+/// A command that runs before a check, such as a code generator.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub shell: Shell,
+    pub text: String,
+    /// The step is a check as well, which reports its own failure.
+    pub may_fail: bool,
+    /// The step builds or generates, so later steps of a CI job may read what it wrote.
+    pub builds: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Detected {
+    pub id: String,
+    /// `None` for a command that runs as it is written.
+    pub tool: Option<&'static Tool>,
+    /// The ids of the tools that such a command's text names.
+    pub named_tools: Vec<&'static str>,
+    pub roles: Vec<Role>,
+    pub ecosystem: Ecosystem,
+    pub origin: Origin,
+    pub standing: Standing,
+    pub is_in_ci: bool,
+    /// The change under review altered or removed this command.
+    pub is_altered: bool,
+    pub earlier: Vec<Step>,
+    pub shell: Shell,
+    /// The variables and the wrappers before the program.
+    pub launcher: Vec<Word>,
+    /// The program, with its subcommand.
+    pub program: Vec<Word>,
+    /// Without the options that the tool's data file drops.
+    pub arguments: Vec<Word>,
+    /// The arguments from `--` on.
+    pub passed_on: Vec<Word>,
+    /// Which arguments are paths to check. `None` when that is not sure, so that none can be replaced.
+    pub operands: Option<Vec<usize>>,
+    /// A hook's command is given these files.
+    pub files: Option<FileFilter>,
+    /// Shell text that makes the tool report in its format.
+    pub reporting: String,
+    pub writes: bool,
+    /// The command follows imports into other packages.
+    pub reads_packages: bool,
+}
+
+impl Shell {
+    pub fn change_folder(&mut self, folder: &str) {
+        if self.settings.is_empty() {
+            self.start = folder.to_owned();
+        } else if folder != self.folder {
+            let route = exec::operand(&path::relative(folder, &self.folder));
+            self.settings.push(format!("cd {}", quote(&route)));
+        }
+        self.folder = folder.to_owned();
+    }
+
+    /// `command` with what it needs before it, for a shell that is at the root.
+    pub fn lines(&self, command: &str) -> Vec<String> {
+        let mut lines = Vec::new();
+        if !self.start.is_empty() {
+            lines.push(format!("cd {}", quote(&exec::operand(&self.start))));
+        }
+        lines.extend(self.settings.iter().cloned());
+        lines.push(command.to_owned());
+        lines
+    }
+}
+
+impl Detected {
+    pub fn folder(&self) -> &str {
+        &self.shell.folder
+    }
+
+    /// The place that names the command, or the file that shows that its tool is in use.
+    pub fn source(&self) -> String {
+        match self.standing {
+            Standing::Usual => self.origin.file.clone(),
+            _ => self.origin.to_string(),
+        }
+    }
+
+    pub fn runs_tests(&self) -> bool {
+        self.roles.contains(&Role::Test)
+    }
+
+    /// A command that runs whole may compile anything, unless it is known to lint or to format.
+    pub fn may_compile(&self) -> bool {
+        self.tool.is_some()
+            || self.roles.is_empty()
+            || self.runs_tests() && self.ecosystem != Ecosystem::Node
+            || self.roles.contains(&Role::Types)
+    }
+
+    /// Whether `file` is source that this command looks at.
+    pub fn reads(&self, file: &str) -> bool {
+        let is_of_language = |tool: &Tool| {
+            tool.ecosystem == self.ecosystem && tool.roles != [Role::Format] && tool.reads(file)
+        };
+        match self.tool {
+            Some(tool) => tool.reads(file),
+            None => self.ecosystem == Ecosystem::Any || builtin::ALL.iter().any(is_of_language),
+        }
+    }
+
+    /// Makes this a command of `tool` with these arguments.
+    pub(super) fn use_tool(
+        &mut self,
+        tool: &'static Tool,
+        arguments: &[Word],
+        files: &ProjectFiles,
+    ) {
+        let written = values(arguments);
+        self.arguments = arguments.to_vec();
+        self.drop_options(&tool.drops);
+        if let Some(index) = self.arguments.iter().position(|word| word.value == "--") {
+            self.passed_on = self.arguments.split_off(index);
+            self.passed_on.truncate(if self.passed_on.len() == 1 {
+                0
+            } else {
+                usize::MAX
+            });
+        }
+        (self.id, self.tool) = (tool.id.clone(), Some(tool));
+        (self.roles, self.ecosystem) = (tool.roles.clone(), tool.ecosystem);
+        (self.reporting, self.writes) = (tool.reports.clone(), tool.writes);
+        let fits_config = |pattern: &Option<String>| {
+            usual::config_matches(pattern, tool, &self.shell.folder, files)
+        };
+        let has = |option: &String| written.contains(&option.as_str());
+        for addition in &tool.adds {
+            if addition.with.iter().all(has)
+                && !addition.unless.iter().any(has)
+                && fits_config(&addition.when)
+            {
+                self.reporting += &format!(" {}", addition.options);
+                self.writes &= !addition.only_reads;
+            }
+        }
+        let reads = &tool.reads_packages;
+        self.reads_packages = reads
+            .as_ref()
+            .is_some_and(|reads| !reads.unless.iter().any(has) && fits_config(&reads.when));
+        self.operands = self.find_operands(tool, files);
+    }
+
+    fn find_operands(&self, tool: &Tool, files: &ProjectFiles) -> Option<Vec<usize>> {
+        let takes_path = re!(
+            r"^-(?:[cp]|[\w-]*(?:ignore|exclude|config|dir|output|location|path|project|cov|deselect)[\w-]*)$"
+        );
+        let words = values(&self.arguments);
+        let is_selecting = tool.selects.mark(&words);
+        let mut operands = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            let option = words[..index]
+                .last()
+                .filter(|before| before.starts_with('-') && !before.contains('='));
+            if word.starts_with('-')
+                || is_selecting[index]
+                || option.is_some_and(|option| takes_path.is_match(option))
+            {
+                continue;
+            }
+            let place = path::resolve(self.folder(), word.trim_end_matches("..."));
+            let is_path = word.contains('*') || place.is_some_and(|place| files.tree.has(&place));
+            match (is_path && !self.arguments[index].is_computed(), option) {
+                (true, _) => operands.push(index),
+                (false, Some(_)) if !self.arguments[index].is_computed() => {}
+                (false, _) => return None,
+            }
+        }
+        Some(operands)
+    }
+
+    /// The operands as they are written, without those that stand for everything.
+    pub fn selected_paths(&self) -> Vec<&str> {
+        let words = values(&self.arguments);
+        let mut paths = match &self.operands {
+            Some(indexes) => indexes.iter().map(|&index| words[index]).collect(),
+            None => Vec::from_iter(words.into_iter().filter(|word| !word.starts_with('-'))),
+        };
+        paths.retain(|path| !matches!(*path, "." | "./" | "./..."));
+        paths
+    }
+
+    /// The options that choose what is checked, with their values.
+    pub fn selecting_options(&self) -> Vec<&str> {
+        let words = values(&self.arguments);
+        let marks = self
+            .tool
+            .map_or(Vec::new(), |tool| tool.selects.mark(&words));
+        let marked = words
+            .into_iter()
+            .zip(marks)
+            .filter(|(_, is_marked)| *is_marked);
+        marked.flat_map(|(word, _)| word.splitn(2, '=')).collect()
+    }
+
+    /// Whether the command has `phrase`, such as `--max-warnings 0`, among its arguments.
+    pub fn has_arguments(&self, phrase: &str) -> bool {
+        let words = [values(&self.arguments), values(&self.passed_on)].concat();
+        let wanted = phrase.trim_start_matches("-- ");
+        format!(" {} ", words.join(" ").replace('=', " ")).contains(&format!(" {wanted} "))
+    }
+
+    /// Whether the command fails on a warning.
+    pub fn is_strict(&self) -> bool {
+        self.tool
+            .iter()
+            .flat_map(|tool| &tool.strict)
+            .any(|phrase| self.has_arguments(phrase))
+    }
+
+    pub(super) fn add_arguments(&mut self, phrase: &str) {
+        let words = words_of(&format!("_ {phrase}"));
+        match phrase.starts_with("-- ") {
+            true => self.passed_on.extend(
+                words
+                    .into_iter()
+                    .skip(1 + usize::from(!self.passed_on.is_empty())),
+            ),
+            false => self.arguments.extend(words.into_iter().skip(1)),
+        }
+    }
+
+    /// The program's own part of the command line, with `options` added. `operands` is shell text that
+    /// takes the place of the command's own, unless it `keeps` those.
+    pub fn text_with(&self, options: &str, operands: &str, keeps: bool) -> String {
+        let mut arguments = self.arguments.clone();
+        for &index in self.operands.iter().flatten().rev().filter(|_| !keeps) {
+            arguments.remove(index);
+        }
+        let (arguments, passed_on) = (text_of(&arguments), text_of(&self.passed_on));
+        let mut parts = match self.tool.is_some_and(|tool| tool.options_first) {
+            true => vec![options, &arguments, operands, &passed_on],
+            false => vec![&arguments, options, operands, &passed_on],
+        };
+        let program = text_of(&self.program);
+        parts.insert(0, &program);
+        parts.retain(|part| !part.trim().is_empty());
+        Vec::from_iter(parts.iter().map(|part| part.trim())).join(" ")
+    }
+
+    /// The launcher's variables, and all the words after them.
+    fn split_variables(&self) -> (&[Word], Vec<&Word>) {
+        let count = self
+            .launcher
+            .iter()
+            .take_while(|word| word.is_assignment())
+            .count();
+        (
+            &self.launcher[..count],
+            self.launcher[count..].iter().chain(&self.program).collect(),
+        )
+    }
+
+    /// How many words after the variables only find the project's own program, or measure its coverage.
+    fn locator_length(&self) -> usize {
+        let words = Vec::from_iter(
+            self.split_variables()
+                .1
+                .into_iter()
+                .map(|word| word.value.as_str()),
+        );
+        programs::locator_length(&words)
+            .or_else(|| programs::coverage_length(&words))
+            .unwrap_or(0)
+    }
+
+    pub fn has_wrapper(&self) -> bool {
+        self.split_variables().0.len() < self.launcher.len()
+    }
+
+    fn program_at(&self, index: usize) -> Option<&str> {
+        let word = *self.split_variables().1.get(index)?;
+        (!word.is_computed() && !word.raw.contains(char::is_whitespace)).then_some(&word.value)
+    }
+
+    /// The program that the shell starts. `None` when only the shell can tell.
+    pub fn first_program(&self) -> Option<&str> {
+        self.program_at(0)
+    }
+
+    /// The first program that the command cannot do without.
+    pub fn needed_program(&self) -> Option<&str> {
+        self.program_at(self.locator_length())
+    }
+
+    /// Takes out the first wrapper, if the command checks the same without it.
+    pub fn drop_optional_wrapper(&mut self) {
+        let (start, length) = (self.split_variables().0.len(), self.locator_length());
+        let is_coverage = self.first_program() == Some("coverage");
+        self.launcher.splice(
+            start..self.launcher.len().min(start + length),
+            is_coverage
+                .then(|| words_of("python -m"))
+                .into_iter()
+                .flatten(),
+        );
+    }
+
+    pub fn drop_options(&mut self, options: &Options) {
+        let is_dropped = options.mark(&values(&self.arguments));
+        for index in (0..is_dropped.len())
+            .rev()
+            .filter(|&index| is_dropped[index])
+        {
+            self.arguments.remove(index);
+            if let Some(operands) = &mut self.operands {
+                operands.retain(|&operand| operand != index);
+                operands
+                    .iter_mut()
+                    .filter(|operand| **operand > index)
+                    .for_each(|operand| *operand -= 1);
+            }
+        }
+    }
+
+    pub fn launcher_text(&self) -> String {
+        text_of(&self.launcher)
+    }
+
+    pub fn checking_options(&self) -> &str {
+        self.tool.map_or("", |tool| &tool.checks)
+    }
+
+    /// The command in its checking form, without its folder and its earlier steps.
+    pub fn text(&self) -> String {
+        let files = if self.files.is_some() { "FILES" } else { "" };
+        let own = self.text_with(self.checking_options(), files, true);
+        format!("{} {own}", text_of(&self.launcher))
+            .trim()
+            .to_owned()
+    }
+
+    /// All that runs, as one line that can be typed at the root. The user approves this text.
+    pub fn describe(&self) -> String {
+        self.describe_with(&self.text())
+    }
+
+    pub fn describe_with(&self, command: &str) -> String {
+        let mut parts = Vec::new();
+        if self.earlier.iter().all(|step| step.shell == self.shell) {
+            parts.extend(self.earlier.iter().map(|step| step.text.as_str()));
+            parts.push(command);
+            return self.shell.lines(&parts.join(" && ")).join(" && ");
+        }
+        let steps = self
+            .earlier
+            .iter()
+            .map(|step| format!("({})", step.shell.lines(&step.text).join(" && ")));
+        Vec::from_iter(steps.chain(self.shell.lines(command))).join(" && ")
+    }
+}

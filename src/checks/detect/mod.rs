@@ -1,0 +1,113 @@
+//! Finding the project's own checking commands.
+//!
+//! `walk` follows each checking task through the tasks and scripts that it calls, down to single
+//! commands, and keeps with each command its folder, its variables and the steps before it. Given
+//! `"check": "svelte-kit sync && TZ=UTC svelte-check"`, it finds one command of the tool `svelte-check`,
+//! with one variable and one earlier step. `choose` then picks among several commands of one tool,
+//! and `usual` adds a tool's usual command where the project has its config and names no command.
+
+mod calls;
+mod choose;
+mod command;
+mod names;
+mod programs;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod usual;
+mod walk;
+
+use std::collections::BTreeMap;
+
+pub use command::{Detected, Standing, Step};
+pub use usual::is_config;
+
+use self::statements::Word;
+use self::walk::Walker;
+use super::tasks::{ProjectFiles, Runner, Tasks, Uncovered, quote};
+use crate::config::Config;
+
+#[derive(Default)]
+pub struct Detection {
+    pub commands: Vec<Detected>,
+    pub uncovered: Vec<Uncovered>,
+    /// The steps of each npm package's `build` or `compile` script, by the package's folder.
+    pub builds: BTreeMap<String, Vec<Step>>,
+}
+
+impl Detection {
+    /// Leaves out the checks that the config replaces or switches off, and adjusts the others.
+    pub fn of(files: &ProjectFiles, config: &Config) -> Self {
+        let tasks = Tasks::of(files);
+        let mut walker = Walker::new(&tasks, files);
+        let mut builds = BTreeMap::new();
+        for task in &tasks.all {
+            let steps = walker.start_at(task);
+            if task.runner == Runner::Package
+                && (task.name == "build"
+                    || task.name == "compile" && !builds.contains_key(&task.folder))
+            {
+                builds.insert(task.folder.clone(), steps);
+            }
+        }
+        let mut uncovered = [tasks.unread.clone(), walker.uncovered].concat();
+        let mut commands = choose::among(walker.found, &mut uncovered);
+        usual::add(files, &mut commands);
+        commands.retain(|command| !config.defines(&command.id) && !config.is_off(&command.id));
+        for command in &mut commands {
+            command.adjust(config);
+        }
+        commands.sort_by(|one, other| (&one.id, one.folder()).cmp(&(&other.id, other.folder())));
+        uncovered.sort_by_key(|entry| (entry.origin.file.clone(), entry.origin.line));
+        uncovered
+            .dedup_by(|one, other| (&one.origin, &one.subject) == (&other.origin, &other.subject));
+        Self {
+            commands,
+            uncovered,
+            builds,
+        }
+    }
+
+    /// A change is judged by the commands that it found. Those that it adds for a new tool or a new
+    /// folder judge it as well.
+    pub fn add_later(&mut self, later: Self) {
+        for command in &mut self.commands {
+            let text = command.describe();
+            command.is_altered = command.standing != Standing::Usual
+                && later.commands.iter().all(|other| other.describe() != text);
+        }
+        let known = self.commands.len();
+        for command in later.commands {
+            let is_known = |earlier: &Detected| {
+                earlier.id == command.id && earlier.folder() == command.folder()
+            };
+            if !self.commands[..known].iter().any(is_known) {
+                self.commands.push(command);
+            }
+        }
+        self.builds.extend(later.builds);
+    }
+}
+
+impl Detected {
+    fn adjust(&mut self, config: &Config) {
+        let Some(adjustment) = config.adjustment(&self.id) else {
+            return;
+        };
+        for (name, value) in &adjustment.variables {
+            self.launcher
+                .retain(|word| !word.raw.starts_with(&format!("{name}=")));
+            self.shell
+                .settings
+                .push(format!("export {name}={}", quote(value)));
+        }
+        self.arguments.extend(
+            adjustment
+                .arguments
+                .iter()
+                .map(|text| Word::new(&quote(text))),
+        );
+        // What the further arguments select is not known.
+        self.operands.take_if(|_| !adjustment.arguments.is_empty());
+    }
+}

@@ -1,0 +1,342 @@
+//! What a command's words say that it does: which tool it is, what wraps it, and whether it checks.
+
+use super::names::{self, Purpose};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::base::text::has_word;
+use crate::checks::builtin::{self, Role, Tool};
+
+/// Programs that start the command which follows them.
+const WRAPPERS: [&str; 32] = [
+    "npx",
+    "bunx",
+    "npm exec",
+    "pnpm exec",
+    "pipx run",
+    "yarn exec",
+    "yarn run",
+    "bun run",
+    "bun x",
+    "pnpm",
+    "yarn",
+    "bun",
+    "node",
+    "cross-env",
+    "dotenv",
+    "dotenvx run",
+    "env-cmd",
+    "env",
+    "time",
+    "exec",
+    "xvfb-run",
+    "c8",
+    "nyc",
+    "uv run",
+    "uvx",
+    "poetry run",
+    "pipenv run",
+    "pdm run",
+    "coverage run",
+    "python",
+    "python3",
+    "go tool",
+];
+/// The wrappers that, given no option, only find the project's own program.
+const LOCATORS: [&str; 10] = [
+    "npx",
+    "bunx",
+    "npm exec",
+    "pnpm exec",
+    "yarn exec",
+    "yarn run",
+    "pnpm",
+    "yarn",
+    "uv run",
+    "poetry run",
+];
+/// The wrappers' options that take the next word as their value.
+const VALUED: [&str; 24] = [
+    "-c",
+    "-e",
+    "-f",
+    "-p",
+    "-r",
+    "-u",
+    "-v",
+    "-W",
+    "-X",
+    "--env-file",
+    "--extra",
+    "--from",
+    "--group",
+    "--import",
+    "--include",
+    "--loader",
+    "--omit",
+    "--only-group",
+    "--package",
+    "--project",
+    "--python",
+    "--require",
+    "--source",
+    "--with",
+];
+/// Checking programs whose output has no reader of its own, and whose names do not say what they do.
+const CHECKERS: [(&str, Option<Role>); 20] = [
+    ("mocha", Some(Role::Test)),
+    ("ava", Some(Role::Test)),
+    ("tap", Some(Role::Test)),
+    ("uvu", Some(Role::Test)),
+    ("rspec", Some(Role::Test)),
+    ("phpunit", Some(Role::Test)),
+    ("gotestsum", Some(Role::Test)),
+    ("bats", Some(Role::Test)),
+    ("tsgo", Some(Role::Types)),
+    ("pylint", Some(Role::Lint)),
+    ("rubocop", Some(Role::Lint)),
+    ("xo", Some(Role::Lint)),
+    ("standard", Some(Role::Lint)),
+    ("staticcheck", Some(Role::Lint)),
+    ("tsd", None),
+    ("knip", None),
+    ("typos", None),
+    ("codespell", None),
+    ("cspell", None),
+    ("bandit", None),
+];
+
+/// What a command is, if it is neither a known tool nor a call of another task.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Nature {
+    Check(Option<Role>),
+    /// A check that is not run. The reason is worded to follow the command.
+    Excluded(&'static str),
+    Build,
+    /// The command copies, moves or removes files.
+    Chore,
+    /// The command installs, serves, publishes or only prints, so it is left out.
+    Irrelevant,
+    Unknown,
+}
+
+/// The name of a program, however the command spells its path.
+pub fn program_name(word: &str) -> &str {
+    let name = path::name(word.rsplit('}').next().unwrap_or(word));
+    let name = name.split('@').next().unwrap_or(name);
+    match name.strip_suffix(".js") {
+        Some(stem) if word.contains("node_modules/") => stem,
+        _ if re!(r"^python3\.\d+$").is_match(name) => "python",
+        _ => name,
+    }
+}
+
+/// How many words `phrase`, such as `cargo test`, takes up at the start of a command.
+pub fn phrase_length(phrase: &str, words: &[&str]) -> Option<usize> {
+    let (program, subcommand) = phrase.split_once(' ').unwrap_or((phrase, ""));
+    if program_name(words.first()?) != program {
+        return None;
+    }
+    // A toolchain or a global option may stand before the subcommand.
+    let skipped = words[1..]
+        .iter()
+        .take_while(|word| word.starts_with(['+', '-']))
+        .count();
+    match subcommand {
+        "" => Some(1),
+        _ => (*words.get(skipped + 1)? == subcommand).then_some(skipped + 2),
+    }
+}
+
+/// The tool that a command starts, and how many words name it.
+pub fn tool_of(words: &[&str]) -> Option<(&'static Tool, usize)> {
+    builtin::ALL.iter().find_map(|tool| {
+        let length = tool
+            .commands
+            .iter()
+            .find_map(|phrase| phrase_length(phrase, words))?;
+        Some((tool, length))
+    })
+}
+
+/// The command that checks what this one would fix.
+pub fn alias_of(words: &[&str]) -> Option<&'static str> {
+    let mut aliases = builtin::ALL.iter().flat_map(|tool| &tool.aliases);
+    let (_, checking) = aliases.find(|(phrase, _)| phrase_length(phrase, words).is_some())?;
+    Some(checking)
+}
+
+/// The tools that a text names.
+pub fn tools_in(text: &str) -> Vec<&'static Tool> {
+    let is_named = |phrase: &String| {
+        phrase
+            .split([' ', '-', '.'])
+            .all(|word| has_word(text, word))
+    };
+    builtin::ALL
+        .iter()
+        .filter(|tool| tool.commands.iter().any(is_named))
+        .collect()
+}
+
+/// How many words a wrapper and its options take up, if a command follows them.
+pub fn wrapper_length(words: &[&str]) -> Option<usize> {
+    let mut length = WRAPPERS
+        .iter()
+        .find_map(|phrase| phrase_length(phrase, words))?;
+    loop {
+        let word = *words.get(length)?;
+        if word == "--" {
+            return words.get(length + 1).map(|_| length + 1);
+        } else if word.starts_with('-') {
+            length += 1 + usize::from(VALUED.contains(&word));
+        } else if re!(r"^\w+=|^\$\{?\w+\}?$").is_match(word) && length + 1 < words.len() {
+            length += 1;
+        } else {
+            // With one of these options, the command runs in other folders.
+            let moves = re!(r"^(?:-r|--recursive|--filter|-F|-C|--dir|--directory|--cwd)(?:=|$)");
+            let is_node = program_name(words[0]) == "node";
+            return (is_node || !words[..length].iter().any(|word| moves.is_match(word)))
+                .then_some(length);
+        }
+    }
+}
+
+/// How many words at the start of a command only find the project's own program.
+pub fn locator_length(words: &[&str]) -> Option<usize> {
+    let length = wrapper_length(words)?;
+    let is_harmless =
+        |word: &&str| re!(r"^--(?:no|no-install|frozen|locked|no-sync|silent)?$").is_match(word);
+    let phrase = Vec::from_iter(
+        words[..length]
+            .iter()
+            .copied()
+            .filter(|word| !is_harmless(word)),
+    );
+    LOCATORS
+        .contains(&phrase.join(" ").as_str())
+        .then_some(length)
+}
+
+/// How many words at the start of a command only measure the coverage of a Python module.
+pub fn coverage_length(words: &[&str]) -> Option<usize> {
+    phrase_length("coverage run", words)?;
+    wrapper_length(words).filter(|length| words[length - 1] == "-m")
+}
+
+/// Why a command, or a script with it, is never run as a check.
+pub fn exclusion(text: &str) -> Option<&'static str> {
+    let reasons = [
+        (
+            re!(
+                r"\bgit (?:--no-pager )?(?:diff|status)|\bcommitlint\b|\bchangeset\b|\bdiff-cover\b"
+            ),
+            "compares the project with its commits",
+        ),
+        (
+            re!(r"\b(?:docker|podman|docker-compose|kubectl|cross) "),
+            "needs containers",
+        ),
+        (
+            re!(r"\b(?:nix-shell|nix develop|devbox) "),
+            "runs in an environment that it downloads",
+        ),
+        (
+            re!(r"\b(?:playwright|cypress|wdio|karma|test-storybook)\b"),
+            "needs a browser",
+        ),
+        (
+            re!(r"\b(?:audit|govulncheck|snyk|lychee|linkcheck|semver-checks|cargo deny|dlx)\b"),
+            "needs the network",
+        ),
+        (
+            re!(r"\bcoverage report|\btwine check"),
+            "reads what an earlier step wrote",
+        ),
+        (
+            re!(r"\bcargo (?:\+\S+ )?(?:miri|fuzz|bench|mutants|hack|llvm-cov|tarpaulin)\b"),
+            "is too slow to run after every change",
+        ),
+        (
+            re!(r"\b(?:deploy|publish|runserver)\b|--watch\b(?:$|[^=])"),
+            "watches, serves, deploys or publishes",
+        ),
+    ];
+    let (_, reason) = reasons
+        .into_iter()
+        .find(|(pattern, _)| pattern.is_match(text))?;
+    Some(reason)
+}
+
+/// Whether a program only runs tasks.
+pub fn is_task_runner(word: &str) -> bool {
+    matches!(
+        program_name(word),
+        "make" | "just" | "task" | "mise" | "turbo" | "nx" | "hatch"
+    )
+}
+
+/// Whether a text installs or downloads something.
+pub fn installs(text: &str) -> bool {
+    re!(r"(?x) \b(?:install|sudo|apt|apt-get|brew|curl|wget|rustup|corepack|venv|virtualenv)(?:\s|$)
+        | \b(?:npm|pnpm|yarn|bun|uv|poetry|pdm|pipenv|cargo|go|go\ mod)\ (?:ci|i|add|get|sync|fetch|download|lock|config)(?:\s|$)
+        | ^yarn(?:\ -|$)")
+    .is_match(text)
+}
+
+fn only_prints(words: &[&str]) -> bool {
+    let quiet = re!(
+        r"(?x) ^(?: echo|printf|true|:|exit|set|trap|test|\[|wait|sleep|ls|cat|pwd|which|command|type|date
+            |env|printenv|gh|codecov|coveralls|coverage|open|git|sha256sum )$"
+    );
+    let asks = |word: &&str| matches!(*word, "--version" | "version" | "--help");
+    quiet.is_match(program_name(words[0])) && !words[0].contains('/')
+        || words.iter().take(3).any(asks)
+}
+
+/// `words` start at the program, after any wrappers. `text` is the whole command.
+pub fn nature_of(words: &[&str], text: &str) -> Nature {
+    let Some(program) = words.first().map(|word| program_name(word)) else {
+        return Nature::Irrelevant;
+    };
+    // The program and its first two operands say what it does, and so do these flags.
+    let operands = words[1..]
+        .iter()
+        .take_while(|word| !word.starts_with('-'))
+        .take(2);
+    let flags = words
+        .iter()
+        .filter(|word| matches!(**word, "--check" | "--check-only" | "--test"));
+    let mut subject = vec![program];
+    subject.extend(operands.filter(|word| !word.contains('/')).chain(flags));
+    let purpose = names::purpose_of(&subject.join(" "));
+    let checker = CHECKERS.iter().find(|(name, _)| *name == program);
+    if installs(text) || program != "git" && program != "coverage" && only_prints(words) {
+        return Nature::Irrelevant;
+    }
+    match (exclusion(text), purpose, checker) {
+        (Some(_), Purpose::Never | Purpose::Build, _) => Nature::Irrelevant,
+        (Some(reason), ..) => Nature::Excluded(reason),
+        _ if only_prints(words) => Nature::Irrelevant,
+        _ if re!(r"^(?:rm|rimraf|mkdir|cp|mv|ln|touch|chmod|tar|shx)$").is_match(program) => {
+            Nature::Chore
+        }
+        (_, _, Some((_, role))) => Nature::Check(*role),
+        (_, Purpose::Check(role), _) => Nature::Check(role),
+        (_, Purpose::Build, _) => Nature::Build,
+        (_, Purpose::Never | Purpose::Fix, _) => Nature::Irrelevant,
+        _ if program.contains("lint") => Nature::Check(None),
+        _ => Nature::Unknown,
+    }
+}
+
+/// The nature of a pipeline, a loop or a conditional, whose programs are not told apart.
+pub fn nature_of_text(text: &str) -> Nature {
+    match (exclusion(text), tools_in(text).first()) {
+        _ if installs(text) || text.contains("GITHUB_") => Nature::Irrelevant,
+        (Some(reason), _) => Nature::Excluded(reason),
+        (_, Some(tool)) => Nature::Check(Some(tool.roles[0])),
+        // A search that must find nothing is a check.
+        _ if text.starts_with('!') => Nature::Check(None),
+        _ => Nature::Unknown,
+    }
+}

@@ -1,0 +1,364 @@
+//! What is found in each place that holds commands. A row gives a project's files, and then each
+//! command that runs and each entry that is not covered.
+
+use super::Detection;
+use crate::change::ChangeSet;
+use crate::checks::tasks::ProjectFiles;
+use crate::config::Config;
+use crate::tree::Tree;
+
+const WORKFLOW: &str = ".github/workflows/ci.yml";
+
+fn detect(files: &[(&str, &str)]) -> Detection {
+    let texts = Vec::from_iter(files.iter().map(|&(path, text)| [path, "", text]));
+    let paths = Vec::from_iter(files.iter().map(|&(path, _)| path));
+    let (change, tree) = (ChangeSet::of_texts(&texts), Tree::of_paths(&paths));
+    let files = ProjectFiles {
+        tree: &tree,
+        contents: &change.after,
+    };
+    Detection::of(&files, &Config::default())
+}
+
+#[track_caller]
+fn assert_finds(files: &[(&str, &str)], expected: &[&str]) {
+    let detection = detect(files);
+    let commands = detection
+        .commands
+        .iter()
+        .map(|found| format!("{}: {}", found.id, found.describe()));
+    let uncovered = detection
+        .uncovered
+        .iter()
+        .map(|entry| format!("not {} at {}", entry.subject, entry.origin));
+    assert_eq!(Vec::from_iter(commands.chain(uncovered)), expected);
+}
+
+fn scripts(entries: &[(&str, &str)]) -> String {
+    let scripts = serde_json::Map::from_iter(
+        entries
+            .iter()
+            .map(|&(name, text)| (name.to_owned(), text.into())),
+    );
+    format!("{:#}", serde_json::json!({"scripts": scripts}))
+}
+
+fn workflow(steps: &str) -> String {
+    format!("on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n{steps}")
+}
+
+#[test]
+fn a_command_keeps_its_variables_wrappers_options_and_earlier_steps() {
+    for (script, expected) in [
+        (
+            "TZ=UTC dotenv -e .env.test -- jest --config a.json",
+            "jest: TZ=UTC dotenv -e .env.test -- jest --config a.json",
+        ),
+        (
+            "node --experimental-vm-modules node_modules/jest/bin/jest.js",
+            "jest: node --experimental-vm-modules node_modules/jest/bin/jest.js",
+        ),
+        (
+            "svelte-kit sync && svelte-check",
+            "svelte-check: svelte-kit sync && svelte-check",
+        ),
+        (
+            "npm ci && echo start && vitest run | tee log",
+            "vitest: vitest --run",
+        ),
+        (
+            "export A=b; cd web && eslint . --fix",
+            "eslint: export A=b && cd web && eslint .",
+        ),
+        (
+            "prettier --write 'web/**/*.ts'",
+            "prettier: prettier 'web/**/*.ts' --check",
+        ),
+        ("node --test web", "task-test: node --test web"),
+    ] {
+        assert_finds(
+            &[
+                ("package.json", &scripts(&[("test", script)])),
+                ("web/a.ts", ""),
+            ],
+            &[expected],
+        );
+    }
+}
+
+#[test]
+fn a_task_passes_its_variables_and_arguments_to_those_that_it_calls() {
+    let manifest = scripts(&[
+        ("test", "TZ=UTC npm run inner -- --globals"),
+        ("preinner", "node gen.js"),
+        ("inner", "vitest"),
+    ]);
+    assert_finds(
+        &[("package.json", &manifest)],
+        &["vitest: export TZ=UTC && node gen.js && vitest --globals --run"],
+    );
+}
+
+#[test]
+fn a_workspaces_task_leads_to_those_of_its_packages() {
+    let own = scripts(&[("verify:types", "tsc -p ."), ("build", "tsup")]);
+    for call in [
+        "pnpm -r verify:types",
+        "turbo run verify:types",
+        "npm run verify:types --workspaces",
+        "yarn workspace a verify:types",
+    ] {
+        let root = scripts(&[("typecheck", &format!("pnpm -r build && CI=1 {call}"))]);
+        assert_finds(
+            &[("package.json", &root), ("a/package.json", &own)],
+            &["tsc: export CI=1 && cd a && tsc -p ."],
+        );
+    }
+}
+
+#[test]
+fn what_watches_serves_or_may_fail_never_runs() {
+    let manifest = scripts(&[
+        ("test", "jest --watch"),
+        ("test:watch", "vitest"),
+        ("test:e2e", "playwright test"),
+        ("lint", "eslint . || true"),
+        ("deploy", "tsc && wrangler deploy"),
+    ]);
+    assert_finds(
+        &[("package.json", &manifest)],
+        &[
+            "not jest --watch at package.json:3",
+            "not test:e2e at package.json:5",
+        ],
+    );
+}
+
+#[test]
+fn the_everyday_task_selects_and_the_strictest_decides_what_fails() {
+    let makefile = "test:\n\tpytest -m 'not live'\nlint:\n\tcargo clippy\n";
+    let ci = workflow("      - run: pytest\n      - run: cargo clippy -- -D warnings\n");
+    assert_finds(
+        &[("Makefile", makefile), (WORKFLOW, &ci)],
+        &[
+            "clippy: cargo clippy -- -D warnings",
+            "pytest: pytest -m 'not live'",
+            "not pytest at .github/workflows/ci.yml:6",
+        ],
+    );
+}
+
+#[test]
+fn make_gives_its_variables_and_what_a_target_needs() {
+    let makefile = "PKGS = $(shell go list ./...)\nexport DB := :memory:\n\ngen:\n\tgo generate ./...\n\n\
+        test: gen\n\t@go test -tags a \\\n\t  $(PKGS)\n\t-go vet ./...\nlint:\n\ttest -z \"$$(gofmt -l .)\"\n";
+    assert_finds(
+        &[("Makefile", makefile)],
+        &[
+            "go-test: export DB=\":memory:\" && go generate ./... && go test -tags a $(go list ./...)",
+            "gofmt: export DB=\":memory:\" && gofmt -l .",
+        ],
+    );
+}
+
+#[test]
+fn a_task_that_cannot_be_taken_apart_runs_whole() {
+    for (file, text, command) in [
+        (
+            "Makefile",
+            "test:\n\tpytest $(wildcard tests/*)\n",
+            "make test",
+        ),
+        (
+            "Makefile",
+            "ifdef CI\nA = -v\nendif\ntest:\n\tpytest $(A)\n",
+            "make test",
+        ),
+        (
+            "justfile",
+            "set dotenv-load\ntest:\n  pytest\n",
+            "just test",
+        ),
+        (
+            "Taskfile.yml",
+            "tasks:\n  test:\n    cmds: ['pytest {{.A | upper}}']\n",
+            "task test",
+        ),
+    ] {
+        assert_finds(
+            &[(file, text), ("pytest.ini", "")],
+            &[&format!("task-test: {command}")],
+        );
+    }
+}
+
+#[test]
+fn each_runner_has_a_reader() {
+    for (file, text) in [
+        (
+            "justfile",
+            "m := 'a'\nexport B := 'c'\ntest *args:\n  @pytest -m {{m}} {{args}}\n",
+        ),
+        (
+            "mise.toml",
+            "[tasks.test]\nenv = { B = 'c' }\nrun = 'pytest -m a'\n",
+        ),
+        (
+            "Taskfile.yml",
+            "vars: {M: a}\ntasks:\n  test:\n    env: {B: c}\n    cmds: ['pytest -m {{.M}} {{.CLI_ARGS}}']\n",
+        ),
+        (
+            "tox.toml",
+            "[env_run_base]\nset_env = { B = 'c' }\ncommands = [['pytest', '-m', 'a']]\n",
+        ),
+        (
+            "pyproject.toml",
+            "[tool.poe.tasks]\ntest = { cmd = 'pytest -m a', env = { B = 'c' } }\n",
+        ),
+        (
+            ".gitlab-ci.yml",
+            "test:\n  variables: {B: c}\n  script: [pip install ., pytest -m a]\n",
+        ),
+        (
+            WORKFLOW,
+            &workflow("      - run: pytest -m a\n        env: {B: c, TOKEN: '${{ secrets.T }}'}\n"),
+        ),
+    ] {
+        for text in [
+            text.to_owned(),
+            format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        ] {
+            assert_finds(&[(file, &text)], &["pytest: export B=c && pytest -m a"]);
+        }
+    }
+    let tox = "[testenv]\nsetenv =\n    B = c\ncommands =\n    pytest {posargs:-m a}\n";
+    assert_finds(
+        &[("tox.ini", tox)],
+        &["pytest: export B=\"c\" && pytest -m a"],
+    );
+    let nox = "import nox\n\n@nox.session\ndef tests(session):\n    session.run(\"pytest\", \"-m\", \"a\", *session.posargs)\n";
+    assert_finds(&[("noxfile.py", nox)], &["pytest: pytest -m a"]);
+}
+
+#[test]
+fn a_script_is_followed_unless_it_needs_its_own_shell() {
+    let task = ("Makefile", "test:\n\tscripts/test.sh -q\n");
+    let plain =
+        "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")/..\"\nexport A=b\npython -m pytest \"$@\"\n";
+    assert_finds(
+        &[task, ("scripts/test.sh", plain)],
+        &["pytest: export A=b && python -m pytest -q"],
+    );
+    assert_finds(
+        &[task, ("scripts/test.sh", "#!/bin/sh\npytest \"$1\"\n")],
+        &["task-test: scripts/test.sh -q"],
+    );
+}
+
+#[test]
+fn a_hook_keeps_its_arguments_and_its_choice_of_files() {
+    let config = "exclude: ^old/\nrepos:\n  - repo: ../hooks\n    hooks:\n      - id: black\n        args: [-S]\n      - id: doc8\n";
+    let files = [(".pre-commit-config.yaml", config)];
+    assert_finds(
+        &files,
+        &[
+            "black: black -S --check FILES",
+            "not doc8 at .pre-commit-config.yaml:7",
+        ],
+    );
+    let filter = detect(&files).commands[0].files.clone().unwrap();
+    assert_eq!(
+        filter
+            .select(["a.py", "old/a.py", "a.js"].into_iter())
+            .unwrap(),
+        ["a.py"]
+    );
+    for (file, text) in [
+        (
+            "lefthook.yml",
+            "pre-commit:\n  commands:\n    style:\n      glob: '*.{js,ts}'\n      run: prettier -w {staged_files}\n",
+        ),
+        (
+            ".lintstagedrc.js",
+            "export default {\n  '*.@(js|ts)': ['prettier --write'],\n};\n",
+        ),
+    ] {
+        assert_finds(&[(file, text)], &["prettier: prettier --check FILES"]);
+        let filter = detect(&[(file, text)]).commands[0].files.clone().unwrap();
+        assert_eq!(
+            filter.select(["a/b.ts", "a.md"].into_iter()).unwrap(),
+            ["a/b.ts"]
+        );
+    }
+}
+
+#[test]
+fn a_config_stands_for_a_tool_only_where_no_command_does_its_work() {
+    let python = "dev = ['black', 'pytest']\n[tool.ruff.format]\n[tool.mypy]\nfiles = ['a']\n";
+    assert_finds(
+        &[("pyproject.toml", python)],
+        &[
+            "mypy: mypy",
+            "pytest: pytest",
+            "ruff: ruff check . --no-fix",
+            "ruff-format: ruff format . --check",
+        ],
+    );
+    assert_finds(
+        &[("biome.json", "{}"), (".prettierrc", "")],
+        &["biome: biome lint .", "prettier: prettier . --check"],
+    );
+    let ci = workflow("      - run: cargo test --all-features\n");
+    assert_finds(
+        &[("Cargo.toml", ""), (WORKFLOW, &ci)],
+        &["cargo-test: cargo test --all-features"],
+    );
+    assert_finds(
+        &[
+            ("tests/fixtures/ruff.toml", ""),
+            ("setup.cfg", "# mypy\nprofile = black\n"),
+        ],
+        &[],
+    );
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line_and_switches_no_other_check_off() {
+    for (file, text, entry) in [
+        (
+            "package.json",
+            "{\n  \"scripts\": {,}\n}",
+            "not package.json at package.json:2",
+        ),
+        (
+            "Makefile",
+            "test:\n    pytest\n",
+            "not Makefile at Makefile:2",
+        ),
+        (
+            "Makefile",
+            "a = 1\ntest: unit\nunit: test\n",
+            "not test at Makefile:2",
+        ),
+        (
+            "Makefile",
+            "test:\n\tpytest 'a\n",
+            "not pytest 'a at Makefile:2",
+        ),
+        (
+            WORKFLOW,
+            "on: push\njobs: [\n",
+            "not ci.yml at .github/workflows/ci.yml:3",
+        ),
+        (
+            WORKFLOW,
+            &workflow("      - run: pytest ${{ inputs.a }}\n"),
+            "not pytest ${{ inputs.a }} at .github/workflows/ci.yml:6",
+        ),
+    ] {
+        let detection = detect(&[(file, text), ("pytest.ini", "")]);
+        let first = &detection.uncovered[0];
+        assert_eq!(format!("not {} at {}", first.subject, first.origin), entry);
+        assert_eq!(detection.commands[0].describe(), "pytest", "{text}");
+    }
+}

@@ -1,0 +1,57 @@
+//! The files of one version of a project.
+
+use serde_json::Value;
+
+use crate::base::path;
+use crate::lang::{Files, role};
+use crate::tree::Tree;
+
+#[derive(Clone, Copy)]
+pub struct ProjectFiles<'a> {
+    pub tree: &'a Tree,
+    pub contents: &'a (dyn Files + Sync),
+}
+
+impl<'a> ProjectFiles<'a> {
+    /// Empty for a file that is missing or cannot be read.
+    pub fn text(&self, file: &str) -> String {
+        let source = self
+            .tree
+            .get(file)
+            .and_then(|_| self.contents.read(file).ok()?);
+        source.map_or(String::new(), |source| source.text.clone())
+    }
+
+    /// Null for a file that is missing or does not parse. Comments are allowed.
+    pub fn json(&self, file: &str) -> Value {
+        let options = jsonc_parser::ParseOptions::default();
+        jsonc_parser::parse_to_serde_value(&self.text(file), &options).unwrap_or_default()
+    }
+
+    pub fn has(&self, folder: &str, name: &str) -> bool {
+        self.tree.get(&path::child(folder, name)).is_some()
+    }
+
+    /// The nearest folder that holds one of `names`, from `folder` upwards.
+    pub fn nearest(&self, folder: &str, names: &[&str]) -> Option<String> {
+        let inside = path::child(folder, "_");
+        let mut folders = path::folders_above(&inside);
+        let found = folders.find(|folder| names.iter().any(|name| self.has(folder, name)));
+        found.map(str::to_owned)
+    }
+
+    /// The project's own files whose names fit.
+    pub fn named(&self, fits: impl Fn(&str) -> bool) -> Vec<&'a str> {
+        let paths = self.tree.paths();
+        paths
+            .filter(|file| fits(path::name(file)) && is_own(file))
+            .collect()
+    }
+}
+
+/// Fixtures, templates and other people's code have manifests too, and are nobody's to check.
+pub fn is_own(file: &str) -> bool {
+    !role::is_under(file, "vendor node_modules third_party")
+        && !role::is_fixture(file)
+        && !file.contains("{{")
+}

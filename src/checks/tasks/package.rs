@@ -1,0 +1,28 @@
+//! The scripts of a `package.json`.
+
+use super::{Mistake, Runner, Task, TaskFile, entries, hooks, quote};
+
+pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+    let manifest = file.json()?;
+    let scripts = &manifest["scripts"];
+    let start = file.line_of("\"scripts\"", 1);
+    let mut tasks = hooks::lint_staged_tasks(file, &manifest["lint-staged"]);
+    for (name, text) in entries(scripts) {
+        let Some(text) = text.as_str() else { continue };
+        let line = file.line_of(&format!("\"{name}\""), start);
+        let mut task = file.task(Runner::Package, name, line);
+        task.scripts.push(super::Script {
+            line,
+            ..file.script(text, line)
+        });
+        let earlier = format!("pre{name}");
+        task.needs
+            .extend(scripts[&earlier].is_string().then_some(earlier));
+        // Only the package manager sets these variables.
+        if text.contains("$npm_") || text.contains("${npm_") {
+            task.whole = Some(format!("npm run {}", quote(name)));
+        }
+        tasks.push(task);
+    }
+    Ok(tasks)
+}
