@@ -109,6 +109,8 @@ pub const SLOW_CHECK_AGE: Duration = Duration::from_secs(DAY);
 pub const RELATED_FILES: usize = if cfg!(windows) { 25 } else { 200 };
 /// More file names than this go to a command in batches.
 pub const ARGUMENT_BYTES: usize = if cfg!(windows) { 6000 } else { 128 << 10 };
+/// How many variants of one tool's command run in one folder, unless an everyday task has more.
+pub const COMMANDS_OF_A_TOOL: usize = 6;
 /// How many tasks and scripts one task may lead to, and how deep.
 pub const TASK_CALLS: usize = 5000;
 pub const TASK_DEPTH: usize = 30;

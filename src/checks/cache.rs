@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::job::{Job, Step, Target};
 use super::run::Run;
 use super::spec::Check;
+use super::tasks::FileFilter;
 use crate::base::{disk, hash, limits};
 use crate::isolate::Isolation;
 use crate::state::{Collection, Store};
@@ -29,6 +30,8 @@ struct CheckKey<'a> {
     folder: &'a str,
     id: &'a str,
     command: &'a str,
+    /// The files that a hook's command is given.
+    files: Option<&'a FileFilter>,
     /// The stamps of the program, and of the toolchains that rustup's programs start.
     programs: [Option<String>; 2],
     /// The stamps of the Python packages beside the program, which may be outside the project.
@@ -96,6 +99,7 @@ impl ResultCache<'_> {
             folder,
             id: check.id,
             command: &check.command,
+            files: check.found().and_then(|found| found.files.as_ref()),
             packages: packages.iter().map(|place| disk::stamp(place)).collect(),
             programs: installed.map(|place| disk::stamp(&disk::real(&place?))),
         }

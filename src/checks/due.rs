@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
-use super::builtin::Ecosystem;
-use super::detect::{Detected, Detection, Standing, Step};
+use super::builtin::Role;
+use super::detect::{Detected, Detection, EarlierStep, Priority};
 use super::packages::Packages;
 use super::tasks::ProjectFiles;
 use crate::base::{disk, path};
@@ -17,11 +17,11 @@ pub struct Due<'a> {
     /// The changed paths. A renamed file has both of its places among them.
     touched: Vec<&'a str>,
     /// Those of them that are only for people, and that no code names.
-    inert: OnceCell<Vec<&'a str>>,
+    unreferenced: OnceCell<Vec<&'a str>>,
 }
 
 /// Whether a file is meant for people or for the code host, and not for a compiler or a test.
-fn is_paperwork(file: &str) -> bool {
+fn is_documentation(file: &str) -> bool {
     let is_settings = file.starts_with(".github/")
         || file.starts_with(".claude/")
         || file.starts_with(".stopgate.");
@@ -37,7 +37,7 @@ impl<'a> Due<'a> {
             files,
             packages: Packages::of(files),
             touched,
-            inert: OnceCell::new(),
+            unreferenced: OnceCell::new(),
         }
     }
 
@@ -53,18 +53,22 @@ impl<'a> Due<'a> {
             causes.retain(|file| given.contains(file) || self.configures(file, command));
             return causes;
         }
-        // A file's own kind can already make it part of the project's code, as that of a formatter can.
-        let may_be_inert =
-            |file: &str| is_paperwork(file) && !command.tool.is_some_and(|tool| tool.reads(file));
-        let takes_any_file =
-            command.runs_tests() || command.tool.is_none() || !command.earlier.is_empty();
-        let lints_documents = command.tool.is_none() && !command.runs_tests();
-        causes.retain(|file| {
-            (takes_any_file || command.reads(file) || self.configures(file, command))
-                && self.reaches(file, command)
-                && (lints_documents || !may_be_inert(file) || self.is_named(file, command))
-        });
+        causes.retain(|file| self.matters(file, command) && self.reaches(file, command));
         causes
+    }
+
+    /// Whether a file is of a kind that can alter the command's result.
+    fn matters(&self, file: &str, command: &Detected) -> bool {
+        if command.tool.is_some() && command.reads(file) || self.configures(file, command) {
+            return true;
+        }
+        let runs_code = command.runs_tests() || command.roles.contains(&Role::Types);
+        match command.tool {
+            // An unknown linter may be one for documents.
+            None if !runs_code => true,
+            Some(_) if !command.runs_tests() && command.earlier.is_empty() => false,
+            _ => !is_documentation(file) || self.is_named(file, command),
+        }
     }
 
     pub fn configures(&self, file: &str, command: &Detected) -> bool {
@@ -76,41 +80,46 @@ impl<'a> Due<'a> {
                 .is_some_and(|tool| tool.may_be_configured_by(file))
     }
 
+    /// Whether a file is in a place that the command reads.
     fn reaches(&self, file: &str, command: &Detected) -> bool {
         let (owner, own) = (
             self.packages.owner(file),
             self.packages.owner(command.folder()),
         );
+        let is_code = Language::of(file, "").is_program();
         if path::is_within(file, command.folder()) {
-            return owner == own
-                || command.reads(file)
-                || self.packages.is_of(owner, command.ecosystem);
+            // The code of a package in another language is that package's own affair.
+            let is_foreign = owner != own && !self.packages.is_of(owner, command.ecosystem);
+            return !is_foreign || !is_code || command.reads(file);
         }
-        let looks_outside = command.reads_packages
-            || command.ecosystem != Ecosystem::Node
-                && command.tool.is_none_or(|tool| tool.fix.is_none());
-        if !looks_outside {
+        if !command.follows_imports() {
             return self.configures(file, command);
         }
-        // Nobody runs a sample's checks after a change elsewhere, unless a task says so.
-        if command.standing == Standing::Usual
-            && role::is_under(
-                &path::child(own, "_"),
-                "example examples benches benchmarks fuzz",
-            )
+        // Nobody checks a sample, or a package that the CI leaves out, after a change elsewhere.
+        let is_sample = role::is_under(
+            &path::child(own, "_"),
+            "example examples benches benchmarks fuzz",
+        );
+        if is_sample && command.priority == Priority::Usual || command.is_beside_ci && owner != own
         {
             return false;
         }
-        let is_code = Language::of(file, "").is_program();
-        let is_shared = path::is_within(own, owner)
-            && (!is_code || owner == own && command.reads(file) || file.contains("config"));
-        is_shared || self.packages.read_by(own).contains(&owner)
+        if owner == own {
+            return !is_code || command.reads(file);
+        }
+        let is_shared_setting =
+            path::is_within(own, owner) && (!is_code || file.contains("config"));
+        is_shared_setting || self.packages.read_by(own).contains(&owner)
     }
 
     fn is_named(&self, file: &str, command: &Detected) -> bool {
         let is_in_command = command.describe().contains(path::name(file))
             || is_document(file) && self.runs_documents(command);
-        is_in_command || !self.inert.get_or_init(|| self.find_inert()).contains(&file)
+        is_in_command
+            || !self
+                .unreferenced
+                .get_or_init(|| self.find_unreferenced())
+                .contains(&file)
     }
 
     fn runs_documents(&self, command: &Detected) -> bool {
@@ -129,12 +138,12 @@ impl<'a> Due<'a> {
             || texts.any(|text| text.contains("doctest-glob"))
     }
 
-    fn find_inert(&self) -> Vec<&'a str> {
-        let mut inert = Vec::from_iter(
+    fn find_unreferenced(&self) -> Vec<&'a str> {
+        let mut unreferenced = Vec::from_iter(
             self.touched
                 .iter()
                 .copied()
-                .filter(|file| is_paperwork(file)),
+                .filter(|file| is_documentation(file)),
         );
         // Code names a file in a string, or as one of a kind: `"*.md"` or `f"{name}.md"`.
         let names = |text: &str, file: &str| {
@@ -155,13 +164,13 @@ impl<'a> Due<'a> {
             })
         {
             let text = self.files.text(code);
-            inert.retain(|file| !names(&text, file));
-            if inert.is_empty() {
+            unreferenced.retain(|file| !names(&text, file));
+            if unreferenced.is_empty() {
                 break;
             }
         }
-        inert.retain(|file| !role::is_in_tests(file) || path::stem(file) == "README");
-        inert
+        unreferenced.retain(|file| !role::is_in_tests(file) || path::stem(file) == "README");
+        unreferenced
     }
 
     /// The builds of the npm packages that the command reads through built files which are out of date.
@@ -170,8 +179,8 @@ impl<'a> Due<'a> {
         command: &Detected,
         detection: &Detection,
         root: &Path,
-    ) -> Vec<Step> {
-        if !command.reads_packages || detection.builds.is_empty() {
+    ) -> Vec<EarlierStep> {
+        if !command.needs_builds || detection.builds.is_empty() {
             return Vec::new();
         }
         let own = self.packages.owner(command.folder());
@@ -219,7 +228,7 @@ impl<'a> Due<'a> {
     fn is_stale(&self, package: &str, entry: &str, root: &Path) -> bool {
         let built = disk::modified(&root.join(entry));
         let is_source = |file: &&str| {
-            self.packages.owner(file) == package && !role::is_test(file) && !is_paperwork(file)
+            self.packages.owner(file) == package && !role::is_test(file) && !is_documentation(file)
         };
         let mut sources = self.packages.sources(package).filter(is_source);
         built.is_none()

@@ -190,7 +190,11 @@ impl Environment {
     /// Fails if the command could not see the project's packages.
     pub fn check_fits(&self, command: &Detected) -> Answer<()> {
         let remedy = command.ecosystem.remedy();
-        if let Some(name) = self.missing_program(command) {
+        // A program that is given by its path may be in one version of the project and not in the other.
+        if let Some(name) = self
+            .missing_program(command)
+            .filter(|name| !name.contains('/'))
+        {
             return Err(Unknown::because(format!(
                 "needs `{name}`, which is not installed; {remedy}"
             )));

@@ -7,7 +7,7 @@ pub use super::tasks::Uncovered;
 
 use super::builtin::Role;
 use super::decide::Gap;
-use super::detect::Detection;
+use super::detect::{Detection, Priority};
 use super::due::Due;
 use super::job::{Step, Target, Task};
 use super::spec::Check;
@@ -119,9 +119,19 @@ impl<'a> Inventory<'a> {
                 .iter()
                 .any(|own| own.tool.covers(files[0], self.config))
                 || self.detection.commands.iter().any(|found| {
-                    // A formatter that takes any file does not make a language checked.
-                    let is_for_it = found.roles != [Role::Format];
-                    is_for_it && files.iter().any(|file| found.reads(file))
+                    // A formatter or a spell checker that takes any file does not make a language checked.
+                    let is_for_code = match found.tool {
+                        Some(_) => found.roles != [Role::Format],
+                        None => {
+                            found.runs_tests()
+                                || found.roles.contains(&Role::Types)
+                                || found.priority == Priority::Everyday
+                        }
+                    };
+                    is_for_code
+                        && files
+                            .iter()
+                            .any(|file| found.reads(file) && path::is_within(file, found.folder()))
                 });
             if !is_checked && files.len() * MAIN_SHARE >= sources {
                 entries.push(Uncovered {

@@ -17,7 +17,7 @@ pub struct Target {
     /// The files are those of test suites, and not what a change touched.
     pub are_suites: bool,
     /// The steps that build the other packages which the check reads.
-    pub built_first: Vec<detect::Step>,
+    pub built_first: Vec<detect::EarlierStep>,
 }
 
 /// When the whole of a check runs, after a part of it has.

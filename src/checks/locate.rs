@@ -51,7 +51,7 @@ impl<'a> Locator<'a> {
         let listed = std::mem::take(&mut results.unformatted);
         results.unformatted = listed
             .iter()
-            .filter_map(|name| self.file(name, ""))
+            .filter_map(|name| self.file(name, "").or_else(|| self.ignored_file(name)))
             .collect();
         results.unformatted.sort();
         results.unformatted.dedup();

@@ -205,7 +205,7 @@ impl Checking<'_> {
         }
         for breakdown in self.breakdowns.drain(..) {
             let explains = |other: &Finding| {
-                other.level == Level::Block && (!other.once || other.evidence == breakdown.evidence)
+                other.level == Level::Block && (!other.once || other.failure == breakdown.failure)
             };
             if !findings.iter().any(explains) {
                 findings.push(breakdown);
@@ -293,7 +293,9 @@ impl Checking<'_> {
             };
             for fault in &outcome.judgement.faults {
                 let list = match fault {
-                    _ if fault.is_breakdown() => &mut self.breakdowns,
+                    _ if fault.is_breakdown() && task.check.found().is_some() => {
+                        &mut self.breakdowns
+                    }
                     _ if fault.is_compile_error() && !task.check.compiles() => {
                         &mut self.compile_errors
                     }
@@ -317,10 +319,13 @@ impl Checking<'_> {
             }
             for gap in &outcome.judgement.gaps {
                 let cause = words::gap(&task.check, gap);
-                self.omissions.add(
-                    wording.likeliest_file(),
-                    format!("the check `{}` {cause}", check.id),
-                );
+                let is_missing = matches!(gap, Gap::Breakdown(Breakdown::MissingProgram, _));
+                if !is_missing || !task.check.found().is_some_and(|found| found.is_optional()) {
+                    self.omissions.add(
+                        wording.likeliest_file(),
+                        format!("the check `{}` {cause}", check.id),
+                    );
+                }
                 trouble = Some(cause);
             }
             summary.old_failures += outcome.judgement.old;

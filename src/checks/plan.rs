@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::cache::WholeTime;
-use super::detect::{Detected, Detection, Standing};
+use super::detect::{Detected, Detection};
 use super::due::Due;
 use super::environment::Environment;
 use super::job::{Target, Task};
@@ -137,7 +137,12 @@ impl<'a> Planner<'a> {
         {
             Some("its own files are unchanged, and its packages are not installed")
         } else {
-            is_absent(command, root, self.trust)
+            let is_removed_by_change = causes.iter().any(|file| {
+                command
+                    .needed_program()
+                    .is_some_and(|name| name.ends_with(&path::relative(file, folder)))
+            });
+            (!is_removed_by_change && is_absent(command, root, self.trust))
                 .then_some("its program is not installed, and no everyday task needs it")
         }
     }
@@ -166,11 +171,9 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The CI, the hooks and the fixing tasks run many small programs that nobody installs by hand. One that is missing is
-/// named as not covered, and is no gap in every review.
+/// Whether an optional command's program is missing.
 pub fn is_absent(command: &Detected, root: &Path, trust: &Trust) -> bool {
-    (command.tool.is_none() && command.standing != Standing::Everyday
-        || command.standing == Standing::Incidental)
+    command.is_optional()
         && Environment::of(root, command.folder(), trust.allows_detected(&command.id))
             .lacks_program_of(command)
 }

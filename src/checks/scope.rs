@@ -1,4 +1,4 @@
-//! How much of a detected check runs. `docs/checks.md` has the table.
+//! How much of a detected check runs. `docs/tasks.md` has the table.
 //!
 //! A part of a check finds a failure sooner. It proves a pass only where its unit is exact: a formatter
 //! by file, or packages by their build tool's own graph.
@@ -42,6 +42,13 @@ pub fn first_part(
     let is_untraceable = causes
         .iter()
         .any(|file| is_setting(file) || !files.tree.has(file));
+    // Go's graph does not reach into another module.
+    let is_in_other_module = |file: &&str| {
+        files.nearest(path::folder(file), &["go.mod"])
+            != files.nearest(command.folder(), &["go.mod"])
+    };
+    let is_untraceable =
+        is_untraceable || narrow == Narrow::GoPackages && causes.iter().any(is_in_other_module);
     if scope == Some(Scope::Whole) || is_quick && !is_slow || is_untraceable {
         return None;
     }
@@ -79,7 +86,11 @@ fn narrowing_of(command: &Detected) -> Option<Narrow> {
         Narrow::Files => has_operands.is_some(),
         Narrow::Imports => has_operands == Some(false),
         Narrow::PythonImporters => true,
-        Narrow::GoPackages => has_operands == Some(true) && command.selected_paths().is_empty(),
+        Narrow::GoPackages => {
+            has_operands == Some(true)
+                && command.has_arguments("./...")
+                && command.selected_paths().is_empty()
+        }
         Narrow::CargoPackages => {
             command.has_arguments("--workspace") || command.has_arguments("--all")
         }

@@ -1,5 +1,4 @@
-//! One type for a detected check and for a check of the config. The rest of the code asks it what a
-//! check is like, and not where it came from.
+//! One type for a detected check and for a check of the config.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -63,7 +62,10 @@ impl<'a> Check<'a> {
             // An earlier step may do anything.
             only_reads: found.tool.is_some()
                 && !found.runs_tests()
-                && found.earlier.iter().all(|step| step.may_fail),
+                && found
+                    .earlier
+                    .iter()
+                    .all(|step| step.may_fail && step.builds),
             runs_baseline: true,
             sees_only_its_files: false,
             command,

@@ -92,6 +92,12 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<ExitCode> {
                 printable(address)
             ));
         }
+        if let Some(breakdown) = output.breakdown() {
+            bail!(
+                "the check `{id}` {}",
+                breakdown.explain(&output.complaint(), check.timeout)
+            );
+        }
         note(&format!(
             "stopgate: `{id}` {} ({})",
             if has_passed { "passed" } else { "failed" },

@@ -31,6 +31,7 @@ pub enum Format {
     GoTestJson,
     CargoJson,
     CargoTest,
+    Nextest,
     Rustfmt,
 }
 
@@ -60,6 +61,7 @@ impl Choice for Format {
         ("go-test-json", Self::GoTestJson),
         ("cargo-json", Self::CargoJson),
         ("cargo-test", Self::CargoTest),
+        ("nextest", Self::Nextest),
         ("rustfmt", Self::Rustfmt),
     ];
 }

@@ -121,5 +121,5 @@ def test_doctor_run_runs_each_check_and_leaves_the_sources_alone():
     status = p.sh("git status --short")
     said = p.run("stopgate doctor --run", timeout=600).stdout
     timed = re.findall(r"the check `(\S+)` .* \d+ ms", said)
-    assert timed == ["mypy", "ruff", "ruff-format", "pytest"], said
+    assert timed == ["mypy", "pytest", "ruff", "ruff-format"], said
     assert p.sh("git status --short") == status

@@ -19,7 +19,7 @@ def test_spares_the_old_faults_of_a_package_that_moved():
 def test_blocks_deleting_a_crate_that_another_needs():
     _, a = start(RUST)
     a.bash("rm -r crates/core")
-    assert "[clippy] `clippy` ran before this change" in a.stop().text
+    assert a.stop().text.count("` ran before this change, and now gives no result\n") == 2
 
 
 @pytest.mark.parametrize("config", ['throw new Error("no settings");\n', "process.exit(3);\n"])

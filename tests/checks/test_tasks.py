@@ -25,7 +25,13 @@ from verdicts import blocks_at, blocks_test, checks_of_last_turn, fixes
 CART = "def total(prices):\n    return sum(prices)\n"
 CART_TEST = "from cart import total\n\n\ndef test_total():\n    assert total([3, 4]) == 7\n"
 BREAK = ("cart.py", "sum(prices)", "max(prices)")
-OPTIONS = dict(strict=True, types=[], lib=["es5"], module="esnext", moduleResolution="bundler")
+OPTIONS = {
+    "strict": True,
+    "types": [],
+    "lib": ["es5"],
+    "module": "esnext",
+    "moduleResolution": "bundler",
+}
 
 
 def python(files, *tools):
@@ -131,6 +137,9 @@ class CartTest(unittest.TestCase):
 READS_DATA = {
     "pytest.ini": "[pytest]\npythonpath = .\n",
     "rate.md": "20\n",
+    "limits/one.txt": "3\n",
+    "test_limits.py": "import glob\n\n\ndef test_limits():\n"
+    "    assert '3' in open(glob.glob('limits/*')[0]).read()\n",
     "README.md": "# Shop\n",
     "test_cart.py": CART_TEST,
     "test_rate.py": "def test_rate():\n    assert '20' in open('rate.md').read()\n",
@@ -160,11 +169,11 @@ def test_the_whole_follows_the_related_tests_unless_it_is_slow(is_slow):
         p.sh("stopgate doctor --run")
         pretend_slow(p)
     a.edit("cart.py", "sum(prices)", "sum(prices, 0)")
-    a.edit("rate.md", "20", "21")
+    a.edit("limits/one.txt", "3", "4")
     if is_slow:
         tells(a.stop(), "related tests only")
     else:
-        blocks_test(a.stop(), "test_rate")
+        blocks_test(a.stop(), "test_limits")
 
 
 def test_a_file_behind_a_feature_is_told_as_not_compiled():
@@ -209,7 +218,7 @@ def test_a_block_shows_what_differs_and_a_command_that_reruns_the_test():
 def test_a_block_shows_the_line_of_a_type_error_that_names_the_cause():
     files = {
         "tsconfig.json": as_json(compilerOptions=OPTIONS),
-        "a.ts": "const cart = { item: { price: 1 } };\nlet own: { item: { price: number } } = cart;\n",
+        "a.ts": "const a = { item: { price: 1 } };\nlet b: { item: { price: number } } = a;\n",
     }
     _, a = start(node(["typescript"], {}, files))
     a.edit("a.ts", "price: 1", 'price: "1"')

@@ -61,7 +61,8 @@ jobs:
   lint:
     runs-on: ubuntu-latest
     steps:
-      - run: actionlint ${{ github.old }}
+      - run: actionlint
+      - run: echo ${{ github.old }}
       - run: echo 1
 """
 

@@ -31,10 +31,8 @@ test("rate", () => expect(rate).toBe(1));
 """
 RUST_CODE = "pub const VERSION: u32 = 0;\npub const RATE: u32 = 1;\n"
 TS_FILE, RUST_FILE = "packages/p0/src/index.ts", "p0/src/lib.rs"
-ON_ONE_PACKAGE = (
-    "cd packages/p0; tsc --noEmit --incremental --tsBuildInfoFile ~/own.tsbuildinfo & "
-    "vitest related --run src/index.ts & eslint src/index.ts & prettier -l src/index.ts & wait"
-)
+SCRIPTS = {"lint": "eslint .", "format:check": "prettier --check ."}
+ON_ONE_PACKAGE = "eslint . & prettier --check . & cd packages/p0; tsc --noEmit & vitest run & wait"
 ON_ALL = (
     "for p in packages/*; do tsc --noEmit -p $p; done & "
     "vitest run & eslint . & prettier -l . & wait"
@@ -135,14 +133,15 @@ def node_workspace(root: Path, stopgate: Path, tools: Path) -> Workspace:
     files = {
         ".gitignore": "node_modules/\n",
         "package.json": json.dumps(
-            {"type": "module", "devDependencies": dict.fromkeys(TOOLS, "*")}
+            {"type": "module", "scripts": SCRIPTS, "devDependencies": dict.fromkeys(TOOLS, "*")}
         ),
         "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
         "eslint.config.js": ESLINT,
         ".prettierrc": "{}\n",
     }
     for name in PACKAGES:
-        manifest = {"name": name, "type": "module", "scripts": {"test": "vitest run"}}
+        scripts = {"test": "vitest run", "typecheck": "tsc --noEmit"}
+        manifest = {"name": name, "type": "module", "scripts": scripts}
         files[f"packages/{name}/package.json"] = json.dumps(manifest)
         files[f"packages/{name}/tsconfig.json"] = json.dumps({"compilerOptions": options})
         files[f"packages/{name}/src/index.ts"] = TS_CODE
@@ -151,8 +150,36 @@ def node_workspace(root: Path, stopgate: Path, tools: Path) -> Workspace:
     (root / "node_modules").mkdir()
     for name in [*TOOLS, ".bin"]:
         (root / "node_modules" / name).symlink_to(tools / "js/node_modules" / name)
+    workspace.run("prettier --write .")
     workspace.switch_on()
+    # A check that has been timed as quick runs whole, and only once.
+    workspace.run(f"{stopgate} doctor --run")
     return workspace
+
+
+def large_project(root: Path, stopgate: Path, count: int) -> Workspace:
+    """Its four tools return at once, so a stop takes only stopgate's own share."""
+    files = {f"shop/p{n // 50}/m{n}.py": "import shop\n\nRATE = 0\n" for n in range(count)}
+    files[".gitignore"] = "node_modules/\n"
+    files["Makefile"] = "check:\n\truff check\n\truff format --check\n\tmypy\n\tpytest\n"
+    for tool in ("ruff", "mypy", "pytest"):
+        files[f"node_modules/.bin/{tool}"] = "#!/bin/sh\necho 'no tests ran in 0s'\n"
+    workspace = Workspace(root, stopgate, files)
+    workspace.run("chmod +x node_modules/.bin/*")
+    workspace.switch_on()
+    workspace.run("git -c user.name=a -c user.email=a@example.invalid commit -qm start")
+    workspace.run(f"sleep 1; git status; {stopgate} doctor --run")
+    return workspace
+
+
+def own_share(projects: dict[int, Workspace]) -> dict[str, float]:
+    samples = defaultdict(list)
+    for _ in range(7):
+        for count, project in projects.items():
+            seconds = project.turn("shop/p0/m0.py", "OLD = 0\n", "OLD", "NEW", "ALLOW")
+            samples[f"own share among {count} files"].append(seconds)
+            samples[f"git status among {count} files"].append(project.run("git status")[0])
+    return {name: statistics.median(times) for name, times in samples.items()}
 
 
 def cargo_workspace(root: Path, stopgate: Path) -> Workspace:
@@ -233,6 +260,8 @@ RATIOS = [
     ("first cargo fault", "later clean cargo turn"),
     ("20000 failing tests", "2000 failing tests"),
     ("unchanged stop", "clean turn"),
+    ("own share among 10000 files", "git status among 10000 files"),
+    ("own share among 10000 files", "own share among 1000 files"),
 ]
 
 
@@ -247,8 +276,9 @@ def main() -> None:
         stopgate = options.stopgate.resolve()
         node = node_workspace(Path(folder, "node"), stopgate, options.tools.resolve())
         cargo = cargo_workspace(Path(folder, "cargo"), stopgate)
+        large = {n: large_project(Path(folder, f"n{n}"), stopgate, n) for n in (1_000, 10_000)}
         for _ in range(options.rounds):
-            for name, seconds in one_round(node, cargo).items():
+            for name, seconds in (one_round(node, cargo) | own_share(large)).items():
                 samples[name].append(seconds)
     print("| Case | s | Against | s | Ratio |\n|---|---|---|---|---|")
     for case, against in RATIOS:

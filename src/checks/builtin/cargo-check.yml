@@ -4,7 +4,7 @@ commands: [cargo check, cargo build]
 never: [--release]
 extensions: [rs]
 hooks: { cargo-check: cargo check }
-selects: [--features=, -F=, --all-features, --no-default-features, -p=, --package=, --manifest-path=, --target=, --all-targets, --tests, --examples, --benches]
+selects: [--workspace, --all, --features=, -F=, --all-features, --no-default-features, -p=, --package=, --manifest-path=, --target=, --all-targets, --tests, --examples, --benches]
 drops: [--message-format=, --keep-going]
 reports: --keep-going --message-format=json
 writes: true

@@ -5,7 +5,7 @@ never: [--no-run, --ignored]
 extensions: [rs]
 by_manifest: true
 usual: [run: cargo test --workspace]
-selects: [--features=, -F=, --all-features, --no-default-features, -p=, --package=, --manifest-path=, --target=, --doc, --lib, --test=]
+selects: [--workspace, --all, --features=, -F=, --all-features, --no-default-features, -p=, --package=, --manifest-path=, --target=, --doc, --lib, --test=]
 drops: [--message-format=, --no-fail-fast, -q, --quiet, -v, --verbose, --nocapture, --no-capture]
 reports: --no-fail-fast --message-format=json
 variables: { RUST_BACKTRACE: "0", CARGO_TERM_QUIET: "false", INSTA_UPDATE: "no" }

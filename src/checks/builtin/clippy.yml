@@ -6,7 +6,7 @@ configs: [clippy.toml, .clippy.toml]
 by_manifest: true
 usual: [run: cargo clippy --workspace]
 hooks: { clippy: cargo clippy -- -D warnings }
-selects: [--features=, -F=, --all-features, --no-default-features, -p=, --package=, --manifest-path=, --target=, --all-targets, --tests]
+selects: [--workspace, --all, --features=, -F=, --all-features, --no-default-features, -p=, --package=, --manifest-path=, --target=, --all-targets, --tests]
 strict: [-- -D warnings, -- -Dwarnings, -- --deny warnings]
 drops: [--fix, --allow-dirty, --allow-staged, --message-format=, --keep-going]
 reports: --keep-going --message-format=json

@@ -1,8 +1,8 @@
 //! The tools whose commands stopgate understands. Each is one data file in this folder, named after
 //! the id of its check. A second form of a tool, such as `biome.lint.yml`, shares that id.
 //!
-//! A tool's file never says what runs: the project's own command does. The file says how to recognise
-//! that command, what to add so that it checks and reports, and how to read the result.
+//! A tool's file says how to recognise the project's own command, what to add so that it checks and
+//! reports, and how to read the result. It also has the command that runs where the project spells none.
 
 mod ecosystem;
 mod options;
@@ -164,7 +164,7 @@ pub struct Addition {
 pub struct Condition {
     /// A pattern that the tool's config has to match.
     pub when: Option<String>,
-    /// The command has none of these arguments.
+    /// With one of these arguments, the command builds those packages itself.
     pub unless: Vec<String>,
 }
 

@@ -117,6 +117,7 @@ impl Evidence<'_> {
                     judgement.old += 1;
                     continue;
                 }
+                _ if self.case.tree.get(file).is_none() => Proof::Doubtful(Doubt::FileIsIgnored),
                 Ok(_) => Proof::Regressed,
                 Err(doubt) => Proof::Doubtful(doubt),
             };

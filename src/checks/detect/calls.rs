@@ -4,7 +4,7 @@ use super::programs::program_name;
 use crate::base::path;
 use crate::checks::tasks::{ProjectFiles, Runner, Task, Tasks};
 
-pub enum Call<'t> {
+pub enum Callee<'t> {
     /// With how many of the command's last words are passed on as arguments.
     Tasks(Vec<&'t Task>, usize),
     /// Pieces of shell text.
@@ -77,12 +77,12 @@ fn matches(pattern: &str, name: &str) -> bool {
 }
 
 impl<'t> Caller<'t> {
-    pub fn call(&self, words: &[&str]) -> Option<Call<'t>> {
+    pub fn callee_of(&self, words: &[&str]) -> Option<Callee<'t>> {
         let (first, rest) = words.split_first()?;
         let plain = Arguments::of(rest, &[]);
         let named = |runner, names: &[&str], passed| {
             let tasks = self.named(runner, &self.folder, names);
-            (!tasks.is_empty()).then_some(Call::Tasks(tasks, passed))
+            (!tasks.is_empty()).then_some(Callee::Tasks(tasks, passed))
         };
         match (program_name(first), rest) {
             (manager @ ("npm" | "pnpm" | "yarn" | "bun"), _) => self.package_script(manager, rest),
@@ -102,7 +102,7 @@ impl<'t> Caller<'t> {
                     }
                     _ => (*text).to_owned(),
                 };
-                Some(Call::Texts(texts.iter().map(spelled).collect()))
+                Some(Callee::Texts(texts.iter().map(spelled).collect()))
             }
             ("turbo" | "lerna" | "nx", _) => self.workspace_tasks(rest),
             ("make" | "gmake", _) => self.make(rest),
@@ -121,12 +121,15 @@ impl<'t> Caller<'t> {
                 Some(self.environments(Runner::Nox, Arguments::of(rest, &options).values(&options)))
             }
             ("pre-commit" | "prek" | "lefthook", ["run", ..]) | ("lint-staged", _) => Some(
-                Call::Tasks(self.tasks.of_runner(Runner::Hook, &self.folder), 0),
+                Callee::Tasks(self.tasks.of_runner(Runner::Hook, &self.folder), 0),
             ),
-            ("sh" | "bash", ["-c" | "-ec", text]) => Some(Call::Texts(vec![(*text).to_owned()])),
+            ("sh" | "bash", ["-c" | "-ec", text]) => Some(Callee::Texts(vec![(*text).to_owned()])),
             ("sh" | "bash", _) => {
                 let index = rest.iter().position(|word| !word.starts_with('-'))?;
-                Some(Call::File(self.file(rest[index])?, rest.len() - index - 1))
+                Some(Callee::File(
+                    self.file(rest[index])?,
+                    rest.len() - index - 1,
+                ))
             }
             _ => {
                 let file = self.file(first).filter(|_| first.contains('/'))?;
@@ -136,7 +139,7 @@ impl<'t> Caller<'t> {
                     line.split([' ', '/'])
                         .any(|word| matches!(word.trim(), "sh" | "bash"))
                 });
-                is_shell.then_some(Call::File(file, rest.len()))
+                is_shell.then_some(Callee::File(file, rest.len()))
             }
         }
     }
@@ -157,7 +160,7 @@ impl<'t> Caller<'t> {
         found
     }
 
-    fn package_script(&self, manager: &str, words: &[&str]) -> Option<Call<'t>> {
+    fn package_script(&self, manager: &str, words: &[&str]) -> Option<Callee<'t>> {
         let mut filters = vec!["--filter", "-F", "--workspace"];
         filters.extend((manager == "npm").then_some("-w"));
         let folders = ["--prefix", "-C", "--dir", "--cwd"];
@@ -210,7 +213,8 @@ impl<'t> Caller<'t> {
             Some(index) if manager != "npm" && !words.contains(&"--") => words.len() - index - 1,
             _ => after_separator(words),
         };
-        (!tasks.is_empty() || is_explicit && manager == "npm").then_some(Call::Tasks(tasks, passed))
+        (!tasks.is_empty() || is_explicit && manager == "npm")
+            .then_some(Callee::Tasks(tasks, passed))
     }
 
     /// The scripts of these names in the packages below `root`, or in those that `filters` name.
@@ -245,7 +249,7 @@ impl<'t> Caller<'t> {
         self.tasks.all.iter().filter(is_called).collect()
     }
 
-    fn workspace_tasks(&self, words: &[&str]) -> Option<Call<'t>> {
+    fn workspace_tasks(&self, words: &[&str]) -> Option<Callee<'t>> {
         let (filters, targets) = (
             ["--filter", "-F", "--scope"],
             ["-t", "--target", "--targets"],
@@ -259,10 +263,10 @@ impl<'t> Caller<'t> {
                 .flat_map(|list| list.split(',')),
         );
         let tasks = self.in_workspace(&self.folder, &names, &arguments.values(&filters));
-        (!tasks.is_empty()).then_some(Call::Tasks(tasks, after_separator(words)))
+        (!tasks.is_empty()).then_some(Callee::Tasks(tasks, after_separator(words)))
     }
 
-    fn make(&self, words: &[&str]) -> Option<Call<'t>> {
+    fn make(&self, words: &[&str]) -> Option<Callee<'t>> {
         let arguments = Arguments::of(words, &["-C", "-f"]);
         // With other variables or another file, only make can tell what runs.
         if arguments.names.iter().any(|name| name.contains(['=', '$']))
@@ -282,16 +286,16 @@ impl<'t> Caller<'t> {
                     .min_by_key(|task| task.origin.line),
             );
         }
-        (!tasks.is_empty()).then_some(Call::Tasks(tasks, 0))
+        (!tasks.is_empty()).then_some(Callee::Tasks(tasks, 0))
     }
 
     /// A name that has no task of its own, such as `py311`, runs the tests.
-    fn environments(&self, runner: Runner, lists: Vec<&str>) -> Call<'t> {
+    fn environments(&self, runner: Runner, lists: Vec<&str>) -> Callee<'t> {
         let names = Vec::from_iter(lists.iter().flat_map(|list| list.split(',')));
         let mut tasks = self.named(runner, &self.folder, &names);
         if tasks.is_empty() {
             tasks = self.named(runner, &self.folder, &["test", "tests"]);
         }
-        Call::Tasks(tasks, 0)
+        Callee::Tasks(tasks, 0)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::statements::{Word, text_of, values, words_of};
+use super::statements::{Word, split_assignments, text_of, values, words_of};
 use super::{programs, usual};
 use crate::base::ascii::re;
 use crate::base::path;
@@ -12,16 +12,16 @@ use crate::exec;
 
 /// How well a command's source stands for what the project runs every day, from the best on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum Priority {
     /// A task such as `test` or `lint`.
     Everyday,
     /// The CI, tox or nox, or a task such as `check` that gathers others.
-    Gathering,
+    Aggregate,
     /// A task such as `test:api`.
     Secondary,
     Hook,
     /// A task that fixes or builds.
-    Incidental,
+    FixOrBuild,
     /// The project names no command, and this is the tool's usual one.
     #[default]
     Usual,
@@ -37,14 +37,16 @@ pub struct Shell {
     /// The folder that the shell is in after them.
     pub folder: String,
     pub needs_bash: bool,
+    /// A pipeline fails if any of its commands does.
+    pub has_pipefail: bool,
 }
 
 /// A command that runs before a check, such as a code generator.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct EarlierStep {
     pub shell: Shell,
     pub text: String,
-    /// The step is a check as well, which reports its own failure.
+    /// The check runs even if this step fails.
     pub may_fail: bool,
     /// The step builds or generates, so later steps of a CI job may read what it wrote.
     pub builds: bool,
@@ -60,11 +62,15 @@ pub struct Detected {
     pub roles: Vec<Role>,
     pub ecosystem: Ecosystem,
     pub origin: Origin,
-    pub standing: Standing,
+    pub priority: Priority,
     pub is_in_ci: bool,
+    /// The command is a tool's usual one in a project whose CI checks its language in other ways.
+    pub is_beside_ci: bool,
+    /// The project has no way to install the tool, so nobody misses it.
+    pub is_undeclared: bool,
     /// The change under review altered or removed this command.
     pub is_altered: bool,
-    pub earlier: Vec<Step>,
+    pub earlier: Vec<EarlierStep>,
     pub shell: Shell,
     /// The variables and the wrappers before the program.
     pub launcher: Vec<Word>,
@@ -83,6 +89,8 @@ pub struct Detected {
     pub writes: bool,
     /// The command follows imports into other packages.
     pub reads_packages: bool,
+    /// The command does not build those packages itself.
+    pub needs_builds: bool,
 }
 
 impl Shell {
@@ -115,14 +123,32 @@ impl Detected {
 
     /// The place that names the command, or the file that shows that its tool is in use.
     pub fn source(&self) -> String {
-        match self.standing {
-            Standing::Usual => self.origin.file.clone(),
+        match self.priority {
+            Priority::Usual => self.origin.file.clone(),
             _ => self.origin.to_string(),
         }
     }
 
     pub fn runs_tests(&self) -> bool {
         self.roles.contains(&Role::Test)
+    }
+
+    /// The CI, the hooks and the fixing tasks run many small programs that nobody installs by hand. One
+    /// of those that is missing is marked in `doctor`, and is no gap in every review.
+    pub fn is_optional(&self) -> bool {
+        match self.priority {
+            Priority::Everyday => false,
+            Priority::FixOrBuild => true,
+            _ => self.tool.is_none() || self.is_undeclared,
+        }
+    }
+
+    /// Whether the command's result can depend on files outside its folder, other than its settings.
+    pub fn follows_imports(&self) -> bool {
+        match self.ecosystem {
+            Ecosystem::Node => self.reads_packages,
+            _ => self.tool.is_none_or(|tool| tool.fix.is_none()),
+        }
     }
 
     /// A command that runs whole may compile anything, unless it is known to lint or to format.
@@ -156,11 +182,9 @@ impl Detected {
         self.drop_options(&tool.drops);
         if let Some(index) = self.arguments.iter().position(|word| word.value == "--") {
             self.passed_on = self.arguments.split_off(index);
-            self.passed_on.truncate(if self.passed_on.len() == 1 {
-                0
-            } else {
-                usize::MAX
-            });
+        }
+        if self.passed_on.len() == 1 {
+            self.passed_on.clear();
         }
         (self.id, self.tool) = (tool.id.clone(), Some(tool));
         (self.roles, self.ecosystem) = (tool.roles.clone(), tool.ecosystem);
@@ -178,10 +202,15 @@ impl Detected {
                 self.writes &= !addition.only_reads;
             }
         }
-        let reads = &tool.reads_packages;
-        self.reads_packages = reads
+        if let Some(reads) = tool
+            .reads_packages
             .as_ref()
-            .is_some_and(|reads| !reads.unless.iter().any(has) && fits_config(&reads.when));
+            .filter(|reads| fits_config(&reads.when))
+        {
+            (self.reads_packages, self.needs_builds) = (true, !reads.unless.iter().any(has));
+        }
+        // A computed argument may be the option that fixes.
+        self.writes |= self.arguments.iter().any(Word::is_computed);
         self.operands = self.find_operands(tool, files);
     }
 
@@ -234,7 +263,17 @@ impl Detected {
             .into_iter()
             .zip(marks)
             .filter(|(_, is_marked)| *is_marked);
-        marked.flat_map(|(word, _)| word.splitn(2, '=')).collect()
+        let options = marked.flat_map(|(word, _)| word.splitn(2, '='));
+        // cargo has two names for this option.
+        options
+            .map(|option| {
+                if option == "--all" {
+                    "--workspace"
+                } else {
+                    option
+                }
+            })
+            .collect()
     }
 
     /// Whether the command has `phrase`, such as `--max-warnings 0`, among its arguments.
@@ -244,23 +283,27 @@ impl Detected {
         format!(" {} ", words.join(" ").replace('=', " ")).contains(&format!(" {wanted} "))
     }
 
-    /// Whether the command fails on a warning.
-    pub fn is_strict(&self) -> bool {
-        self.tool
-            .iter()
-            .flat_map(|tool| &tool.strict)
-            .any(|phrase| self.has_arguments(phrase))
+    /// The arguments by which more things fail for this command than usually do, if it has any.
+    pub fn strict_arguments(&self) -> Option<&'static str> {
+        let mut phrases = self.tool?.strict.iter().map(String::as_str);
+        phrases.find(|phrase| self.has_arguments(phrase))
     }
 
     pub(super) fn add_arguments(&mut self, phrase: &str) {
-        let words = words_of(&format!("_ {phrase}"));
-        match phrase.starts_with("-- ") {
-            true => self.passed_on.extend(
-                words
-                    .into_iter()
-                    .skip(1 + usize::from(!self.passed_on.is_empty())),
-            ),
-            false => self.arguments.extend(words.into_iter().skip(1)),
+        let words = phrase.split(' ').map(Word::new);
+        if !phrase.starts_with("-- ") {
+            return self.arguments.extend(words);
+        }
+        let has_separator = !self.passed_on.is_empty();
+        self.passed_on
+            .extend(words.skip(usize::from(has_separator)));
+    }
+
+    /// Adds a line such as `export TZ=UTC` before the command, and before each of its earlier steps.
+    pub fn add_setting(&mut self, line: &str) {
+        let steps = self.earlier.iter_mut().map(|step| &mut step.shell);
+        for shell in steps.chain([&mut self.shell]) {
+            shell.settings.push(line.to_owned());
         }
     }
 
@@ -268,8 +311,10 @@ impl Detected {
     /// takes the place of the command's own, unless it `keeps` those.
     pub fn text_with(&self, options: &str, operands: &str, keeps: bool) -> String {
         let mut arguments = self.arguments.clone();
-        for &index in self.operands.iter().flatten().rev().filter(|_| !keeps) {
-            arguments.remove(index);
+        if !keeps {
+            for &index in self.operands.iter().flatten().rev() {
+                arguments.remove(index);
+            }
         }
         let (arguments, passed_on) = (text_of(&arguments), text_of(&self.passed_on));
         let mut parts = match self.tool.is_some_and(|tool| tool.options_first) {
@@ -284,15 +329,8 @@ impl Detected {
 
     /// The launcher's variables, and all the words after them.
     fn split_variables(&self) -> (&[Word], Vec<&Word>) {
-        let count = self
-            .launcher
-            .iter()
-            .take_while(|word| word.is_assignment())
-            .count();
-        (
-            &self.launcher[..count],
-            self.launcher[count..].iter().chain(&self.program).collect(),
-        )
+        let (variables, wrappers) = split_assignments(&self.launcher);
+        (variables, wrappers.iter().chain(&self.program).collect())
     }
 
     /// How many words after the variables only find the project's own program, or measure its coverage.
@@ -374,7 +412,7 @@ impl Detected {
             .to_owned()
     }
 
-    /// All that runs, as one line that can be typed at the root. The user approves this text.
+    /// The command with its earlier steps, as one line that can be typed at the root. The user approves this text.
     pub fn describe(&self) -> String {
         self.describe_with(&self.text())
     }

@@ -8,7 +8,9 @@
 
 mod calls;
 mod choose;
+mod collect;
 mod command;
+mod context;
 mod names;
 mod programs;
 mod statements;
@@ -19,7 +21,7 @@ mod walk;
 
 use std::collections::BTreeMap;
 
-pub use command::{Detected, Standing, Step};
+pub use command::{Detected, EarlierStep, Priority};
 pub use usual::is_config;
 
 use self::statements::Word;
@@ -32,7 +34,7 @@ pub struct Detection {
     pub commands: Vec<Detected>,
     pub uncovered: Vec<Uncovered>,
     /// The steps of each npm package's `build` or `compile` script, by the package's folder.
-    pub builds: BTreeMap<String, Vec<Step>>,
+    pub builds: BTreeMap<String, Vec<EarlierStep>>,
 }
 
 impl Detection {
@@ -50,9 +52,22 @@ impl Detection {
                 builds.insert(task.folder.clone(), steps);
             }
         }
-        let mut uncovered = [tasks.unread.clone(), walker.uncovered].concat();
-        let mut commands = choose::among(walker.found, &mut uncovered);
-        usual::add(files, &mut commands);
+        let mut collector = walker.collector;
+        collector
+            .found
+            .retain(|command| !collector.claimed.contains(&command.origin));
+        let mut uncovered = [tasks.unread.clone(), collector.uncovered].concat();
+        let mut commands = choose::among(collector.found, &mut uncovered);
+        for build in collector.builds {
+            if commands
+                .iter()
+                .flat_map(|command| &command.earlier)
+                .all(|step| step.text != build.subject)
+            {
+                uncovered.push(build);
+            }
+        }
+        usual::add(files, &collector.forgiven, &mut commands);
         commands.retain(|command| !config.defines(&command.id) && !config.is_off(&command.id));
         for command in &mut commands {
             command.adjust(config);
@@ -68,13 +83,12 @@ impl Detection {
         }
     }
 
-    /// A change is judged by the commands that it found. Those that it adds for a new tool or a new
-    /// folder judge it as well.
+    /// The commands from before a change judge it. Those that it adds for a new tool or a new folder run
+    /// too. Packages are built as they are after it, since an old build may lack what the change needs.
     pub fn add_later(&mut self, later: Self) {
         for command in &mut self.commands {
             let text = command.describe();
-            command.is_altered = command.standing != Standing::Usual
-                && later.commands.iter().all(|other| other.describe() != text);
+            command.is_altered = later.commands.iter().all(|other| other.describe() != text);
         }
         let known = self.commands.len();
         for command in later.commands {
@@ -97,9 +111,7 @@ impl Detected {
         for (name, value) in &adjustment.variables {
             self.launcher
                 .retain(|word| !word.raw.starts_with(&format!("{name}=")));
-            self.shell
-                .settings
-                .push(format!("export {name}={}", quote(value)));
+            self.add_setting(&format!("export {name}={}", quote(value)));
         }
         self.arguments.extend(
             adjustment
@@ -108,6 +120,8 @@ impl Detected {
                 .map(|text| Word::new(&quote(text))),
         );
         // What the further arguments select is not known.
-        self.operands.take_if(|_| !adjustment.arguments.is_empty());
+        if !adjustment.arguments.is_empty() {
+            self.operands = None;
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! What a command's words say that it does: which tool it is, what wraps it, and whether it checks.
 
 use super::names::{self, Purpose};
+use super::statements::{Word, values};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::has_word;
 use crate::checks::builtin::{self, Role, Tool};
 
 /// Programs that start the command which follows them.
-const WRAPPERS: [&str; 32] = [
+const WRAPPERS: [&str; 33] = [
+    "bundle exec",
     "npx",
     "bunx",
     "npm exec",
@@ -107,14 +109,16 @@ const CHECKERS: [(&str, Option<Role>); 20] = [
 
 /// What a command is, if it is neither a known tool nor a call of another task.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Nature {
+pub enum CommandKind {
     Check(Option<Role>),
     /// A check that is not run. The reason is worded to follow the command.
     Excluded(&'static str),
     Build,
     /// The command copies, moves or removes files.
-    Chore,
-    /// The command installs, serves, publishes or only prints, so it is left out.
+    FileOperation,
+    /// The command's name says that it serves, publishes, updates or fixes.
+    Unwanted,
+    /// The command installs or only prints, so it is left out.
     Irrelevant,
     Unknown,
 }
@@ -217,6 +221,19 @@ pub fn locator_length(words: &[&str]) -> Option<usize> {
         .then_some(length)
 }
 
+/// Those of a call's `wrappers` that the called task's commands need. One that only finds the task's
+/// runner, as `npx` and `python -m` do, adds nothing to them.
+pub fn wrappers_for_callee<'w>(wrappers: &'w [Word], call: &[Word]) -> &'w [Word] {
+    let command = [wrappers, call].concat();
+    let needed = wrappers
+        .get(locator_length(&values(&command)).unwrap_or(0)..)
+        .unwrap_or_default();
+    match needed {
+        [before @ .., _, option] if option.value == "-m" => before,
+        _ => needed,
+    }
+}
+
 /// How many words at the start of a command only measure the coverage of a Python module.
 pub fn coverage_length(words: &[&str]) -> Option<usize> {
     phrase_length("coverage run", words)?;
@@ -257,7 +274,7 @@ pub fn exclusion(text: &str) -> Option<&'static str> {
             "is too slow to run after every change",
         ),
         (
-            re!(r"\b(?:deploy|publish|runserver)\b|--watch\b(?:$|[^=])"),
+            re!(r"\b(?:deploy|publish|runserver|aws|gcloud|gsutil)\b|--watch\b(?:$|[^=])"),
             "watches, serves, deploys or publishes",
         ),
     ];
@@ -277,7 +294,7 @@ pub fn is_task_runner(word: &str) -> bool {
 
 /// Whether a text installs or downloads something.
 pub fn installs(text: &str) -> bool {
-    re!(r"(?x) \b(?:install|sudo|apt|apt-get|brew|curl|wget|rustup|corepack|venv|virtualenv)(?:\s|$)
+    re!(r"(?x) \b(?:install|sudo|apt|apt-get|brew|curl|wget|rustup|corepack|virtualenv)(?:\s|$) | (?:-m|uv)\ venv\b
         | \b(?:npm|pnpm|yarn|bun|uv|poetry|pdm|pipenv|cargo|go|go\ mod)\ (?:ci|i|add|get|sync|fetch|download|lock|config)(?:\s|$)
         | ^yarn(?:\ -|$)")
     .is_match(text)
@@ -294,9 +311,9 @@ fn only_prints(words: &[&str]) -> bool {
 }
 
 /// `words` start at the program, after any wrappers. `text` is the whole command.
-pub fn nature_of(words: &[&str], text: &str) -> Nature {
+pub fn kind_of(words: &[&str], text: &str) -> CommandKind {
     let Some(program) = words.first().map(|word| program_name(word)) else {
-        return Nature::Irrelevant;
+        return CommandKind::Irrelevant;
     };
     // The program and its first two operands say what it does, and so do these flags.
     let operands = words[1..]
@@ -311,32 +328,32 @@ pub fn nature_of(words: &[&str], text: &str) -> Nature {
     let purpose = names::purpose_of(&subject.join(" "));
     let checker = CHECKERS.iter().find(|(name, _)| *name == program);
     if installs(text) || program != "git" && program != "coverage" && only_prints(words) {
-        return Nature::Irrelevant;
+        return CommandKind::Irrelevant;
     }
     match (exclusion(text), purpose, checker) {
-        (Some(_), Purpose::Never | Purpose::Build, _) => Nature::Irrelevant,
-        (Some(reason), ..) => Nature::Excluded(reason),
-        _ if only_prints(words) => Nature::Irrelevant,
+        (Some(_), Purpose::Never | Purpose::Build, _) => CommandKind::Irrelevant,
+        (Some(reason), ..) => CommandKind::Excluded(reason),
+        _ if only_prints(words) => CommandKind::Irrelevant,
         _ if re!(r"^(?:rm|rimraf|mkdir|cp|mv|ln|touch|chmod|tar|shx)$").is_match(program) => {
-            Nature::Chore
+            CommandKind::FileOperation
         }
-        (_, _, Some((_, role))) => Nature::Check(*role),
-        (_, Purpose::Check(role), _) => Nature::Check(role),
-        (_, Purpose::Build, _) => Nature::Build,
-        (_, Purpose::Never | Purpose::Fix, _) => Nature::Irrelevant,
-        _ if program.contains("lint") => Nature::Check(None),
-        _ => Nature::Unknown,
+        (_, _, Some((_, role))) => CommandKind::Check(*role),
+        (_, Purpose::Check(role), _) => CommandKind::Check(role),
+        (_, Purpose::Build, _) => CommandKind::Build,
+        (_, Purpose::Never | Purpose::Fix, _) => CommandKind::Unwanted,
+        _ if program.contains("lint") => CommandKind::Check(None),
+        _ => CommandKind::Unknown,
     }
 }
 
-/// The nature of a pipeline, a loop or a conditional, whose programs are not told apart.
-pub fn nature_of_text(text: &str) -> Nature {
+/// The kind of a pipeline, a loop or a conditional, whose programs are not told apart.
+pub fn kind_of_text(text: &str) -> CommandKind {
     match (exclusion(text), tools_in(text).first()) {
-        _ if installs(text) || text.contains("GITHUB_") => Nature::Irrelevant,
-        (Some(reason), _) => Nature::Excluded(reason),
-        (_, Some(tool)) => Nature::Check(Some(tool.roles[0])),
+        _ if installs(text) || text.contains("GITHUB_") => CommandKind::Irrelevant,
+        (Some(reason), _) => CommandKind::Excluded(reason),
+        (_, Some(tool)) => CommandKind::Check(Some(tool.roles[0])),
         // A search that must find nothing is a check.
-        _ if text.starts_with('!') => Nature::Check(None),
-        _ => Nature::Unknown,
+        _ if text.starts_with('!') => CommandKind::Check(None),
+        _ => CommandKind::Unknown,
     }
 }

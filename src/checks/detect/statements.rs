@@ -19,6 +19,12 @@ pub struct Word {
 pub enum Statement {
     /// A line that only changes the shell's own state, such as `export TZ=UTC`.
     Setting(String),
+    /// `cd` or `pushd`, with the way to the folder.
+    EnterFolder(String),
+    /// `cd -` or `popd`.
+    LeaveFolder,
+    /// Commands whose failure the text lets pass, as with `|| true`.
+    Forgiven(String),
     Command(Simple),
     Subshell(Vec<Statement>),
     /// A loop, a conditional or the like, which can only be run as a whole.
@@ -36,6 +42,17 @@ pub struct Simple {
     pub is_in_background: bool,
 }
 
+impl Statement {
+    /// Whether the statement does more than print, or change the shell's own state.
+    pub fn does_work(&self) -> bool {
+        match self {
+            Self::Command(simple) => !simple.text.starts_with("echo"),
+            Self::Subshell(_) | Self::Compound(_) | Self::Forgiven(_) => true,
+            Self::Setting(_) | Self::EnterFolder(_) | Self::LeaveFolder => false,
+        }
+    }
+}
+
 impl Word {
     pub fn new(raw: &str) -> Self {
         Self {
@@ -51,6 +68,11 @@ impl Word {
     pub fn is_computed(&self) -> bool {
         !self.raw.starts_with('\'') && self.raw.contains(['$', '`'])
     }
+}
+
+/// The variables at the start of a command, and the words after them.
+pub fn split_assignments(words: &[Word]) -> (&[Word], &[Word]) {
+    words.split_at(words.iter().take_while(|word| word.is_assignment()).count())
 }
 
 pub fn values(words: &[Word]) -> Vec<&str> {
@@ -79,11 +101,20 @@ fn of_list(list: &CompoundList) -> Vec<Statement> {
     let mut statements = Vec::new();
     for item in &list.0 {
         let is_in_background = matches!(item.1, SeparatorOperator::Async);
+        let text = item.0.to_string().trim().to_owned();
         let mut chain = of_pipeline(&item.0.first, is_in_background);
         for next in &item.0.additional {
             match next {
                 AndOr::And(pipeline) => chain.extend(of_pipeline(pipeline, is_in_background)),
-                AndOr::Or(rescue) if forgives(&rescue.to_string()) => chain.clear(),
+                AndOr::Or(rescue) if forgives(&rescue.to_string()) => {
+                    chain = vec![Statement::Forgiven(text.clone())]
+                }
+                // In `test -f .env || cp example .env`, the second command is the one that matters.
+                AndOr::Or(_)
+                    if re!(r"^(?:test|\[) +-[fde] ").is_match(&text) && !text.contains("exit") =>
+                {
+                    chain = vec![Statement::Compound(text.clone())];
+                }
                 AndOr::Or(_) => {}
             }
         }
@@ -101,17 +132,19 @@ fn of_pipeline(pipeline: &Pipeline, is_in_background: bool) -> Vec<Statement> {
     let text = pipeline.to_string().trim().to_owned();
     let is_piped = pipeline.seq.len() > 1;
     let statement = match pipeline.seq.first().filter(|_| !pipeline.bang) {
-        Some(Command::Simple(command)) => Statement::Command(Simple {
-            words: words_in(command),
-            lines_before: command
+        Some(Command::Simple(command)) => {
+            let location = command
                 .word_or_name
                 .as_ref()
-                .and_then(|word| word.loc.as_ref())
-                .map_or(0, |span| span.start.line - 1),
-            text,
-            is_piped,
-            is_in_background,
-        }),
+                .and_then(|word| word.loc.as_ref());
+            return Vec::from_iter(of_simple(Simple {
+                words: words_in(command),
+                lines_before: location.map_or(0, |span| span.start.line - 1),
+                text,
+                is_piped,
+                is_in_background,
+            }));
+        }
         Some(Command::Compound(CompoundCommand::BraceGroup(group), _)) if !is_piped => {
             return of_list(&group.list);
         }
@@ -127,6 +160,22 @@ fn of_pipeline(pipeline: &Pipeline, is_in_background: bool) -> Vec<Statement> {
         _ => Statement::Compound(text),
     };
     vec![statement]
+}
+
+fn of_simple(simple: Simple) -> Option<Statement> {
+    Some(match values(&simple.words)[..] {
+        ["cd", "-"] | ["popd"] => Statement::LeaveFolder,
+        ["cd" | "pushd", route] => Statement::EnterFolder(route.to_owned()),
+        // The project's environment is on the PATH anyway, under whatever name it has here.
+        ["source" | ".", file] if file.ends_with("/activate") => return None,
+        [
+            "export" | "source" | "." | "unset" | "ulimit" | "shopt" | "declare" | "readonly",
+            ..,
+        ]
+        | ["set", "-a" | "+a"]
+        | ["set", _, "allexport"] => Statement::Setting(simple.text),
+        _ => Statement::Command(simple),
+    })
 }
 
 fn starts_no_program(line: &str) -> bool {

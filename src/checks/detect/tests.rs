@@ -135,6 +135,68 @@ fn what_watches_serves_or_may_fail_never_runs() {
 }
 
 #[test]
+fn a_tool_that_the_project_lets_fail_does_not_come_back_by_its_config() {
+    assert_finds(
+        &[
+            ("package.json", &scripts(&[("lint", "eslint . || true")])),
+            ("eslint.config.js", ""),
+        ],
+        &[],
+    );
+    let ci = workflow("      - run: mypy .\n        continue-on-error: true\n");
+    assert_finds(&[(WORKFLOW, &ci), ("mypy.ini", "")], &[]);
+}
+
+#[test]
+fn a_wrapper_is_not_carried_into_another_folder() {
+    let root = scripts(&[("test", "dotenv -e .env.test -- turbo run unit:all")]);
+    let files = [
+        ("package.json", &*root),
+        ("a/package.json", &*scripts(&[("unit:all", "vitest")])),
+    ];
+    assert_finds(
+        &files,
+        &["task-test: dotenv -e .env.test -- turbo run unit:all"],
+    );
+}
+
+#[test]
+fn no_command_of_a_checking_task_is_lost() {
+    let manifest = scripts(&[
+        (
+            "test",
+            "TZ=A jest && TZ=B jest && dotnet test A && dotnet test B",
+        ),
+        ("posttest", "tsd"),
+    ]);
+    assert_finds(
+        &[("package.json", &manifest)],
+        &[
+            "jest: TZ=A jest",
+            "jest: TZ=B jest",
+            "task-posttest: tsd",
+            "task-test: dotnet test A",
+            "task-test: dotnet test B",
+        ],
+    );
+    let ci = workflow(
+        "      - run: pytest ${{ matrix.suite }}\n    strategy:\n      matrix: {suite: [a, b]}\n",
+    );
+    assert_finds(
+        &[(WORKFLOW, &ci)],
+        &["pytest: pytest a", "pytest: pytest b"],
+    );
+    let files = [
+        ("Makefile", "lint:\n\tshellcheck a.sh\n"),
+        ("ruff.toml", ""),
+    ];
+    assert_finds(
+        &files,
+        &["ruff: ruff check . --no-fix", "shellcheck: shellcheck a.sh"],
+    );
+}
+
+#[test]
 fn the_everyday_task_selects_and_the_strictest_decides_what_fails() {
     let makefile = "test:\n\tpytest -m 'not live'\nlint:\n\tcargo clippy\n";
     let ci = workflow("      - run: pytest\n      - run: cargo clippy -- -D warnings\n");

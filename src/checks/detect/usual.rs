@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::command::{Detected, Shell};
+use super::command::{Detected, Priority, Shell};
 use super::programs;
 use super::statements::{values, words_of};
 use crate::base::path;
@@ -18,44 +18,54 @@ enum Sign {
 }
 
 /// A folder in which a tool is in use, by the file that says so.
-struct Home<'f> {
+struct ToolRoot<'f> {
     tool: &'static Tool,
     folder: &'f str,
     file: &'f str,
     sign: Sign,
 }
 
-/// Adds the usual commands to those that the project names.
-pub fn add(files: &ProjectFiles, commands: &mut Vec<Detected>) {
+/// Adds the usual commands to those that the project names. `forgiven` has the tools that a task lets
+/// fail, each with that task's folder.
+pub fn add(files: &ProjectFiles, forgiven: &[(&str, String)], commands: &mut Vec<Detected>) {
     let named = commands.len();
-    let mut homes = homes(files);
+    let mut roots = roots(files);
     // Formatters come first, since a tool that also lints gives way to them.
-    homes.sort_by_key(|home| {
+    roots.sort_by_key(|root| {
         (
-            home.sign,
-            !home.tool.roles.contains(&Role::Format),
-            home.tool.roles.len(),
-            home.folder,
+            root.sign,
+            !root.tool.roles.contains(&Role::Format),
+            root.tool.roles.len(),
+            root.folder,
         )
     });
-    for home in &homes {
+    for root in &roots {
         let (own, usual) = commands.split_at(named);
-        let is_needless = own.iter().any(|command| home.is_named_by(command, files))
+        let is_needless = own.iter().any(|command| root.is_named_by(command, files))
             || usual
                 .iter()
-                .any(|command| home.is_covered_by(command, files))
-            || homes.iter().any(|other| {
-                other.tool.replaces.contains(&home.tool.id)
-                    && path::is_within(home.folder, other.folder)
+                .any(|command| root.is_covered_by(command, files))
+            || roots.iter().any(|other| {
+                other.tool.replaces.contains(&root.tool.id)
+                    && path::is_within(root.folder, other.folder)
             });
-        if !is_needless {
-            commands.extend(home.command(files));
+        let may_fail = forgiven
+            .iter()
+            .any(|(id, folder)| *id == root.tool.id && path::is_within(root.folder, folder));
+        if !is_needless && !may_fail {
+            let is_beside_ci = own
+                .iter()
+                .any(|command| command.is_in_ci && command.ecosystem == root.tool.ecosystem);
+            commands.extend(root.command(files).map(|command| Detected {
+                is_beside_ci,
+                ..command
+            }));
         }
     }
 }
 
-fn homes<'f>(files: &ProjectFiles<'f>) -> Vec<Home<'f>> {
-    let mut homes = BTreeMap::new();
+fn roots<'f>(files: &ProjectFiles<'f>) -> Vec<ToolRoot<'f>> {
+    let mut roots = BTreeMap::new();
     let tools = Vec::from_iter(builtin::ALL.iter().filter(|tool| !tool.usual.is_empty()));
     let may_be_a_sign = |file: &&str| {
         let name = path::name(file);
@@ -74,10 +84,13 @@ fn homes<'f>(files: &ProjectFiles<'f>) -> Vec<Home<'f>> {
                 continue;
             };
             let key = (&tool.commands, folder);
-            if homes.get(&key).is_none_or(|known: &Home| known.sign > sign) {
-                homes.insert(
+            if roots
+                .get(&key)
+                .is_none_or(|known: &ToolRoot| known.sign > sign)
+            {
+                roots.insert(
                     key,
-                    Home {
+                    ToolRoot {
                         tool,
                         folder,
                         file,
@@ -87,7 +100,7 @@ fn homes<'f>(files: &ProjectFiles<'f>) -> Vec<Home<'f>> {
             }
         }
     }
-    homes.into_values().collect()
+    roots.into_values().collect()
 }
 
 fn sign_of<'f>(tool: &Tool, file: &'f str, files: &ProjectFiles) -> Option<(&'f str, Sign)> {
@@ -182,7 +195,7 @@ fn is_workspace_member(tool: &Tool, folder: &str, files: &ProjectFiles) -> bool 
         && path::folders_above(folder).any(is_root)
 }
 
-impl Home<'_> {
+impl ToolRoot<'_> {
     fn is_within(&self, command: &Detected) -> bool {
         self.folder == command.folder()
             || !self.tool.ecosystem.has_closed_modules()
@@ -191,30 +204,45 @@ impl Home<'_> {
 
     /// Whether the project has a command of its own for this tool's work.
     fn is_named_by(&self, command: &Detected, files: &ProjectFiles) -> bool {
-        let tool = self.tool;
-        let is_same_tool = command.id == tool.id;
-        let is_same_language = tool.ecosystem != Ecosystem::Any
-            && [tool.ecosystem, Ecosystem::Any].contains(&command.ecosystem);
-        let does_its_work = is_same_tool
-            || is_same_language && command.roles.iter().any(|role| tool.roles.contains(role));
-        // At the root of a workspace, a config or a dependency is there for the packages' commands.
-        let is_workspace = || {
-            files.has(self.folder, "pnpm-workspace.yaml")
-                || !files.json(&path::child(self.folder, "package.json"))["workspaces"].is_null()
-        };
-        let is_shared = || {
-            is_same_tool && (self.sign == Sign::Dependency || tool.fix.is_some())
-                || command.ecosystem == tool.ecosystem && is_workspace()
-        };
         // A CI that checks this language has left the tool out on purpose.
-        let is_left_out = self.sign != Sign::Config
-            && !tool.runs_tests()
-            && command.is_in_ci
-            && command.ecosystem == tool.ecosystem;
-        does_its_work
-            && (self.is_within(command)
-                || path::is_within(command.folder(), self.folder) && is_shared())
-            || is_left_out && path::is_within(self.folder, command.folder())
+        let is_weakly_shown = self.sign != Sign::Config && !self.tool.runs_tests();
+        let has_ci = command.is_in_ci
+            && command.ecosystem == self.tool.ecosystem
+            && path::is_within(self.folder, command.folder());
+        if is_weakly_shown && has_ci {
+            return true;
+        }
+        self.has_same_job(command)
+            && (self.is_within(command) || self.is_shared_with(command, files))
+    }
+
+    fn has_same_job(&self, command: &Detected) -> bool {
+        let tool = self.tool;
+        if command.id == tool.id || command.named_tools.contains(&tool.id.as_str()) {
+            return true;
+        }
+        // An everyday task of no known language, such as a `make test` that runs whole, may be for any.
+        let is_for_any = command.tool.is_none()
+            && command.ecosystem == Ecosystem::Any
+            && command.priority == Priority::Everyday;
+        let is_same_language =
+            tool.ecosystem != Ecosystem::Any && (command.ecosystem == tool.ecosystem || is_for_any);
+        is_same_language && command.roles.iter().any(|role| tool.roles.contains(role))
+    }
+
+    /// Whether this config or dependency is there for the command of a package below it.
+    fn is_shared_with(&self, command: &Detected, files: &ProjectFiles) -> bool {
+        if !path::is_within(command.folder(), self.folder) {
+            return false;
+        }
+        if command.id == self.tool.id && (self.sign == Sign::Dependency || self.tool.fix.is_some())
+        {
+            return true;
+        }
+        let has_members =
+            !files.json(&path::child(self.folder, "package.json"))["workspaces"].is_null();
+        command.ecosystem == self.tool.ecosystem
+            && (has_members || files.has(self.folder, "pnpm-workspace.yaml"))
     }
 
     /// Whether another usual command, which had a stronger sign, does this tool's work.
@@ -266,6 +294,10 @@ impl Home<'_> {
             }),
             shell,
             launcher,
+            is_undeclared: tool.ecosystem == Ecosystem::Node
+                && files
+                    .nearest(self.folder, tool.ecosystem.manifests())
+                    .is_none(),
             ..Detected::default()
         };
         command.use_tool(tool, &words[length..], files);

@@ -1,4 +1,4 @@
-//! The output of `cargo test` and `cargo fmt --check`.
+//! The output of `cargo test`, nextest and `cargo fmt --check`.
 
 use std::collections::HashMap;
 
@@ -76,6 +76,40 @@ pub fn rustfmt(stdout: &str, stderr: &str) -> Results {
     }
     for (_, file) in re!(r"(?m)^Diff in (.+?)(?::\d+| at line \d+):$").all(stdout) {
         results.unformatted.push(file.to_owned());
+    }
+    results
+}
+
+/// nextest lists each test as it ends, and after its summary each failure with its output.
+pub fn nextest(stdout: &str, stderr: &str) -> Results {
+    let row = re!(r"^ *(?:TRY \d+ )?([A-Z+ -]+?) \[[^\]]*\] (?:\([^)]*\) )?(\S+) (\S.*)$");
+    let Some((listing, failures)) = stderr.split_once(" Summary [") else {
+        return tests(stdout);
+    };
+    let mut results = Results::default();
+    for [outcome, suite, name] in listing.lines().filter_map(|line| row.groups(line)) {
+        if matches!(outcome, "PASS" | "LEAK") {
+            results.passed.push(Test::new(suite, name));
+        }
+    }
+    let mut outputs: Vec<(Test, String)> = Vec::new();
+    for line in failures.lines() {
+        match (row.groups(line), outputs.last_mut()) {
+            (Some([_, suite, name]), _) => outputs.push((Test::new(suite, name), String::new())),
+            (None, Some((_, output))) => output.extend([line.trim_start(), "\n"]),
+            (None, None) => {}
+        }
+    }
+    for (test, output) in outputs {
+        let panic = output
+            .find("thread '")
+            .map_or(&*output, |start| &output[start..]);
+        if !results.passed.contains(&test) {
+            results.failed.push(failed(
+                test,
+                panic.trim_end().trim_end_matches("error: test run failed"),
+            ));
+        }
     }
     results
 }

@@ -37,6 +37,7 @@ pub fn read(format: Format, output: &Output, report: &str) -> Option<Results> {
         Format::Unittest => unittest::read(&output.stderr)?,
         Format::GoTestJson => go::tests(output),
         Format::CargoTest => cargo::tests(&output.stdout),
+        Format::Nextest => cargo::nextest(&output.stdout, &output.stderr),
         Format::Listing => listing::read(&output.all()),
         Format::Rustfmt => cargo::rustfmt(&output.stdout, &output.stderr),
         Format::GoVet => Results::of(go::vet(output)),

@@ -36,11 +36,7 @@ impl ByHand {
             Some(folder) if is_alone => command.describe_with(&format!("{folder}/{text}")),
             Some(folder) => {
                 let mut command = command.clone();
-                let setting = format!("export PATH=\"$PWD\"/{folder}:\"$PATH\"");
-                let steps = command.earlier.iter_mut().map(|step| &mut step.shell);
-                for shell in steps.chain([&mut command.shell]) {
-                    shell.settings.push(setting.clone());
-                }
+                command.add_setting(&format!("export PATH=\"$PWD\"/{folder}:\"$PATH\""));
                 command.describe_with(line.trim())
             }
             None => command.describe_with(line.trim()),

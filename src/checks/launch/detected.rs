@@ -7,11 +7,11 @@ use crate::base::ascii::re;
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{hash, path, programs};
 use crate::checks::builtin::{self, Ecosystem, Tool};
-use crate::checks::detect::{Detected, Step};
+use crate::checks::detect::{Detected, EarlierStep, Priority};
 use crate::checks::formats;
 use crate::checks::results::Severity;
 use crate::config::{Format, Kind};
-use crate::exec::Output;
+use crate::exec::{Exit, Output};
 use crate::tree::Mode;
 
 /// With these, no package manager downloads or installs anything.
@@ -32,13 +32,13 @@ const FILES: &str = "\"$@\"";
 
 /// What is run of a command: shell text for its operands, and the arguments that this refers to.
 #[derive(Default)]
-pub(super) struct Selection {
-    pub operands: String,
+pub(super) struct Operands {
+    pub text: String,
     pub keeps_own_operands: bool,
     pub names: Vec<String>,
 }
 
-impl Selection {
+impl Operands {
     pub fn whole() -> Self {
         Self {
             keeps_own_operands: true,
@@ -48,7 +48,7 @@ impl Selection {
 
     pub fn of(options: &str, names: Vec<String>, keeps_own_operands: bool) -> Self {
         Self {
-            operands: format!("{options} {FILES}"),
+            text: format!("{options} {FILES}"),
             keeps_own_operands,
             names,
         }
@@ -71,7 +71,7 @@ pub fn run(command: &Detected, call: &Call) -> Answer<Ran> {
     let has_passed_tests = !ran.results.passed.is_empty() && ran.results.is_clean();
     // A part of the tests need not reach the coverage that the whole task asks for.
     if has_passed_tests && !call.target.files.is_empty() && ran.output.breakdown().is_none() {
-        ran.output.exit = Default::default();
+        ran.output.exit = Exit::Code(0);
     }
     settle_severities(command, &mut ran);
     ran.results.uncompiled = compiled::left_out(command, tool, &ran.output, call);
@@ -79,7 +79,7 @@ pub fn run(command: &Detected, call: &Call) -> Answer<Ran> {
 }
 
 /// `None` when there is nothing for the command to check.
-fn select(command: &Detected, call: &Call) -> Answer<Option<Selection>> {
+fn select(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
     let Some(filter) = &command.files else {
         return narrow::select(command, call);
     };
@@ -95,17 +95,17 @@ fn select(command: &Detected, call: &Call) -> Answer<Option<Selection>> {
     let files = filter
         .select(files.into_iter().filter(is_plain))
         .unwrap_or_default();
-    Ok((!files.is_empty()).then(|| Selection::of("", call.names(&files), true)))
+    Ok((!files.is_empty()).then(|| Operands::of("", call.names(&files), true)))
 }
 
-fn run_on(command: &Detected, call: &Call, selection: &Selection, names: &[String]) -> Answer<Ran> {
+fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String]) -> Answer<Ran> {
     let reporting = if call.is_for_reading {
         ""
     } else {
         &command.reporting
     };
     let options = format!("{} {reporting}", command.checking_options());
-    let text = command.text_with(&options, &selection.operands, selection.keeps_own_operands);
+    let text = command.text_with(&options, &selection.text, selection.keeps_own_operands);
     let steps = Vec::from_iter(call.target.built_first.iter().chain(&command.earlier));
     let steps_log = call.checkout.reports.join("steps");
     let mut process = in_shell(
@@ -149,7 +149,10 @@ fn run_on(command: &Detected, call: &Call, selection: &Selection, names: &[Strin
         &call.take_report(&call.report_path())?,
     );
     let has_nothing = |pattern: &String| !builtin::matches(pattern, &output.all()).is_empty();
-    if results.as_ref().is_none_or(|own| own.is_empty())
+    // A task that the project wrote fails when it finds nothing, as it does by hand.
+    let may_find_nothing = !names.is_empty() || command.priority == Priority::Usual;
+    if may_find_nothing
+        && results.as_ref().is_none_or(|own| own.is_empty())
         && tool.nothing.as_ref().is_some_and(has_nothing)
     {
         return Ok(Ran::default());
@@ -164,7 +167,12 @@ fn run_on(command: &Detected, call: &Call, selection: &Selection, names: &[Strin
 
 /// A shell that runs `steps`, and then `text` where `command` runs. The steps' output is only shown if
 /// one fails, and their log is only left behind then.
-pub(super) fn in_shell(command: &Detected, steps: &[&Step], text: &str, call: &Call) -> Command {
+pub(super) fn in_shell(
+    command: &Detected,
+    steps: &[&EarlierStep],
+    text: &str,
+    call: &Call,
+) -> Command {
     let mut script = String::new();
     for step in steps
         .iter()
@@ -178,9 +186,19 @@ pub(super) fn in_shell(command: &Detected, steps: &[&Step], text: &str, call: &C
         }
         script += "rm \"$STOPGATE_STEPS\"\n";
     }
-    script += &command.shell.lines(&format!("set -e\n{text}")).join("\n");
+    let options = if command.shell.has_pipefail {
+        "-e -o pipefail"
+    } else {
+        "-e"
+    };
+    script += &command
+        .shell
+        .lines(&format!("set {options}\n{text}"))
+        .join("\n");
     log::debug!("the script of `{}` is: {script}", command.id);
-    let needs_bash = command.shell.needs_bash || steps.iter().any(|step| step.shell.needs_bash);
+    let needs_bash = command.shell.needs_bash
+        || command.shell.has_pipefail
+        || steps.iter().any(|step| step.shell.needs_bash);
     let bash = which::which("bash")
         .ok()
         .filter(|_| needs_bash && cfg!(unix));
@@ -250,7 +268,7 @@ fn settle_severities(command: &Detected, ran: &mut Ran) {
     for found in diagnostics {
         if ran.output.has_succeeded() {
             found.severity = Severity::Warning;
-        } else if has_only_warnings || command.is_strict() {
+        } else if has_only_warnings || command.strict_arguments().is_some() {
             found.severity = found.severity.max(Severity::Error);
         }
     }

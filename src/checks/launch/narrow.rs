@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Call;
-use super::detected::{Selection, in_shell};
+use super::detected::{Operands, in_shell};
 use crate::base::unknown::Answer;
 use crate::base::{disk, path};
 use crate::checks::builtin::Narrow;
@@ -14,22 +14,22 @@ use crate::checks::formats::items;
 use crate::checks::tasks::quote;
 
 /// `None` when no part of the command is related to the target.
-pub(super) fn select(command: &Detected, call: &Call) -> Answer<Option<Selection>> {
+pub(super) fn select(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
     let files = &call.target.files;
     let Some(tool) = command.tool.filter(|_| !files.is_empty()) else {
-        return Ok(Some(Selection::whole()));
+        return Ok(Some(Operands::whole()));
     };
     if let Some(options) = tool.suites.as_ref().filter(|_| call.target.are_suites) {
-        return Ok(Some(Selection::of(
+        return Ok(Some(Operands::of(
             options,
             from_here(call.names(files)),
             false,
         )));
     }
     Ok(match tool.narrow {
-        None => Some(Selection::whole()),
+        None => Some(Operands::whole()),
         Some(Narrow::Files | Narrow::Imports) => {
-            Some(Selection::of(&tool.related, call.names(files), false))
+            Some(Operands::of(&tool.related, call.names(files), false))
         }
         // As operands, the files would run even where the task leaves them out.
         Some(Narrow::PythonImporters) => {
@@ -37,7 +37,7 @@ pub(super) fn select(command: &Detected, call: &Call) -> Answer<Option<Selection
                 .iter()
                 .map(|file| quote(&format!("*/{}", glob::Pattern::escape(file))));
             let setting = format!("python_files={}", Vec::from_iter(patterns).join(" "));
-            Some(Selection::of("-o", vec![setting], true))
+            Some(Operands::of("-o", vec![setting], true))
         }
         Some(Narrow::GoPackages) => go_packages(command, call)?,
         Some(Narrow::CargoPackages) => Some(cargo_packages(command, call)?),
@@ -100,7 +100,7 @@ pub(super) fn go_tags(command: &Detected) -> String {
     tags.map_or(String::new(), |pair| format!("-tags {}", quote(pair[1])))
 }
 
-fn go_packages(command: &Detected, call: &Call) -> Answer<Option<Selection>> {
+fn go_packages(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
     let template = "{{.Dir}}\t{{.ImportPath}}\t{{.Imports}} {{.TestImports}} {{.XTestImports}}";
     let text = format!("go list -e {} -f '{template}' ./...", go_tags(command));
     let listing = call.run(in_shell(command, &[], &text, call), false)?;
@@ -122,13 +122,13 @@ fn go_packages(command: &Detected, call: &Call) -> Answer<Option<Selection>> {
     folders.sort();
     folders.dedup();
     Ok(Some(match listing.has_succeeded() && !folders.is_empty() {
-        true => Selection::of("", from_here(call.names(&folders)), false),
-        false => Selection::whole(),
+        true => Operands::of("", from_here(call.names(&folders)), false),
+        false => Operands::whole(),
     }))
 }
 
 /// Leaving members out keeps the run within the task's own selection.
-fn cargo_packages(command: &Detected, call: &Call) -> Answer<Selection> {
+fn cargo_packages(command: &Detected, call: &Call) -> Answer<Operands> {
     let listing = call.run(
         in_shell(
             command,
@@ -155,5 +155,5 @@ fn cargo_packages(command: &Detected, call: &Call) -> Answer<Selection> {
         .iter()
         .filter(|package| needed.iter().all(|own| own.name != package.name));
     let options = others.map(|package| format!("--exclude={}", package.name));
-    Ok(Selection::of("", options.collect(), true))
+    Ok(Operands::of("", options.collect(), true))
 }

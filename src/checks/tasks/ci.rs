@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Mistake, Runner, Script, Task, TaskFile, entries, exports, fill, scalar, strings};
 use crate::base::ascii::re;
-use crate::base::path;
+use crate::base::{limits, path};
 use crate::checks::builtin;
 use crate::checks::formats::items;
 
@@ -45,11 +45,6 @@ pub(super) fn read_workflow(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
     let mut tasks = Vec::new();
     for (name, keys) in entries(&workflow["jobs"]).filter(|_| runs_on_changes(&workflow["on"])) {
         let line = file.line_of(&format!("  {name}:"), file.line_of("jobs:", 1));
-        let job = Job {
-            file,
-            workflow,
-            keys,
-        };
         let mut task = job_task(file, name, line);
         // A job that calls another repository's workflow has no steps of its own.
         let called = keys["uses"]
@@ -57,9 +52,23 @@ pub(super) fn read_workflow(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
             .is_some_and(|name| !name.starts_with("./"));
         let mut line = line;
         for step in items(&keys["steps"]).chain(called.then_some(keys)) {
-            if let Some(script) = job.script(step, line) {
-                line = script.line;
-                task.scripts.push(script);
+            let first = task.scripts.len();
+            for variant in 0..limits::COMMANDS_OF_A_TOOL {
+                let job = Job {
+                    file,
+                    workflow,
+                    keys,
+                    variant,
+                };
+                let is_new = |script: &Script| {
+                    task.scripts[first..]
+                        .iter()
+                        .all(|known| (&known.text, &known.cwd) != (&script.text, &script.cwd))
+                };
+                if let Some(script) = job.script(step, line).filter(is_new) {
+                    line = script.line;
+                    task.scripts.push(script);
+                }
             }
         }
         tasks.push(task);
@@ -71,15 +80,16 @@ struct Job<'a> {
     file: &'a TaskFile<'a>,
     workflow: &'a Value,
     keys: &'a Value,
+    /// Which value of each list in the matrix counts.
+    variant: usize,
 }
 
 impl Job<'_> {
     fn script(&self, step: &Value, from_line: usize) -> Option<Script> {
-        if step["continue-on-error"] == true || self.keys["continue-on-error"] == true {
-            return None;
-        }
         let written = step["run"].as_str().or(step["uses"].as_str())?;
         let mut script = self.file.script(written, from_line);
+        script.may_fail =
+            step["continue-on-error"] == true || self.keys["continue-on-error"] == true;
         script.title = scalar(&step["name"]).unwrap_or_default();
         if step["run"].is_null() {
             match action_command(written, &step["with"]) {
@@ -143,7 +153,7 @@ impl Job<'_> {
         })
     }
 
-    /// `text` for the job's first run on Linux.
+    /// `text` for one of the job's runs on Linux.
     fn fill(&self, text: &str) -> Option<String> {
         fill(text, ["${{", "}}"], |expression| {
             match expression.split_once('.')? {
@@ -162,11 +172,16 @@ impl Job<'_> {
     fn matrix_value(&self, name: &str) -> Option<String> {
         let matrix = &self.keys["strategy"]["matrix"];
         let included = items(&matrix["include"]).map(|run| &run[name]);
-        let values = Vec::from_iter(items(&matrix[name]).chain(included).filter_map(scalar));
-        let usual = values
+        let mut values = Vec::from_iter(items(&matrix[name]).chain(included).filter_map(scalar));
+        // Of systems and of toolchains, only the one that this machine is likely to have counts.
+        if let Some(usual) = values
             .iter()
-            .find(|value| value.contains("ubuntu") || *value == "stable");
-        usual.or(values.first()).cloned()
+            .find(|value| value.contains("ubuntu") || *value == "stable")
+        {
+            return Some(usual.clone());
+        }
+        values.dedup();
+        values.get(self.variant).or(values.first()).cloned()
     }
 }
 

@@ -1,12 +1,13 @@
 //! Which files a hook gives to its command.
 
 use regex::Regex;
+use serde::Serialize;
 
 use crate::base::globs::Globs;
 use crate::base::path;
 
 /// A file has to fit each of the parts that are set.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct FileFilter {
     /// The folder from which the parts see a file's path.
     pub base: String,
@@ -27,6 +28,20 @@ impl FileFilter {
             globs: globs.iter().map(with_braces).collect(),
             ..Self::default()
         }
+    }
+
+    /// Whether the filter takes all files of some kinds, wherever they are.
+    pub fn goes_only_by_kind(&self) -> bool {
+        self.excluded_globs.is_empty()
+            && self.excluded_patterns.is_empty()
+            && self
+                .globs
+                .iter()
+                .all(|glob| !glob.trim_start_matches("**/").contains('/'))
+            && self
+                .patterns
+                .iter()
+                .all(|pattern| pattern.starts_with(r"\."))
     }
 
     pub fn is_valid(&self) -> bool {

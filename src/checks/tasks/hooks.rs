@@ -11,7 +11,7 @@ use crate::checks::formats::items;
 
 const OWN_ENVIRONMENT: &str = "runs in an environment that pre-commit downloads";
 /// What pre-commit calls kinds of file, where that is not their extension.
-const TYPES: [(&str, &str); 10] = [
+const TYPES: [(&str, &str); 8] = [
     ("python", "py"),
     ("javascript", "js|mjs|cjs"),
     ("rust", "rs"),
@@ -20,8 +20,6 @@ const TYPES: [(&str, &str); 10] = [
     ("shell", "sh|bash"),
     ("ruby", "rb"),
     ("jupyter", "ipynb"),
-    ("text", "[^/]*"),
-    ("file", "[^/]*"),
 ];
 
 fn hook(file: &TaskFile, name: &str, mut script: Script, files: Option<FileFilter>) -> Task {
@@ -88,7 +86,9 @@ fn pre_commit_hook(file: &TaskFile, config: &Value, keys: &Value, is_local: bool
         filter.patterns.extend(scalar(&level["files"]));
         filter.excluded_patterns.extend(scalar(&level["exclude"]));
     }
-    let types = ["types", "types_or"].map(|key| type_pattern(&keys[key]));
+    // A file has to be of all of `types`, and of one of `types_or`.
+    let mut types = Vec::from_iter(items(&keys["types"]).map(type_pattern));
+    types.push(type_pattern(&keys["types_or"]));
     let published_files = tool.and_then(|tool| tool.hook_files.clone());
     let takes_files =
         keys["pass_filenames"] != false && (tool.is_none() || published_files.is_some());
@@ -108,6 +108,9 @@ fn pre_commit_hook(file: &TaskFile, config: &Value, keys: &Value, is_local: bool
 fn type_pattern(types: &Value) -> Option<String> {
     let mut extensions = Vec::new();
     for name in strings(types) {
+        if matches!(name, "file" | "text" | "non-executable") {
+            return None;
+        }
         let known = TYPES.iter().find(|(known, _)| *known == name);
         extensions.push(known.map_or(regex::escape(name), |(_, pattern)| (*pattern).to_owned()));
     }

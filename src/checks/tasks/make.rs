@@ -195,6 +195,9 @@ impl Makefile {
     }
 
     fn value_of(&self, name: &str, target: &str, depth: usize) -> Option<String> {
+        if matches!(name, "CURDIR" | "shell pwd") {
+            return Some("${CURDIR}".to_owned());
+        }
         if let Some(command) = name.strip_prefix("shell ") {
             return Some(format!("$({})", self.expand(command, target, depth)?));
         }
@@ -204,7 +207,6 @@ impl Makefile {
             ("@", _) => Some(target.to_owned()),
             ("MAKE", _) => Some("make".to_owned()),
             ("RM", _) => Some("rm -f".to_owned()),
-            ("CURDIR", _) => Some("${PWD}".to_owned()),
             _ if self.has_unknown_variables || !re!(r"^\w+$").is_match(name) => None,
             // make has rules of its own for these, and takes any other from the environment.
             ("CC" | "CXX" | "MAKEFILE_LIST" | "MAKECMDGOALS", _) => None,
@@ -257,6 +259,17 @@ impl Makefile {
                     settings: settings.clone().unwrap_or_default(),
                     ..Script::default()
                 }),
+            }
+        }
+        for script in &mut task.scripts {
+            // A recipe may change its folder before it uses this one.
+            if script
+                .settings
+                .iter()
+                .chain([&script.text])
+                .any(|text| text.contains("${CURDIR}"))
+            {
+                script.settings.insert(0, "CURDIR=$PWD".to_owned());
             }
         }
         if is_computed {

@@ -56,6 +56,8 @@ pub struct Task {
     pub origin: Origin,
     /// The names of the tasks that run first.
     pub needs: Vec<String>,
+    /// The names of the tasks that run afterwards.
+    pub followed_by: Vec<String>,
     pub scripts: Vec<Script>,
     /// Only the task's runner can tell what its scripts are. This command runs it as a whole.
     pub whole: Option<String>,
@@ -75,6 +77,8 @@ pub struct Script {
     pub cwd: String,
     /// Lines such as `export TZ=UTC`.
     pub settings: Vec<String>,
+    /// The task goes on as if this script had passed.
+    pub may_fail: bool,
     /// Why it cannot run here, worded to follow the command.
     pub obstacle: Option<&'static str>,
 }
@@ -155,9 +159,66 @@ impl Tasks {
         tasks
     }
 
+    pub fn sibling(&self, task: &Task, name: &str) -> Option<&Task> {
+        let mut all = self.all.iter();
+        all.find(|other| {
+            other.name == name && other.runner == task.runner && other.folder == task.folder
+        })
+    }
+
+    /// The scripts of a task and of all that it needs, with the names of those.
+    pub fn text_of_all(&self, task: &Task) -> String {
+        let (mut tasks, mut lines, mut next) = (vec![task], Vec::new(), 0);
+        while let Some(&current) = tasks.get(next) {
+            next += 1;
+            lines.extend(current.scripts.iter().map(|script| script.text.as_str()));
+            for need in current
+                .needs
+                .iter()
+                .filter_map(|name| self.sibling(task, name))
+            {
+                if tasks.iter().all(|known| known.name != need.name) {
+                    tasks.push(need);
+                    lines.push(&need.name);
+                }
+            }
+        }
+        lines.join("\n")
+    }
+
     pub fn of_runner<'t>(&'t self, runner: Runner, folder: &str) -> Vec<&'t Task> {
         let is_wanted = |task: &&Task| task.runner == runner && task.folder == folder;
         self.all.iter().filter(is_wanted).collect()
+    }
+}
+
+impl Task {
+    /// In a Makefile, a target such as `bin/golangci-lint` is a file to make.
+    pub fn makes_a_file(&self) -> bool {
+        self.runner == Runner::Make
+            && (self.name.contains(['/', '.', '%']) || self.name == "node_modules")
+    }
+
+    /// Whether any of the task's commands may run in a folder other than `folder`.
+    pub fn leaves(&self, folder: &str) -> bool {
+        let moves = |script: &Script| !script.cwd.is_empty() || script.text.contains("cd ");
+        self.folder != folder || self.scripts.iter().any(moves)
+    }
+}
+
+impl Uncovered {
+    /// Only the first line of `subject` is kept.
+    pub fn new(origin: &Origin, subject: &str, reason: &str) -> Self {
+        let mut lines = subject.lines().map(str::trim);
+        Self {
+            origin: origin.clone(),
+            subject: lines
+                .find(|line| !line.is_empty() && !line.starts_with('#'))
+                .unwrap_or_default()
+                .to_owned(),
+            reason: reason.to_owned(),
+            is_fault: false,
+        }
     }
 }
 

@@ -15,9 +15,8 @@ pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
             line,
             ..file.script(text, line)
         });
-        let earlier = format!("pre{name}");
-        task.needs
-            .extend(scripts[&earlier].is_string().then_some(earlier));
+        task.needs.push(format!("pre{name}"));
+        task.followed_by.push(format!("post{name}"));
         // Only the package manager sets these variables.
         if text.contains("$npm_") || text.contains("${npm_") {
             task.whole = Some(format!("npm run {}", quote(name)));

@@ -163,7 +163,17 @@ impl<'a> Worker<'a> {
             return vec![part];
         }
         let whole = self.run_task(part.task.whole());
-        part.is_superseded = true;
+        // A proven finding of the part stands if the whole gave no result that could speak against it.
+        let has_result = whole
+            .runs
+            .get(Step::Current)
+            .is_some_and(|run| run.as_ref().is_ok_and(|run| run.breakdown.is_none()));
+        part.is_superseded = has_result
+            || !part
+                .judgement
+                .faults
+                .iter()
+                .any(|fault| fault.proof.is_proven() && !fault.is_breakdown());
         vec![part, whole]
     }
 

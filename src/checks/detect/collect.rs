@@ -1,0 +1,260 @@
+//! What becomes of each single command that a walk reaches: a check, a step before later checks, an
+//! entry in the list of what is not covered, or nothing.
+
+use super::command::{Detected, EarlierStep, Priority};
+use super::context::Context;
+use super::names::{self, Purpose};
+use super::programs::{self, CommandKind};
+use super::statements::{self, Word, text_of, values};
+use crate::base::ascii::re;
+use crate::base::path;
+use crate::base::text::name_parts;
+use crate::checks::builtin::{Ecosystem, Role, Tool};
+use crate::checks::tasks::{Origin, ProjectFiles, Runner, Uncovered};
+use crate::config::TASK_PREFIX;
+
+#[derive(Default)]
+pub struct Collector {
+    pub found: Vec<Detected>,
+    pub uncovered: Vec<Uncovered>,
+    /// The builds of the CI. Those that no check turns out to need are not covered.
+    pub builds: Vec<Uncovered>,
+    /// The tools that a task runs and lets fail, each with that task's folder.
+    pub forgiven: Vec<(&'static str, String)>,
+    /// The places of the commands that a task which runs whole will run in its own way.
+    pub claimed: Vec<Origin>,
+    /// The steps so far of the task at which the walk started.
+    pub earlier: Vec<EarlierStep>,
+}
+
+/// What is done with a command that is no known tool.
+enum Use {
+    Check(Option<Role>),
+    Step { builds: bool },
+    NotCovered(&'static str),
+    Nothing,
+}
+
+/// `is_last` says that the command ends its task, and so is what the task is for.
+fn use_of(kind: CommandKind, text: &str, context: &Context, is_last: bool) -> Use {
+    match (kind, context.purpose) {
+        (CommandKind::Irrelevant, _) => Use::Nothing,
+        (CommandKind::Excluded(reason), _) => Use::NotCovered(reason),
+        (CommandKind::Unwanted, Purpose::Check(_)) if is_last => {
+            Use::NotCovered("is no check, by its name")
+        }
+        (CommandKind::Unwanted, _) => Use::Nothing,
+        (CommandKind::Check(_), _) if context.priority == Priority::FixOrBuild => Use::Nothing,
+        (CommandKind::Check(role), Purpose::Check(named)) => Use::Check(role.or(named)),
+        (CommandKind::Check(_), Purpose::Fix | Purpose::Never) if !text.contains("--check") => {
+            Use::Nothing
+        }
+        (CommandKind::Check(role), _) => Use::Check(role),
+        (CommandKind::Unknown, Purpose::Check(role)) if is_last => Use::Check(role),
+        (CommandKind::Build, Purpose::Check(role)) if is_last && context.runner != Runner::Ci => {
+            Use::Check(role)
+        }
+        (_, Purpose::Fix) => Use::Nothing,
+        (CommandKind::Build, _) => Use::Step { builds: true },
+        (CommandKind::FileOperation | CommandKind::Unknown, purpose) => Use::Step {
+            builds: purpose == Purpose::Build && context.runner != Runner::Ci,
+        },
+    }
+}
+
+impl Collector {
+    pub fn leave_out(&mut self, origin: &Origin, subject: &str, reason: &str) {
+        self.uncovered.push(Uncovered::new(origin, subject, reason));
+    }
+
+    pub fn report_fault(&mut self, origin: &Origin, subject: &str, reason: &str) {
+        self.uncovered.push(Uncovered {
+            is_fault: true,
+            ..Uncovered::new(origin, subject, reason)
+        });
+    }
+
+    /// Names a command as not covered, if it is there to check something.
+    pub fn exclude(&mut self, text: &str, reason: &str, context: &Context) {
+        let is_check = context.is_for_checking()
+            || names::mentions_check(text)
+            || re!(r"--exit-code|\baudit\b|\bdeny\b").is_match(text);
+        if is_check && context.priority != Priority::FixOrBuild {
+            self.leave_out(&context.origin, text, reason);
+        }
+    }
+
+    pub fn forgive(&mut self, text: &str, context: &Context) {
+        for tool in programs::tools_in(text) {
+            self.forgiven.push((&tool.id, context.shell.folder.clone()));
+        }
+    }
+
+    pub fn add_step(&mut self, text: String, context: &Context, builds: bool, may_fail: bool) {
+        let shell = context.shell.clone();
+        let step = EarlierStep {
+            shell,
+            text,
+            may_fail,
+            builds,
+        };
+        if !self.earlier.contains(&step) {
+            self.earlier.push(step);
+        }
+    }
+
+    fn start_check(&self, launcher: &[Word], program: &[Word], context: &Context) -> Detected {
+        Detected {
+            origin: context.origin.clone(),
+            priority: context.priority,
+            is_in_ci: context.is_in_ci,
+            earlier: self.earlier.clone(),
+            shell: context.shell.clone(),
+            launcher: context.wrap(launcher),
+            program: program.to_vec(),
+            files: context.files.clone(),
+            ..Detected::default()
+        }
+    }
+
+    /// Takes up a command, given from its program on, if it is a known tool. Returns whether it is.
+    pub fn add_tool(
+        &mut self,
+        launcher: &[Word],
+        words: &[Word],
+        context: &Context,
+        files: &ProjectFiles,
+    ) -> bool {
+        let Some((tool, length)) = programs::tool_of(&values(words)) else {
+            return false;
+        };
+        let (program, arguments) = words.split_at(length);
+        let text = text_of(&[&context.wrap(launcher), words].concat());
+        if does_other_work(tool, &values(arguments), context) {
+            return true;
+        }
+        if tool.never.are_among(&values(arguments)) {
+            self.exclude(&text, "is not the tool's checking form", context);
+            return true;
+        }
+        let mut found = self.start_check(launcher, program, context);
+        found.use_tool(tool, arguments, files);
+        if found.priority == Priority::Everyday && tool.runs_tests() && !context.is_for_tests {
+            found.priority = Priority::Aggregate;
+        }
+        // The step's failure is reported by the check that it also is.
+        if tool.emits && found.writes {
+            self.add_step(text, context, true, true);
+        }
+        self.found.push(found);
+        true
+    }
+
+    pub fn add_unknown_command(
+        &mut self,
+        launcher: &[Word],
+        words: &[Word],
+        kind: CommandKind,
+        context: &Context,
+        is_last: bool,
+    ) {
+        let text = text_of(&[&context.wrap(launcher), words].concat());
+        match use_of(kind, &text, context, is_last) {
+            Use::Nothing => {}
+            Use::NotCovered(reason) => self.exclude(&text, reason, context),
+            Use::Check(role) => self.add_unknown_check(launcher, words, role, context),
+            Use::Step { builds } => {
+                let is_named_build =
+                    re!(r"\b(?:build|compile)\b").is_match(&format!("{text} {}", context.name));
+                if builds && context.is_in_ci && is_named_build {
+                    let reason = "is a build, which only runs before a check that needs it";
+                    self.builds
+                        .push(Uncovered::new(&context.origin, &text, reason));
+                }
+                // Removing what is not there is no reason to leave a check out.
+                self.add_step(text, context, builds, kind == CommandKind::FileOperation);
+            }
+        }
+    }
+
+    fn add_unknown_check(
+        &mut self,
+        launcher: &[Word],
+        words: &[Word],
+        role: Option<Role>,
+        context: &Context,
+    ) {
+        let mut found = self.start_check(launcher, words, context);
+        let mut name = context.name.as_str();
+        if name.is_empty() || name == "lint-staged" {
+            let program = words
+                .first()
+                .and_then(|word| word.value.split_whitespace().next());
+            name = path::stem(programs::program_name(program.unwrap_or_default()));
+        }
+        found.id = format!(
+            "{TASK_PREFIX}{}",
+            Vec::from_iter(name_parts(name)).join("-")
+        );
+        found
+            .program
+            .retain(|word| !matches!(word.raw.as_str(), "--fix" | "--write-changes"));
+        found.roles.extend(role);
+        found.writes = true;
+        if context.runner == Runner::Package {
+            found.ecosystem = Ecosystem::Node;
+            found.reads_packages = matches!(role, Some(Role::Test | Role::Types));
+            found.needs_builds = found.reads_packages;
+        }
+        if let [pipeline] = words {
+            take_on_tools(&pipeline.raw, &mut found);
+        }
+        self.found.push(found);
+    }
+
+    /// Takes up a task or a script that cannot be taken apart. `content` is the text of all that it runs.
+    pub fn add_whole_task(&mut self, command: &str, content: &str, context: &Context) {
+        let kind = match (context.purpose, programs::exclusion(content)) {
+            (Purpose::Check(_), Some(reason)) => CommandKind::Excluded(reason),
+            (Purpose::Check(role), None) => CommandKind::Check(role),
+            (Purpose::Never | Purpose::Fix, _) | (_, Some(_)) => CommandKind::Irrelevant,
+            _ if programs::installs(content) => CommandKind::Irrelevant,
+            (Purpose::Build, _) => CommandKind::Build,
+            _ => programs::kind_of_text(content),
+        };
+        let count = self.found.len();
+        let words = statements::words_of(command);
+        let (assignments, words) = statements::split_assignments(&words);
+        self.add_unknown_command(assignments, words, kind, context, false);
+        if let Some(found) = self.found.get_mut(count) {
+            take_on_tools(content, found);
+        }
+    }
+}
+
+fn does_other_work(tool: &Tool, arguments: &[&str], context: &Context) -> bool {
+    let asks = arguments
+        .iter()
+        .any(|word| matches!(*word, "--version" | "--help"));
+    // Given a hook's files, a test runner or tsc would not check the project.
+    let takes_whole_project =
+        tool.runs_tests() || tool.reads_packages.is_some() && tool.narrow.is_none();
+    // Tests that a build or a fixer runs are there to write something, such as snapshots.
+    let writes_snapshots = tool.runs_tests() && context.priority == Priority::FixOrBuild;
+    asks || takes_whole_project && context.files.is_some() || writes_snapshots
+}
+
+/// A command that runs whole does the work of the tools that its text names.
+fn take_on_tools(content: &str, found: &mut Detected) {
+    let tools = programs::tools_in(content);
+    found.named_tools = tools.iter().map(|tool| tool.id.as_str()).collect();
+    found
+        .roles
+        .extend(tools.iter().flat_map(|tool| &tool.roles));
+    if let Some(first) = tools
+        .first()
+        .filter(|first| tools.iter().all(|tool| tool.ecosystem == first.ecosystem))
+    {
+        found.ecosystem = first.ecosystem;
+    }
+}
