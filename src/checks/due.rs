@@ -214,7 +214,7 @@ impl<'a> Due<'a> {
             ) else {
                 continue;
             };
-            if self.is_stale(package, &entry, root) {
+            if self.is_stale(package, &entry, package == own, root) {
                 let missing = build
                     .iter()
                     .filter(|step| !steps.contains(*step) && !command.earlier.contains(step));
@@ -225,10 +225,12 @@ impl<'a> Due<'a> {
     }
 
     /// An isolated build is thrown away, so what an earlier turn changed is out of date as well.
-    fn is_stale(&self, package: &str, entry: &str, root: &Path) -> bool {
+    fn is_stale(&self, package: &str, entry: &str, builds_its_tests: bool, root: &Path) -> bool {
         let built = disk::modified(&root.join(entry));
         let is_source = |file: &&str| {
-            self.packages.owner(file) == package && !role::is_test(file) && !is_documentation(file)
+            self.packages.owner(file) == package
+                && (builds_its_tests || !role::is_test(file))
+                && !is_documentation(file)
         };
         let mut sources = self.packages.sources(package).filter(is_source);
         built.is_none()

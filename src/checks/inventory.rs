@@ -104,7 +104,7 @@ impl<'a> Inventory<'a> {
         for file in self.tree.paths().filter(|file| {
             Language::of(file, "").is_program()
                 && is_own(file)
-                && !["css", "scss", "less"].contains(&path::extension(file))
+                && !["", "css", "scss", "less", "sh", "mk"].contains(&path::extension(file))
         }) {
             by_language
                 .entry(Language::of(file, "").name)

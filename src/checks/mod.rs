@@ -173,7 +173,11 @@ impl Checking<'_> {
         };
         let mut detection = Detection::default();
         if trust.detects(config) {
-            detection = detect_around(change, &versions.before, &versions.after, config);
+            // A turn cannot relax its own judge. A commit is judged by the tasks that it has, as by its config.
+            detection = match self.context.turn.is_some() || change.started.is_some() {
+                true => detect_around(change, &versions.before, &versions.after, config),
+                false => Detection::of(&files, config),
+            };
         }
         planner.add_detected(&mut plan, &detection, files);
         self.report_unread_tasks(&detection);

@@ -76,7 +76,9 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         approval::is_run_by_agent(&store),
     )?;
     if config.tools().next().is_none() && checks.is_empty() {
-        print("There are no checks and no reviewer, so there is nothing to trust.\n");
+        print(
+            "There are no checks and no reviewer, so there is nothing to trust. `stopgate install --checks` finds the project's own.\n",
+        );
         return Ok(());
     }
     let isolation = isolate::detect(here.root(), Some(&store));

@@ -254,3 +254,12 @@ def test_sarif_is_read_as_its_specification_says(result, is_failure):
         blocks_at(p, a.stop(), "cart.py", "def total")
     else:
         does_not_block(a.stop())
+
+
+def test_an_earlier_step_and_the_tests_share_one_shell():
+    makefile = "test:\n\texport D=$$(mktemp -d); echo 1 > seed; cp seed $$D; pytest\n"
+    _, a = start(python({"Makefile": makefile, "test_cart.py": CART_TEST}, "pytest"))
+    a.write(
+        "test_seed.py", "import os\n\n\ndef test_seed():\n    open(os.environ['D'] + '/seed')\n"
+    )
+    is_silent(a.stop())

@@ -98,7 +98,9 @@ fn only_the_named_checks_are_approved_and_the_others_are_not_mentioned_again() {
 
 /// A project whose `lint` task has a variable and a selection, and whose ruff prints what it is given.
 fn with_task(config: &str) -> Project {
-    let project = with_ruff("echo \"$SHOP $* $(head -1 src/a.py)\"; ! grep -q B src/a.py");
+    let project = with_ruff(
+        "echo \"$SHOP $* $(head -1 src/a.py)\"; [ $SHOP = none ] || ! grep -q B src/a.py",
+    );
     project.write("Makefile", "lint:\n\tSHOP=fruit ruff check src --fix\n");
     project.write("src/a.py", "A = 1\n");
     project.configure(config);
@@ -152,12 +154,11 @@ fn the_config_adjusts_a_detected_check() {
 #[test]
 fn a_turn_is_judged_by_the_task_as_it_stood_before() {
     let project = with_task("");
-    project.write("Makefile", "lint:\n\ttrue\n");
-    project.write("src/a.py", "B = 2\n");
-    assert_has(
-        &project.stopgate("check --worktree").out,
-        &["[ruff]", "as it stood before"],
-    );
+    let agent = project.agent();
+    agent.edit("Makefile", "fruit", "none");
+    agent.edit("src/a.py", "A = 1", "B = 2");
+    assert_has(&agent.stop().told(), &["[ruff]", "as it stood before"]);
+    assert_eq!(project.check("--worktree").findings(), NOTHING);
 }
 
 #[test]

@@ -15,12 +15,20 @@ use crate::checks::tasks::Uncovered;
 
 /// Returns the commands that run, and adds those that check something else to `uncovered`.
 pub fn among(mut found: Vec<Detected>, uncovered: &mut Vec<Uncovered>) -> Vec<Detected> {
-    // Of two that are alike, the one with more earlier steps lacks nothing.
+    // Of two that are alike, an everyday one with more earlier steps lacks nothing. Any other task's
+    // steps may be for its other commands, so there the one with fewer will do.
     found.sort_by_key(|command| {
+        let steps = command.earlier.len();
+        let needed_steps = if command.priority == Priority::Everyday {
+            steps
+        } else {
+            0
+        };
         (
             command.priority,
             needs_other_toolchain(command),
-            Reverse(command.earlier.len()),
+            Reverse(needed_steps),
+            steps,
         )
     });
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();

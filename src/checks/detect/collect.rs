@@ -21,10 +21,18 @@ pub struct Collector {
     pub builds: Vec<Uncovered>,
     /// The tools that a task runs and lets fail, each with that task's folder.
     pub forgiven: Vec<(&'static str, String)>,
-    /// The places of the commands that a task which runs whole will run in its own way.
-    pub claimed: Vec<Origin>,
+    /// The places of the commands that a task which runs whole will run in its own way, with its priority.
+    pub claimed: Vec<(Origin, Priority)>,
+    /// The task being followed starts something or undoes something, so its commands belong together.
+    pub needs_whole_run: bool,
     /// The steps so far of the task at which the walk started.
     pub earlier: Vec<EarlierStep>,
+}
+
+/// How much had been collected at some point.
+pub struct Mark {
+    found: usize,
+    earlier: usize,
 }
 
 /// What is done with a command that is no known tool.
@@ -84,6 +92,24 @@ impl Collector {
         }
     }
 
+    pub fn mark(&self) -> Mark {
+        Mark {
+            found: self.found.len(),
+            earlier: self.earlier.len(),
+        }
+    }
+
+    /// Forgets the checks and the steps since `mark`, if they must not run apart. Returns whether it did.
+    pub fn take_back_inseparable(&mut self, mark: Mark) -> bool {
+        let is_inseparable = self.needs_whole_run && self.found.len() > mark.found;
+        if is_inseparable {
+            self.found.truncate(mark.found);
+            self.earlier.truncate(mark.earlier);
+            self.needs_whole_run = false;
+        }
+        is_inseparable
+    }
+
     pub fn forgive(&mut self, text: &str, context: &Context) {
         for tool in programs::tools_in(text) {
             self.forgiven.push((&tool.id, context.shell.folder.clone()));
@@ -113,6 +139,7 @@ impl Collector {
             launcher: context.wrap(launcher),
             program: program.to_vec(),
             files: context.files.clone(),
+            package_script: (context.runner == Runner::Package).then(|| context.name.clone()),
             ..Detected::default()
         }
     }
@@ -159,7 +186,18 @@ impl Collector {
         is_last: bool,
     ) {
         let text = text_of(&[&context.wrap(launcher), words].concat());
-        match use_of(kind, &text, context, is_last) {
+        let usage = use_of(kind, &text, context, is_last);
+        // A command after tests that were set up is likely to put things back as they were.
+        let follows_set_up = self.found.last().is_some_and(|tests| {
+            tests.runs_tests()
+                && tests
+                    .earlier
+                    .iter()
+                    .any(|step| !step.builds && self.earlier.contains(step))
+        });
+        self.needs_whole_run |=
+            follows_set_up && matches!(kind, CommandKind::Unknown | CommandKind::FileOperation);
+        match usage {
             Use::Nothing => {}
             Use::NotCovered(reason) => self.exclude(&text, reason, context),
             Use::Check(role) => self.add_unknown_check(launcher, words, role, context),
@@ -171,8 +209,13 @@ impl Collector {
                     self.builds
                         .push(Uncovered::new(&context.origin, &text, reason));
                 }
-                // Removing what is not there is no reason to leave a check out.
-                self.add_step(text, context, builds, kind == CommandKind::FileOperation);
+                // Nothing that a later step of the CI checks reads a distribution or the documents.
+                let is_packaging =
+                    re!(r"(?:-m|uv|poetry|hatch|pdm) build|mkdocs|sphinx|mdbook|\bdocs?\b")
+                        .is_match(&text);
+                // A task goes on after it removed what was not there, or after `[ ... ] && ...` did nothing.
+                let may_fail = re!(r"^rm |^(?:test|\[\[?) [^|]*&&[^|]*$").is_match(&text);
+                self.add_step(text, context, builds && !is_packaging, may_fail);
             }
         }
     }

@@ -84,6 +84,8 @@ pub struct Detected {
     pub operands: Option<Vec<usize>>,
     /// A hook's command is given these files.
     pub files: Option<FileFilter>,
+    /// The name of the package script that has the command.
+    pub package_script: Option<String>,
     /// Shell text that makes the tool report in its format.
     pub reporting: String,
     pub writes: bool,

@@ -26,7 +26,7 @@ pub use usual::is_config;
 
 use self::statements::Word;
 use self::walk::Walker;
-use super::tasks::{ProjectFiles, Runner, Tasks, Uncovered, quote};
+use super::tasks::{Origin, ProjectFiles, Runner, Tasks, Uncovered, quote};
 use crate::config::Config;
 
 #[derive(Default)]
@@ -53,9 +53,12 @@ impl Detection {
             }
         }
         let mut collector = walker.collector;
-        collector
-            .found
-            .retain(|command| !collector.claimed.contains(&command.origin));
+        collector.found.retain(|command| {
+            let claims_it = |(origin, priority): &(Origin, Priority)| {
+                *origin == command.origin && *priority <= command.priority
+            };
+            command.tool.is_none() || !collector.claimed.iter().any(claims_it)
+        });
         let mut uncovered = [tasks.unread.clone(), collector.uncovered].concat();
         let mut commands = choose::among(collector.found, &mut uncovered);
         for build in collector.builds {
@@ -83,7 +86,7 @@ impl Detection {
         }
     }
 
-    /// The commands from before a change judge it. Those that it adds for a new tool or a new folder run
+    /// The commands from before a change judge it. Those that it alters, or adds for a new tool or folder, run
     /// too. Packages are built as they are after it, since an old build may lack what the change needs.
     pub fn add_later(&mut self, later: Self) {
         for command in &mut self.commands {
@@ -92,10 +95,12 @@ impl Detection {
         }
         let known = self.commands.len();
         for command in later.commands {
-            let is_known = |earlier: &Detected| {
-                earlier.id == command.id && earlier.folder() == command.folder()
+            let stays = |earlier: &Detected| {
+                earlier.id == command.id
+                    && earlier.folder() == command.folder()
+                    && !earlier.is_altered
             };
-            if !self.commands[..known].iter().any(is_known) {
+            if !self.commands[..known].iter().any(stays) {
                 self.commands.push(command);
             }
         }

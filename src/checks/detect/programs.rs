@@ -229,6 +229,7 @@ pub fn wrappers_for_callee<'w>(wrappers: &'w [Word], call: &[Word]) -> &'w [Word
         .get(locator_length(&values(&command)).unwrap_or(0)..)
         .unwrap_or_default();
     match needed {
+        [first, ..] if matches!(first.value.as_str(), "pipx" | "uvx") => &[],
         [before @ .., _, option] if option.value == "-m" => before,
         _ => needed,
     }
@@ -302,7 +303,7 @@ pub fn installs(text: &str) -> bool {
 
 fn only_prints(words: &[&str]) -> bool {
     let quiet = re!(
-        r"(?x) ^(?: echo|printf|true|:|exit|set|trap|test|\[|wait|sleep|ls|cat|pwd|which|command|type|date
+        r"(?x) ^(?: echo|printf|true|:|exit|set|wait|sleep|ls|cat|pwd|which|command|type|date
             |env|printenv|gh|codecov|coveralls|coverage|open|git|sha256sum )$"
     );
     let asks = |word: &&str| matches!(*word, "--version" | "version" | "--help");
@@ -326,7 +327,14 @@ pub fn kind_of(words: &[&str], text: &str) -> CommandKind {
     let mut subject = vec![program];
     subject.extend(operands.filter(|word| !word.contains('/')).chain(flags));
     let purpose = names::purpose_of(&subject.join(" "));
+    if matches!(words[0], "test" | "[") {
+        return CommandKind::Unknown;
+    }
     let checker = CHECKERS.iter().find(|(name, _)| *name == program);
+    // What is printed into a file is there for a later command to read.
+    if only_prints(words) && re!(r#">\s*["']?[\w.]"#).is_match(text) && !installs(text) {
+        return CommandKind::FileOperation;
+    }
     if installs(text) || program != "git" && program != "coverage" && only_prints(words) {
         return CommandKind::Irrelevant;
     }

@@ -102,6 +102,10 @@ fn of_list(list: &CompoundList) -> Vec<Statement> {
     for item in &list.0 {
         let is_in_background = matches!(item.1, SeparatorOperator::Async);
         let text = item.0.to_string().trim().to_owned();
+        if let Some(guarded) = of_condition(&text).filter(|_| !item.0.additional.is_empty()) {
+            statements.push(guarded);
+            continue;
+        }
         let mut chain = of_pipeline(&item.0.first, is_in_background);
         for next in &item.0.additional {
             match next {
@@ -109,18 +113,25 @@ fn of_list(list: &CompoundList) -> Vec<Statement> {
                 AndOr::Or(rescue) if forgives(&rescue.to_string()) => {
                     chain = vec![Statement::Forgiven(text.clone())]
                 }
-                // In `test -f .env || cp example .env`, the second command is the one that matters.
-                AndOr::Or(_)
-                    if re!(r"^(?:test|\[) +-[fde] ").is_match(&text) && !text.contains("exit") =>
-                {
-                    chain = vec![Statement::Compound(text.clone())];
-                }
                 AndOr::Or(_) => {}
             }
         }
         statements.extend(chain);
     }
     statements
+}
+
+/// A list that starts with a condition, as `test -f .env || cp example .env` does, is kept in one piece.
+fn of_condition(text: &str) -> Option<Statement> {
+    if !re!(r"^(?:test|\[\[?) ").is_match(text) {
+        return None;
+    }
+    Some(
+        match re!(r"(?:&&|\|\|) (?:export |source |\. |\w+=)").is_match(text) {
+            true => Statement::Setting(text.to_owned()),
+            false => Statement::Compound(text.to_owned()),
+        },
+    )
 }
 
 /// Whether a command after `||` lets the failure before it pass.
@@ -152,10 +163,9 @@ fn of_pipeline(pipeline: &Pipeline, is_in_background: bool) -> Vec<Statement> {
             Statement::Subshell(of_list(&inner.list))
         }
         Some(Command::Function(_)) => Statement::Setting(text),
-        // A conditional that only sets variables is kept. One that only guards or prints is not needed.
+        // A conditional that only sets variables, or guards what follows, stays in front of that.
         _ if text.starts_with("if") && text.lines().all(starts_no_program) => {
-            let sets = re!(r"(?m)^\s*(?:export |\w+=)").is_match(&text) && !text.contains("exit");
-            return Vec::from_iter(sets.then_some(Statement::Setting(text)));
+            Statement::Setting(text)
         }
         _ => Statement::Compound(text),
     };
@@ -172,6 +182,7 @@ fn of_simple(simple: Simple) -> Option<Statement> {
             "export" | "source" | "." | "unset" | "ulimit" | "shopt" | "declare" | "readonly",
             ..,
         ]
+        | [":", _, ..]
         | ["set", "-a" | "+a"]
         | ["set", _, "allexport"] => Statement::Setting(simple.text),
         _ => Statement::Command(simple),

@@ -161,6 +161,54 @@ fn a_wrapper_is_not_carried_into_another_folder() {
 }
 
 #[test]
+fn a_task_that_starts_something_or_puts_something_back_runs_whole() {
+    for recipe in [
+        "cp .env saved\n\tcp test.env .env\n\tpytest\n\tmv saved .env",
+        "mv a.db b.db; trap 'mv b.db a.db' EXIT; pytest",
+        "python -m http.server & pytest",
+    ] {
+        assert_finds(
+            &[
+                ("Makefile", &format!("test:\n\t{recipe}\n")),
+                ("pytest.ini", ""),
+            ],
+            &["task-test: make test"],
+        );
+    }
+    let makefile = "test:\n\t$(MAKE) run-tests DB=test.db\nrun-tests:\n\tpytest\n";
+    assert_finds(
+        &[("Makefile", makefile)],
+        &["task-test: make run-tests DB=test.db"],
+    );
+}
+
+#[test]
+fn what_guards_the_tests_or_writes_their_settings_is_kept() {
+    for (line, kept) in [
+        (r#": "${DB:=test.db}""#, r#": "${DB:=test.db}""#),
+        (
+            "test \"$DB\" = test.db || exit 1",
+            "test \"$DB\" = test.db || exit 1",
+        ),
+        (
+            "if [ -z \"$DB\" ]; then exit 1; fi",
+            "if [ -z \"$DB\" ]; then\n    exit 1\nfi",
+        ),
+        ("echo A=1 > .env.test", "echo A=1 > .env.test"),
+    ] {
+        let script = format!("{line}\npytest\n");
+        assert_finds(
+            &[("Makefile", "test:\n\tsh t.sh\n"), ("t.sh", &script)],
+            &[&format!("pytest: {kept} && pytest")],
+        );
+    }
+    let ci = workflow(
+        "      - run: echo A=b >> $GITHUB_ENV\n      - run: pytest\n      - {run: mypy ., if: false}\n",
+    );
+    assert_finds(&[(WORKFLOW, &ci)], &["pytest: export A=b && pytest"]);
+}
+
+#[test]
 fn no_command_of_a_checking_task_is_lost() {
     let manifest = scripts(&[
         (

@@ -39,7 +39,7 @@ impl<'t> Walker<'t> {
     pub fn start_at(&mut self, task: &'t Task) -> Vec<EarlierStep> {
         let name = &task.name;
         if let Some(context) = Context::starting_at(task) {
-            self.budget = limits::TASK_CALLS;
+            (self.budget, self.collector.needs_whole_run) = (limits::TASK_CALLS, false);
             self.follow_task(task, &context, &[]);
         } else if names::purpose_of(name) == Purpose::Occasional
             && names::mentions_check(name)
@@ -98,23 +98,54 @@ impl<'t> Walker<'t> {
     fn follow_task(&mut self, task: &'t Task, caller: &Context, arguments: &[Word]) {
         let context = caller.inside_task(task);
         self.enter(&task.origin, &task.name, |walker| {
-            if let Some(command) = &task.whole {
-                let content = walker.tasks.text_of_all(task);
-                return walker.collector.add_whole_task(command, &content, &context);
+            let mark = walker.collector.mark();
+            if !task.is_computed {
+                walker.follow_parts(task, &context, arguments);
             }
-            walker.follow_siblings(task, &task.needs, &context);
-            for (index, script) in task.scripts.iter().enumerate() {
-                let is_last = index + 1 == task.scripts.len() || task.runner == Runner::Ci;
-                walker.follow_script(script, context.clone(), is_last.then_some(arguments));
-                if task.runner == Runner::Ci {
-                    walker
-                        .collector
-                        .earlier
-                        .retain(|step| step.builds && context.purpose != Purpose::Never);
-                }
+            if let Some(command) = task.command()
+                && (task.is_computed || walker.collector.take_back_inseparable(mark))
+            {
+                walker.add_whole(&command, &walker.tasks.text_of_all(task), &context);
             }
-            walker.follow_siblings(task, &task.followed_by, &context);
         });
+    }
+
+    fn follow_parts(&mut self, task: &'t Task, context: &Context, arguments: &[Word]) {
+        self.follow_siblings(task, &task.needs, context);
+        for (index, script) in task.scripts.iter().enumerate() {
+            let is_last = index + 1 == task.scripts.len() || task.runner == Runner::Ci;
+            self.follow_script(script, context.clone(), is_last.then_some(arguments));
+            if task.runner == Runner::Ci {
+                self.collector
+                    .earlier
+                    .retain(|step| step.builds && context.purpose != Purpose::Never);
+                self.collector.needs_whole_run = false;
+            }
+        }
+        self.follow_siblings(task, &task.followed_by, context);
+    }
+
+    fn add_whole(&mut self, command: &str, content: &str, context: &Context) {
+        self.claim_tasks_in(content, context);
+        self.collector.add_whole_task(command, content, context);
+    }
+
+    /// The tasks that `text` names may get variables from it, so their commands must not run without those.
+    fn claim_tasks_in(&mut self, text: &str, context: &Context) {
+        for task in self.tasks.of_runner(context.runner, &context.shell.folder) {
+            if task.name != context.name && text.split_whitespace().any(|word| word == task.name) {
+                self.claim(task, context);
+            }
+        }
+    }
+
+    fn claim(&mut self, task: &Task, context: &Context) {
+        for script in &task.scripts {
+            self.collector.claimed.push((
+                Origin::new(&task.origin.file, script.line),
+                context.priority,
+            ));
+        }
     }
 
     fn follow_siblings(&mut self, task: &'t Task, names: &[String], context: &Context) {
@@ -166,7 +197,19 @@ impl<'t> Walker<'t> {
             script.text.trim_end(),
             text_of(appended.unwrap_or_default())
         );
-        self.follow_text(text.trim_end(), context, appended.is_some());
+        let mark = self.collector.mark();
+        self.follow_text(text.trim_end(), context.clone(), appended.is_some());
+        // A step of the CI has no runner here that could run it whole, so its text does.
+        if context.runner == Runner::Ci && self.collector.take_back_inseparable(mark) {
+            let kind = programs::kind_of_text(&text);
+            self.collector.add_unknown_command(
+                &[],
+                &[Word::new(text.trim())],
+                kind,
+                &context,
+                true,
+            );
+        }
     }
 
     /// The folder of the project that `route` leads to.
@@ -260,6 +303,9 @@ impl<'t> Walker<'t> {
 
     /// Looks past the command's wrappers for a known tool or for a call of another task.
     fn follow_command(&mut self, simple: Simple, context: &Context, is_last: bool) {
+        if simple.is_in_background || simple.text.starts_with("trap ") {
+            self.collector.needs_whole_run = true;
+        }
         let mut words = Vec::new();
         for word in &simple.words {
             match word.value.as_str() {
@@ -307,12 +353,12 @@ impl<'t> Walker<'t> {
             _ if runs_tasks && context.runner == Runner::Ci => {
                 CommandKind::Excluded("calls tasks in a way that stopgate cannot follow")
             }
-            CommandKind::Unknown | CommandKind::Build if simple.is_in_background => {
-                CommandKind::Irrelevant
-            }
             CommandKind::Unknown if simple.is_piped => programs::kind_of_text(&simple.text),
             kind => kind,
         };
+        if runs_tasks && context.runner != Runner::Ci {
+            self.claim_tasks_in(&simple.text, context);
+        }
         // A step may be there for the file that it redirects to. A check's output has to be seen.
         let needs_redirection =
             simple.text.contains(['<', '>']) && !matches!(kind, CommandKind::Check(_));
@@ -357,11 +403,7 @@ impl<'t> Walker<'t> {
                     && tasks.iter().any(|task| task.leaves(&context.shell.folder)) =>
             {
                 for task in &tasks {
-                    let lines = task
-                        .scripts
-                        .iter()
-                        .map(|script| Origin::new(&task.origin.file, script.line));
-                    self.collector.claimed.extend(lines);
+                    self.claim(task, context);
                 }
                 let texts = Vec::from_iter(tasks.iter().map(|task| self.tasks.text_of_all(task)));
                 self.collector
@@ -379,15 +421,16 @@ impl<'t> Walker<'t> {
             }
             Callee::File(file, passed) => {
                 inner.arguments = words[words.len() - passed..].to_vec();
-                match self.text_to_follow(&file, &inner) {
-                    Some(text) => {
-                        self.follow_file(&file, &text, inner.inside_script(&file, is_last))
-                    }
-                    None => self.collector.add_whole_task(
+                let (text, mark) = (self.text_to_follow(&file, &inner), self.collector.mark());
+                if let Some(text) = &text {
+                    self.follow_file(&file, text, inner.inside_script(&file, is_last));
+                }
+                if text.is_none() || self.collector.take_back_inseparable(mark) {
+                    self.add_whole(
                         &whole_command,
                         &self.files.text(&file),
                         &context.inside_script(&file, is_last),
-                    ),
+                    );
                 }
             }
         }
@@ -437,8 +480,9 @@ fn may_check(script: &Script) -> bool {
     let names_check = re!(
         r"(?i)lint|\btest|check\b|clippy|fmt\b|audit|codeql.*analyze|typos|spell|deny|\.github/workflows/"
     );
-    let is_chore =
-        re!(r"(?i)checkout|setup|set up|cache|upload|download|install|toolchain|codecov|report");
+    let is_chore = re!(
+        r"(?i)checkout|setup|set up|cache|upload|download|install|toolchain|codecov|report|publish|label"
+    );
     !is_chore.is_match(&words)
         && (names_check.is_match(&words) || !programs::tools_in(&script.text).is_empty())
 }

@@ -106,7 +106,7 @@ pub fn line_in(traceback: &str, file: &str) -> Option<usize> {
 /// Without times, line numbers, addresses, temporary folders and the count of what passed.
 pub fn without_measures(line: &str) -> String {
     let measures = re!(
-        r"[\d.]+ ?m?s\b|\.\w+:\d+(?::\d+)?|line \d+|' \(\d+\)|0x[0-9a-f]+|pytest-\d+|\d+ (?:passed|deselected|total|filtered)"
+        r"[\d.]+ ?m?s\b|duration_ms:? [\d.]+|\.\w+:\d+(?::\d+)?|line \d+|' \(\d+\)|0x[0-9a-f]+|pytest-\d+|\d+ (?:passed|deselected|total|filtered)"
     );
     let mut text = line.to_owned();
     for (_, measure) in measures.all(line) {

@@ -44,7 +44,11 @@ impl ByHand {
     }
 
     pub fn rerun(&self, test: &Test) -> Option<String> {
-        let tool = self.command.tool?;
+        // The agent would run the earlier steps outside isolation, and may not know what they change.
+        let tool = self
+            .command
+            .tool
+            .filter(|_| self.command.earlier.is_empty())?;
         let template = tool
             .rerun
             .as_ref()

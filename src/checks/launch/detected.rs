@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use serde_json::Value;
+
 use super::{Call, Ran, compiled, narrow, unknown};
 use crate::base::ascii::re;
 use crate::base::unknown::{Answer, Unknown};
@@ -173,28 +175,16 @@ pub(super) fn in_shell(
     text: &str,
     call: &Call,
 ) -> Command {
-    let mut script = String::new();
-    for step in steps
-        .iter()
-        .filter(|step| call.tree.has(&step.shell.folder))
-    {
-        let own_programs = format!("PATH=$PWD/node_modules/.bin:$PATH\nset -e\n{}", step.text);
-        let lines = step.shell.lines(&own_programs).join("\n");
-        script += &format!("(\n{lines}\n) >\"$STOPGATE_STEPS\" 2>&1\n");
-        if !step.may_fail {
-            script += "[ $? = 0 ] || { cat \"$STOPGATE_STEPS\" >&2; exit 1; }\n";
-        }
-        script += "rm \"$STOPGATE_STEPS\"\n";
-    }
-    let options = if command.shell.has_pipefail {
-        "-e -o pipefail"
-    } else {
-        "-e"
-    };
-    script += &command
-        .shell
-        .lines(&format!("set {options}\n{text}"))
-        .join("\n");
+    let script = script_of(
+        command,
+        &Vec::from_iter(
+            steps
+                .iter()
+                .copied()
+                .filter(|step| call.tree.has(&step.shell.folder)),
+        ),
+        text,
+    );
     log::debug!("the script of `{}` is: {script}", command.id);
     let needs_bash = command.shell.needs_bash
         || command.shell.has_pipefail
@@ -207,12 +197,58 @@ pub(super) fn in_shell(
         .args(["-c", &script, "sh"])
         .current_dir(&call.checkout.root)
         .envs(OFFLINE);
+    if let Some(name) = &command.package_script {
+        let manifest: Value =
+            serde_json::from_str(&call.checkout.read(&command.origin.file)).unwrap_or_default();
+        process.env("npm_lifecycle_event", name);
+        process.envs(
+            manifest["name"]
+                .as_str()
+                .map(|name| ("npm_package_name", name)),
+        );
+        process.envs(
+            manifest["version"]
+                .as_str()
+                .map(|version| ("npm_package_version", version)),
+        );
+    }
     match command.tool {
         Some(tool) => process.envs(&tool.variables),
         // Some runners watch for changes unless they are in CI.
         None => process.env("CI", "true"),
     };
     process
+}
+
+fn script_of(command: &Detected, steps: &[&EarlierStep], text: &str) -> String {
+    let options = if command.shell.has_pipefail {
+        "-e -o pipefail"
+    } else {
+        "-e"
+    };
+    let own = command.shell.lines(&format!("set {options}\n{text}"));
+    let mut script = vec!["stopgate_root=$PWD".to_owned()];
+    let mut written = 0;
+    for step in steps {
+        let run = format!("PATH=$PWD/node_modules/.bin:$PATH\nset -e\n{}", step.text);
+        let lines = step.shell.lines(&run);
+        let settings = &lines[..lines.len() - 1];
+        // A setting that both share runs once, so that both see the same `$(mktemp -d)`.
+        let body = if own.starts_with(settings) && settings.len() >= written {
+            script.extend_from_slice(&settings[written..]);
+            written = settings.len();
+            run
+        } else {
+            format!("cd \"$stopgate_root\"\n{}", lines.join("\n"))
+        };
+        script.push(format!("(\n{body}\n) >\"$STOPGATE_STEPS\" 2>&1"));
+        if !step.may_fail {
+            script.push("[ $? = 0 ] || { cat \"$STOPGATE_STEPS\" >&2; exit 1; }".to_owned());
+        }
+        script.push("rm \"$STOPGATE_STEPS\"".to_owned());
+    }
+    script.extend_from_slice(&own[written..]);
+    script.join("\n")
 }
 
 /// A dependency that is not on this machine says nothing about the code.

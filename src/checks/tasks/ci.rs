@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Mistake, Runner, Script, Task, TaskFile, entries, exports, fill, scalar, strings};
+use super::{
+    Mistake, Runner, Script, Task, TaskFile, entries, exports, fill, quote, scalar, strings,
+};
 use crate::base::ascii::re;
 use crate::base::{limits, path};
 use crate::checks::builtin;
@@ -71,9 +73,25 @@ pub(super) fn read_workflow(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
                 }
             }
         }
+        pass_variables_on(&mut task.scripts);
         tasks.push(task);
     }
     Ok(tasks)
+}
+
+/// A step sets a variable for the later ones by writing it to a file.
+fn pass_variables_on(scripts: &mut [Script]) {
+    let mut settings = Vec::new();
+    for script in scripts {
+        script.settings.splice(..0, settings.clone());
+        for line in script.text.lines().filter(|_| script.obstacle.is_none()) {
+            if let Some([name, value]) =
+                re!(r#"^echo ["']?(\w+)=([^"'$`]*?)["']? *>> *"?\$\{?GITHUB_ENV"#).groups(line)
+            {
+                settings.push(format!("export {name}={}", quote(value)));
+            }
+        }
+    }
 }
 
 struct Job<'a> {
@@ -86,6 +104,9 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn script(&self, step: &Value, from_line: usize) -> Option<Script> {
+        if step["if"] == false || self.keys["if"] == false {
+            return None;
+        }
         let written = step["run"].as_str().or(step["uses"].as_str())?;
         let mut script = self.file.script(written, from_line);
         script.may_fail =

@@ -51,7 +51,5 @@ impl<'a> ProjectFiles<'a> {
 
 /// Fixtures, templates and other people's code have manifests too, and are nobody's to check.
 pub fn is_own(file: &str) -> bool {
-    !role::is_under(file, "vendor node_modules third_party")
-        && !role::is_fixture(file)
-        && !file.contains("{{")
+    !role::is_under(file, "vendor node_modules third_party") && !role::is_sample(file)
 }

@@ -89,7 +89,7 @@ pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
                     ..Script::default()
                 }));
         }
-        task.whole = is_computed.then(|| format!("just {name}"));
+        task.is_computed = is_computed;
         task.needs_bash = true;
         if !attributes.contains("windows") {
             tasks.push(task);

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::{Mistake, Origin, Runner, Script, Task, TaskFile, quote};
+use super::{Mistake, Origin, Runner, Script, Task, TaskFile};
 use crate::base::ascii::re;
 use crate::base::path;
 
@@ -20,7 +20,8 @@ struct Makefile {
     rules: Vec<Rule>,
     /// Variables may come from a file that cannot be read here.
     has_unknown_variables: bool,
-    exports_all: bool,
+    /// Only make can tell which variables a recipe gets.
+    has_unknown_exports: bool,
     /// How many conditionals are open.
     conditionals: usize,
 }
@@ -91,7 +92,8 @@ impl Makefile {
             let line = line.split('#').next().unwrap_or_default().trim();
             let (first, rest) = line.split_once([' ', '\t', '(']).unwrap_or((line, ""));
             match first {
-                "" | "else" | "unexport" | "vpath" | "undefine" => {}
+                "" | "else" | "vpath" | "undefine" => {}
+                "unexport" => self.has_unknown_exports = true,
                 "ifeq" | "ifneq" | "ifdef" | "ifndef" => self.conditionals += 1,
                 "endif" => self.conditionals = self.conditionals.saturating_sub(1),
                 "include" | "-include" | "sinclude" => {
@@ -132,7 +134,7 @@ impl Makefile {
             .strip_prefix("export")
             .filter(|rest| !rest.contains(':'))
         {
-            self.exports_all |= names.is_empty();
+            self.has_unknown_exports |= names.is_empty();
             self.exported
                 .extend(names.split_whitespace().map(str::to_owned));
         } else if let Some((targets, rest)) = line.split_once(':') {
@@ -140,7 +142,7 @@ impl Makefile {
                 .trim_start_matches(':')
                 .split_once(';')
                 .unwrap_or((rest, ""));
-            self.exports_all |= targets == ".EXPORT_ALL_VARIABLES";
+            self.has_unknown_exports |= targets == ".EXPORT_ALL_VARIABLES";
             self.rules.push(Rule {
                 targets: targets.to_owned(),
                 needs: needs.to_owned(),
@@ -227,7 +229,7 @@ impl Makefile {
             lines.push(format!("export {name}=\"{value}\""));
         }
         lines.dedup();
-        (!self.exports_all).then_some(lines)
+        (!self.has_unknown_exports).then_some(lines)
     }
 
     fn add_rule(&self, rule: &Rule, task: &mut Task) {
@@ -272,9 +274,7 @@ impl Makefile {
                 script.settings.insert(0, "CURDIR=$PWD".to_owned());
             }
         }
-        if is_computed {
-            task.whole = Some(format!("make {}", quote(&task.name)));
-        }
+        task.is_computed |= is_computed;
     }
 }
 

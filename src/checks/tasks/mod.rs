@@ -59,8 +59,8 @@ pub struct Task {
     /// The names of the tasks that run afterwards.
     pub followed_by: Vec<String>,
     pub scripts: Vec<Script>,
-    /// Only the task's runner can tell what its scripts are. This command runs it as a whole.
-    pub whole: Option<String>,
+    /// Only the task's runner can tell what its scripts are.
+    pub is_computed: bool,
     /// A hook's command is given these files.
     pub files: Option<FileFilter>,
     pub needs_bash: bool,
@@ -193,6 +193,21 @@ impl Tasks {
 }
 
 impl Task {
+    /// The command that runs the task as a whole, if its runner needs no download for that.
+    pub fn command(&self) -> Option<String> {
+        let runner = match self.runner {
+            Runner::Package => "npm run",
+            Runner::Make => "make",
+            Runner::Just => "just",
+            Runner::Mise => "mise run",
+            Runner::Taskfile => "task",
+            Runner::Tox | Runner::Nox | Runner::Pyproject | Runner::Hook | Runner::Ci => {
+                return None;
+            }
+        };
+        Some(format!("{runner} {}", quote(&self.name)))
+    }
+
     /// In a Makefile, a target such as `bin/golangci-lint` is a file to make.
     pub fn makes_a_file(&self) -> bool {
         self.runner == Runner::Make

@@ -1,6 +1,6 @@
 //! The scripts of a `package.json`.
 
-use super::{Mistake, Runner, Task, TaskFile, entries, hooks, quote};
+use super::{Mistake, Runner, Task, TaskFile, entries, hooks};
 
 pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
     let manifest = file.json()?;
@@ -18,9 +18,7 @@ pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
         task.needs.push(format!("pre{name}"));
         task.followed_by.push(format!("post{name}"));
         // Only the package manager sets these variables.
-        if text.contains("$npm_") || text.contains("${npm_") {
-            task.whole = Some(format!("npm run {}", quote(name)));
-        }
+        task.is_computed = text.contains("$npm_") || text.contains("${npm_");
         tasks.push(task);
     }
     Ok(tasks)

@@ -39,7 +39,7 @@ pub(super) fn read_mise(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
                 ..file.script(text, task.origin.line)
             });
         }
-        task.whole = is_computed.then(|| format!("mise run {}", quote(name)));
+        task.is_computed = is_computed;
         task.needs_bash = true;
         tasks.push(task);
     }
@@ -82,7 +82,7 @@ pub(super) fn read_taskfile(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
                 ..Script::default()
             });
         }
-        task.whole = is_computed.then(|| format!("task {}", quote(name)));
+        task.is_computed = is_computed;
         task.needs_bash = true;
         tasks.push(task);
     }

@@ -102,8 +102,11 @@ impl Doctor<'_> {
                 ));
             }
             Some((name, None)) => {
+                let source = check
+                    .found()
+                    .map_or(String::new(), |found| format!(" of {}", found.source()));
                 return self.fault(
-                    &format!("the check `{id}` needs `{name}`, which is not installed"),
+                    &format!("the check `{id}`{source} needs `{name}`, which is not installed"),
                     &check.remedy(),
                 );
             }
