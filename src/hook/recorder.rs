@@ -100,11 +100,21 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn note_stop(&self, is_blocked: bool) {
-        if is_blocked {
-            let _ = self.session.save(BLOCKED, self.actor(), &true);
-        } else {
+        let is_known = self.session.load(BLOCKED, self.actor()) == Some(is_blocked);
+        // A record that cannot be replaced must not stay and say the opposite.
+        if !is_known
+            && self
+                .session
+                .save(BLOCKED, self.actor(), &is_blocked)
+                .is_err()
+        {
             self.session.remove(BLOCKED, self.actor());
         }
+    }
+
+    /// Whether the state shows that stopgate did not block the agent's last stop.
+    pub fn has_let_through(&self) -> bool {
+        self.session.load(BLOCKED, self.actor()) == Some(false)
     }
 
     fn new_id(&self) -> String {

@@ -41,6 +41,7 @@ pub struct Loop<'a> {
     has_lost_spent: bool,
     /// It was sent back before, and the transcript does not show it.
     transcript_lacks_blocks: bool,
+    /// The state shows how often stopgate has blocked this turn.
     has_stored_count: bool,
 }
 
@@ -50,9 +51,11 @@ impl<'a> Loop<'a> {
         key: &'a str,
         turn: &Turn,
         was_sent_back: bool,
+        has_let_through: bool,
     ) -> Self {
         let stored: Option<Record> = session.and_then(|session| session.load(RECORD, key));
-        let has_stored_count = stored.is_some();
+        // After a stop that stopgate let through, it was another hook that woke or continued the agent.
+        let has_stored_count = stored.is_some() || has_let_through;
         let mut record = stored.unwrap_or_default();
         let has_lost_spent = turn.own_blocks() > record.blocks;
         record.blocks = record.blocks.max(turn.own_blocks());

@@ -168,6 +168,9 @@ impl<'a> Stop<'a> {
             &key,
             &turn,
             self.site.event.was_sent_back || turn.lacks_start,
+            self.site
+                .recorder
+                .is_some_and(|recorder| recorder.has_let_through()),
         );
         let decision = self.review(parts, rework, &project, &file);
         // The checks have read the `.env` files of every folder, so more secrets are known now.
