@@ -1,7 +1,6 @@
 //! Which changed files a detected command can be affected by, and what has to be built before it.
 
 use std::cell::OnceCell;
-use std::path::Path;
 
 use super::builtin::Role;
 use super::detect::{Detected, Detection, EarlierStep, Priority};
@@ -163,7 +162,7 @@ impl<'a> Due<'a> {
                 Language::of(file, "").is_program() && path::name(file) != "setup.py"
             })
         {
-            let text = self.files.text(code);
+            let text = self.files.skim(code);
             unreferenced.retain(|file| !names(&text, file));
             if unreferenced.is_empty() {
                 break;
@@ -174,12 +173,7 @@ impl<'a> Due<'a> {
     }
 
     /// The builds of the npm packages that the command reads through built files which are out of date.
-    pub fn builds_before(
-        &self,
-        command: &Detected,
-        detection: &Detection,
-        root: &Path,
-    ) -> Vec<EarlierStep> {
+    pub fn builds_before(&self, command: &Detected, detection: &Detection) -> Vec<EarlierStep> {
         if !command.needs_builds || detection.builds.is_empty() {
             return Vec::new();
         }
@@ -214,7 +208,7 @@ impl<'a> Due<'a> {
             ) else {
                 continue;
             };
-            if self.is_stale(package, &entry, package == own, root) {
+            if self.is_stale(package, &entry, package == own) {
                 let missing = build
                     .iter()
                     .filter(|step| !steps.contains(*step) && !command.earlier.contains(step));
@@ -225,8 +219,8 @@ impl<'a> Due<'a> {
     }
 
     /// An isolated build is thrown away, so what an earlier turn changed is out of date as well.
-    fn is_stale(&self, package: &str, entry: &str, builds_its_tests: bool, root: &Path) -> bool {
-        let built = disk::modified(&root.join(entry));
+    fn is_stale(&self, package: &str, entry: &str, builds_its_tests: bool) -> bool {
+        let built = disk::modified(&self.files.root.join(entry));
         let is_source = |file: &&str| {
             self.packages.owner(file) == package
                 && (builds_its_tests || !role::is_test(file))
@@ -235,6 +229,6 @@ impl<'a> Due<'a> {
         let mut sources = self.packages.sources(package).filter(is_source);
         built.is_none()
             || self.touched.iter().any(is_source)
-            || sources.any(|file| disk::modified(&root.join(file)) > built)
+            || sources.any(|file| disk::modified(&self.files.root.join(file)) > built)
     }
 }

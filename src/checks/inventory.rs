@@ -150,11 +150,11 @@ impl<'a> Inventory<'a> {
         let changed = Vec::from_iter(self.change.files.iter().map(|file| file.path.as_str()));
         if let Some(found) = check.found().filter(|_| !check.is_direct) {
             let files = ProjectFiles {
+                root: &self.change.root,
                 tree: &self.tree,
                 contents: &self.change.after,
             };
-            target.built_first =
-                Due::new(files, changed).builds_before(found, &self.detection, &self.change.root);
+            target.built_first = Due::new(files, changed).builds_before(found, &self.detection);
         } else if check.sees_only_its_files {
             let covered = |file: &&str| check.covers(file, self.config);
             target.files = changed

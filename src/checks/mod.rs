@@ -67,7 +67,16 @@ pub fn usual_command(id: &str) -> Option<&'static str> {
 
 /// The commands that judge a change, which turned the tree `before` into `after`.
 fn detect_around(change: &ChangeSet, before: &Tree, after: &Tree, config: &Config) -> Detection {
-    let detect = |tree, contents| Detection::of(&ProjectFiles { tree, contents }, config);
+    let detect = |tree, contents| {
+        Detection::of(
+            &ProjectFiles {
+                root: &change.root,
+                tree,
+                contents,
+            },
+            config,
+        )
+    };
     let mut detection = detect(before, &change.before);
     let is_plain_code = |file: &str| {
         re!(r"\.(?:[jt]sx?|py|go|rs|vue|svelte)$").is_match(file)
@@ -168,6 +177,7 @@ impl Checking<'_> {
         }
         let versions = Versions::of(change)?;
         let files = ProjectFiles {
+            root: &change.root,
             tree: &versions.after,
             contents: &change.after,
         };

@@ -125,7 +125,7 @@ impl<'a> Packages<'a> {
         }
         let aliases = self.aliases(package);
         for file in self.sources(package).filter(|_| !package.is_empty()) {
-            let text = self.files.text(file);
+            let text = self.files.skim(file);
             for (_, route) in re!(r"\.\./[\w@./-]+").all(&text) {
                 let owner =
                     path::resolve(path::folder(file), route).map(|place| self.owner(&place));

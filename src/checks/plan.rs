@@ -79,8 +79,7 @@ impl<'a> Planner<'a> {
                 let mut task = self.task(command, &causes, &files);
                 // A build would change the user's files if it ran directly.
                 if !task.check.is_direct {
-                    task.target.built_first =
-                        due.builds_before(command, detection, &self.change.root);
+                    task.target.built_first = due.builds_before(command, detection);
                 }
                 plan.tasks.push(task);
             }

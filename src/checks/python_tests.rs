@@ -55,7 +55,7 @@ fn with_importers<'a>(project: &ProjectFiles<'a>, files: &[&'a str]) -> Vec<&'a 
         re!(r"(?m)^[ \t]*(?:from[ \t]+[\w.]+[ \t]+import[ \t]*(?:\([^)]*\)|.*)|import[ \t].*)");
     let mut importers: HashMap<String, Vec<&str>> = HashMap::new();
     for file in project.named(|name| name.ends_with(".py")) {
-        let text = project.text(file);
+        let text = project.skim(file);
         let mut names = HashSet::new();
         for (_, import) in statement.all(&text) {
             names.extend(words(import));

@@ -10,11 +10,12 @@ use crate::change::ChangeSet;
 use crate::isolate::Replacement;
 use crate::project::stored;
 use crate::tree::ignored::Ignored;
-use crate::tree::{Entry, Mode, Tree, is_document};
+use crate::tree::{DiskState, Entry, Mode, Tree, is_document};
 
 pub struct Versions<'a> {
     pub change: &'a ChangeSet,
     pub on_disk: Tree,
+    disk_state: DiskState,
     /// Under `--staged` and `--range`, this need not be what is on disk.
     pub after: Tree,
     pub before: Tree,
@@ -28,10 +29,11 @@ pub struct Versions<'a> {
 impl<'a> Versions<'a> {
     pub fn of(change: &'a ChangeSet) -> Answer<Self> {
         let stored = change.after.storage().version();
-        let on_disk = match stored {
-            Some((repo, _)) if repo.is_bare() => Tree::default(),
-            _ => Tree::on_disk(&change.root)?,
+        let disk_state = match stored {
+            Some((repo, _)) if repo.is_bare() => DiskState::default(),
+            _ => DiskState::read(&change.root)?,
         };
+        let on_disk = disk_state.tree.clone();
         let after = match stored {
             Some((repo, version)) => Tree::stored(repo, version)?,
             None => on_disk.clone(),
@@ -48,6 +50,7 @@ impl<'a> Versions<'a> {
             change,
             new_output: start.map_or(Vec::new(), |start| ignored.written_since(start)),
             on_disk,
+            disk_state,
             after,
             before,
             ignored,
@@ -135,12 +138,12 @@ impl<'a> Versions<'a> {
             .file_ever_at(path)
             .and_then(|file| file.before.as_ref());
         if let Some(old) =
-            earlier.filter(|old| crate::git::blob_id(old.bytes()).as_ref() == Some(&entry.id))
+            earlier.filter(|old| crate::git::blob_id(old.bytes()).as_deref() == Some(&*entry.id))
         {
             return Ok(old.bytes().to_vec());
         }
         let content = match self.change.after.storage().version() {
-            Some((repo, _)) => stored::blob(repo, Some(&entry.id), path),
+            Some((repo, _)) => stored::blob(repo, Some(&*entry.id), path),
             None => Content::Absent,
         };
         match content {
@@ -156,7 +159,7 @@ impl<'a> Versions<'a> {
         if self.on_disk == Tree::default() {
             return None;
         }
-        match Tree::on_disk(&self.change.root) {
+        match self.disk_state.read_again(&self.change.root) {
             Ok(now) => {
                 let file = self.on_disk.edits_in(&now).next()?;
                 Some(Unknown::because(format!(

@@ -93,20 +93,26 @@ impl Entry {
 impl Ignored {
     /// Looks into each folder of `tree` for what the tree lacks.
     pub fn beside(tree: &Tree, root: &Path) -> Self {
-        let folders: BTreeSet<_> = tree.paths().flat_map(path::folders_above).collect();
+        let mut folders = BTreeSet::new();
+        for file in tree.paths() {
+            if !folders.contains(path::folder(file)) {
+                folders.extend(path::folders_above(file));
+            }
+        }
         let mut entries = Vec::new();
         for folder in &folders {
-            for place in disk::entries(&root.join(folder)) {
-                let path = path::child(folder, &disk::file_name(&place));
+            for place in root.join(folder).read_dir().into_iter().flatten().flatten() {
+                let path = path::child(folder, &place.file_name().to_string_lossy());
                 // A tree has a submodule as one entry, and none of its files.
                 let is_in_tree = tree
                     .get(&path)
                     .is_some_and(|entry| entry.mode != Mode::Submodule);
-                if !is_in_tree && !folders.contains(path.as_str()) && !place.ends_with(".git") {
+                if !is_in_tree && !folders.contains(path.as_str()) && path::name(&path) != ".git" {
                     entries.push(Entry::at(root, path));
                 }
             }
         }
+        entries.sort_by(|one, other| one.path.cmp(&other.path));
         Self(entries)
     }
 

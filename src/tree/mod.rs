@@ -5,6 +5,7 @@ pub mod ignored;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::base::content::{self, Content};
 use crate::base::unknown::{Answer, Unknown};
@@ -25,12 +26,64 @@ pub enum Mode {
 
 #[derive(Clone, PartialEq)]
 pub struct Entry {
-    pub id: String,
+    pub id: Arc<str>,
     pub mode: Mode,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Tree(BTreeMap<String, Entry>);
+pub struct Tree(BTreeMap<Arc<str>, Entry>);
+
+/// The tree on disk at one moment, with what it takes to tell cheaply whether it still is that.
+#[derive(Default)]
+pub struct DiskState {
+    pub tree: Tree,
+    /// The commit at HEAD, if git vouched for the files that are not `dirty`.
+    head: Option<String>,
+    dirty: Vec<String>,
+}
+
+impl DiskState {
+    pub fn read(root: &Path) -> Answer<Self> {
+        if let Some(repo) = Repo::around(root) {
+            let head = repo.head().ok().flatten();
+            let (index, dirty) = std::thread::scope(|scope| {
+                let index = scope.spawn(|| Tree::stored(&repo, &Version::Index));
+                let dirty = dirty_paths(&repo, root);
+                (index.join(), dirty)
+            });
+            if let (Ok(Ok(index)), Ok(dirty)) = (index, dirty) {
+                let tree = index.with_files(root, dirty.clone());
+                return Ok(Self { tree, head, dirty });
+            }
+        }
+        let tree = Tree::without_git(root)?;
+        Ok(Self {
+            tree,
+            ..Self::default()
+        })
+    }
+
+    /// The tree that is on disk now. While HEAD stays, only a file that is or was dirty can differ.
+    pub fn read_again(&self, root: &Path) -> Answer<Tree> {
+        match Repo::around(root)
+            .filter(|repo| self.head.is_some() && repo.head().ok().flatten() == self.head)
+        {
+            Some(repo) => Ok(self.tree.clone().with_files(
+                root,
+                [self.dirty.clone(), dirty_paths(&repo, root)?].concat(),
+            )),
+            None => Tree::on_disk(root),
+        }
+    }
+}
+
+fn dirty_paths(repo: &Repo, root: &Path) -> Answer<Vec<String>> {
+    Ok(repo
+        .dirty()?
+        .iter()
+        .map(|file| disk::relative(file, root))
+        .collect())
+}
 
 impl Entry {
     fn on_disk(file: &Path) -> Option<Self> {
@@ -38,7 +91,10 @@ impl Entry {
         if let Ok(target) = file.read_link() {
             let id = git::blob_id(target.as_os_str().as_encoded_bytes())?;
             let mode = Mode::Link;
-            return Some(Self { id, mode });
+            return Some(Self {
+                id: id.into(),
+                mode,
+            });
         }
         let id = match disk::read(file) {
             Content::Bytes(bytes) if metadata.len() == bytes.len() as u64 => git::blob_id(&bytes)?,
@@ -49,18 +105,19 @@ impl Entry {
             false if platform::is_executable(&metadata) => Mode::Executable,
             false => Mode::Plain,
         };
-        Some(Self { id, mode })
+        Some(Self {
+            id: id.into(),
+            mode,
+        })
     }
 }
 
 impl Tree {
     pub fn on_disk(root: &Path) -> Answer<Self> {
-        if let Some(repo) = Repo::around(root)
-            && let (Ok(index), Ok(dirty)) = (Self::stored(&repo, &Version::Index), repo.dirty())
-        {
-            let paths = dirty.iter().map(|file| disk::relative(file, root));
-            return Ok(index.with_files(root, paths.collect()));
-        }
+        Ok(DiskState::read(root)?.tree)
+    }
+
+    fn without_git(root: &Path) -> Answer<Self> {
         // With no git to vouch for any file, each has to be read.
         let storage = OnDisk {
             root: root.to_owned(),
@@ -77,7 +134,7 @@ impl Tree {
     }
 
     pub fn stored(repo: &Repo, version: &Version) -> Answer<Self> {
-        let mut files = BTreeMap::new();
+        let mut files = Vec::new();
         for (path, entry) in repo.listing(version)?.iter() {
             let mode = match entry.mode {
                 _ if entry.is_skipped => continue,
@@ -86,20 +143,20 @@ impl Tree {
                 0o160_000 => Mode::Submodule,
                 _ => Mode::Plain,
             };
-            let id = entry.id.clone();
-            files.insert(path.clone(), Entry { id, mode });
+            let id = entry.id.as_str().into();
+            files.push((path.as_str().into(), Entry { id, mode }));
         }
-        Ok(Self(files))
+        Ok(Self(files.into_iter().collect()))
     }
 
     fn with_files(mut self, root: &Path, paths: Vec<String>) -> Self {
         for path in paths {
-            let is_tracked = self.0.remove(&path).is_some();
+            let is_tracked = self.0.remove(&*path).is_some();
             if !is_tracked && ignored::is_made_by_tool(root, &path) {
                 continue;
             }
             let entry = Entry::on_disk(&root.join(&path));
-            self.0.extend(entry.map(|entry| (path, entry)));
+            self.0.extend(entry.map(|entry| (path.into(), entry)));
         }
         self
     }
@@ -109,7 +166,7 @@ impl Tree {
         let mut files = self.0.clone();
         let changed = || change.files.iter().filter(|file| !file.is_ignored);
         for file in changed() {
-            files.remove(&file.path);
+            files.remove(&*file.path);
         }
         for file in changed() {
             let Some(old) = &file.before else { continue };
@@ -118,19 +175,19 @@ impl Tree {
                 files.remove(folder);
             }
             if content::is_stand_in(&old.text) {
-                let entry = self.0.get(&old.path).cloned();
-                files.extend(entry.map(|entry| (old.path.clone(), entry)));
+                let entry = self.get(&old.path).cloned();
+                files.extend(entry.map(|entry| (old.path.as_str().into(), entry)));
                 continue;
             }
             let unhashed = || Unknown::because(format!("{} cannot be hashed", old.path));
-            let id = git::blob_id(old.bytes()).ok_or_else(unhashed)?;
+            let id = git::blob_id(old.bytes()).ok_or_else(unhashed)?.into();
             // A change does not record modes, so that of a deleted file is a guess.
-            let mode = match self.0.get(&file.path).map(|entry| entry.mode) {
+            let mode = match self.get(&file.path).map(|entry| entry.mode) {
                 Some(mode @ (Mode::Plain | Mode::Executable)) => mode,
                 _ if old.text.starts_with("#!") => Mode::Executable,
                 _ => Mode::Plain,
             };
-            files.insert(old.path.clone(), Entry { id, mode });
+            files.insert(old.path.as_str().into(), Entry { id, mode });
         }
         Ok(Self(files))
     }
@@ -138,13 +195,13 @@ impl Tree {
     #[cfg(test)]
     pub fn of_paths(paths: &[&str]) -> Self {
         let entry = Entry {
-            id: String::new(),
+            id: "".into(),
             mode: Mode::Plain,
         };
         Self(
             paths
                 .iter()
-                .map(|&path| (path.to_owned(), entry.clone()))
+                .map(|&path| (path.into(), entry.clone()))
                 .collect(),
         )
     }
@@ -154,15 +211,12 @@ impl Tree {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.0.keys().map(|path| &**path)
     }
 
     pub fn paths_under(&self, folder: &str) -> impl Iterator<Item = &str> {
         let prefix = path::child(folder, "");
-        let later = self
-            .0
-            .range(prefix.clone()..)
-            .map(|(path, _)| path.as_str());
+        let later = self.0.range(Arc::from(&*prefix)..).map(|(path, _)| &**path);
         later.take_while(move |path| path.starts_with(&prefix))
     }
 
@@ -203,7 +257,7 @@ impl Tree {
             }
         }
         paths.extend(others.map(|(gained, _)| gained));
-        paths.into_iter().map(String::as_str)
+        paths.into_iter().map(|path| &**path)
     }
 
     /// Like [`Self::differences`], but a file that only `later` has is taken for some tool's

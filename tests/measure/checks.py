@@ -163,12 +163,12 @@ def large_project(root: Path, stopgate: Path, count: int) -> Workspace:
     files[".gitignore"] = "node_modules/\n"
     files["Makefile"] = "check:\n\truff check\n\truff format --check\n\tmypy\n\tpytest\n"
     for tool in ("ruff", "mypy", "pytest"):
-        files[f"node_modules/.bin/{tool}"] = "#!/bin/sh\necho 'no tests ran in 0s'\n"
+        files[f"node_modules/.bin/{tool}"] = "#!/bin/sh\necho '<testsuite/>' >$STOPGATE_REPORT\n"
     workspace = Workspace(root, stopgate, files)
     workspace.run("chmod +x node_modules/.bin/*")
     workspace.switch_on()
     workspace.run("git -c user.name=a -c user.email=a@example.invalid commit -qm start")
-    workspace.run(f"sleep 1; git status; {stopgate} doctor --run")
+    workspace.run(f"sleep 1; git status; {stopgate} doctor --run || true")
     return workspace
 
 
@@ -176,7 +176,7 @@ def own_share(projects: dict[int, Workspace]) -> dict[str, float]:
     samples = defaultdict(list)
     for _ in range(7):
         for count, project in projects.items():
-            seconds = project.turn("shop/p0/m0.py", "OLD = 0\n", "OLD", "NEW", "ALLOW")
+            seconds = project.turn("shop/p0/m0.py", "A = 0\nB = 1\n", "B = 1", "B = 2", "ALLOW")
             samples[f"own share among {count} files"].append(seconds)
             samples[f"git status among {count} files"].append(project.run("git status")[0])
     return {name: statistics.median(times) for name, times in samples.items()}

@@ -14,6 +14,7 @@ fn detect(files: &[(&str, &str)]) -> Detection {
     let paths = Vec::from_iter(files.iter().map(|&(path, _)| path));
     let (change, tree) = (ChangeSet::of_texts(&texts), Tree::of_paths(&paths));
     let files = ProjectFiles {
+        root: &change.root,
         tree: &tree,
         contents: &change.after,
     };

@@ -1,13 +1,16 @@
 //! The files of one version of a project.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-use crate::base::path;
+use crate::base::{disk, path};
 use crate::lang::{Files, role};
 use crate::tree::Tree;
 
 #[derive(Clone, Copy)]
 pub struct ProjectFiles<'a> {
+    pub root: &'a Path,
     pub tree: &'a Tree,
     pub contents: &'a (dyn Files + Sync),
 }
@@ -20,6 +23,14 @@ impl<'a> ProjectFiles<'a> {
             .get(file)
             .and_then(|_| self.contents.read(file).ok()?);
         source.map_or(String::new(), |source| source.text.clone())
+    }
+
+    /// For a search through many files, where the version on disk is close enough and much quicker to read.
+    pub fn skim(&self, file: &str) -> String {
+        let content = disk::read(&self.root.join(file));
+        content
+            .text()
+            .map_or_else(|| self.text(file), |text| text.into_owned())
     }
 
     /// Null for a file that is missing or does not parse. Comments are allowed.
