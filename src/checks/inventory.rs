@@ -205,11 +205,12 @@ impl<'a> Inventory<'a> {
             worker.run_for_reading(&self.task(check), step)
         })?;
         // Some formatters only list the files that fail, and exit with 0.
+        let folder = self.change.root.join(check.folder);
         let lists_a_file = ran
             .results
             .unformatted
             .iter()
-            .any(|file| self.change.root.join(check.folder).join(file).is_file());
+            .any(|file| folder.join(&file.path).is_file());
         let has_passed = ran.output.has_succeeded() && !lists_a_file;
         Ok((ran.output, has_passed))
     }

@@ -48,13 +48,15 @@ impl<'a> Locator<'a> {
     pub fn settle(&self, results: &mut Results) {
         self.settle_diagnostics(&mut results.diagnostics);
         self.settle_diagnostics(&mut results.suppressed);
-        let listed = std::mem::take(&mut results.unformatted);
-        results.unformatted = listed
-            .iter()
-            .filter_map(|name| self.file(name, "").or_else(|| self.ignored_file(name)))
-            .collect();
+        for mut file in std::mem::take(&mut results.unformatted) {
+            let name = &file.path;
+            if let Some(path) = self.file(name, "").or_else(|| self.ignored_file(name)) {
+                file.path = path;
+                results.unformatted.push(file);
+            }
+        }
         results.unformatted.sort();
-        results.unformatted.dedup();
+        results.unformatted.dedup_by_key(|file| file.path.clone());
         for test in &mut results.passed {
             self.settle_test(test);
         }

@@ -9,8 +9,7 @@ pub struct Results {
     pub diagnostics: Vec<Diagnostic>,
     /// Diagnostics that the project has listed as known, and that the tool lets pass for now.
     pub suppressed: Vec<Diagnostic>,
-    /// The files that are not formatted.
-    pub unformatted: Vec<String>,
+    pub unformatted: Vec<UnformattedFile>,
     pub passed: Vec<Test>,
     pub failed: Vec<FailedTest>,
     pub skipped: usize,
@@ -50,6 +49,22 @@ impl Results {
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
         let failed = self.failed.iter().map(|failed| &failed.test);
         self.passed.iter().chain(failed)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct UnformattedFile {
+    pub path: String,
+    /// The first line that the formatter would change, if it names one.
+    pub line: Option<usize>,
+}
+
+impl UnformattedFile {
+    pub fn new(path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            line: None,
+        }
     }
 }
 

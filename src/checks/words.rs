@@ -4,7 +4,7 @@ use super::decide::{Doubt, Fault, Gap, Proof, Subject};
 use super::detect;
 use super::job::Task;
 use super::launch::by_hand::ByHand;
-use super::results::{Diagnostic, FailedTest, Failure, Severity, Test};
+use super::results::{Diagnostic, FailedTest, Failure, Severity, Test, UnformattedFile};
 use super::spec::Check;
 use super::tasks::ProjectFiles;
 use crate::base::finding::{FailureId, Finding, Level};
@@ -190,7 +190,7 @@ impl Wording<'_> {
                 )
             }
             Subject::Unformatted(file) => {
-                self.report(file, self.unformatted(file, proof), is_proven)
+                self.report(&file.path, self.unformatted(file, proof), is_proven)
             }
             Subject::Test(failed, total) => {
                 let id = FailureId::Test {
@@ -218,16 +218,16 @@ impl Wording<'_> {
         }
     }
 
-    fn unformatted(&self, file: &str, proof: &Proof) -> Hit {
+    fn unformatted(&self, file: &UnformattedFile, proof: &Proof) -> Hit {
         let proven = match proof {
             Proof::Written => "this new file is not formatted",
             _ => "the file was formatted, and no longer is",
         };
-        let line = self.change.file(file).and_then(first_differing_line);
+        let edited = self.change.file(&file.path).and_then(first_differing_line);
         Hit::warn(
-            line.unwrap_or(1),
+            file.line.or(edited).unwrap_or(1),
             sentence(proof, proven, "the file is not formatted"),
-            self.how_to_format(file),
+            self.how_to_format(&file.path),
         )
     }
 

@@ -183,14 +183,14 @@ fn many_files_go_to_a_command_in_batches_and_reports_are_found_by_a_glob() {
     let report = "<testsuite><testcase classname='c' name='n$#'><failure>no</failure></testcase></testsuite>";
     project.write(
         "test.sh",
-        &format!("mkdir -p out; echo \"{report}\" > out/$#.xml; exit 1"),
+        format!("mkdir -p out; echo \"{report}\" > out/$#.xml; exit 1"),
     );
     project.write(".gitignore", "out/\n");
-    project.write("out/stale.xml", &report.replace("n$#", "stale"));
+    project.write("out/stale.xml", report.replace("n$#", "stale"));
     project.configure("checks:\n  - {id: own, run: 'sh test.sh {files}', paths: [many], report: 'out/*.xml', isolate: true}\n");
     project.sh("git add -A; git commit -qm start; stopgate trust --yes");
     for number in 0..700 {
-        project.write(&format!("many/{number:0200}"), "");
+        project.write(format!("many/{number:0200}"), "");
     }
     let said = project.stopgate("check --worktree").out;
     assert_has(&said, &["`n630`", "`n70`"]);

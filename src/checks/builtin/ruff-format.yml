@@ -30,4 +30,4 @@ sample:
       |
 
     1 file would be reformatted
-  finds: ["tax.py"]
+  finds: ["tax.py:1"]

@@ -50,6 +50,10 @@ fn each_tools_reader_finds_the_fault_in_its_sample() {
             results
                 .unformatted
                 .into_iter()
+                .map(|file| match file.line {
+                    Some(line) => format!("{}:{line}", file.path),
+                    None => file.path,
+                })
                 .filter(|line| line.contains('.') && !line.contains(' ')),
         );
         found.extend(results.failed.into_iter().map(|failed| failed.test.name));

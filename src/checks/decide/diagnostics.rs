@@ -108,7 +108,8 @@ impl Evidence<'_> {
     }
 
     pub(super) fn judge_formatting(&self, judgement: &mut Judgement) {
-        for file in &self.current.results.unformatted {
+        for unformatted in &self.current.results.unformatted {
+            let file = &unformatted.path;
             let changed = self.case.change.file(file);
             let old_name = changed.map_or(file.as_str(), |changed| changed.old_path());
             let proof = match self.baseline.with_results() {
@@ -121,7 +122,7 @@ impl Evidence<'_> {
                 Ok(_) => Proof::Regressed,
                 Err(doubt) => Proof::Doubtful(doubt),
             };
-            judgement.add(Subject::Unformatted(file.clone()), proof);
+            judgement.add(Subject::Unformatted(unformatted.clone()), proof);
         }
     }
 }
@@ -130,5 +131,6 @@ impl Evidence<'_> {
 fn was_unformatted(before: &Results, file: &str) -> bool {
     let was_unparsed =
         |found: &Diagnostic| found.path == file && found.severity >= Severity::Hiding;
-    before.unformatted.iter().any(|old| old == file) || before.diagnostics.iter().any(was_unparsed)
+    before.unformatted.iter().any(|old| old.path == file)
+        || before.diagnostics.iter().any(was_unparsed)
 }

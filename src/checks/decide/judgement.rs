@@ -2,7 +2,7 @@
 
 use crate::base::unknown::Unknown;
 use crate::checks::job::Step;
-use crate::checks::results::{Diagnostic, FailedTest, Failure, Severity};
+use crate::checks::results::{Diagnostic, FailedTest, Failure, Severity, UnformattedFile};
 use crate::exec::Breakdown;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Fault {
 
 pub enum Subject {
     Diagnostic(Diagnostic),
-    Unformatted(String),
+    Unformatted(UnformattedFile),
     /// With the number of tests that newly fail in all.
     Test(FailedTest, usize),
     Command(Failure, Option<Breakdown>),

@@ -8,7 +8,7 @@ use crate::checks::detect::Detected;
 use crate::checks::formats::{self, failure};
 use crate::checks::job::Step::{self, Baseline, CleanBaseline, Control, Current, Rerun};
 use crate::checks::job::{Target, Task};
-use crate::checks::results::{FailedTest, Test};
+use crate::checks::results::{FailedTest, Test, UnformattedFile};
 use crate::checks::run::Run;
 use crate::checks::spec::Check;
 use crate::config::Config;
@@ -507,7 +507,9 @@ fn a_recorded_failure_of_another_suite_excuses_nothing() {
 fn a_file_must_not_lose_its_formatting() {
     let unformatted = || {
         let mut run = passes();
-        run.results.unformatted.push("cart.py".to_owned());
+        run.results
+            .unformatted
+            .push(UnformattedFile::new("cart.py"));
         run
     };
     assert(

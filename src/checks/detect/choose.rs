@@ -92,7 +92,11 @@ fn within_group(group: Vec<Detected>, uncovered: &mut Vec<Uncovered>) -> Vec<Det
         }
         let is_covered = !needs_other_toolchain(&command)
             && chosen.iter().any(|other| includes(other, &command));
-        if command.priority < Priority::Hook && !is_covered {
+        // Two tasks may lead to the same line.
+        let runs_already = chosen
+            .iter()
+            .any(|other| other.origin == command.origin && other.text() == command.text());
+        if command.priority < Priority::Hook && !is_covered && !runs_already {
             uncovered.push(passed_over(&command));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::diagnostics;
 use crate::base::ascii::re;
-use crate::checks::results::{FailedTest, Results, Severity, Test};
+use crate::checks::results::{FailedTest, Results, Severity, Test, UnformattedFile};
 
 /// cargo names each test binary on stderr, and the binary its tests on stdout, so `output` has both.
 pub fn tests(output: &str) -> Results {
@@ -75,7 +75,7 @@ pub fn rustfmt(stdout: &str, stderr: &str) -> Results {
         found.severity = Severity::Fatal;
     }
     for (_, file) in re!(r"(?m)^Diff in (.+?)(?::\d+| at line \d+):$").all(stdout) {
-        results.unformatted.push(file.to_owned());
+        results.unformatted.push(UnformattedFile::new(file));
     }
     results
 }

@@ -1,7 +1,7 @@
 //! The output of a formatter that only checks: the files that it would change.
 
 use crate::base::ascii::re;
-use crate::checks::results::{Diagnostic, Results, Severity};
+use crate::checks::results::{Diagnostic, Results, Severity, UnformattedFile};
 
 /// Any line may be a name, so only those that turn out to be files count.
 pub fn read(output: &str) -> Results {
@@ -11,15 +11,17 @@ pub fn read(output: &str) -> Results {
     let listed = re!(
         r"^(?:[Ww]ould reformat:? |\[warn\] | *--> |Diff in |ERROR: )?(.+?)(?::\d+(?::\d+)?:?| at line \d+:| format ━.*| Imports are incorrectly .*)?$"
     );
+    let place = re!(r"^ *--> .+:(\d+):\d+$");
     let mut results = Results::default();
     for line in output.lines() {
         if let Some(path) = unparsed.first(line) {
             let found = Diagnostic::new(path, 1, "it cannot be parsed", Severity::Hiding);
             results.diagnostics.push(found);
-        } else {
-            results
-                .unformatted
-                .extend(listed.first(line).map(str::to_owned));
+        } else if let Some(path) = listed.first(line) {
+            results.unformatted.push(UnformattedFile {
+                path: path.to_owned(),
+                line: place.first(line).and_then(|number| number.parse().ok()),
+            });
         }
     }
     results

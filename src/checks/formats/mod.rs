@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use json::items;
 
-use super::results::{Diagnostic, Results, Severity};
+use super::results::{Diagnostic, Results, Severity, UnformattedFile};
 use crate::base::ascii::re;
 use crate::config::Format;
 use crate::exec::{Exit, Output};
@@ -93,7 +93,9 @@ fn biome(found: Vec<Diagnostic>) -> Results {
     let mut results = Results::default();
     for mut diagnostic in found {
         if diagnostic.message.starts_with("format:") {
-            results.unformatted.push(diagnostic.path);
+            results
+                .unformatted
+                .push(UnformattedFile::new(&diagnostic.path));
             continue;
         }
         if diagnostic.message.starts_with("parse:") {
