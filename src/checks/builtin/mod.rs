@@ -81,6 +81,8 @@ pub struct Tool {
     pub sections: Vec<[String; 2]>,
     /// The names under which it is a dependency.
     pub packages: Vec<String>,
+    /// The npm package of a tool whose config file editors and other tools read as well.
+    pub comes_from: Option<String>,
     /// The tool comes with its language, so the manifest is enough.
     pub by_manifest: bool,
     /// The ids of the tools whose work it does as well.

@@ -4,6 +4,7 @@ commands: [tsc]
 never: [--watch, -w, --init, --clean, --showConfig, -v]
 extensions: [js, jsx, mjs, cjs, ts, tsx, mts, cts, json]
 configs: [tsconfig.json]
+comes_from: typescript
 usual:
   - { when: '"references"\s*:\s*\[\s*\{', run: tsc --build }
   - { when: emitDeclarationOnly, run: tsc }

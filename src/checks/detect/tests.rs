@@ -473,3 +473,20 @@ fn a_mistake_is_named_with_its_line_and_switches_no_other_check_off() {
         assert_eq!(detection.commands[0].describe(), "pytest", "{text}");
     }
 }
+
+#[test]
+fn a_tsconfig_beside_a_ci_counts_only_if_typescript_is_a_dependency() {
+    let ci = workflow("      - run: npx eslint .\n");
+    for (manifest, runs_tsc) in [
+        ("{}", false),
+        (r#"{"devDependencies": {"typescript": "5"}}"#, true),
+    ] {
+        let detection = detect(&[
+            (WORKFLOW, &ci),
+            ("package.json", manifest),
+            ("tsconfig.json", "{}"),
+        ]);
+        let has_tsc = detection.commands.iter().any(|found| found.id == "tsc");
+        assert_eq!(has_tsc, runs_tsc, "{manifest}");
+    }
+}

@@ -205,7 +205,8 @@ impl ToolRoot<'_> {
     /// Whether the project has a command of its own for this tool's work.
     fn is_named_by(&self, command: &Detected, files: &ProjectFiles) -> bool {
         // A CI that checks this language has left the tool out on purpose.
-        let is_weakly_shown = self.sign != Sign::Config && !self.tool.runs_tests();
+        let is_weakly_shown =
+            (self.sign != Sign::Config || self.lacks_package(files)) && !self.tool.runs_tests();
         let has_ci = command.is_in_ci
             && command.ecosystem == self.tool.ecosystem
             && path::is_within(self.folder, command.folder());
@@ -214,6 +215,19 @@ impl ToolRoot<'_> {
         }
         self.has_same_job(command)
             && (self.is_within(command) || self.is_shared_with(command, files))
+    }
+
+    /// Whether no manifest names the tool's package, so that its config may be there only for an editor.
+    fn lacks_package(&self, files: &ProjectFiles) -> bool {
+        let Some(package) = &self.tool.comes_from else {
+            return false;
+        };
+        !path::folders_above(self.file).any(|folder| {
+            let manifest = files.json(&path::child(folder, "package.json"));
+            ["dependencies", "devDependencies"]
+                .iter()
+                .any(|section| !manifest[section][package].is_null())
+        })
     }
 
     fn has_same_job(&self, command: &Detected) -> bool {
