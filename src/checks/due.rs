@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::builtin::Role;
-use super::detect::{Detected, Detection, EarlierStep, Priority};
+use super::detect::{Detected, Detection, EarlierStep, Priority, config_matches};
 use super::packages::Packages;
 use super::tasks::ProjectFiles;
 use crate::base::{disk, path};
@@ -122,19 +122,9 @@ impl<'a> Due<'a> {
     }
 
     fn runs_documents(&self, command: &Detected) -> bool {
-        let names = self
-            .files
-            .contents
-            .list(command.folder())
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        let configs = names.iter().map(|name| path::child(command.folder(), name));
-        let mut texts = configs
-            .filter(|file| self.configures(file, command))
-            .map(|file| self.files.text(&file));
-        command.describe().contains("doctest-glob")
-            || texts.any(|text| text.contains("doctest-glob"))
+        let option = "doctest-glob";
+        let has_it = |tool| config_matches(Some(option), tool, command.folder(), &self.files);
+        command.describe().contains(option) || command.tool.is_some_and(has_it)
     }
 
     fn find_unreferenced(&self) -> Vec<&'a str> {

@@ -251,9 +251,7 @@ impl Checking<'_> {
             let (name, extension) = (&file.path, path::extension(&file.path));
             let mut compilers = outcomes.iter().filter(|outcome| {
                 let check = &outcome.task.check;
-                let compiles =
-                    |tool: &builtin::Tool| tool.compiles.iter().any(|own| own == extension);
-                check.tool().is_none_or(compiles)
+                check.tool().is_none_or(|tool| tool.compiles(name))
                     && check.covers(name, self.config)
                     && check.found().is_none_or(|found| found.may_compile())
             });

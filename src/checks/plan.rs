@@ -61,6 +61,9 @@ impl<'a> Planner<'a> {
         detection: &'a Detection,
         files: ProjectFiles<'a>,
     ) {
+        if detection.commands.is_empty() {
+            return;
+        }
         let due = Due::new(files, self.touched());
         for command in &detection.commands {
             let (id, text) = (&command.id, command.describe());
@@ -163,8 +166,9 @@ impl<'a> Planner<'a> {
         );
         let mut task = Task::new(check, Target::whole(command.folder()));
         if let Some(part) = part {
-            (task.target, task.follow_up, task.is_exact) =
-                (part.of(&task.target), part.follow_up, part.is_exact);
+            task.target.files = part.files;
+            task.follow_up = part.follow_up;
+            task.is_exact = part.is_exact;
         }
         task
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::builtin::{Narrow, Role};
 use super::detect::Detected;
-use super::job::{FollowUp, Target};
+use super::job::FollowUp;
 use super::python_tests;
 use super::tasks::ProjectFiles;
 use crate::base::{limits, path};
@@ -116,13 +116,4 @@ fn related_files(
     related.dedup();
     let fits_one_command = narrow == Narrow::Files || related.len() <= limits::RELATED_FILES;
     (fits_one_command && !related.is_empty()).then_some(related)
-}
-
-impl Part {
-    pub fn of(&self, whole: &Target) -> Target {
-        Target {
-            files: self.files.clone(),
-            ..whole.clone()
-        }
-    }
 }

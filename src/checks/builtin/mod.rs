@@ -125,7 +125,7 @@ pub struct Tool {
     /// The tool sees only the packages of the environment that it is installed in.
     pub needs_own_install: bool,
     /// The extensions of the files of which it can say whether it compiled them.
-    pub compiles: Vec<String>,
+    compiles: Vec<String>,
 
     // How a part of it is run.
     pub narrow: Option<Narrow>,
@@ -200,6 +200,10 @@ impl Tool {
     pub fn reads(&self, file: &str) -> bool {
         let fits = |own: &String| own == "*" || own == path::extension(file);
         self.extensions.iter().any(fits)
+    }
+
+    pub fn compiles(&self, file: &str) -> bool {
+        self.compiles.iter().any(|own| own == path::extension(file))
     }
 
     pub fn runs_tests(&self) -> bool {

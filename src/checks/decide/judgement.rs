@@ -95,6 +95,12 @@ impl Fault {
 }
 
 impl Judgement {
+    /// Whether a diagnostic, a test or a command that did its work proves that the change is at fault.
+    pub fn has_proven_fault(&self) -> bool {
+        let is_proven = |fault: &Fault| fault.proof.is_proven() && !fault.is_breakdown();
+        self.faults.iter().any(is_proven)
+    }
+
     pub(super) fn add(&mut self, subject: Subject, proof: Proof) {
         self.faults.push(Fault { subject, proof });
     }

@@ -192,7 +192,7 @@ impl Detected {
         (self.roles, self.ecosystem) = (tool.roles.clone(), tool.ecosystem);
         (self.reporting, self.writes) = (tool.reports.clone(), tool.writes);
         let fits_config = |pattern: &Option<String>| {
-            usual::config_matches(pattern, tool, &self.shell.folder, files)
+            usual::config_matches(pattern.as_deref(), tool, &self.shell.folder, files)
         };
         let has = |option: &String| written.contains(&option.as_str());
         for addition in &tool.adds {

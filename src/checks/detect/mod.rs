@@ -22,11 +22,11 @@ mod walk;
 use std::collections::BTreeMap;
 
 pub use command::{Detected, EarlierStep, Priority};
-pub use usual::is_config;
+pub use usual::{config_matches, is_config};
 
 use self::statements::Word;
 use self::walk::Walker;
-use super::tasks::{Origin, ProjectFiles, Runner, Tasks, Uncovered, quote};
+use super::tasks::{Origin, ProjectFiles, Runner, Tasks, Uncovered, export, quote};
 use crate::config::Config;
 
 #[derive(Default)]
@@ -116,7 +116,7 @@ impl Detected {
         for (name, value) in &adjustment.variables {
             self.launcher
                 .retain(|word| !word.raw.starts_with(&format!("{name}=")));
-            self.add_setting(&format!("export {name}={}", quote(value)));
+            self.add_setting(&export(name, value));
         }
         self.arguments.extend(
             adjustment

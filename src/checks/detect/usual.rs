@@ -79,8 +79,11 @@ fn roots<'f>(files: &ProjectFiles<'f>) -> Vec<ToolRoot<'f>> {
             )
     };
     for file in files.tree.paths().filter(may_be_a_sign) {
+        if !is_own(file) {
+            continue;
+        }
         for &tool in &tools {
-            let Some((folder, sign)) = sign_of(tool, file, files).filter(|_| is_own(file)) else {
+            let Some((folder, sign)) = sign_of(tool, file, files) else {
                 continue;
             };
             let key = (&tool.commands, folder);
@@ -147,7 +150,7 @@ pub fn is_config(tool: &Tool, file: &str, files: &ProjectFiles) -> bool {
 
 /// Whether the tool's config in `folder` matches `pattern`, if there is one.
 pub fn config_matches(
-    pattern: &Option<String>,
+    pattern: Option<&str>,
     tool: &Tool,
     folder: &str,
     files: &ProjectFiles,
@@ -159,9 +162,8 @@ pub fn config_matches(
         .ok()
         .flatten()
         .unwrap_or_default();
-    let configs = names.iter().filter(|name| tool.may_be_configured_by(name));
+    let mut configs = names.iter().filter(|name| tool.may_be_configured_by(name));
     configs
-        .into_iter()
         .any(|name| !builtin::matches(pattern, &files.text(&path::child(folder, name))).is_empty())
 }
 
@@ -289,11 +291,10 @@ impl ToolRoot<'_> {
     }
 
     fn command(&self, files: &ProjectFiles) -> Option<Detected> {
-        let usual = self
-            .tool
-            .usual
-            .iter()
-            .find(|usual| config_matches(&usual.when, self.tool, self.folder, files))?;
+        let usual =
+            self.tool.usual.iter().find(|usual| {
+                config_matches(usual.when.as_deref(), self.tool, self.folder, files)
+            })?;
         let mut launcher = words_of(&usual.run);
         let words = launcher.split_off(programs::wrapper_length(&values(&launcher)).unwrap_or(0));
         let (tool, length) = programs::tool_of(&values(&words))?;

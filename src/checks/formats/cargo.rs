@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::diagnostics;
+use super::{diagnostics, fatal};
 use crate::base::ascii::re;
-use crate::checks::results::{FailedTest, Results, Severity, Test, UnformattedFile};
+use crate::checks::results::{Diagnostic, FailedTest, Results, Severity, Test, UnformattedFile};
 
 /// cargo names each test binary on stderr, and the binary its tests on stdout, so `output` has both.
 pub fn tests(output: &str) -> Results {
@@ -17,12 +17,15 @@ pub fn tests(output: &str) -> Results {
         read_binary(&suite(heading), &output[start..end], &mut results);
     }
     if starts.is_empty() {
-        results.diagnostics = diagnostics(output);
-        results
-            .diagnostics
-            .retain(|found| found.severity != Severity::Warning);
+        results.diagnostics = errors(output);
     }
     results
+}
+
+fn errors(output: &str) -> Vec<Diagnostic> {
+    let mut found = diagnostics(output);
+    found.retain(|one| one.severity != Severity::Warning);
+    found
 }
 
 /// The name of a test binary, without its folder and its hash.
@@ -67,13 +70,7 @@ fn failed(test: Test, output: &str) -> FailedTest {
 }
 
 pub fn rustfmt(stdout: &str, stderr: &str) -> Results {
-    let mut results = Results::of(diagnostics(stderr));
-    results
-        .diagnostics
-        .retain(|found| found.severity != Severity::Warning);
-    for found in &mut results.diagnostics {
-        found.severity = Severity::Fatal;
-    }
+    let mut results = Results::of(fatal(errors(stderr)));
     for (_, file) in re!(r"(?m)^Diff in (.+?)(?::\d+| at line \d+):$").all(stdout) {
         results.unformatted.push(UnformattedFile::new(file));
     }

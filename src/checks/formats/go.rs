@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
-use super::diagnostics;
+use super::{diagnostics, fatal};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::checks::results::{Diagnostic, FailedTest, Results, Severity, Test};
@@ -82,11 +82,7 @@ fn add_failure(failed: &mut Vec<FailedTest>, test: Test, text: &str) {
 
 /// What the compiler says of a package that it cannot build.
 pub fn build_errors(text: &str) -> Vec<Diagnostic> {
-    let mut found = diagnostics(text);
-    for error in &mut found {
-        error.severity = Severity::Fatal;
-    }
-    found
+    fatal(diagnostics(text))
 }
 
 pub fn vet(output: &Output) -> Vec<Diagnostic> {
@@ -126,9 +122,7 @@ pub fn golangci_lint(output: &Output) -> Vec<Diagnostic> {
     if output.stdout.contains("(typecheck)") {
         found
             .retain(|one| !one.message.contains("# ") && !one.message.contains("could not import"));
-        for one in &mut found {
-            one.severity = Severity::Fatal;
-        }
+        return fatal(found);
     }
     found
 }

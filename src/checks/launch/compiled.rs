@@ -5,7 +5,6 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::detected::in_shell;
 use super::{Call, narrow};
 use crate::base::{path, platform};
 use crate::checks::builtin::{Ecosystem, Tool};
@@ -21,7 +20,7 @@ pub(super) fn left_out(
     call: &Call,
 ) -> Option<Vec<String>> {
     let mut files = call.changed.clone();
-    files.retain(|file| tool.compiles.iter().any(|own| own == path::extension(file)));
+    files.retain(|file| tool.compiles(file));
     if files.is_empty() || output.is_cut || output.breakdown().is_some() {
         return None;
     }
@@ -58,13 +57,9 @@ fn go_ignored(command: &Detected, files: &[&str], call: &Call) -> Option<Vec<Str
         return Some(Vec::new());
     }
     let template = "{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}\n{{end}}";
-    let text = format!(
-        "go list -e {} -f '{template}' ./...",
-        narrow::go_tags(command)
-    );
-    let listing = call.run(in_shell(command, &[], &text, call), false).ok()?;
-    let is_ignored =
-        |file: &&&str| platform::with_slashes(&listing.stdout).contains(&format!("/{file}\n"));
+    let listing = narrow::go_list(command, template, call).ok()?;
+    let listing = platform::with_slashes(&listing.stdout);
+    let is_ignored = |file: &&&str| listing.contains(&format!("/{file}\n"));
     Some(
         files
             .iter()

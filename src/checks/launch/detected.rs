@@ -83,7 +83,7 @@ pub fn run(command: &Detected, call: &Call) -> Answer<Ran> {
 /// `None` when there is nothing for the command to check.
 fn select(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
     let Some(filter) = &command.files else {
-        return narrow::select(command, call);
+        return narrow::select(command, call).map(Some);
     };
     let is_plain = |file: &&str| {
         call.tree

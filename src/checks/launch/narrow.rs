@@ -12,24 +12,20 @@ use crate::checks::builtin::Narrow;
 use crate::checks::detect::Detected;
 use crate::checks::formats::items;
 use crate::checks::tasks::quote;
+use crate::exec::Output;
 
-/// `None` when no part of the command is related to the target.
-pub(super) fn select(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
+pub(super) fn select(command: &Detected, call: &Call) -> Answer<Operands> {
     let files = &call.target.files;
     let Some(tool) = command.tool.filter(|_| !files.is_empty()) else {
-        return Ok(Some(Operands::whole()));
+        return Ok(Operands::whole());
     };
     if let Some(options) = tool.suites.as_ref().filter(|_| call.target.are_suites) {
-        return Ok(Some(Operands::of(
-            options,
-            from_here(call.names(files)),
-            false,
-        )));
+        return Ok(Operands::of(options, from_here(call.names(files)), false));
     }
     Ok(match tool.narrow {
-        None => Some(Operands::whole()),
+        None => Operands::whole(),
         Some(Narrow::Files | Narrow::Imports) => {
-            Some(Operands::of(&tool.related, call.names(files), false))
+            Operands::of(&tool.related, call.names(files), false)
         }
         // As operands, the files would run even where the task leaves them out.
         Some(Narrow::PythonImporters) => {
@@ -37,10 +33,10 @@ pub(super) fn select(command: &Detected, call: &Call) -> Answer<Option<Operands>
                 .iter()
                 .map(|file| quote(&format!("*/{}", glob::Pattern::escape(file))));
             let setting = format!("python_files={}", Vec::from_iter(patterns).join(" "));
-            Some(Operands::of("-o", vec![setting], true))
+            Operands::of("-o", vec![setting], true)
         }
         Some(Narrow::GoPackages) => go_packages(command, call)?,
-        Some(Narrow::CargoPackages) => Some(cargo_packages(command, call)?),
+        Some(Narrow::CargoPackages) => cargo_packages(command, call)?,
     })
 }
 
@@ -93,17 +89,18 @@ fn in_project(folder: &str, call: &Call) -> String {
     disk::relative(Path::new(folder), &call.checkout.root)
 }
 
-/// The build tags of a Go command, as options.
-pub(super) fn go_tags(command: &Detected) -> String {
+/// Has `go list` fill `template` for each package, under the command's own build tags.
+pub(super) fn go_list(command: &Detected, template: &str, call: &Call) -> Answer<Output> {
     let options = command.selecting_options();
     let tags = options.windows(2).find(|pair| pair[0].ends_with("-tags"));
-    tags.map_or(String::new(), |pair| format!("-tags {}", quote(pair[1])))
+    let tags = tags.map_or(String::new(), |pair| format!("-tags {}", quote(pair[1])));
+    let text = format!("go list -e {tags} -f '{template}' ./...");
+    call.run(in_shell(command, &[], &text, call), false)
 }
 
-fn go_packages(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
+fn go_packages(command: &Detected, call: &Call) -> Answer<Operands> {
     let template = "{{.Dir}}\t{{.ImportPath}}\t{{.Imports}} {{.TestImports}} {{.XTestImports}}";
-    let text = format!("go list -e {} -f '{template}' ./...", go_tags(command));
-    let listing = call.run(in_shell(command, &[], &text, call), false)?;
+    let listing = go_list(command, template, call)?;
     let mut packages = Vec::new();
     for line in listing.stdout.lines() {
         if let [folder, name, imports] = Vec::from_iter(line.split('\t'))[..] {
@@ -121,10 +118,10 @@ fn go_packages(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
     );
     folders.sort();
     folders.dedup();
-    Ok(Some(match listing.has_succeeded() && !folders.is_empty() {
+    Ok(match listing.has_succeeded() && !folders.is_empty() {
         true => Operands::of("", from_here(call.names(&folders)), false),
         false => Operands::whole(),
-    }))
+    })
 }
 
 /// Leaving members out keeps the run within the task's own selection.

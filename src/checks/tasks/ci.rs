@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Mistake, Runner, Script, Task, TaskFile, entries, exports, fill, quote, scalar, strings,
+    Mistake, Runner, Script, Task, TaskFile, entries, export, exports, fill, scalar, strings,
 };
 use crate::base::ascii::re;
 use crate::base::{limits, path};
@@ -88,7 +88,7 @@ fn pass_variables_on(scripts: &mut [Script]) {
             if let Some([name, value]) =
                 re!(r#"^echo ["']?(\w+)=([^"'$`]*?)["']? *>> *"?\$\{?GITHUB_ENV"#).groups(line)
             {
-                settings.push(format!("export {name}={}", quote(value)));
+                settings.push(export(name, value));
             }
         }
     }

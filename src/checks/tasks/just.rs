@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Mistake, Runner, Script, Task, TaskFile, fill, quote};
+use super::{Mistake, Runner, Script, Task, TaskFile, export, fill};
 use crate::base::ascii::re;
 
 /// What a justfile says outside its recipes.
@@ -19,7 +19,7 @@ impl Globals {
         let mut globals = Self::default();
         for line in text.lines() {
             globals.affects_all |= re!(r"^set (?:dotenv|export|working-directory)").is_match(line);
-            let Some([export, name, value]) = re!(r"^(export +)?([\w-]+) *:= *(.+)$").groups(line)
+            let Some([keyword, name, value]) = re!(r"^(export +)?([\w-]+) *:= *(.+)$").groups(line)
             else {
                 continue;
             };
@@ -28,13 +28,13 @@ impl Globals {
                 .or(globals.variables.get(value.trim()).cloned())
             {
                 Some(value) => {
-                    let setting = format!("export {name}={}", quote(&value));
+                    let setting = export(name, &value);
                     globals
                         .settings
-                        .extend((!export.is_empty()).then_some(setting));
+                        .extend((!keyword.is_empty()).then_some(setting));
                     globals.variables.insert(name.to_owned(), value);
                 }
-                None => globals.affects_all |= !export.is_empty(),
+                None => globals.affects_all |= !keyword.is_empty(),
             }
         }
         globals

@@ -343,13 +343,18 @@ pub fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
+/// The line that gives a variable this very text.
+pub fn export(name: &str, value: &str) -> String {
+    format!("export {name}={}", quote(value))
+}
+
 /// The lines that export a mapping of variables. A value that a template computes is left out.
 fn exports(variables: &Value) -> Vec<String> {
     let mut lines = Vec::new();
     for (name, value) in entries(variables) {
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if let Some(value) = scalar(value).filter(|value| is_name && !value.contains("{{")) {
-            lines.push(format!("export {name}={}", quote(&value)));
+            lines.push(export(name, &value));
         }
     }
     lines

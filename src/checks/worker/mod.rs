@@ -153,10 +153,7 @@ impl<'a> Worker<'a> {
                 let has_timed_out = gaps
                     .iter()
                     .any(|gap| matches!(gap, Gap::Breakdown(Breakdown::Timeout, _)));
-                !has_timed_out
-                    && !faults
-                        .iter()
-                        .any(|fault| fault.proof.is_proven() && !fault.is_breakdown())
+                !has_timed_out && !part.judgement.has_proven_fault()
             }
         };
         if !needs_whole {
@@ -168,12 +165,7 @@ impl<'a> Worker<'a> {
             .runs
             .get(Step::Current)
             .is_some_and(|run| run.as_ref().is_ok_and(|run| run.breakdown.is_none()));
-        part.is_superseded = has_result
-            || !part
-                .judgement
-                .faults
-                .iter()
-                .any(|fault| fault.proof.is_proven() && !fault.is_breakdown());
+        part.is_superseded = has_result || !part.judgement.has_proven_fault();
         vec![part, whole]
     }
 
