@@ -33,6 +33,8 @@ git -C "$source" archive HEAD | tar -x -C "$scratch/clone"
 cd "$scratch/clone"
 git add -A
 git commit -qm stopgate
+# The files of a packed crate have a fixed date, so cargo would take an earlier build for current.
+cargo clean -q --release -p stopgate
 cargo package -q --locked --no-verify
 tar -xzf "$CARGO_TARGET_DIR"/package/stopgate-*.crate -C "$scratch"
 cargo install -q --locked --root "$scratch/crate" --path "$scratch"/stopgate-*/
