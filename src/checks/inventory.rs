@@ -97,9 +97,29 @@ impl<'a> Inventory<'a> {
             .is_some_and(|found| plan::is_absent(found, &self.change.root, trust))
     }
 
-    /// Each checking step that does not run, and each main language that nothing checks.
-    pub fn uncovered(&self) -> Vec<Uncovered> {
-        let mut entries = self.detection.uncovered.clone();
+    /// One line for each checking step that does not run, and for each main language that nothing checks.
+    pub fn uncovered(&self) -> Vec<String> {
+        let steps = self.detection.uncovered.iter();
+        let (unrecognised, known): (Vec<_>, Vec<_>) =
+            steps.partition(|step| step.is_unrecognised());
+        let mut lines = Vec::from_iter(known.into_iter().map(Uncovered::to_string));
+        lines.extend(self.unchecked_languages().iter().map(Uncovered::to_string));
+        // Most steps that are not recognised check nothing, so they share one line.
+        let mut places = Vec::new();
+        for steps in unrecognised.chunk_by(|one, other| one.origin.file == other.origin.file) {
+            let mut numbers = Vec::from_iter(steps.iter().map(|step| step.origin.line.to_string()));
+            numbers.dedup();
+            places.push(format!("{}:{}", steps[0].origin.file, numbers.join(",")));
+        }
+        if !places.is_empty() {
+            let places = places.join(" ");
+            lines.push(format!("steps that are not recognised as checks: {places}"));
+        }
+        lines
+    }
+
+    fn unchecked_languages(&self) -> Vec<Uncovered> {
+        let mut entries = Vec::new();
         let mut by_language: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for file in self.tree.paths().filter(|file| {
             Language::of(file, "").is_program()

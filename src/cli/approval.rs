@@ -109,7 +109,7 @@ pub fn show_uncovered(inventory: &Inventory) {
     if !entries.is_empty() {
         print("Not covered:\n\n");
         for entry in entries {
-            print(&format!("  {}\n", printable(&entry.to_string())));
+            print(&format!("  {}\n", printable(&entry)));
         }
         print("\n");
     }

@@ -92,6 +92,11 @@ impl Collector {
         }
     }
 
+    /// How many commands have been taken up or named so far.
+    pub fn entry_count(&self) -> usize {
+        self.found.len() + self.uncovered.len() + self.builds.len()
+    }
+
     pub fn mark(&self) -> Mark {
         Mark {
             found: self.found.len(),

@@ -275,7 +275,9 @@ pub fn exclusion(text: &str) -> Option<&'static str> {
             "is too slow to run after every change",
         ),
         (
-            re!(r"\b(?:deploy|publish|runserver|aws|gcloud|gsutil)\b|--watch\b(?:$|[^=])"),
+            re!(
+                r"(?m)\b(?:deploy|publish|runserver|aws|gcloud|gsutil|watchexec)\b|--watch\b(?:$|[^=])|^(?:cargo )?watch\b"
+            ),
             "watches, serves, deploys or publishes",
         ),
     ];

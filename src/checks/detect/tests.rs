@@ -490,3 +490,22 @@ fn a_tsconfig_beside_a_ci_counts_only_if_typescript_is_a_dependency() {
         assert_eq!(has_tsc, runs_tsc, "{manifest}");
     }
 }
+
+#[test]
+fn a_step_of_the_ci_that_is_not_recognised_is_named_unless_it_only_prepares() {
+    let steps = "      - uses: actions/checkout@v4\n      - run: npm ci\n      - run: sherif\n      - uses: some/scanner@v1\n";
+    assert_finds(
+        &[(WORKFLOW, &workflow(steps))],
+        &[
+            "not sherif at .github/workflows/ci.yml:8",
+            "not some/scanner@v1 at .github/workflows/ci.yml:9",
+        ],
+    );
+}
+
+#[test]
+fn a_recipe_that_passes_its_command_to_a_watcher_never_runs() {
+    let recipes =
+        "watch +args='check':\n  cargo watch -x '{{ args }}'\n\ntest: (watch 'test --all')\n";
+    assert_finds(&[("justfile", recipes)], &["not just test at justfile:4"]);
+}

@@ -10,7 +10,7 @@ use super::statements::{self, Simple, Statement, Word, split_assignments, text_o
 use crate::base::ascii::re;
 use crate::base::{limits, path};
 use crate::checks::builtin::Role;
-use crate::checks::tasks::{Origin, ProjectFiles, Runner, Script, Task, Tasks};
+use crate::checks::tasks::{Origin, ProjectFiles, Runner, Script, Task, Tasks, UNRECOGNISED};
 
 const OCCASIONAL: &str = "is not an everyday check, by its name";
 
@@ -114,8 +114,14 @@ impl<'t> Walker<'t> {
         self.follow_siblings(task, &task.needs, context);
         for (index, script) in task.scripts.iter().enumerate() {
             let is_last = index + 1 == task.scripts.len() || task.runner == Runner::Ci;
+            let entries = self.collector.entry_count();
             self.follow_script(script, context.clone(), is_last.then_some(arguments));
             if task.runner == Runner::Ci {
+                if self.collector.entry_count() == entries && !is_chore(script) {
+                    let origin = Origin::new(&task.origin.file, script.line);
+                    self.collector
+                        .leave_out(&origin, &script.text, UNRECOGNISED);
+                }
                 self.collector
                     .earlier
                     .retain(|step| step.builds && context.purpose != Purpose::Never);
@@ -470,19 +476,30 @@ impl<'t> Walker<'t> {
     }
 }
 
-/// Whether a script that cannot run is worth naming as not covered.
-fn may_check(script: &Script) -> bool {
-    let words = format!(
-        "{} {}",
-        script.title,
-        script.text.split('@').next().unwrap_or_default()
+/// The title of a script, and its text without the version of an action.
+fn wording_of(script: &Script) -> String {
+    let text = script.text.split('@').next().unwrap_or_default();
+    format!("{} {text}", script.title)
+}
+
+/// Whether a step of the CI only prepares its job or hands results on, or cannot fail that job.
+fn is_chore(script: &Script) -> bool {
+    let prepares = re!(
+        r"(?i)checkout|setup|set up|cache|upload|download|install|toolchain|codecov|report|publish|label"
     );
+    let is_composed_here = script.text.starts_with("./.github/");
+    let mut lines = script.text.lines().map(str::trim);
+    script.may_fail
+        || !is_composed_here && prepares.is_match(&wording_of(script)) && script.obstacle.is_some()
+        || lines.all(|line| programs::installs(line) || re!(r"^(?:echo |#|$)").is_match(line))
+}
+
+/// Whether a script that cannot run is sure to be a check.
+fn may_check(script: &Script) -> bool {
     let names_check = re!(
         r"(?i)lint|\btest|check\b|clippy|fmt\b|audit|codeql.*analyze|typos|spell|deny|\.github/workflows/"
     );
-    let is_chore = re!(
-        r"(?i)checkout|setup|set up|cache|upload|download|install|toolchain|codecov|report|publish|label"
-    );
-    !is_chore.is_match(&words)
-        && (names_check.is_match(&words) || !programs::tools_in(&script.text).is_empty())
+    !is_chore(script)
+        && (names_check.is_match(&wording_of(script))
+            || !programs::tools_in(&script.text).is_empty())
 }

@@ -72,7 +72,9 @@ pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
         };
         let mut task = file.task(Runner::Just, name, index + 1);
         let needs = needs.split('#').next().unwrap_or_default();
-        task.needs = needs.split_whitespace().map(str::to_owned).collect();
+        // A recipe that is given arguments stands in parentheses with them.
+        let names = re!(r"\(\s*([\w-]+)[^)]*\)|([\w-]+)").all(needs);
+        task.needs = names.map(|(_, name)| name.to_owned()).collect();
         let mut is_computed = globals.affects_all
             || needs.contains('(')
             || re!(r"working-directory|no-cd|script|env\(").is_match(&attributes)

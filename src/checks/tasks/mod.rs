@@ -83,6 +83,9 @@ pub struct Script {
     pub obstacle: Option<&'static str>,
 }
 
+/// The reason for a step of the CI of which it is not known whether it checks anything.
+pub const UNRECOGNISED: &str = "is not recognised as a check";
+
 /// A checking step that will not run, or a file whose tasks cannot be read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Uncovered {
@@ -222,6 +225,10 @@ impl Task {
 }
 
 impl Uncovered {
+    pub fn is_unrecognised(&self) -> bool {
+        self.reason == UNRECOGNISED
+    }
+
     /// Only the first line of `subject` is kept.
     pub fn new(origin: &Origin, subject: &str, reason: &str) -> Self {
         let mut lines = subject.lines().map(str::trim);
