@@ -23,6 +23,8 @@ pub struct Outcome {
     pub config_errors: Vec<ConfigError>,
     /// The checks that were due and gave no result. The hook tells of each cause once in a session.
     pub omissions: Vec<Unchecked>,
+    /// The ids of the checks that the review's pace left without a verdict.
+    pub unfinished: Vec<String>,
 }
 
 impl Outcome {
@@ -37,6 +39,9 @@ impl Outcome {
             self.omissions
                 .push(Unchecked::new(format!("{prefix}{name}"), reason));
         }
+        self.unfinished.extend(omissions.unfinished);
+        self.unfinished.sort();
+        self.unfinished.dedup();
         for mut entry in omissions.unchecked {
             entry.path.insert_str(0, prefix);
             self.omissions.push(entry);
@@ -60,8 +65,9 @@ pub fn review(parts: Vec<Part>, mode: Mode, context: Option<RunContext>) -> Outc
         let (review, omissions) = match part.with_doubt.map(judge) {
             None => judge(part.change),
             Some((possible, omissions)) if possible.findings.is_empty() => (possible, omissions),
-            Some((possible, _)) => {
-                let (mut proven, omissions) = judge(part.change);
+            Some((possible, of_possible)) => {
+                let (mut proven, mut omissions) = judge(part.change);
+                omissions.unfinished.extend(of_possible.unfinished);
                 proven.add_doubtful(possible);
                 (proven, omissions)
             }
@@ -134,6 +140,8 @@ fn run_commands(
     } else if goes_back {
         let reason = "the reviewer is not asked while something else blocks";
         omissions.add(&change.files[0].path, reason.to_owned());
+    } else if !context.pace.starts_any_command() || !omissions.unfinished.is_empty() {
+        omissions.unfinished.push(due.tool.id.clone());
     } else {
         review.absorb(reviewer::run(due, change, config, context.store), "");
     }

@@ -78,6 +78,10 @@ impl Trust {
             || direct.any(|all| all.contains_key(&hash(command.as_bytes())))
     }
 
+    pub fn allows_any(&self) -> bool {
+        !self.record.tools.is_empty() || !self.record.commands.is_empty()
+    }
+
     pub fn has_declined(&self, id: &str) -> bool {
         self.record.declined.contains(id)
     }

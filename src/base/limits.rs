@@ -56,6 +56,8 @@ pub const SCRIPT_CALL_CHARS: usize = 300;
 pub const WORD_VALUES: usize = 256;
 /// How many turns before this one are searched for those that no stop reviewed.
 pub const EARLIER_TURNS: usize = 10;
+/// How far back they are searched for where only a Stop hook is installed, at a session's first review.
+pub const LOOK_BACK_BYTES: u64 = 256 << 10;
 /// How many commits of a file a replay tries, to rebuild a turn.
 pub const REPLAYED_VERSIONS: usize = 30;
 /// How much of a prompt or of the agent's last message is kept, or shown to the reviewer.
@@ -105,6 +107,8 @@ pub const SEEDED_BYTES: u64 = 2 << 30;
 pub const QUICK_CHECK: Duration = Duration::from_secs(10);
 pub const SLOW_CHECK: Duration = Duration::from_secs(30);
 pub const SLOW_CHECK_AGE: Duration = Duration::from_secs(DAY);
+/// In the background, a slow check runs whole again after this many times what it took.
+pub const SLOW_CHECK_REST: u32 = 4;
 /// With more related files, all of the tests run.
 pub const RELATED_FILES: usize = if cfg!(windows) { 25 } else { 200 };
 /// More file names than this go to a command in batches.
@@ -123,6 +127,23 @@ pub const TIMEOUTS: u32 = 2;
 /// How many findings one run of a check gives for failing tests, and for what is not proven new.
 pub const FAILED_TESTS: usize = 5;
 pub const DOUBTFUL_FINDINGS: usize = 3;
+
+// Work in the background. `docs/background.md` has the reasons for these values.
+
+/// How long a stop waits for its checks where the agent can be woken, unless the config sets `wait`.
+pub const WAIT: Duration = Duration::from_secs(2);
+/// How long the agent has to be quiet after an edit before checks start. Each run doubles it.
+pub const QUIET_AFTER_EDIT: Duration = Duration::from_secs(12);
+/// The same after a command that succeeded, which is often the agent's last call.
+pub const QUIET_AFTER_COMMAND: Duration = Duration::from_millis(500);
+/// How many times the checks may run before a stop. A run that was cancelled counts as half.
+pub const EARLY_RUNS: f32 = 2.0;
+/// A command of the agent's that takes longer than this has the machine to itself.
+pub const SHORT_COMMAND: Duration = Duration::from_millis(200);
+/// The checks of an earlier turn take a later one for interrupted once it has been quiet this long.
+pub const ABANDONED_TURN: Duration = Duration::from_secs(60);
+/// After this, the checks of a turn that has stopped are given up, if they still have to give way.
+pub const LATE_TIME: Duration = Duration::from_secs(1800);
 
 // State.
 

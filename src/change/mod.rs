@@ -25,6 +25,7 @@ use crate::base::{disk, limits};
 use crate::git::Repo;
 use crate::lang::Source;
 use crate::project::{OnDisk, Project, Storage, Versions};
+use crate::turn::PassedCommand;
 
 /// The change to one repository, or to a project folder that is none.
 pub struct ChangeSet {
@@ -39,6 +40,8 @@ pub struct ChangeSet {
     pub conversation: Conversation,
     /// When the turn began, in milliseconds since 1970.
     pub started: Option<i64>,
+    /// The turn's commands that exited with 0.
+    pub passed_commands: Vec<PassedCommand>,
     /// The whole project without the change, and with it.
     pub before: Project,
     pub after: Project,
@@ -80,6 +83,7 @@ impl ChangeSet {
             tampering: Vec::new(),
             conversation: Conversation::default(),
             started: None,
+            passed_commands: Vec::new(),
             before: after.with(old),
             after,
         }

@@ -81,6 +81,8 @@ pub struct ResultCache<'a> {
     pub turn: Option<&'a str>,
     /// The id of what git ignores.
     pub ignored: String,
+    /// Ignored files were written since the change began, so a baseline may hold what was built from it.
+    pub has_new_output: bool,
 }
 
 impl ResultCache<'_> {
@@ -126,7 +128,7 @@ impl ResultCache<'_> {
         self.store?.load(Collection::Results, key)
     }
 
-    /// The check's latest run when `tree` was the project with a change.
+    /// The check's latest run on `tree`.
     pub fn latest(&self, check: &Check, folder: &str, tree: &Tree) -> Option<StoredRun> {
         let key: String = self.store?.load(
             Collection::Results,
@@ -146,13 +148,26 @@ impl ResultCache<'_> {
             time: jiff::Timestamp::now().as_millisecond() + 1,
             process: PROCESS.clone(),
         };
-        if store.save(Collection::Results, &key, &stored).is_ok() && spec.job.step == Step::Current
-        {
+        if store.save(Collection::Results, &key, &stored).is_err() {
+            return;
+        }
+        let is_whole = target.files.is_empty();
+        // A whole baseline is the only run on its tree if no turn ended there.
+        let is_latest = spec.job.step == Step::Current
+            || spec.job.step == Step::Baseline
+                && is_whole
+                && !spec.check.is_direct
+                && !self.has_new_output
+                && run.breakdown.is_none();
+        if is_latest {
             let latest = self.key_of_latest(spec.check, &target.folder, spec.tree);
             let _ = store.save(Collection::Results, &latest, &key);
-            if let Some(milliseconds) = run.milliseconds.filter(|_| target.files.is_empty()) {
-                WholeTime::keep(store, self.root, spec.check, milliseconds);
-            }
+        }
+        if let Some(milliseconds) = run.milliseconds
+            && is_whole
+            && spec.job.step == Step::Current
+        {
+            WholeTime::keep(store, self.root, spec.check, milliseconds);
         }
     }
 }
@@ -182,6 +197,17 @@ impl WholeTime {
         (time < limits::SLOW_CHECK || age < limits::SLOW_CHECK_AGE.as_secs()).then_some(time)
     }
 
+    /// Whether a whole run now would keep the check within its share of the time, and would end in time.
+    pub fn has_rested(store: Option<&Store>, root: &Path, check: &Check) -> bool {
+        let key = Self::key(root, check);
+        let stored = store.and_then(|store| store.load::<Self>(Collection::Results, &key));
+        stored.is_some_and(|stored| {
+            let time = Duration::from_millis(stored.milliseconds);
+            let age = jiff::Timestamp::now().as_second().abs_diff(stored.measured);
+            time < check.timeout && Duration::from_secs(age) >= time * limits::SLOW_CHECK_REST
+        })
+    }
+
     pub fn keep(store: &Store, root: &Path, check: &Check, milliseconds: u64) {
         let measured = jiff::Timestamp::now().as_second();
         let _ = store.save(
@@ -195,12 +221,13 @@ impl WholeTime {
     }
 }
 
-/// The last run of a check in a project, for `doctor`.
+/// The last run of a check in a project.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LastRun {
     pub milliseconds: u64,
     pub trouble: Option<String>,
+    pub has_failed: bool,
 }
 
 impl LastRun {

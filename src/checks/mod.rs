@@ -16,6 +16,8 @@ pub mod inventory;
 mod job;
 mod launch;
 mod locate;
+mod own_runs;
+mod pace;
 mod packages;
 mod plan;
 mod python_tests;
@@ -29,6 +31,7 @@ mod words;
 mod worker;
 
 pub use cache::LastRun;
+pub use pace::Pace;
 pub use spec::Check;
 
 use self::decide::Gap;
@@ -92,6 +95,9 @@ fn detect_around(change: &ChangeSet, before: &Tree, after: &Tree, config: &Confi
     detection
 }
 
+/// This function is told the ids of the checks that run now.
+pub type Progress<'a> = &'a (dyn Fn(&[String]) + Sync);
+
 /// For whom checks run, and where their results are kept.
 #[derive(Clone, Copy, Default)]
 pub struct RunContext<'a> {
@@ -104,8 +110,8 @@ pub struct RunContext<'a> {
     pub turn: Option<&'a str>,
     /// The turn was sent back before, so what blocks only once may stand.
     pub is_rework: bool,
-    /// This function is told what runs now.
-    pub progress: Option<&'a (dyn Fn(&str) + Sync)>,
+    pub progress: Option<Progress<'a>>,
+    pub pace: Pace,
 }
 
 /// What did not run although it was due. It stays so from turn to turn, so the hook says it once.
@@ -113,6 +119,8 @@ pub struct RunContext<'a> {
 pub struct Omissions {
     pub unapproved: Vec<String>,
     pub unchecked: Vec<Unchecked>,
+    /// The ids of the checks that the review's pace left without a verdict.
+    pub unfinished: Vec<String>,
 }
 
 impl Omissions {
@@ -169,6 +177,7 @@ impl Checking<'_> {
             config,
             trust,
             store: self.context.store,
+            pace: self.context.pace,
         };
         let mut plan = planner.plan_configured();
         if plan.tasks.is_empty() && !trust.detects(config) {
@@ -193,17 +202,35 @@ impl Checking<'_> {
         self.report_unread_tasks(&detection);
         self.omissions.unapproved = plan.unapproved;
         let is_paused = |task: &Task| self.timeouts_in_a_row(&task.check) >= limits::TIMEOUTS;
-        let (paused, tasks): (Vec<_>, _) = plan.tasks.into_iter().partition(is_paused);
+        let (paused, mut tasks): (Vec<_>, Vec<_>) = plan.tasks.into_iter().partition(is_paused);
         paused
             .iter()
             .for_each(|task| self.report_pause(task.check.id));
+        let due = tasks.len();
+        if self.context.turn.is_some() {
+            for task in own_runs::take_passed(&mut tasks, &versions, &files, &detection.commands) {
+                self.review.checks.push(CheckRun {
+                    id: task.check.id.to_owned(),
+                    ..CheckRun::default()
+                });
+            }
+        }
+        let has_run_all = tasks.len() == due;
 
         let mut outcomes = Worker::new(&versions, trust, self.context).run(tasks);
+        for outcome in outcomes.iter().filter(|outcome| outcome.is_unfinished) {
+            self.omissions.unfinished.push(outcome.task.check.id.into());
+        }
+        let unfinished = &self.omissions.unfinished;
+        outcomes.retain(|outcome| unfinished.iter().all(|id| id != outcome.task.check.id));
         outcomes.sort_by_key(|outcome| outcome.task.check.id);
         for of_check in outcomes.chunk_by(|one, other| one.task.check.id == other.task.check.id) {
             self.add_check(of_check, files);
         }
-        self.report_uncompiled(&outcomes, files);
+        // A check that did not run here may be the one that compiles a file.
+        if has_run_all && self.omissions.unfinished.is_empty() {
+            self.report_uncompiled(&outcomes, files);
+        }
         self.add_secondary_findings();
         Ok(())
     }
@@ -347,6 +374,7 @@ impl Checking<'_> {
             LastRun {
                 milliseconds,
                 trouble,
+                has_failed: outcomes.iter().any(|outcome| outcome.runs.has_failed()),
             }
             .keep(store, &self.change.root, check.id);
             self.count_timeouts(check, outcomes);

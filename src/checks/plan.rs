@@ -6,7 +6,8 @@ use super::cache::WholeTime;
 use super::detect::{Detected, Detection};
 use super::due::Due;
 use super::environment::Environment;
-use super::job::{Target, Task};
+use super::job::{FollowUp, Target, Task};
+use super::pace::Pace;
 use super::scope;
 use super::spec::Check;
 use super::tasks::ProjectFiles;
@@ -30,6 +31,7 @@ pub struct Planner<'a> {
     pub config: &'a Config,
     pub trust: &'a Trust,
     pub store: Option<&'a Store>,
+    pub pace: Pace,
 }
 
 impl<'a> Planner<'a> {
@@ -169,6 +171,14 @@ impl<'a> Planner<'a> {
             task.target.files = part.files;
             task.follow_up = part.follow_up;
             task.is_exact = part.is_exact;
+        }
+        // The whole of a slow check follows its related part only where nobody waits for it.
+        if !task.is_exact
+            && scope.is_none()
+            && matches!(self.pace, Pace::StoredOnly | Pace::Late)
+            && WholeTime::has_rested(self.store, &self.change.root, &task.check)
+        {
+            task.follow_up = FollowUp::UnlessProven;
         }
         task
     }

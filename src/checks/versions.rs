@@ -1,5 +1,6 @@
 //! The versions of the project that checks compare, and how each differs from the disk.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::job::Step;
@@ -11,6 +12,7 @@ use crate::isolate::Replacement;
 use crate::project::stored;
 use crate::tree::ignored::Ignored;
 use crate::tree::{DiskState, Entry, Mode, Tree, is_document};
+use crate::turn::Span;
 
 pub struct Versions<'a> {
     pub change: &'a ChangeSet,
@@ -152,6 +154,20 @@ impl<'a> Versions<'a> {
                 "could not run, since git cannot give that version of {path}"
             ))),
         }
+    }
+
+    /// Whether a command that ran in `span` saw the project as it is now. The command itself may have
+    /// added caches to a folder, and may have written what git ignores.
+    pub fn is_untouched_since(&self, span: Span) -> bool {
+        let is_older = |path: &str, time: i64| {
+            disk::modified(&self.change.root.join(path)).is_none_or(|own| own <= time)
+        };
+        let files = self.on_disk.paths().chain(self.before.paths());
+        let folders = BTreeSet::from_iter(files.flat_map(path::folders_above));
+        self.after == self.on_disk
+            && self.ignored.written_since(span.end + 1).is_empty()
+            && folders.iter().all(|folder| is_older(folder, span.end))
+            && self.on_disk.paths().all(|file| is_older(file, span.start))
     }
 
     /// Why the results of runs that have just ended may not be those of these versions.

@@ -11,7 +11,7 @@ use super::output::{note, print, print_exactly, print_json};
 use super::selection::{Selection, TrialConfig};
 use crate::base::finding::Unchecked;
 use crate::base::show::printable;
-use crate::checks::RunContext;
+use crate::checks::{Pace, RunContext};
 use crate::config::Mode;
 use crate::gate;
 use crate::report::{machine, text};
@@ -84,8 +84,9 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
     let store = Store::from_environment().ok();
     // It draws only on a terminal.
     let spinner = ProgressBar::new_spinner();
-    let progress = |activity: &str| {
-        spinner.set_message(printable(activity).into_owned());
+    let progress = |running: &[String]| {
+        let activity = format!("running {}", running.join(", "));
+        spinner.set_message(printable(&activity).into_owned());
         spinner.enable_steady_tick(TICK);
     };
     let context = RunContext {
@@ -95,6 +96,7 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
         store: store.as_ref(),
         trusts_all: arguments.trust,
         is_rework: false,
+        pace: Pace::Awaited,
     };
     let mut outcome = gate::review(selected.parts, mode, Some(context));
     spinner.finish_and_clear();

@@ -19,6 +19,9 @@ const TEMPLATE: &str = r#"# stopgate's config. Every key is optional; `stopgate 
 # How often one turn may be sent back before it is handed to you.
 # max_reworks: 3
 
+# How many seconds a stop waits for checks. Slower ones go on in the background.
+# wait: 2
+
 # Files that are never reviewed, in gitignore's syntax.
 # exclude: ["vendor/**"]
 

@@ -113,7 +113,13 @@ enum Command {
         /// The client that this hook is installed for
         #[arg(long, value_parser = agent::parser(), default_value = agent::default_id())]
         agent: Agent,
+        /// Wait for the checks that the stop did not wait for, and exit with 2 to wake the agent
+        #[arg(long)]
+        wake: bool,
     },
+    /// Run checks in the background; the hooks start this
+    #[command(hide = true)]
+    Work,
 }
 
 /// Runs the command line of this process.
@@ -132,10 +138,13 @@ pub fn run() -> ExitCode {
         Err(error) => error.exit(),
     };
     debug::start(cli.verbose);
-    if let Command::Hook { via, agent } = cli.command {
+    if let Command::Hook { via, agent, wake } = cli.command {
         // The payload says where the turn ran; the folder only serves one that does not.
         let _ = cli.repo.map(std::env::set_current_dir);
-        return answer(hook::run(via, agent));
+        return match wake {
+            true => wake_agent(via, agent),
+            false => answer(hook::run(via, agent)),
+        };
     }
     crash::on_crash(crash::LastWords {
         text: "error: stopgate crashed; please report this as a bug\n",
@@ -159,6 +168,14 @@ fn answer(reply: Option<String>) -> ExitCode {
         print_exactly(&(reply + "\n"));
     }
     ExitCode::SUCCESS
+}
+
+fn wake_agent(via: String, agent: Agent) -> ExitCode {
+    let Ok(Some(text)) = threads::spawn(move || hook::run_waker(via, agent)).join() else {
+        return ExitCode::SUCCESS;
+    };
+    note(&text);
+    ExitCode::from(2)
 }
 
 fn usage_failure(error: &clap::Error) -> String {
@@ -198,6 +215,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Doctor { run } => return Ok(doctor::run(&here, run)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man()?,
+        Command::Work => hook::work()?,
         Command::Hook { .. } => {}
     }
     Ok(ExitCode::SUCCESS)

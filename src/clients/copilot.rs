@@ -29,6 +29,10 @@ const TOOLS: Tools = Tools {
 
 pub struct Copilot;
 
+fn progress_line(message: &str) -> String {
+    json!({"type": "progress", "message": message}).to_string()
+}
+
 impl Client for Copilot {
     fn ids(&self) -> &'static [&'static str] {
         &["copilot"]
@@ -61,9 +65,17 @@ impl Client for Copilot {
     /// It drops a `systemMessage`.
     fn write_reply(&self, reply: &Reply) -> String {
         match reply {
-            Reply::Tell(message) => json!({"type": "progress", "message": message}).to_string(),
+            Reply::Tell(message) => progress_line(message),
+            Reply::TellBoth(message) => {
+                let context = json!({"additionalContext": message});
+                format!("{}\n{context}", progress_line(message))
+            }
             _ => reply.to_json(),
         }
+    }
+
+    fn write_progress(&self, message: &str) -> Option<String> {
+        Some(progress_line(message))
     }
 
     fn transcripts(&self) -> Option<&'static dyn Format> {

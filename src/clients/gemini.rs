@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{Fields, items, text};
-use super::payload::{Event, Payload, Tools};
+use super::payload::{Event, Payload, Reply, Tools, with_context};
 use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Worktrees};
 use super::{Client, Format, claude};
 use crate::base::disk;
@@ -54,6 +54,13 @@ impl Client for Gemini {
             stop.prompt = fields.text("prompt");
         }
         payload
+    }
+
+    fn write_reply(&self, reply: &Reply) -> String {
+        match reply {
+            Reply::TellBoth(message) => with_context("BeforeAgent", message),
+            _ => reply.to_json(),
+        }
     }
 
     fn transcripts(&self) -> Option<&'static dyn Format> {

@@ -34,7 +34,7 @@ pub static ALL: &[&dyn Client] = &[
     &copilot::Copilot,
 ];
 
-/// No method has a default, so the compiler asks a new client every question.
+/// Only the methods that write have a default, so the compiler asks a new client every other question.
 pub trait Client: Sync {
     /// What `--agent` takes. Any after the first are aliases.
     fn ids(&self) -> &'static [&'static str];
@@ -44,9 +44,13 @@ pub trait Client: Sync {
     /// Whether a payload can only be this client's. Clients also run each other's hooks.
     fn recognises(&self, payload: &Fields) -> bool;
     fn read_payload(&self, payload: &Fields) -> Payload;
-    /// What the hook prints at a stop.
+    /// What the hook prints at a stop or a prompt.
     fn write_reply(&self, reply: &Reply) -> String {
         reply.to_json()
+    }
+    /// The line that shows `message` while a hook still runs, for a client that can show one.
+    fn write_progress(&self, _message: &str) -> Option<String> {
+        None
     }
 
     /// `None` where they lag or lack ids, so that turns come from the hooks' own [`journal`].

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::json::Fields;
@@ -39,6 +40,18 @@ pub struct Payload {
     /// The same for each installation that hears this event, and different for every other event.
     /// Only a payload with a timestamp has one.
     pub fingerprint: Option<String>,
+    pub audience: Audience,
+}
+
+/// Who is there to read what comes after a stop.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// A person is watching, and a hook can wake the agent.
+    Watching,
+    /// The client runs headless, and ends with the turn.
+    Nobody,
+    /// The client does not say.
+    Unknown,
 }
 
 pub enum Event {
@@ -90,14 +103,18 @@ pub struct Received {
     pub payload: Payload,
 }
 
-/// The answer to a stop.
-#[derive(Debug, PartialEq)]
+/// The answer to a stop or to a prompt.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
     Allow,
     /// The reason, for the agent.
     Block(String),
-    /// A message for the user. The agent stops.
+    /// A message for the user. At a stop, the agent stops.
     Tell(String),
+    /// At a prompt, a message for the user that the agent gets too.
+    TellBoth(String),
+    /// The prompt does not reach the agent, and the user is shown this in its place.
+    Refuse(String),
 }
 
 /// `named` is the client that the hook's command names.
@@ -178,6 +195,7 @@ impl Payload {
             project: None,
             transcript: fields.get("transcript_path"),
             fingerprint: None,
+            audience: Audience::Unknown,
         }
     }
 
@@ -211,6 +229,7 @@ impl Payload {
             project: roots.into_iter().next(),
             transcript: None,
             fingerprint: None,
+            audience: Audience::Unknown,
         }
     }
 
@@ -270,6 +289,12 @@ fn subagent_stop(fields: &Fields) -> Event {
     }
 }
 
+/// The reply to a prompt's `event` that gives a message to both the user and the agent.
+pub(super) fn with_context(event: &str, message: &str) -> String {
+    let context = json!({"hookEventName": event, "additionalContext": message});
+    json!({"systemMessage": message, "hookSpecificOutput": context}).to_string()
+}
+
 impl Reply {
     /// The common form, which `write_reply` may replace.
     pub fn to_json(&self) -> String {
@@ -277,6 +302,13 @@ impl Reply {
             Self::Allow => "{}".to_owned(),
             Self::Block(reason) => json!({"decision": "block", "reason": reason}).to_string(),
             Self::Tell(message) => json!({"systemMessage": message}).to_string(),
+            Self::TellBoth(message) => with_context("UserPromptSubmit", message),
+            Self::Refuse(message) => {
+                let more =
+                    json!({"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": true});
+                json!({"decision": "block", "reason": message, "hookSpecificOutput": more})
+                    .to_string()
+            }
         }
     }
 

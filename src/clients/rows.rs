@@ -78,6 +78,14 @@ impl Rows {
         })
     }
 
+    /// 0 for a transcript that had to be read whole.
+    pub fn unread_bytes(&self) -> u64 {
+        match &self.reader {
+            Reader::Lines(lines) => lines.start + lines.unread.len() as u64,
+            Reader::Whole(_) => 0,
+        }
+    }
+
     /// The row before the last one returned.
     pub fn previous(&mut self) -> io::Result<Option<RawRow>> {
         match &mut self.reader {

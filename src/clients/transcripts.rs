@@ -44,6 +44,12 @@ impl Turns {
         self
     }
 
+    /// Leaves out all that is more than this many bytes before the turns that have been read.
+    pub fn within(mut self, bytes: u64) -> Self {
+        self.rows.floor = self.rows.unread_bytes().saturating_sub(bytes);
+        self
+    }
+
     pub fn backups(&self) -> Vec<Backup> {
         self.format.backups(&self.rows.path)
     }

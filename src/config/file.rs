@@ -29,6 +29,9 @@ pub struct File {
     /// How often one turn may be blocked.
     #[schemars(extend("default" = DEFAULT_REWORKS))]
     pub max_reworks: Option<Text<u32>>,
+    /// How many seconds a stop waits for its checks. By default that is 2 in interactive Claude Code, and
+    /// as long as they take anywhere else.
+    pub wait: Option<Text<u32>>,
     /// Files that are never reviewed, in gitignore's syntax.
     pub exclude: List<Glob>,
     /// The settings of rules, criteria and checks, by their ids.

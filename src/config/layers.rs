@@ -1,6 +1,7 @@
 //! Laying the files of a chain over each other, and placing an error in the file that has it.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use serde_yaml::Value;
 
@@ -10,6 +11,7 @@ use super::values::Mapping;
 use super::{Config, ConfigError, REVIEWER_ID};
 use crate::base::content::Content;
 use crate::base::globs::Globs;
+use crate::base::limits;
 use crate::base::show::suggestion;
 use crate::base::text::decode;
 use crate::change::config_chain::{BrokenLink, ConfigChain, Origin};
@@ -93,6 +95,10 @@ impl ConfigText<'_> {
     fn lay_over(&self, config: &mut Config, file: File) -> Result<(), ConfigError> {
         if let Some(limit) = file.max_reworks {
             config.max_reworks = limit.value();
+        }
+        if let Some(seconds) = file.wait {
+            let wait = Duration::from_secs(seconds.value().into());
+            config.wait = Some(wait.min(limits::LONGEST_TOOL_TIME));
         }
         let exclude = file.exclude.globs();
         config.exclude = exclude

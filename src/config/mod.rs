@@ -11,6 +11,7 @@ mod values;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
@@ -32,6 +33,8 @@ const DEFAULT_REWORKS: u32 = 3;
 
 pub struct Config {
     pub max_reworks: u32,
+    /// How long a stop waits for its checks, if the config says so.
+    pub wait: Option<Duration>,
     pub exclude: Globs,
     rules: HashMap<String, Setting>,
     pub criteria: Vec<Criterion>,
@@ -53,6 +56,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             max_reworks: DEFAULT_REWORKS,
+            wait: None,
             exclude: Globs::default(),
             rules: HashMap::new(),
             criteria: Vec::new(),

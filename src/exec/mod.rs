@@ -3,6 +3,7 @@
 //! This module reports how a command ended. Its callers decide what that means.
 
 pub mod command_line;
+pub mod detach;
 mod output;
 #[cfg(unix)]
 pub mod supervisor;
@@ -14,6 +15,7 @@ mod windows;
 use std::collections::BTreeMap;
 use std::io;
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -34,6 +36,17 @@ pub const NESTED: &str = "STOPGATE_NESTED";
 
 /// How long a pipe may stay open after the command's end, held by a process that escaped.
 const LINGER: Duration = Duration::from_millis(500);
+
+static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
+
+/// While this is set, each command of this process is ended as if its time were up.
+pub fn set_cancelled(is_cancelled: bool) {
+    IS_CANCELLED.store(is_cancelled, Ordering::Relaxed);
+}
+
+pub fn is_cancelled() -> bool {
+    IS_CANCELLED.load(Ordering::Relaxed)
+}
 
 pub fn is_nested() -> bool {
     std::env::var_os(NESTED).is_some_and(|value| !value.is_empty())

@@ -16,6 +16,8 @@ use crate::base::limits;
 
 /// How long a supervisor may take to report, beyond the time that it gives the command to clean up.
 const REPORT_TIME: Duration = Duration::from_secs(5);
+/// How often it is looked whether the command has to end.
+const POLL: Duration = Duration::from_millis(20);
 
 pub(super) fn start_and_wait(launch: Launch, sandbox: &impl Serialize) -> io::Result<Ending> {
     let request = Request {
@@ -58,15 +60,18 @@ fn start_supervisor(launch: Launch, link: UnixStream) -> io::Result<Child> {
 }
 
 fn await_report(link: &UnixStream, ends: Instant) -> io::Result<Report> {
-    let time_left = ends.saturating_duration_since(Instant::now());
     let mut line = String::new();
     let mut reader = BufReader::new(link);
     // macOS refuses these calls once the supervisor has gone, and its report can still be read.
-    let _ = link.set_read_timeout(Some(time_left.max(Duration::from_millis(1))));
-    if reader.read_line(&mut line).is_err() {
-        let _ = link.set_read_timeout(Some(limits::CLEAN_UP_TIME + REPORT_TIME));
-        let _ = link.shutdown(Shutdown::Write);
-        reader.read_line(&mut line)?;
+    let _ = link.set_read_timeout(Some(POLL));
+    while let Err(error) = reader.read_line(&mut line) {
+        let is_running = error.kind() == io::ErrorKind::WouldBlock;
+        if !is_running || Instant::now() >= ends || super::is_cancelled() {
+            let _ = link.set_read_timeout(Some(limits::CLEAN_UP_TIME + REPORT_TIME));
+            let _ = link.shutdown(Shutdown::Write);
+            reader.read_line(&mut line)?;
+            break;
+        }
     }
     serde_json::from_str(&line)
         .map_err(|_| io::Error::other("the process that watched it was killed"))

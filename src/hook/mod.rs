@@ -1,5 +1,7 @@
-//! `stopgate hook`: a payload in, at most one reply out. Whatever happens, it exits with 0.
+//! `stopgate hook`: a payload in, at most one reply out. Whatever happens, it exits with 0. Only the
+//! waker exits with 2, in order to wake the agent.
 
+mod background;
 mod flush;
 mod hand_over;
 mod interrupted;
@@ -9,23 +11,30 @@ mod redaction;
 mod rework;
 mod running;
 mod stop;
+mod verdict;
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 
 use anyhow::Result;
 
+pub use self::background::work;
+
+use self::background::wake;
 use self::recorder::Recorder;
 use crate::base::crash::{self, LastWords};
 use crate::base::{deadline, limits, secrets, threads};
 use crate::clients::Client;
-use crate::clients::payload::{self, Event, Received, Reply};
+use crate::clients::payload::{self, Event, Payload, Received, Reply};
 use crate::config::Mode;
 use crate::exec;
 use crate::project::places::Places;
 use crate::report::messages;
 use crate::state::Store;
+use crate::turn;
 
 /// What the run of a client that is not supported is noted under, as its id and as its event.
 pub const UNSUPPORTED: &str = "unsupported";
@@ -101,14 +110,41 @@ fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) 
     }
     let late = at_a_stop("it ran out of time; `stopgate check` has more time to review it");
     let _ = progress.send(Progress::IfLate(late));
-    let hook = Hook {
-        store: Store::from_environment().ok(),
-        mode: Mode::from_environment(),
-        via,
-    };
+    let hook = Hook::from_environment(via);
     match catch_unwind(AssertUnwindSafe(|| hook.respond(&received))) {
         Ok(reply) => reply.map(|reply| reply.for_client(received.client)),
         Err(panic) => at_a_stop(&crash::describe(&*panic)),
+    }
+}
+
+/// Waits for the late result of the stop on stdin. Returns the text to wake the agent with, if any.
+/// The stop hook beside it tells of any failure.
+pub fn run_waker(via: String, named: &'static dyn Client) -> Option<String> {
+    let (hook, Received { payload, .. }) = (Hook::from_environment(via), read_payload(named).ok()?);
+    if hook.is_off() || !payload.is_stop() {
+        return None;
+    }
+    let session = hook.store?.session(&payload.session);
+    wake::wait(&payload, &hook.via, &session, &places_of(&payload).1)
+}
+
+/// Where the agent is now, and the root of its project.
+fn places_of(payload: &Payload) -> (PathBuf, PathBuf) {
+    let cwd = payload.cwd.clone().or_else(|| std::env::current_dir().ok());
+    let cwd = cwd.unwrap_or_default();
+    let home = Places::new(payload.project.as_ref().unwrap_or(&cwd)).home;
+    (cwd, home)
+}
+
+/// Names each check once as it starts, on a client that can show that while the hook runs.
+fn show_progress(client: Option<&dyn Client>, running: &[String], shown: &Mutex<Vec<String>>) {
+    let mut shown = threads::lock(shown);
+    for id in running {
+        let line = client.and_then(|client| client.write_progress(&messages::running(id)));
+        if let Some(line) = line.filter(|_| !shown.contains(id)) {
+            let _ = writeln!(std::io::stdout(), "{line}");
+            shown.push(id.clone());
+        }
     }
 }
 
@@ -121,6 +157,18 @@ fn read_payload(named: &'static dyn Client) -> Result<Received> {
 }
 
 impl Hook {
+    fn from_environment(via: String) -> Self {
+        Self {
+            store: Store::from_environment().ok(),
+            mode: Mode::from_environment(),
+            via,
+        }
+    }
+
+    fn is_off(&self) -> bool {
+        matches!(self.mode, Ok(Mode::Off)) || exec::is_nested()
+    }
+
     pub fn respond(&self, received: &Received) -> Option<Reply> {
         let Received { client, payload } = received;
         log::debug!(
@@ -130,16 +178,11 @@ impl Hook {
         );
         // An unknown client may insist on an answer to every event.
         let quiet = (payload.is_stop() || client.is_none()).then_some(Reply::Allow);
-        if matches!(self.mode, Ok(Mode::Off)) || exec::is_nested() {
+        if self.is_off() {
             log::debug!("the gate is off: by STOPGATE_MODE, or inside a command that it started");
             return quiet;
         }
-        let cwd = payload
-            .cwd
-            .clone()
-            .or_else(|| std::env::current_dir().ok())
-            .unwrap_or_default();
-        let home = Places::new(payload.project.as_ref().unwrap_or(&cwd)).home;
+        let (cwd, home) = places_of(payload);
         secrets::learn_from(&home);
         let session = self.store.as_ref().map(|store| {
             match client {
@@ -158,6 +201,7 @@ impl Hook {
                 home: &home,
             });
         if let Event::Stop(event) = &payload.event {
+            let shown = Mutex::default();
             let site = stop::Site {
                 hook: self,
                 received,
@@ -166,13 +210,24 @@ impl Hook {
                 recorder: recorder.as_ref(),
                 cwd: &cwd,
                 home: &home,
+                progress: &|running| show_progress(*client, running, &shown),
             };
             return Some(stop::answer(site));
+        }
+        if let Event::Prompt(prompt) = &payload.event
+            && let Some(text) = turn::wake_up_text(prompt)
+        {
+            return wake::admit(text, &self.via, session.as_ref(), &home);
         }
         // A snapshot that fails is a missing one, and the stop says what that leaves unchecked.
         if let Some(Err(error)) = recorder.map(|recorder| recorder.record()) {
             log::debug!("the snapshot failed: {error}");
         }
-        quiet
+        match (&payload.event, &session) {
+            (Event::Prompt(_), Some(session)) if client.is_some() => {
+                wake::left_over(payload, session, &home)
+            }
+            _ => quiet,
+        }
     }
 }

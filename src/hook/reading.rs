@@ -12,6 +12,7 @@ use crate::change::snapshot;
 use crate::clients::journal::{Journal, Row};
 use crate::clients::transcripts::{self, Turns};
 use crate::clients::{Client, Format};
+use crate::state::Session;
 use crate::turn::Turn;
 
 /// The kind of record that says that a subagent had a stop of its own.
@@ -39,18 +40,22 @@ pub fn read(site: &Site, client: &dyn Client) -> Result<Reading> {
         (_, Some(format)) => from_transcript(site, format)?,
         (_, None) => anyhow::bail!(UNRECORDED),
     };
-    let failures = transcripts::adopt_subagents(&mut reading.turn, &reading.file, |id, own| {
-        let has_stopped = site
-            .session
-            .is_some_and(|session| session.load::<bool>(REVIEWED, id).is_some());
-        own.own_blocks() > 0 || has_stopped
-    });
+    let failures = adopt_subagents(&mut reading.turn, &reading.file, site.session);
     reading.notices.extend(failures);
     reading
         .turn
         .last_message
         .clone_from(&site.event.last_message);
     Ok(reading)
+}
+
+/// Takes in the work of the subagents that had no stop of their own. Returns why any could not be read.
+pub fn adopt_subagents(turn: &mut Turn, file: &Path, session: Option<&Session>) -> Vec<String> {
+    transcripts::adopt_subagents(turn, file, |id, own| {
+        let has_stopped =
+            session.is_some_and(|session| session.load::<bool>(REVIEWED, id).is_some());
+        own.own_blocks() > 0 || has_stopped
+    })
 }
 
 /// Its work is then no part of the parent's turn.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::interrupted;
 use super::redaction::{shortened_and_redacted, without_secrets};
 use crate::change::snapshot::{self, CallSite};
 use crate::clients::Client;
@@ -30,12 +31,24 @@ pub struct Recorder<'a> {
     pub home: &'a Path,
 }
 
+pub fn note_stop(session: &Session, actor: &str, is_blocked: bool) {
+    let is_known = session.load(BLOCKED, actor) == Some(is_blocked);
+    // A record that cannot be replaced must not stay and say the opposite.
+    if !is_known && session.save(BLOCKED, actor, &is_blocked).is_err() {
+        session.remove(BLOCKED, actor);
+    }
+}
+
 impl<'a> Recorder<'a> {
     pub fn record(&self) -> io::Result<()> {
         match &self.payload.event {
             Event::Prompt(text) if self.is_first_to_hear() => self.prompt(text),
             Event::BeforeCall { id, action, folder } => self.before_call(id, action, folder),
-            Event::AfterCall { id, outcome } => self.after_call(id, *outcome),
+            Event::AfterCall { id, outcome } => {
+                let recorded = self.after_call(id, *outcome);
+                self.note_call_ended(*outcome);
+                recorded
+            }
             Event::UnreviewedSubagentStop => self.note_subagent_finished(),
             _ => Ok(()),
         }
@@ -100,16 +113,13 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn note_stop(&self, is_blocked: bool) {
-        let is_known = self.session.load(BLOCKED, self.actor()) == Some(is_blocked);
-        // A record that cannot be replaced must not stay and say the opposite.
-        if !is_known
-            && self
-                .session
-                .save(BLOCKED, self.actor(), &is_blocked)
-                .is_err()
-        {
-            self.session.remove(BLOCKED, self.actor());
-        }
+        note_stop(self.session, self.actor(), is_blocked);
+    }
+
+    /// When the client last announced a prompt in this project, in milliseconds since 1970.
+    pub fn last_prompt(&self) -> Option<i64> {
+        let (store, client) = (self.session.store(), self.client.ids()[0]);
+        store.last_run(self.home, client, "UserPromptSubmit")
     }
 
     /// Whether the state shows that stopgate did not block the agent's last stop.
@@ -167,10 +177,12 @@ impl<'a> Recorder<'a> {
         let prompt = self.turn_id();
         let site = self.site(&own_id, prompt.as_deref(), &cwd);
         let effects = snapshot::effects_of(&site, action);
+        self.note_call_begins(effects.edits());
         if !effects.decisions.is_empty() {
             self.session.store().note_agent_decides();
         }
         if effects.matters() {
+            interrupted::note_edit(self.session, prompt.as_deref());
             if let CallId::OfInput(input) = id {
                 self.session.save(ID_OF_INPUT, input, &own_id)?;
             }

@@ -10,6 +10,9 @@ use crate::base::ascii::re;
 pub const IF_MISSING: &str = "stopgate: this turn was not reviewed: the stopgate binary is gone; \
     install it again, or remove its hooks";
 
+/// The option of the hook that waits for late checks, and wakes the agent.
+pub const WAKE: &str = "--wake";
+
 const IF_MISSING_START: &str = "stopgate: this turn was not reviewed";
 
 pub struct HookCommand<'a> {
@@ -114,6 +117,7 @@ fn program(words: &[String]) -> Option<&String> {
     let [program, subcommand, options @ ..] = words else {
         return None;
     };
+    let options = options.strip_suffix(&[WAKE.to_owned()]).unwrap_or(options);
     let is_own_option =
         |pair: &[String]| pair.len() == 2 && matches!(&*pair[0], "--agent" | "--via");
     let is_call = subcommand == "hook" && options.chunks(2).all(is_own_option);

@@ -38,6 +38,10 @@ impl Installed {
         command::is_own(&self.command)
     }
 
+    pub fn is_waker(&self) -> bool {
+        self.command.contains(command::WAKE)
+    }
+
     /// The programs that the command tries, in their order.
     pub fn programs(&self) -> Vec<String> {
         command::programs(&self.command)
@@ -63,13 +67,19 @@ fn hooks_of(entry: &Value) -> &[Value] {
         .map_or(std::slice::from_ref(entry), items)
 }
 
-/// The hook in an entry of a template.
-pub fn hook_in(entry: &mut Value) -> &mut Value {
-    if entry.get("hooks").is_some() {
-        &mut entry["hooks"][0]
-    } else {
-        entry
+/// The hooks in an entry of a template.
+pub fn hooks_in(entry: &mut Value) -> &mut [Value] {
+    if entry.get("hooks").is_none() {
+        return std::slice::from_mut(entry);
     }
+    entry["hooks"]
+        .as_array_mut()
+        .map_or(&mut [], Vec::as_mut_slice)
+}
+
+/// Whether the client runs a hook in the background, and lets it wake the agent.
+pub fn is_waker(hook: &Value) -> bool {
+    hook["asyncRewake"] == true
 }
 
 /// The key that holds a hook's command for `sh`.

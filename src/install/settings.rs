@@ -9,7 +9,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::command::{HookCommand, IF_MISSING};
+use super::command::{HookCommand, IF_MISSING, WAKE};
 use super::{Audience, Installed, entries};
 use crate::base::disk;
 use crate::clients::payload::Reply;
@@ -56,6 +56,12 @@ pub fn wanted(client: &dyn Client) -> Vec<(String, Value)> {
     events
         .map(|(event, groups)| (event.clone(), groups[0].clone()))
         .collect()
+}
+
+/// Whether the client's hooks include one that wakes the agent.
+pub fn wants_waker(client: &dyn Client) -> bool {
+    let mut groups = wanted(client).into_iter();
+    groups.any(|(_, mut group)| entries::hooks_in(&mut group).iter().any(entries::is_waker))
 }
 
 impl Settings {
@@ -137,15 +143,16 @@ impl Settings {
             Scope::Project => VIA_PROJECT,
             Scope::User => " --via user",
         };
-        let (setup, call) = (
-            self.client.setup(),
-            format!("hook{}{via}", self.client_option()),
-        );
+        let (setup, is_waker) = (self.client.setup(), entries::is_waker(hook));
+        let mut call = format!("hook{}{via}", self.client_option());
+        if is_waker {
+            call += &format!(" {WAKE}");
+        }
         let notice = self.client.write_reply(&Reply::Tell(IF_MISSING.to_owned()));
         let command = HookCommand {
             call: &call,
             audience: self.audience,
-            notice: (event == setup.stop_event).then_some(&notice),
+            notice: (event == setup.stop_event && !is_waker).then_some(&notice),
         };
         let key = entries::command_key(hook);
         hook[key] = command.for_sh()?.into();
@@ -177,7 +184,9 @@ impl Settings {
     pub fn install(&self) -> Result<bool> {
         let mut groups = wanted(self.client);
         for (event, group) in &mut groups {
-            self.set_commands(event, entries::hook_in(group))?;
+            for hook in entries::hooks_in(group) {
+                self.set_commands(event, hook)?;
+            }
         }
         self.edit(|root, present| {
             if let Some(version) = template(self.client)
@@ -250,15 +259,19 @@ fn install_event(root: &CstObject, present: &[Installed], event: &str, mut group
     let of_event = present.iter().filter(|hook| hook.event == event);
     let (own, users): (Vec<_>, Vec<_>) = of_event.partition(|hook| hook.is_own());
     let matcher = group["matcher"].clone();
-    let hook = entries::hook_in(&mut group);
-    for key in ["timeout", "timeoutSec"] {
-        if let Some(timeout) = own.first().and_then(|old| old.hook.get(key)) {
-            hook[key] = timeout.clone();
+    let mut is_current = true;
+    for hook in entries::hooks_in(&mut group) {
+        let is_waker = entries::is_waker(hook);
+        let earlier = own.iter().find(|old| old.is_waker() == is_waker);
+        for key in ["timeout", "timeoutSec"] {
+            if let Some(timeout) = earlier.and_then(|old| old.hook.get(key)) {
+                hook[key] = timeout.clone();
+            }
         }
+        is_current &= own
+            .iter()
+            .any(|old| old.hook == *hook && old.matcher == matcher);
     }
-    let is_current = own
-        .iter()
-        .any(|old| old.hook == *hook && old.matcher == matcher);
     // A second call beside the user's own would review each turn twice.
     if !is_current && !users.iter().any(|hook| hook.covers(&matcher)) {
         entries::set(root, event, &group);

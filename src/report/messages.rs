@@ -1,6 +1,7 @@
 //! What the hook says: the reason of a block to the agent, and short messages to the user.
 
 use super::text;
+use crate::base::ascii::re;
 use crate::base::finding::{Finding, Level};
 use crate::base::limits;
 use crate::base::show::{count, plain, printable_lines, shorten};
@@ -11,6 +12,8 @@ const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accep
     Later turns are not blamed for it.";
 pub const LEFT_IN: &str =
     "what blocked once and was left in still blocks a commit; `stopgate accept` lets it through";
+pub const OUT_OF_DATE: &str = "the project has changed since its checks ran, so the agent was not woken; \
+    `stopgate check` shows whether this is still ";
 /// Kept free for the line that counts the findings which are not shown.
 const COUNT_CHARS: usize = 40;
 
@@ -96,6 +99,41 @@ pub fn for_user(review: &Review, reworks: u32) -> Vec<String> {
         paragraphs.push(format!("not checked:{}", list(&gaps)));
     }
     paragraphs
+}
+
+fn names(checks: &[String]) -> String {
+    format!("`{}`", checks.join("`, `"))
+}
+
+pub fn running(check: &str) -> String {
+    format!("stopgate: running `{}`", printable_lines(check))
+}
+
+/// The line for a stop that does not wait for these checks.
+pub fn still_running(checks: &[String], wakes: bool) -> String {
+    let next = match wakes {
+        true => "a failure will wake the agent",
+        false => "a failure will be told with your next prompt",
+    };
+    format!("still running {}; {next}", names(checks))
+}
+
+/// The paragraph for checks whose worker ended with no result.
+pub fn unfinished(checks: &[String]) -> String {
+    let names = names(checks);
+    format!("not checked: {names} did not finish; `stopgate check --worktree` runs the checks")
+}
+
+/// The findings of a block's reason, as a paragraph for the user.
+pub fn summary_of_reason(reason: &str) -> String {
+    let headlines = re!(r"(?m)^\d+\. (.+)$").all(reason);
+    let headlines = Vec::from_iter(headlines.map(|(_, line)| line.to_owned()));
+    format!("failing:{}", list(&headlines))
+}
+
+/// A message without the name before its first paragraph, so that it can be part of another.
+pub fn paragraphs_of(message: &str) -> String {
+    message.trim_start_matches("stopgate: ").to_owned()
 }
 
 /// `None` when there is nothing to say.

@@ -106,6 +106,12 @@ impl Store {
         self.root.join("runs").join(file_name(repository) + ".lock")
     }
 
+    /// The file that is locked while checks run in the background for a working tree.
+    pub fn background_lock(&self, root: &Path) -> PathBuf {
+        let name = hash(root.as_os_str().as_encoded_bytes()) + ".background";
+        self.root.join("runs").join(name)
+    }
+
     fn run_mark(&self, project: &Path, client: &str, event: &str) -> PathBuf {
         self.root.join("runs").join(format!(
             "{}.{client}.{}",

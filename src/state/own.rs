@@ -11,8 +11,9 @@ use crate::base::disk;
 use crate::base::text::listed;
 
 /// The kinds of record that a session keeps.
-pub const RECORD_KINDS: &str = "blocked borrowed call caught-up content current heard journal last-call \
-    overruns owner pending prompt reviewed running said turn written";
+pub const RECORD_KINDS: &str = "activity blocked borrowed call caught-up content current deferred edited heard \
+    journal last-call late overruns owner pending prompt reviewed running said spent turn waker waking \
+    worker written";
 /// The folders whose entries are named by a hash.
 const HASHED: [&str; 6] = ["accepted", "copies", "lost", "results", "runs", "trust"];
 const CHORES: [&str; 2] = ["capped", "pruned"];

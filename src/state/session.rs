@@ -1,5 +1,6 @@
 //! The records of one agent session.
 
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::PathBuf;
 
@@ -7,7 +8,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::own::RECORD_KINDS;
-use super::{Store, append_line, file_name, read_json, write, write_json, write_once};
+use super::{
+    Store, append_line, file_name, in_folder, private_file, read_json, try_lock, write, write_json,
+    write_once,
+};
 use crate::base::disk::entries;
 use crate::base::hash;
 use crate::base::text::listed;
@@ -59,8 +63,26 @@ impl Session {
         append_line(&self.path(kind, id), row)
     }
 
-    pub fn remove(&self, kind: &str, id: &str) {
-        let _ = std::fs::remove_file(self.path(kind, id));
+    /// Returns whether this call removed the record.
+    pub fn remove(&self, kind: &str, id: &str) -> bool {
+        std::fs::remove_file(self.path(kind, id)).is_ok()
+    }
+
+    /// `None` while another process holds the lock. A lock ends with its process, however that ends.
+    pub fn try_lock(&self, kind: &str, id: &str) -> io::Result<Option<File>> {
+        try_lock(&self.path(kind, id))
+    }
+
+    /// Takes a lock that several processes can hold at once.
+    pub fn lock_shared(&self, kind: &str, id: &str) -> io::Result<File> {
+        let open = || private_file().write(true).open(self.path(kind, id));
+        let file = in_folder(&self.folder, open)?;
+        file.lock_shared().map(|()| file)
+    }
+
+    pub fn is_locked(&self, kind: &str, id: &str) -> bool {
+        let file = File::open(self.path(kind, id));
+        file.is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
     /// Stores `bytes` once, and returns the name under which they are kept.

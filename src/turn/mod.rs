@@ -10,7 +10,7 @@ use crate::base::secrets::redact_output;
 use crate::base::show::{excerpt, shorten};
 
 /// From a prompt to the stop, reworks and compactions included.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Turn {
     /// The same at every stop of this turn, and different for every other turn of the session.
     pub key: String,
@@ -64,6 +64,20 @@ impl Turn {
             .any(|call| matches!(call.action, Action::Edit(_)))
     }
 
+    pub fn passed_commands(&self) -> Vec<PassedCommand> {
+        let mut passed = Vec::new();
+        for call in &self.calls {
+            if let (Action::Shell { command, .. }, Some(cwd), Some(span)) =
+                (&call.action, call.cwd.clone(), call.passed)
+                && matches!(command.dialect, Dialect::Posix)
+            {
+                let text = command.text.clone();
+                passed.push(PassedCommand { text, cwd, span });
+            }
+        }
+        passed
+    }
+
     pub fn add_subagent(&mut self, id: Option<String>) {
         let id = id.filter(|id| !self.subagents.contains(id));
         self.subagents.extend(id);
@@ -86,8 +100,18 @@ impl Turn {
     }
 }
 
+/// The line with which the text of each of stopgate's wake-ups starts.
+pub const WAKE_UP: &str = "stopgate: the checks of the turn ended after its stop.";
+
+/// The text that stopgate woke the agent with, if `prompt` is the client's notification of that.
+pub fn wake_up_text(prompt: &str) -> Option<&str> {
+    let is_of_a_hook = prompt.starts_with("<task-notification>") && !prompt.contains("<task-id>");
+    let (_, text) = prompt.split_once(WAKE_UP).filter(|_| is_of_a_hook)?;
+    Some(text.trim().trim_end_matches("</system-reminder>").trim())
+}
+
 /// A reason starts with the verdict, and nothing that it quotes starts a line.
-fn is_own_reason(text: &str) -> bool {
+pub fn is_own_reason(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("BLOCK: "))
 }
 
@@ -105,8 +129,25 @@ pub struct Call {
     pub outcome: Outcome,
     pub action: Action,
     /// The ids of the calls that had not ended when this one began.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<String>,
+    /// When it ran, if it is a command whose exit code is known to be 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed: Option<Span>,
+}
+
+/// In milliseconds since 1970.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Span {
+    pub start: i64,
+    pub end: i64,
+}
+
+/// A command of the agent's that exited with 0.
+pub struct PassedCommand {
+    pub text: String,
+    pub cwd: PathBuf,
+    pub span: Span,
 }
 
 impl Call {
@@ -118,6 +159,7 @@ impl Call {
             outcome: Outcome::Unknown,
             action,
             overlaps: Vec::new(),
+            passed: None,
         }
     }
 }

@@ -360,6 +360,7 @@ impl Reading<'_> {
                 losses: draft.losses,
                 tampering: draft.tampering,
                 started: self.turn.started,
+                passed_commands: self.turn.passed_commands(),
                 conversation: Conversation {
                     prompt: self.turn.prompt.clone(),
                     last_message: self.turn.last_message.clone(),

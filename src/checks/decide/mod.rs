@@ -80,6 +80,11 @@ impl Runs {
         self.finished().any(|run| run.milliseconds.is_some())
     }
 
+    /// Whether the check failed on the project with the change.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.get(Step::Current), Some(Ok(run)) if !run.has_passed())
+    }
+
     fn baseline_for(&self, current: &Run) -> Baseline<'_> {
         let recorded = self
             .recorded

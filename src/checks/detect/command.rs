@@ -78,6 +78,8 @@ pub struct Detected {
     pub program: Vec<Word>,
     /// Without the options that the tool's data file drops.
     pub arguments: Vec<Word>,
+    /// The arguments with those options.
+    pub written_arguments: String,
     /// The arguments from `--` on.
     pub passed_on: Vec<Word>,
     /// Which arguments are paths to check. `None` when that is not sure, so that none can be replaced.
@@ -180,6 +182,7 @@ impl Detected {
         files: &ProjectFiles,
     ) {
         let written = values(arguments);
+        self.written_arguments = written.join(" ");
         self.arguments = arguments.to_vec();
         self.drop_options(&tool.drops);
         if let Some(index) = self.arguments.iter().position(|word| word.value == "--") {

@@ -12,6 +12,7 @@ mod collect;
 mod command;
 mod context;
 mod names;
+mod passed;
 mod programs;
 mod statements;
 #[cfg(test)]
@@ -22,6 +23,7 @@ mod walk;
 use std::collections::BTreeMap;
 
 pub use command::{Detected, EarlierStep, Priority};
+pub use passed::passed_with;
 pub use usual::{config_matches, is_config};
 
 use self::statements::Word;

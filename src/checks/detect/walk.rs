@@ -5,6 +5,7 @@ use super::collect::Collector;
 use super::command::{EarlierStep, Priority};
 use super::context::Context;
 use super::names::{self, Purpose};
+use super::passed::shows_each_failure;
 use super::programs::{self, CommandKind};
 use super::statements::{self, Simple, Statement, Word, split_assignments, text_of, values};
 use crate::base::ascii::re;
@@ -18,6 +19,8 @@ pub struct Walker<'t> {
     tasks: &'t Tasks,
     files: &'t ProjectFiles<'t>,
     pub collector: Collector,
+    /// Something that was followed may exit with 0 although a command in it failed, or did not run.
+    pub may_hide_failure: bool,
     /// The tasks and the scripts that are being followed.
     open: Vec<(Origin, String)>,
     /// How many more of those this walk may follow.
@@ -30,6 +33,7 @@ impl<'t> Walker<'t> {
             tasks,
             files,
             collector: Collector::default(),
+            may_hide_failure: false,
             open: Vec::new(),
             budget: 0,
         }
@@ -97,6 +101,9 @@ impl<'t> Walker<'t> {
 
     fn follow_task(&mut self, task: &'t Task, caller: &Context, arguments: &[Word]) {
         let context = caller.inside_task(task);
+        // make may take a target for up to date if a file or a folder has its name.
+        self.may_hide_failure |= task.runner == Runner::Make
+            && self.files.tree.has(&path::child(&task.folder, &task.name));
         self.enter(&task.origin, &task.name, |walker| {
             let mark = walker.collector.mark();
             if !task.is_computed {
@@ -230,6 +237,7 @@ impl<'t> Walker<'t> {
     /// `is_last` says that the text ends its task, so that its last command is what the task is for.
     fn follow_text(&mut self, text: &str, mut context: Context, is_last: bool) {
         context.shell.has_pipefail |= text.contains("pipefail");
+        self.may_hide_failure |= !shows_each_failure(text);
         match statements::parse(text) {
             Some(statements) => self.follow_statements(statements, &mut context, is_last),
             None if context.runner == Runner::Ci && !context.is_for_checking() => {}

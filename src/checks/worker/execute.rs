@@ -13,16 +13,17 @@ use crate::checks::formats::failure;
 use crate::checks::job::{Job, Step};
 use crate::checks::launch::{Call, Ran};
 use crate::checks::locate::Locator;
+use crate::checks::pace::Pace;
 use crate::checks::results::Results;
 use crate::checks::run::Run;
 use crate::checks::spec::Check;
 use crate::checks::words;
-use crate::exec::{Breakdown, Exit, Output, TimeLimit};
+use crate::exec::{self, Breakdown, Exit, Output, TimeLimit};
 use crate::isolate::{Checkout, Replacement, View};
 use crate::state::{self, ScratchDir};
 use crate::tree::Mode;
 
-const LOCK_POLL: Duration = Duration::from_millis(50);
+const LOCK_POLL: Duration = Duration::from_millis(20);
 
 impl Worker<'_> {
     /// `key` names the run's log.
@@ -105,13 +106,33 @@ impl Worker<'_> {
         read(ran, &checkout)
     }
 
+    /// One worker at a time runs checks in a working tree, and holds the lock that this returns. A stop
+    /// waits for that worker too, since its runs are likely to be the ones that the stop needs.
+    pub(super) fn await_background_runs(&self) -> Option<File> {
+        let pace = self.context.pace;
+        let is_of_a_turn = self.context.turn.is_some() && pace != Pace::StoredOnly;
+        let store = self.context.store.filter(|_| is_of_a_turn)?;
+        let file = store.background_lock(&self.versions.change.root);
+        let mut limit = None;
+        loop {
+            if let Some(lock) = state::try_lock(&file).ok()? {
+                return pace.is_in_background().then_some(lock);
+            }
+            let limit = limit.get_or_insert_with(|| TimeLimit::from_now(limits::TOOL_TIME));
+            if limit.has_passed() || exec::is_cancelled() {
+                return None;
+            }
+            std::thread::sleep(LOCK_POLL);
+        }
+    }
+
     /// Two runs that share a database would fail each other. With no state, nothing can be locked.
     fn await_other_direct_runs(&self, patience: Duration) -> Answer<Option<File>> {
         let Some(store) = self.context.store else {
             return Ok(None);
         };
         let limit = TimeLimit::from_now(patience);
-        while !limit.has_passed() {
+        while !limit.has_passed() && !exec::is_cancelled() {
             match state::try_lock(&store.direct_run_lock(&self.trust.key)) {
                 Ok(None) => std::thread::sleep(LOCK_POLL),
                 taken => return Ok(taken.ok().flatten()),

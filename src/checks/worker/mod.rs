@@ -6,17 +6,18 @@ mod execute;
 use std::sync::{Mutex, OnceLock};
 
 use super::RunContext;
-use super::cache::{ResultCache, RunSpec, StoredRun};
+use super::cache::{LastRun, ResultCache, RunSpec, StoredRun, WholeTime};
 use super::decide::{self, Case, Decision, Gap, Judgement, Recorded, Runs};
 use super::job::{FollowUp, Job, Step, Task};
 use super::launch::Ran;
+use super::pace::Pace;
 use super::run::Run;
 use super::spec::Check;
 use super::versions::Versions;
 use crate::base::limits;
 use crate::base::threads::{self, lock};
 use crate::base::unknown::{Answer, Unknown};
-use crate::exec::Breakdown;
+use crate::exec::{self, Breakdown};
 use crate::isolate::{self, Isolation};
 use crate::tree::ignored::Ignored;
 use crate::trust::Trust;
@@ -27,6 +28,20 @@ pub struct JudgedTask<'a> {
     pub judgement: Judgement,
     /// The whole check ran after this part of it, and has the last word.
     pub is_superseded: bool,
+    /// A run that the judgement needs was not made at this pace, was cancelled or is out of date.
+    pub is_unfinished: bool,
+}
+
+impl<'a> JudgedTask<'a> {
+    fn new(task: Task<'a>, runs: Runs, judgement: Option<Judgement>) -> Self {
+        Self {
+            task,
+            runs,
+            is_unfinished: judgement.is_none(),
+            judgement: judgement.unwrap_or_default(),
+            is_superseded: false,
+        }
+    }
 }
 
 pub struct Worker<'a> {
@@ -72,6 +87,7 @@ impl<'a> Worker<'a> {
                 root,
                 turn: context.turn,
                 ignored: versions.ignored.id(root),
+                has_new_output: !versions.new_output.is_empty(),
             },
             isolation: OnceLock::new(),
             direct_run: Mutex::default(),
@@ -87,42 +103,74 @@ impl<'a> Worker<'a> {
                 .iter()
                 .any(|file| file.path.starts_with(&task.target.folder))
         });
-        let outcomes =
-            threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| self.run_parts(task));
+        let _working_tree = (!tasks.is_empty()).then(|| self.await_background_runs());
+        let outcomes = threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| {
+            let outcomes = match self.context.pace {
+                Pace::BaselinesAhead => vec![self.run_baseline_ahead(task)],
+                _ => self.run_parts(task),
+            };
+            // The stop may come before the slowest check ends, and can use these runs then.
+            if self.context.pace == Pace::Early
+                && has_fresh_run(&outcomes)
+                && self.versions.disturbance().is_none()
+            {
+                self.keep(&outcomes);
+            }
+            outcomes
+        });
         let mut outcomes = Vec::from_iter(outcomes.into_iter().flatten());
-        if outcomes.iter().all(|outcome| !outcome.runs.has_fresh_run()) {
-            return outcomes;
+        if has_fresh_run(&outcomes) {
+            self.settle(&mut outcomes);
         }
+        outcomes
+    }
+
+    /// Stores the runs, unless the project changed while they ran.
+    fn settle(&mut self, outcomes: &mut [JudgedTask]) {
         if let Some(cause) = self.versions.disturbance() {
-            for outcome in &mut outcomes {
+            for outcome in outcomes {
+                outcome.is_unfinished |= self.context.pace.is_in_background();
                 outcome.runs.forget_baselines(&cause);
                 outcome.judgement = decide::judge(&self.case(&outcome.task), &outcome.runs);
             }
         } else {
-            self.keep(&outcomes);
+            self.note_direct_writes(outcomes);
+            self.keep(outcomes);
         }
         if let Some(store) = self.context.store {
             store.tidy_scratch_dirs();
         }
-        outcomes
     }
 
     /// Runs a task once on the project as it is, and stores the run as a baseline for the next turn.
     pub fn try_once(mut self, task: Task) -> Answer<Run> {
         let job = task.job(Step::Current);
         let run = self.result_of(&task.check, &job, false);
+        let run = run.unwrap_or_else(|| Err(Unknown::because("was cancelled")));
         let mut runs = Runs::default();
         runs.done.push((job, run.clone()));
-        if self.versions.disturbance().is_none() {
-            let judgement = Judgement::default();
-            self.keep(&[JudgedTask {
-                task,
-                runs,
-                judgement,
-                is_superseded: false,
-            }]);
-        }
+        self.settle(&mut [JudgedTask::new(task, runs, None)]);
         run
+    }
+
+    /// Makes the baseline of a check that failed the last time, so that its old failures need no
+    /// second run at the stop. The turn's further edits do not outdate that.
+    fn run_baseline_ahead<'t>(&self, task: Task<'t>) -> JudgedTask<'t> {
+        let (task, mut runs) = (task.whole(), Runs::default());
+        let (store, root) = (self.context.store, self.cache.root);
+        let last = store.and_then(|store| LastRun::of(store, root, task.check.id));
+        let time = WholeTime::of(store, root, &task.check);
+        if last.is_some_and(|last| last.has_failed)
+            && time.is_some_and(|time| time < limits::SLOW_CHECK)
+            && !task.check.is_direct
+            && !task.check.sees_only_its_files
+            && self.recorded(&task).is_none()
+        {
+            let job = task.job(Step::Baseline);
+            let run = self.result_of(&task.check, &job, true);
+            runs.done.extend(run.map(|run| (job, run)));
+        }
+        JudgedTask::new(task, runs, None)
     }
 
     /// Runs a task once, with the output that its tool gives to people. Nothing is stored.
@@ -156,7 +204,7 @@ impl<'a> Worker<'a> {
                 !has_timed_out && !part.judgement.has_proven_fault()
             }
         };
-        if !needs_whole {
+        if !needs_whole || part.is_unfinished {
             return vec![part];
         }
         let whole = self.run_task(part.task.whole());
@@ -174,18 +222,13 @@ impl<'a> Worker<'a> {
         loop {
             let job = match decide::decide(&self.case(&task), &runs) {
                 Decision::Run(job) => job,
-                Decision::Done(judgement) => {
-                    return JudgedTask {
-                        task,
-                        runs,
-                        judgement,
-                        is_superseded: false,
-                    };
-                }
+                Decision::Done(judgement) => return JudgedTask::new(task, runs, Some(judgement)),
             };
             // A fresh failure is never compared with a stored baseline, since the machine may have changed.
             let may_reuse = !runs.has_fresh_run();
-            let mut run = self.result_of(&task.check, &job, may_reuse);
+            let Some(mut run) = self.result_of(&task.check, &job, may_reuse) else {
+                return JudgedTask::new(task, runs, None);
+            };
             if job.step.is_without_change() {
                 run =
                     run.map_err(|cause| Unknown::because(format!("without the change it {cause}")));
@@ -215,18 +258,28 @@ impl<'a> Worker<'a> {
         })
     }
 
-    fn result_of(&self, check: &Check, job: &Job, may_reuse: bool) -> Answer<Run> {
-        let access = self.access(check, job.step)?;
+    /// `None` when the job does not run at this pace, or is cancelled.
+    fn result_of(&self, check: &Check, job: &Job, may_reuse: bool) -> Option<Answer<Run>> {
+        let access = match self.access(check, job.step) {
+            Ok(access) => access,
+            Err(cause) => return Some(Err(cause)),
+        };
         let key = self.cache.key(self.spec(check, job, access.isolation()));
         let stored = may_reuse.then(|| self.cache.load(&key)).flatten();
         if let Some(stored) = stored.filter(|stored| self.still_holds(stored, check, job.step)) {
             log::debug!("`{}` has run on this version before", check.id);
-            return Ok(stored.run);
+            return Some(Ok(stored.run));
+        }
+        let pace = self.context.pace;
+        let is_isolated = matches!(access, Access::Isolated(_));
+        let may_start = pace.starts_any_command() || pace.is_in_background() && is_isolated;
+        if !may_start || exec::is_cancelled() {
+            return None;
         }
         self.note_progress(|running| running.push(check.id.to_owned()));
         let run = self.execute(check, job, access, &key);
         self.note_progress(|running| drop(running.extract_if(.., |id| id == check.id).next()));
-        run
+        (!exec::is_cancelled()).then_some(run)
     }
 
     fn still_holds(&self, stored: &StoredRun, check: &Check, step: Step) -> bool {
@@ -289,12 +342,15 @@ impl<'a> Worker<'a> {
         )))
     }
 
-    fn keep(&mut self, outcomes: &[JudgedTask]) {
+    /// A direct run may have written what git ignores.
+    fn note_direct_writes(&mut self, outcomes: &[JudgedTask]) {
         if outcomes.iter().any(|outcome| outcome.task.check.is_direct) {
-            // A direct run may have written what git ignores.
             let root = self.cache.root;
             self.cache.ignored = Ignored::beside(&self.versions.on_disk, root).id(root);
         }
+    }
+
+    fn keep(&self, outcomes: &[JudgedTask]) {
         for outcome in outcomes {
             for (job, run) in &outcome.runs.done {
                 if let Some(run) = run.as_ref().ok().filter(|run| run.milliseconds.is_some()) {
@@ -314,7 +370,11 @@ impl<'a> Worker<'a> {
         ids.sort_unstable();
         ids.dedup();
         if let Some(progress) = self.context.progress.filter(|_| !ids.is_empty()) {
-            progress(&format!("running {}", ids.join(", ")));
+            progress(&ids);
         }
     }
+}
+
+fn has_fresh_run(outcomes: &[JudgedTask]) -> bool {
+    outcomes.iter().any(|outcome| outcome.runs.has_fresh_run())
 }

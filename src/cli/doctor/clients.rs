@@ -19,7 +19,8 @@ impl Doctor<'_> {
             .filter_map(|settings| self.settings_file(client, settings))
             .collect();
         let hooks = files.iter().flat_map(|file| Installed::all_in(&file.value));
-        let mut events: Vec<_> = hooks.map(|hook| hook.event).collect();
+        let reviewing = hooks.filter(|hook| !hook.is_waker());
+        let mut events: Vec<_> = reviewing.map(|hook| hook.event).collect();
         let last_turn = transcripts::newest_turn(client, self.root);
         let remarks = client.inspect(&Inspection {
             root: self.root,
@@ -91,13 +92,21 @@ impl Doctor<'_> {
         let (hooks, install) = (Installed::all_in(&value), settings.install_command());
         let stop = hooks
             .iter()
-            .find(|hook| hook.event == client.setup().stop_event);
+            .find(|hook| hook.event == client.setup().stop_event && !hook.is_waker());
         if let Some(hook) = stop.or(hooks.first()) {
             self.installation(
                 &format!("{}: hooks in {name}", client.name()),
                 &hook.programs(),
                 &install,
             );
+        }
+        if stop.is_some_and(Installed::is_own)
+            && settings::wants_waker(client)
+            && !hooks.iter().any(Installed::is_waker)
+        {
+            self.note(&format!(
+                "no hook can wake the agent, so each stop waits for its checks; `{install}` adds one"
+            ));
         }
         if let Some(twin) = settings
             .in_main_checkout(self.root)

@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::json::Fields;
-use super::payload::{Payload, Reply, Tools};
+use super::payload::{Audience, Payload, Reply, Tools};
 use super::rows::Rows;
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
 use super::transcripts::Candidate;
@@ -61,7 +61,13 @@ impl Client for Claude {
     }
 
     fn read_payload(&self, fields: &Fields) -> Payload {
+        let is_attended =
+            std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|it| it == "1");
         Payload {
+            audience: match is_attended {
+                true => Audience::Watching,
+                false => Audience::Nobody,
+            },
             turn_id: fields.text("prompt_id"),
             project: disk::path_in_variable("CLAUDE_PROJECT_DIR"),
             ..Payload::in_common_form(

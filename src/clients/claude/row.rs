@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::tools;
 use crate::clients::json;
-use crate::turn::Action;
+use crate::turn::{self, Action};
 
 /// A result says how its call ended within this many bytes.
 const OPENING_BYTES: usize = 400;
@@ -98,6 +98,7 @@ pub enum Item {
 
 pub struct ToolResult {
     pub id: Option<String>,
+    pub time: Option<i64>,
     pub is_error: bool,
     /// The start of the result's text, still as JSON.
     pub opening: String,
@@ -199,6 +200,7 @@ impl Row {
                 .filter(|record| tools::is_of_interest(record.get()));
             self.items.push(Item::Result(ToolResult {
                 id: get(block.tool_use_id),
+                time: self.time,
                 is_error: is(block.is_error, "true"),
                 opening: text[..text.floor_char_boundary(OPENING_BYTES)].to_owned(),
                 record: get(record).unwrap_or_default(),
@@ -221,6 +223,9 @@ impl Row {
             || self.breaks_off && texts.is_empty();
         if is_feedback {
             self.items.push(Item::Feedback(reason_in(&text)));
+        } else if let Some(reason) = turn::wake_up_text(&text) {
+            // What follows is a rework of the turn before, and no new turn.
+            self.items.push(Item::Feedback(reason.to_owned()));
         } else if is_other || !self.items.is_empty() {
             self.items.extend(
                 text.contains("<task-notification>")

@@ -8,6 +8,7 @@ use crate::base::text::mentions;
 use crate::clients::json::{items, text};
 use crate::turn::{
     Action, Call, Command, Dialect, Edit, Operation, Original, Outcome, PatchHunk, Replacement,
+    Span,
 };
 
 pub const WRITING: [&str; 7] = [
@@ -91,6 +92,10 @@ pub fn finish(call: &mut Call, result: &ToolResult) {
             command.in_background |= result.record["backgroundTaskId"].is_string();
             if is_refused && mentions(&result.opening, &["Exit code ", "Command timed out"]) {
                 call.outcome = Outcome::Failed;
+            }
+            if !is_refused && !command.in_background {
+                let times = call.time.zip(result.time);
+                call.passed = times.map(|(start, end)| Span { start, end });
             }
             let files = items(&result.record["bashEditDiff"]["files"]);
             *edits = files.iter().filter_map(shell_edit).collect();

@@ -9,11 +9,12 @@ use serde_json::Value;
 use crate::base::ascii::re;
 use crate::clients::json::{items, text};
 use crate::turn::{
-    Action, Call, Command, Dialect, Edit, Operation, Original, Outcome, PatchHunk, Turn,
+    Action, Call, Command, Dialect, Edit, Operation, Original, Outcome, PatchHunk, Span, Turn,
 };
 
 /// Items arrive from last to first.
-pub fn read(item: &Value, time: Option<i64>, turn: &mut Turn) {
+pub fn read(payload: &Value, time: Option<i64>, turn: &mut Turn) {
+    let item = &payload["item"];
     let action = match item["type"].as_str().unwrap_or_default() {
         "UserMessage" => return turn.prompt = joined_texts(&item["content"]),
         "HookPrompt" => return turn.feedback.push(joined_texts(&item["fragments"])),
@@ -29,7 +30,10 @@ pub fn read(item: &Value, time: Option<i64>, turn: &mut Turn) {
         Some("failed") => action.failure(),
         _ => Outcome::Refused,
     };
+    let times = payload["started_at_ms"].as_i64().zip(time);
+    let span = times.map(|(start, end)| Span { start, end });
     turn.calls.push(Call {
+        passed: span.filter(|_| item["exit_code"] == 0),
         cwd: item["cwd"].as_str().map(folder),
         time,
         outcome,

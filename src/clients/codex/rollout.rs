@@ -87,7 +87,7 @@ impl Reading {
             let owner = text(payload, &["turn_id"]).filter(|_| !turn.prompt_ids.is_empty());
             if owner.is_none_or(|id| turn.prompt_ids.contains(&id)) {
                 turn.session = text(payload, &["thread_id"]).or(turn.session.take());
-                items::read(&payload["item"], time_of(row), &mut turn);
+                items::read(payload, time_of(row), &mut turn);
             }
         }
         turn.calls.reverse();

@@ -1,0 +1,132 @@
+//! What the agent is doing, as the hooks note it for the workers. A session without checks has no such record.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{POLL, now, since};
+use crate::base::limits;
+use crate::exec;
+use crate::state::Session;
+
+const ACTIVITY: &str = "activity";
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Doing {
+    Editing,
+    RunningCommand,
+    /// The model writes its next reply, after an edit or a command that failed.
+    Working,
+    /// The same after a command that succeeded, when the reply is likely to be the last.
+    Concluding,
+    Stopped,
+}
+
+/// When the first and the last edit since the agent's last stop began.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Edits {
+    pub first: i64,
+    pub last: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Activity {
+    pub doing: Doing,
+    began: i64,
+    pub edits: Option<Edits>,
+}
+
+impl Activity {
+    pub fn of(session: &Session) -> Option<Self> {
+        session.load(ACTIVITY, "")
+    }
+
+    /// Notes what follows `earlier`. Without that note, a worker only starts or yields at a worse time.
+    pub fn note(session: &Session, earlier: Option<Self>, doing: Doing) {
+        let (began, edits) = (now(), earlier.and_then(|earlier| earlier.edits));
+        let edits = match doing {
+            Doing::Editing => Some(Edits {
+                first: edits.map_or(began, |edits| edits.first),
+                last: began,
+            }),
+            Doing::Stopped => None,
+            _ => edits,
+        };
+        let activity = Self {
+            doing,
+            began,
+            edits,
+        };
+        let _ = session.save(ACTIVITY, "", &activity);
+    }
+
+    pub fn duration(self) -> Duration {
+        since(self.began)
+    }
+
+    pub fn is_in_call(self) -> bool {
+        matches!(self.doing, Doing::Editing | Doing::RunningCommand)
+    }
+
+    /// Whether checks that started during `earlier` are out of date now, or in the agent's way.
+    fn displaces(self, earlier: Self) -> bool {
+        let has_edited = self.edits.is_some() && self.edits != earlier.edits;
+        let is_busy = self.doing == Doing::RunningCommand && self != earlier;
+        has_edited || is_busy && self.duration() > limits::SHORT_COMMAND
+    }
+
+    /// Does `work`, and cancels its commands when the agent displaces them or they are no longer
+    /// wanted. `None` when it was cancelled.
+    pub fn give_way<T>(
+        self,
+        session: &Session,
+        is_wanted: &(dyn Fn() -> bool + Sync),
+        work: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let (working, done) = mpsc::channel::<()>();
+        let may_go_on =
+            || is_wanted() && Self::of(session).is_some_and(|later| !later.displaces(self));
+        exec::set_cancelled(false);
+        let result = std::thread::scope(|scope| {
+            scope.spawn(move || {
+                while done.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    if !may_go_on() {
+                        return exec::set_cancelled(true);
+                    }
+                }
+            });
+            let _working = working;
+            work()
+        });
+        (!exec::is_cancelled()).then_some(result)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn activity(doing: Doing, milliseconds_ago: i64, last_edit: Option<i64>) -> Activity {
+        Activity {
+            doing,
+            began: now() - milliseconds_ago,
+            edits: last_edit.map(|last| Edits { first: 1, last }),
+        }
+    }
+
+    #[test]
+    fn an_edit_or_a_long_command_displaces_the_checks_and_a_stop_does_not() {
+        let start = activity(Doing::Working, 60_000, Some(1));
+        for (later, displaces) in [
+            (activity(Doing::Editing, 0, Some(2)), true),
+            (activity(Doing::Working, 0, Some(2)), true),
+            (activity(Doing::RunningCommand, 5000, Some(1)), true),
+            (activity(Doing::RunningCommand, -60_000, Some(1)), false),
+            (activity(Doing::Concluding, 5000, Some(1)), false),
+            (activity(Doing::Stopped, 5000, None), false),
+        ] {
+            assert_eq!(later.displaces(start), displaces);
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Running a turn's checks before its stop, while the model writes.
+//!
+//! Each edit outdates the runs, so the worker waits for a pause that is likely to be the turn's last.
+//! It only stores runs. The stop reviews the turn as it always does, and finds them.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::POLL;
+use super::activity::{Activity, Doing};
+use crate::base::{limits, secrets};
+use crate::checks::{Pace, RunContext};
+use crate::clients::transcripts;
+use crate::config::Mode;
+use crate::exec::detach;
+use crate::hook::recorder::Recorder;
+use crate::hook::{Hook, reading, stop};
+use crate::state::{Collection, Session};
+use crate::trust::Trust;
+use crate::turn::Outcome;
+use crate::{change, gate};
+
+/// The kinds of record: the lock of the session's early worker, and what such workers have spent.
+const WORKER: &str = "worker";
+const SPENT: &str = "spent";
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    session: String,
+    /// The transcript or the journal.
+    file: PathBuf,
+    project: PathBuf,
+    cwd: PathBuf,
+}
+
+/// What has run early since the agent's last stop.
+#[derive(Default, Serialize, Deserialize)]
+struct Spent {
+    /// When the first edit after that stop began.
+    first_edit: i64,
+    runs: f32,
+    has_tried_baselines: bool,
+}
+
+impl Recorder<'_> {
+    pub(in crate::hook) fn note_call_begins(&self, edits: bool) {
+        let earlier = Activity::of(self.session);
+        let store = self.session.store();
+        let has_checks =
+            || store.has_any(Collection::Trust) && Trust::of(Some(store), self.home).allows_any();
+        if earlier.is_some() || edits && has_checks() {
+            let doing = match edits {
+                true => Doing::Editing,
+                false => Doing::RunningCommand,
+            };
+            Activity::note(self.session, earlier, doing);
+        }
+    }
+
+    /// Starts a worker if the turn has edited, unless one is there.
+    pub(in crate::hook) fn note_call_ended(&self, outcome: Outcome) {
+        let Some(earlier) = Activity::of(self.session).filter(|earlier| earlier.is_in_call())
+        else {
+            return;
+        };
+        let is_main_agent = self.payload.subagent.is_none();
+        let doing = match (earlier.doing, outcome) {
+            (Doing::RunningCommand, Outcome::Done) if is_main_agent => Doing::Concluding,
+            _ => Doing::Working,
+        };
+        Activity::note(self.session, Some(earlier), doing);
+        if earlier.edits.is_none() || !is_main_agent {
+            return;
+        }
+        let journal = self.journal().map(|journal| journal.path());
+        let file = journal.or_else(|| self.payload.transcript.clone());
+        if let (Some(file), Ok(Some(lock))) = (file, self.session.try_lock(WORKER, "")) {
+            let job = Job {
+                session: self.payload.session.clone(),
+                file,
+                project: self.home.to_owned(),
+                cwd: self.cwd.to_owned(),
+            };
+            // Without a worker, the stop runs the checks.
+            let _ = super::Job::<()>::Early(job).start(lock);
+        }
+    }
+}
+
+impl Spent {
+    fn of(session: &Session, first_edit: i64) -> Self {
+        let stored = session.load::<Self>(SPENT, "");
+        let own = stored.filter(|spent| spent.first_edit == first_edit);
+        own.unwrap_or(Self {
+            first_edit,
+            ..Self::default()
+        })
+    }
+
+    /// What runs next, and how long the agent has to be `doing` this first. `None` when nothing does.
+    fn next(&self, doing: Doing) -> Option<(Pace, Duration)> {
+        match doing {
+            Doing::Editing | Doing::RunningCommand | Doing::Stopped => None,
+            _ if self.runs >= limits::EARLY_RUNS => None,
+            Doing::Concluding => Some((Pace::Early, limits::QUIET_AFTER_COMMAND)),
+            Doing::Working if !self.has_tried_baselines => {
+                Some((Pace::BaselinesAhead, limits::QUIET_AFTER_COMMAND))
+            }
+            Doing::Working => {
+                let quiet = limits::QUIET_AFTER_EDIT.mul_f32(self.runs.exp2());
+                Some((Pace::Early, quiet))
+            }
+        }
+    }
+}
+
+impl Job {
+    pub(super) fn run(&self, hook: &Hook) {
+        let Some(store) = &hook.store else { return };
+        let session = store.session(&self.session);
+        detach::lower_priority();
+        secrets::learn_from(&self.project);
+        let is_wanted = || self.project.exists();
+        let mut finished = None;
+        while let Some(activity) = Activity::of(&session).filter(|now| Some(*now) != finished)
+            && let Some(edits) = activity.edits.filter(|_| is_wanted())
+            && let mut spent = Spent::of(&session, edits.first)
+            && let Some((pace, quiet)) = spent.next(activity.doing)
+        {
+            if activity.duration() < quiet {
+                std::thread::sleep(POLL * 5);
+                continue;
+            }
+            let ran = activity.give_way(&session, &is_wanted, || self.review(&session, pace));
+            if pace == Pace::BaselinesAhead {
+                spent.has_tried_baselines = true;
+            } else {
+                spent.runs += ran.map_or(0.5, f32::from);
+                finished = ran.map(|_| activity);
+            }
+            if !is_wanted() || session.save(SPENT, "", &spent).is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Reviews the turn as far as it has come. Returns whether any command ran.
+    fn review(&self, session: &Session, pace: Pace) -> bool {
+        let Ok(mut turn) = transcripts::last_turn(&self.file) else {
+            return false;
+        };
+        reading::adopt_subagents(&mut turn, &self.file, Some(session));
+        turn.cwd.get_or_insert_with(|| self.cwd.clone());
+        let id = stop::logged_turn_id(&self.session, &stop::key_of(&turn, None));
+        let context = RunContext {
+            store: Some(session.store()),
+            session: Some(session),
+            turn: Some(&id),
+            pace,
+            ..RunContext::default()
+        };
+        let parts = change::turn::change(&turn, Some(session), &self.project).parts;
+        let checks = gate::review(parts, Mode::Block, Some(context))
+            .review
+            .checks;
+        checks.iter().any(|check| check.milliseconds > 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_early_run_doubles_the_pause_that_the_next_needs_and_the_second_is_the_last() {
+        let after = |runs, doing| {
+            let spent = Spent {
+                runs,
+                has_tried_baselines: true,
+                ..Spent::default()
+            };
+            spent.next(doing).map(|(_, quiet)| quiet)
+        };
+        assert_eq!(after(0.0, Doing::Working), Some(limits::QUIET_AFTER_EDIT));
+        assert_eq!(
+            after(1.0, Doing::Working),
+            Some(limits::QUIET_AFTER_EDIT * 2)
+        );
+        assert_eq!(
+            after(1.0, Doing::Concluding),
+            Some(limits::QUIET_AFTER_COMMAND)
+        );
+        assert_eq!(after(2.0, Doing::Concluding), None);
+        assert_eq!(after(0.0, Doing::RunningCommand), None);
+    }
+}

@@ -1,0 +1,254 @@
+//! From the review of a turn that has stopped to the reply, the rework count and the log.
+//!
+//! The stop hook comes here, and so does the worker that it leaves slow checks to.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::rework::Loop;
+use super::{Hook, hand_over, interrupted};
+use crate::base::finding::{Finding, Level, Unchecked};
+use crate::change::{self, Part};
+use crate::checks::{Pace, Progress, RunContext};
+use crate::clients::payload::Reply;
+use crate::config::Mode;
+use crate::gate::{self, Outcome};
+use crate::report::messages;
+use crate::review::Review;
+use crate::state::Session;
+use crate::state::log::{Entry, Verdict};
+use crate::turn::Turn;
+
+/// The kind of record that notes what the user has been told in a session.
+const SAID: &str = "said";
+
+/// A turn at one of its stops.
+#[derive(Serialize, Deserialize)]
+pub struct StoppedTurn {
+    pub turn: Turn,
+    /// Names the turn, and the agent or subagent whose it is.
+    pub key: String,
+    pub project: PathBuf,
+    /// The transcript or the journal.
+    pub file: PathBuf,
+    pub was_sent_back: bool,
+    /// The state shows that stopgate did not block the agent's last stop.
+    pub has_let_through: bool,
+}
+
+/// What is to be logged and told of one stop.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Notes {
+    pub entry: Entry,
+    /// For the user, should the agent be let through.
+    pub paragraphs: Vec<String>,
+    /// Set when the stop is answered twice, at once and when its checks end, so that nothing is told twice.
+    pub late_id: Option<String>,
+}
+
+pub struct Judge<'a> {
+    pub hook: &'a Hook,
+    pub session: Option<&'a Session>,
+    pub notes: Notes,
+    /// The stop has been answered already, so the transcript may have gone on.
+    pub is_late: bool,
+    started: Instant,
+}
+
+/// A review, in which the findings have the levels that the turn's earlier blocks leave them.
+pub struct Reviewed<'a> {
+    pub outcome: Outcome,
+    rework: Loop<'a>,
+}
+
+impl StoppedTurn {
+    pub fn change(&self, session: Option<&Session>) -> Vec<Part> {
+        change::turn::change(&self.turn, session, &self.project).parts
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(hook: &'a Hook, session: Option<&'a Session>, notes: Notes) -> Self {
+        Self {
+            hook,
+            session,
+            notes,
+            is_late: false,
+            started: Instant::now(),
+        }
+    }
+
+    pub fn review(
+        &self,
+        stopped: &'a StoppedTurn,
+        parts: Vec<Part>,
+        pace: Pace,
+        progress: Option<Progress>,
+    ) -> Reviewed<'a> {
+        let mut rework = Loop::resume(
+            self.session,
+            &stopped.key,
+            &stopped.turn,
+            stopped.was_sent_back,
+            stopped.has_let_through,
+        );
+        let mode = self.hook.mode.as_ref().copied().unwrap_or(Mode::Block);
+        let context = RunContext {
+            store: self.hook.store.as_ref(),
+            session: self.session,
+            trusts_all: false,
+            progress,
+            is_rework: rework.blocks() > 0,
+            turn: Some(&self.notes.entry.turn),
+            pace,
+        };
+        let mut outcome = gate::review(parts, mode, Some(context));
+        if mode == Mode::Block {
+            rework.raise_silencers(&mut outcome.review);
+        }
+        rework.excuse(&mut outcome.review);
+        Reviewed { outcome, rework }
+    }
+
+    /// `reason` is what [`Reviewed::block`] gave, if the agent is sent back.
+    pub fn conclude(&mut self, stopped: &StoppedTurn, reviewed: Reviewed, reason: Option<&str>) {
+        let Reviewed { outcome, rework } = reviewed;
+        let mut review = outcome.review;
+        // A stop that blocks tells the user nothing, so it does not use up the one telling.
+        let is_news = |entry: &Unchecked| reason.is_none() && self.is_first_time(&entry.reason);
+        let (news, only_logged): (Vec<_>, Vec<_>) =
+            outcome.omissions.into_iter().partition(is_news);
+        review.unchecked.extend(news);
+        if reason.is_none() {
+            self.leave_to_user(&mut review, &rework, stopped);
+        }
+        let mut paragraphs = Vec::new();
+        if let Err(error) = &self.hook.mode {
+            paragraphs.push(error.to_string());
+        }
+        for error in &outcome.config_errors {
+            paragraphs.push(format!(
+                "{error}\nUntil that is mended, only the built-in rules run."
+            ));
+        }
+        paragraphs.extend(messages::for_user(&self.untold(&review), rework.blocks()));
+        if !review.blocks() && !rework.excused().is_empty() {
+            paragraphs.push(messages::LEFT_IN.to_owned());
+        }
+        paragraphs.retain(|paragraph| self.is_untold(paragraph));
+        self.notes.paragraphs.extend(paragraphs);
+        review.unchecked.extend(only_logged);
+        self.fill_entry(review, reason.is_some(), rework.blocks());
+        // The checks have read the `.env` files of every folder, so more secrets are known now.
+        self.notes.entry.prompt = stopped.turn.title();
+    }
+
+    /// The agent stops. What `check` would still block may be accepted, and what interrupted turns
+    /// left is added to the review.
+    fn leave_to_user(&self, review: &mut Review, rework: &Loop, stopped: &StoppedTurn) {
+        let mut left = review.at(Level::Block);
+        left.extend(rework.excused());
+        if let Some(store) = &self.hook.store {
+            hand_over::offer(store, &self.notes.entry.turn, &stopped.project, left);
+        }
+        if self.notes.entry.subagent.is_some() || self.is_late {
+            return;
+        }
+        for finding in interrupted::findings(stopped, self.session) {
+            let is_known =
+                |known: &Finding| known.rule == finding.rule && known.place() == finding.place();
+            if !review.findings.iter().any(is_known) {
+                review.findings.push(finding);
+            }
+        }
+    }
+
+    /// The part of a review that the other answer to this stop has not told.
+    fn untold(&self, review: &Review) -> Review {
+        let (mut findings, mut unchecked) = (review.findings.clone(), review.unchecked.clone());
+        findings.retain(|finding| self.is_untold(&format!("{finding:?}")));
+        unchecked.retain(|entry| self.is_untold(&format!("{entry:?}")));
+        Review {
+            findings,
+            unchecked,
+            ..Review::default()
+        }
+    }
+
+    fn is_untold(&self, topic: &str) -> bool {
+        let id = self.notes.late_id.as_ref();
+        id.is_none_or(|id| self.is_first_time(&format!("{id} {topic}")))
+    }
+
+    pub fn is_first_time(&self, topic: &str) -> bool {
+        self.session
+            .is_none_or(|session| session.save_once(SAID, topic, &true).unwrap_or(true))
+    }
+
+    fn fill_entry(&mut self, review: Review, is_sent_back: bool, reworks: u32) {
+        let entry = &mut self.notes.entry;
+        entry.verdict = match (is_sent_back, review.blocks()) {
+            (true, _) => Verdict::Block,
+            (false, true) => Verdict::HandOver,
+            (false, false) => Verdict::Allow,
+        };
+        entry.reworks = reworks;
+        entry.files = review.files;
+        entry.findings = review.findings;
+        entry.unchecked = review.unchecked;
+        entry.dropped = review.dropped;
+        entry.checks = review.checks;
+    }
+
+    pub fn fail(&mut self, cause: &str) {
+        self.notes.entry.verdict = Verdict::Error;
+        let paragraph = format!("this turn was not reviewed: {cause}");
+        self.notes.paragraphs.push(paragraph);
+    }
+
+    /// Logs the stop. With a `reason`, the agent is sent back.
+    pub fn reply(mut self, reason: Option<String>) -> Reply {
+        let reply = match reason {
+            Some(reason) => Reply::Block(reason),
+            None => {
+                self.pass_on_notices();
+                let message = messages::message(&self.notes.paragraphs);
+                self.notes.entry.message.clone_from(&message);
+                message.map_or(Reply::Allow, Reply::Tell)
+            }
+        };
+        if let Some(store) = &self.hook.store {
+            self.notes.entry.milliseconds = self.started.elapsed().as_millis() as u64;
+            // The verdict stands whether or not it can be logged.
+            let _ = store.append(self.notes.entry);
+            store.prune();
+        }
+        reply
+    }
+
+    /// The user does not see what a subagent's stop says, so the parent's stop repeats it.
+    fn pass_on_notices(&mut self) {
+        let (Some(session), paragraphs) = (self.session, &mut self.notes.paragraphs) else {
+            return;
+        };
+        match &self.notes.entry.subagent {
+            None if self.is_late => {}
+            None => paragraphs.extend(session.take_notices()),
+            Some(_) if paragraphs.is_empty() => {}
+            Some(id) => drop(session.leave_notice(
+                id,
+                &format!("in a subagent's work, {}", paragraphs.join("\n")),
+            )),
+        }
+    }
+}
+
+impl Reviewed<'_> {
+    /// Counts a block and returns its reason, unless nothing blocks or the loop has to end.
+    pub fn block(&mut self) -> Option<String> {
+        let outcome = &self.outcome;
+        self.rework.block(&outcome.review, outcome.max_reworks)
+    }
+}
