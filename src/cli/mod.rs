@@ -117,9 +117,6 @@ enum Command {
         #[arg(long)]
         wake: bool,
     },
-    /// Run checks in the background; the hooks start this
-    #[command(hide = true)]
-    Work,
 }
 
 /// Runs the command line of this process.
@@ -129,6 +126,9 @@ pub fn run() -> ExitCode {
         return code;
     }
     threads::grow_heap_in_steps();
+    if let Some(code) = hook::run_as_worker() {
+        return code;
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // A client reads exit code 2 as a block.
@@ -215,7 +215,6 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Doctor { run } => return Ok(doctor::run(&here, run)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man()?,
-        Command::Work => hook::work()?,
         Command::Hook { .. } => {}
     }
     Ok(ExitCode::SUCCESS)

@@ -21,7 +21,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 
 use anyhow::Result;
 
-pub use self::background::work;
+pub use self::background::run_as_worker;
 
 use self::background::wake;
 use self::recorder::Recorder;

@@ -20,7 +20,7 @@ from projects import (
     use_go,
     use_node,
 )
-from verdicts import blocks_at, blocks_test, checks_of_last_turn, fixes
+from verdicts import blocks_at, blocks_test, checks_of_last_turn, fixes, runs
 
 CART = "def total(prices):\n    return sum(prices)\n"
 CART_TEST = "from cart import total\n\n\ndef test_total():\n    assert total([3, 4]) == 7\n"
@@ -263,3 +263,32 @@ def test_an_earlier_step_and_the_tests_share_one_shell():
         "test_seed.py", "import os\n\n\ndef test_seed():\n    open(os.environ['D'] + '/seed')\n"
     )
     is_silent(a.stop())
+
+
+@pytest.mark.parametrize(
+    ("steps", "stands"),
+    [
+        (["make test"], True),
+        (["cd . && .venv/bin/pytest -q 2>&1", "git status"], True),
+        (["make test | tail"], False),
+        (["make test || true"], False),
+        (["make -n test"], False),
+        ([".venv/bin/pytest -q -k total"], False),
+        (["export CI=1 && make test"], False),
+        (["make test", ("user", "echo '# later' >> test_cart.py")], False),
+        (["make test", ("user", "rm notes/old.txt")], False),
+        (["make test", ("edit", "cart.py", "list(", "tuple(")], False),
+    ],
+)
+def test_the_agents_own_run_stands_only_for_the_very_task_on_the_same_tree(steps, stands):
+    files = {"Makefile": "test:\n\t.venv/bin/pytest -q\n", "test_cart.py": CART_TEST}
+    p, a = start(python({**files, "notes/old.txt": "", "notes/new.txt": ""}, "pytest"))
+    is_silent(a.play(("edit", "cart.py", "sum(prices)", "sum(list(prices))"), *steps))
+    assert checks_of_last_turn(p) == {"pytest"}
+    assert (not runs(p)) == stands
+
+
+def test_the_agents_own_run_of_a_task_that_hides_a_failure_does_not_stand():
+    recipe = "test:\n\t.venv/bin/pytest; echo done\n"
+    _, a = start(python({"Makefile": recipe, "test_cart.py": CART_TEST}, "pytest"))
+    blocks_test(a.play(("edit", *BREAK), "make test"), "test_total")

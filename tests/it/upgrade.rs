@@ -30,7 +30,7 @@ fn claude_settings_of_the_first_release_review_a_turn_and_can_be_removed() {
         assert_eq!(stop.blocked(), ["new.json:1 [syntax-error]"]);
 
         project.sh(&format!("stopgate install {flag}"));
-        assert_eq!(project.read(file).matches("exec stopgate hook").count(), 6);
+        assert_eq!(project.read(file).matches("exec stopgate hook").count(), 7);
         project.write(file, installed(fixture));
         project.sh(&format!("stopgate uninstall {flag}; test ! -e .claude"));
     }

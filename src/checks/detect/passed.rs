@@ -1,7 +1,7 @@
 //! Which of the project's commands have passed, if a command of the agent's exited with 0.
 
 use super::command::Detected;
-use super::statements::{self, Statement, values};
+use super::statements::{self, Statement, text_of, values};
 use super::walk::Walker;
 use crate::base::ascii::re;
 use crate::base::{disk, path};
@@ -31,7 +31,7 @@ pub fn passed_with(
                 None => return Vec::new(),
             },
             Statement::Command(simple) => {
-                let mut found = commands_of(&simple.text, &folder, tasks, files);
+                let mut found = commands_of(&text_of(&simple.words), &folder, tasks, files);
                 // An option or a variable for a task's runner may change or skip what the task does.
                 let is_adjusted = |word: &&str| word.starts_with('-') || word.contains('=');
                 let is_called_as_usual = !values(&simple.words).iter().any(is_adjusted);

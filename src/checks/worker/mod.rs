@@ -119,7 +119,8 @@ impl<'a> Worker<'a> {
             outcomes
         });
         let mut outcomes = Vec::from_iter(outcomes.into_iter().flatten());
-        if has_fresh_run(&outcomes) {
+        // After a stop the user is back at work, and an edit of theirs may also be why a run gave no result.
+        if has_fresh_run(&outcomes) || self.context.pace == Pace::Late {
             self.settle(&mut outcomes);
         }
         outcomes

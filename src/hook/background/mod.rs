@@ -1,6 +1,6 @@
 //! Checks that run while nobody waits for them. `docs/background.md` describes the behaviour.
 //!
-//! A hook starts a worker: a detached `stopgate work`, which gets one job on its stdin and ends with
+//! A hook starts a worker: a detached `stopgate background-worker`, which gets one job on its stdin and ends with
 //! it. An `early` job runs checks while the agent writes, and only stores the runs. A `late` job
 //! finishes the review of a turn whose stop did not wait, and leaves its reply for the hooks in `wake`.
 //! Both give way to the agent, by the `activity` that the hooks note.
@@ -12,16 +12,17 @@ pub mod wake;
 
 use std::fs::File;
 use std::io;
+use std::process::ExitCode;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Hook;
+use crate::base::threads;
 use crate::exec::detach;
 
-/// The subcommand that runs a worker.
-const COMMAND: &str = "work";
+/// The argument that makes a process a worker.
+const COMMAND: &str = "background-worker";
 /// How often a process looks at the records that it waits for.
 const POLL: Duration = Duration::from_millis(20);
 
@@ -39,18 +40,19 @@ impl<L: Serialize> Job<L> {
     }
 }
 
-/// Does the job on stdin.
-pub fn work() -> anyhow::Result<()> {
-    let hook = Hook::from_environment(String::new());
-    match read_job()? {
-        Job::Early(job) => job.run(&hook),
-        Job::Late(job) => late::Job::run(job, &hook),
-    }
-    Ok(())
-}
-
-fn read_job<L: DeserializeOwned>() -> anyhow::Result<Job<L>> {
-    Ok(serde_json::from_reader(io::stdin().lock())?)
+/// Does the job on stdin, if this process was started as a worker.
+pub fn run_as_worker() -> Option<ExitCode> {
+    std::env::args_os().nth(1).filter(|word| word == COMMAND)?;
+    let work = || {
+        let hook = Hook::from_environment(String::new());
+        match serde_json::from_reader(io::stdin().lock()).ok()? {
+            Job::Early(job) => job.run(&hook),
+            Job::Late(job) => late::Job::run(job, &hook),
+        }
+        Some(ExitCode::SUCCESS)
+    };
+    let code = threads::spawn(work).join().ok().flatten();
+    Some(code.unwrap_or(ExitCode::FAILURE))
 }
 
 /// In milliseconds since 1970, which all processes agree on.
