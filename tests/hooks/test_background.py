@@ -1,4 +1,4 @@
-"""Checks that run while nobody waits. No test times anything: a check ends when its test lets it."""
+"""Checks that run while nobody waits. Nothing is timed: a check ends when its test lets it."""
 
 import contextlib
 import glob
@@ -96,9 +96,10 @@ class Watched:
         return waker
 
     def wake(self, waker, agent=None):
-        """Returns the prompt hook's answer to the waker's text, which reaches the agent unless it is refused."""
+        """Returns the prompt hook's answer, and the text that the agent gets unless refused."""
         assert waker.wait(PATIENCE) == 2
-        text = f"<task-notification>\n</task-notification>\n<system-reminder>\nNote: {waker.stderr.read()}</system-reminder>"
+        reminder = f"<system-reminder>\nNote: {waker.stderr.read()}</system-reminder>"
+        text = f"<task-notification>\n</task-notification>\n{reminder}"
         a = agent or self.agent
         a.prompt_id = f"{a.prompt_id[:36]}-{waker.pid}"
         answer = json.loads(self.p.hook(self.payload("UserPromptSubmit", a, prompt=text)))
