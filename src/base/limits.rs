@@ -122,8 +122,8 @@ pub const TASK_DEPTH: usize = 30;
 pub const QUESTION_TIME: Duration = Duration::from_secs(10);
 /// Or as many as there are cores.
 pub const CHECKS_AT_ONCE: usize = 4;
-/// A detected check that runs out of time this often in a row is paused for the agent's session.
-pub const TIMEOUTS: u32 = 2;
+/// A detected check that runs out of time in this many turns in a row is paused for the agent's session.
+pub const TIMEOUTS: usize = 2;
 /// How many findings one run of a check gives for failing tests, and for what is not proven new.
 pub const FAILED_TESTS: usize = 5;
 pub const DOUBTFUL_FINDINGS: usize = 3;
@@ -144,6 +144,8 @@ pub const SHORT_COMMAND: Duration = Duration::from_millis(200);
 pub const ABANDONED_TURN: Duration = Duration::from_secs(60);
 /// After this, the checks of a turn that has stopped are given up, if they still have to give way.
 pub const LATE_TIME: Duration = Duration::from_secs(1800);
+/// They are also given up once the project has changed under them this often.
+pub const LATE_TRIES: u32 = 3;
 
 // State.
 

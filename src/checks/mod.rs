@@ -55,7 +55,7 @@ use crate::state::{Session, Store};
 use crate::tree::Tree;
 use crate::trust::Trust;
 
-/// The kind of record that counts a detected check's timeouts in an agent session.
+/// The kind of record that notes a detected check's timeouts in an agent session.
 const TIMEOUT_RECORD: &str = "overruns";
 
 /// The usual command of the tool with this id.
@@ -201,7 +201,7 @@ impl Checking<'_> {
         planner.add_detected(&mut plan, &detection, files);
         self.report_unread_tasks(&detection);
         self.omissions.unapproved = plan.unapproved;
-        let is_paused = |task: &Task| self.timeouts_in_a_row(&task.check) >= limits::TIMEOUTS;
+        let is_paused = |task: &Task| self.timed_out_turns(&task.check).len() >= limits::TIMEOUTS;
         let (paused, mut tasks): (Vec<_>, Vec<_>) = plan.tasks.into_iter().partition(is_paused);
         paused
             .iter()
@@ -377,28 +377,33 @@ impl Checking<'_> {
                 has_failed: outcomes.iter().any(|outcome| outcome.runs.has_failed()),
             }
             .keep(store, &self.change.root, check.id);
+        }
+        // An early run has the machine only when nobody else wants it. Its result counts once a stop takes it.
+        if self.context.pace != Pace::Early {
             self.count_timeouts(check, outcomes);
         }
         self.review.checks.push(summary);
     }
 
-    fn timeouts_in_a_row(&self, check: &Check) -> u32 {
+    /// The ids of the last turns in a row in which the check ran out of time.
+    fn timed_out_turns(&self, check: &Check) -> Vec<String> {
         let session = self.context.session.filter(|_| check.found().is_some());
-        session
-            .and_then(|session| session.load(TIMEOUT_RECORD, check.id))
-            .unwrap_or(0)
+        let stored = session.and_then(|session| session.load(TIMEOUT_RECORD, check.id));
+        stored.unwrap_or_default()
     }
 
     fn count_timeouts(&self, check: &Check, outcomes: &[JudgedTask]) {
+        let (Some(session), Some(turn)) = (self.context.session, self.context.turn) else {
+            return;
+        };
         let mut gaps = outcomes.iter().flat_map(|outcome| &outcome.judgement.gaps);
-        let has_timed_out = gaps.any(|gap| matches!(gap, Gap::Breakdown(Breakdown::Timeout, _)));
-        let so_far = self.timeouts_in_a_row(check);
-        if let Some(session) = self.context.session.filter(|_| has_timed_out || so_far > 0) {
-            let _ = session.save(
-                TIMEOUT_RECORD,
-                check.id,
-                &if has_timed_out { so_far + 1 } else { 0 },
-            );
+        if gaps.any(|gap| matches!(gap, Gap::Breakdown(Breakdown::Timeout, _))) {
+            let mut turns = self.timed_out_turns(check);
+            turns.push(turn.to_owned());
+            turns.dedup();
+            let _ = session.save(TIMEOUT_RECORD, check.id, &turns);
+        } else {
+            session.remove(TIMEOUT_RECORD, check.id);
         }
     }
 

@@ -93,6 +93,7 @@ impl<'a> Recorder<'a> {
 
     fn prompt(&self, text: &str) -> io::Result<()> {
         self.session.store().note_agent_call_ended();
+        self.note_prompt();
         let mut id = self.payload.turn_id.clone();
         if let Some(journal) = self.journal() {
             if self.is_own_reason(text, &journal) {
@@ -114,12 +115,6 @@ impl<'a> Recorder<'a> {
 
     pub fn note_stop(&self, is_blocked: bool) {
         note_stop(self.session, self.actor(), is_blocked);
-    }
-
-    /// When the client last announced a prompt in this project, in milliseconds since 1970.
-    pub fn last_prompt(&self) -> Option<i64> {
-        let (store, client) = (self.session.store(), self.client.ids()[0]);
-        store.last_run(self.home, client, "UserPromptSubmit")
     }
 
     /// Whether the state shows that stopgate did not block the agent's last stop.

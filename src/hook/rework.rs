@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::finding::{Finding, Level};
+use crate::gate::Outcome;
 use crate::report::messages;
 use crate::review::Review;
 use crate::state::Session;
@@ -122,7 +123,8 @@ impl<'a> Loop<'a> {
     }
 
     /// Counts a block and returns its reason, unless the loop has to end.
-    pub fn block(&mut self, review: &Review, max_reworks: u32) -> Option<String> {
+    pub fn block(&mut self, outcome: &Outcome) -> Option<String> {
+        let (review, max_reworks) = (&outcome.review, outcome.max_reworks);
         let is_uncounted = self.transcript_lacks_blocks && !self.has_stored_count;
         if !review.blocks() || self.record.blocks >= max_reworks || is_uncounted {
             return None;
@@ -133,6 +135,10 @@ impl<'a> Loop<'a> {
             spent: self.excused.clone(),
             silencers: self.record.silencers.clone(),
         };
+        // A check that has not reported yet may still find what has blocked once.
+        let earlier = self.record.spent.iter();
+        let unjudged = earlier.filter(|old| outcome.unfinished.contains(&old.rule));
+        record.spent.extend(unjudged.cloned());
         if blocking
             .iter()
             .any(|finding| review.checks.iter().any(|check| check.id == finding.rule))

@@ -1,11 +1,12 @@
 //! The answer to the stop of an agent or a subagent.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Result, bail};
 
-use super::background::late::{self, Deferral, Patience};
-use super::background::wake;
+use super::background::late::{self, Deferral};
+use super::background::wake::{self, Order};
 use super::reading::{self, Reading};
 use super::recorder::Recorder;
 use super::verdict::{Judge, Notes, StoppedTurn};
@@ -15,7 +16,7 @@ use crate::base::show::shorten;
 use crate::change::Part;
 use crate::checks::{Pace, Progress};
 use crate::clients;
-use crate::clients::payload::{self, Received, Reply};
+use crate::clients::payload::{self, Audience, Received, Reply};
 use crate::report::messages;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
@@ -65,7 +66,7 @@ pub fn answer(site: Site) -> Reply {
         reading::note_reviewed(&site);
     }
     if stop.judge.notes.late_id.is_none() {
-        wake::dismiss(&site);
+        wake::tell_waker(&site, &Order::End);
     }
     let reply = match decision {
         Decision::Ignore => return Reply::Allow,
@@ -141,16 +142,15 @@ impl<'a> Stop<'a> {
             log::debug!("another installation reviews this turn");
             return Ok(Decision::Ignore);
         }
-        let notes = &mut self.judge.notes;
-        late::before_review(&site, &notes.entry.turn, &mut notes.paragraphs);
+        late::before_review(&site, &self.judge.notes.entry.turn);
         if parts.is_empty() {
             return Ok(Decision::LetThrough);
         }
         if let Some(store) = &site.hook.store {
             hand_over::undo_agents_decisions(store, &stopped.turn, &parts);
         }
-        Ok(match Patience::of(&site, &parts) {
-            Some(patience) => self.review_in_time(&stopped, parts, patience),
+        Ok(match late::end_of_wait(payload, &parts) {
+            Some(end) => self.review_in_time(&stopped, parts, end),
             None => self.review_to_the_end(&stopped, parts),
         })
     }
@@ -195,21 +195,24 @@ impl<'a> Stop<'a> {
         &mut self,
         stopped: &StoppedTurn,
         parts: Vec<Part>,
-        patience: Patience,
+        end: Instant,
     ) -> Decision {
         let mut reviewed = self.judge.review(stopped, parts, Pace::StoredOnly, None);
         let reason = reviewed.block();
         let unfinished = &reviewed.outcome.unfinished;
         if reason.is_none() && !unfinished.is_empty() {
             let (site, notes) = (&self.site, &mut self.judge.notes);
-            let Some(deferral) = Deferral::start(site, stopped, notes, patience, unfinished) else {
+            let Some(deferral) = Deferral::start(site, stopped, notes, unfinished) else {
                 return self.review_to_the_end(stopped, stopped.change(self.site.session));
             };
-            if let Some(reply) = deferral.wait(site) {
+            (site.progress)(unfinished);
+            if let Some(reply) = deferral.wait(end) {
                 return Decision::Answered(reply);
             }
-            let line = messages::still_running(unfinished, patience.wakes);
-            notes.paragraphs.push(line);
+            let wakes = site.received.payload.audience == Audience::Watching;
+            notes
+                .paragraphs
+                .push(messages::still_running(unfinished, wakes));
         }
         self.judge.conclude(stopped, reviewed, reason.as_deref());
         reason.map_or(Decision::LetThrough, Decision::Block)

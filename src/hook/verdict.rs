@@ -15,7 +15,7 @@ use crate::checks::{Pace, Progress, RunContext};
 use crate::clients::payload::Reply;
 use crate::config::Mode;
 use crate::gate::{self, Outcome};
-use crate::report::messages;
+use crate::report::{messages, text};
 use crate::review::Review;
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
@@ -78,6 +78,13 @@ impl<'a> Judge<'a> {
             is_late: false,
             started: Instant::now(),
         }
+    }
+
+    /// What the stop had to tell has been told, and this answer is logged as a further one.
+    pub fn note_that_stop_has_answered(&mut self) {
+        self.is_late = true;
+        self.notes.paragraphs.clear();
+        self.notes.entry.time = format!("{:.3}", jiff::Timestamp::now());
     }
 
     pub fn review(
@@ -168,8 +175,8 @@ impl<'a> Judge<'a> {
     /// The part of a review that the other answer to this stop has not told.
     fn untold(&self, review: &Review) -> Review {
         let (mut findings, mut unchecked) = (review.findings.clone(), review.unchecked.clone());
-        findings.retain(|finding| self.is_untold(&format!("{finding:?}")));
-        unchecked.retain(|entry| self.is_untold(&format!("{entry:?}")));
+        findings.retain(|finding| self.is_untold(&text::headline(finding)));
+        unchecked.retain(|entry| self.is_untold(&text::gap(entry)));
         Review {
             findings,
             unchecked,
@@ -249,6 +256,6 @@ impl Reviewed<'_> {
     /// Counts a block and returns its reason, unless nothing blocks or the loop has to end.
     pub fn block(&mut self) -> Option<String> {
         let outcome = &self.outcome;
-        self.rework.block(&outcome.review, outcome.max_reworks)
+        self.rework.block(outcome)
     }
 }

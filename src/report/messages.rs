@@ -12,8 +12,8 @@ const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accep
     Later turns are not blamed for it.";
 pub const LEFT_IN: &str =
     "what blocked once and was left in still blocks a commit; `stopgate accept` lets it through";
-pub const OUT_OF_DATE: &str = "the project has changed since its checks ran, so the agent was not woken; \
-    `stopgate check` shows whether this is still ";
+pub const OUT_OF_DATE: &str = "a check failed, but the project has changed since, so the agent was not woken; \
+    `stopgate check` shows whether it still fails";
 /// Kept free for the line that counts the findings which are not shown.
 const COUNT_CHARS: usize = 40;
 

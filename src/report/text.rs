@@ -67,6 +67,6 @@ pub fn entry(finding: &Finding) -> String {
     text + &format!("   fix: {}\n", printable(&finding.fix))
 }
 
-pub(super) fn gap(entry: &Unchecked) -> String {
+pub fn gap(entry: &Unchecked) -> String {
     format!("{}: {}", printable(&entry.path), printable(&entry.reason))
 }

@@ -11,9 +11,9 @@ use crate::base::disk;
 use crate::base::text::listed;
 
 /// The kinds of record that a session keeps.
-pub const RECORD_KINDS: &str = "activity blocked borrowed call caught-up content current deferred edited heard \
-    journal last-call late overruns owner pending prompt reviewed running said spent turn waker waking \
-    worker written";
+pub const RECORD_KINDS: &str = "activity blocked borrowed call caught-up content current early-worker \
+    edited heard journal last-call late late-count late-stop late-worker overruns owner pending prompt \
+    reviewed running said spent turn waker waker-order waking written";
 /// The folders whose entries are named by a hash.
 const HASHED: [&str; 6] = ["accepted", "copies", "lost", "results", "runs", "trust"];
 const CHORES: [&str; 2] = ["capped", "pruned"];

@@ -73,11 +73,21 @@ impl Session {
         try_lock(&self.path(kind, id))
     }
 
+    /// Waits for the lock.
+    pub fn lock(&self, kind: &str, id: &str) -> io::Result<File> {
+        let file = self.open_lock(kind, id)?;
+        file.lock().map(|()| file)
+    }
+
     /// Takes a lock that several processes can hold at once.
     pub fn lock_shared(&self, kind: &str, id: &str) -> io::Result<File> {
-        let open = || private_file().write(true).open(self.path(kind, id));
-        let file = in_folder(&self.folder, open)?;
+        let file = self.open_lock(kind, id)?;
         file.lock_shared().map(|()| file)
+    }
+
+    fn open_lock(&self, kind: &str, id: &str) -> io::Result<File> {
+        let open = || private_file().write(true).open(self.path(kind, id));
+        in_folder(&self.folder, open)
     }
 
     pub fn is_locked(&self, kind: &str, id: &str) -> bool {

@@ -39,6 +39,8 @@ pub struct Turn {
     pub last_message: String,
     /// It ended with no stop: the user interrupted it, or the client failed or was killed.
     pub is_cut_off: bool,
+    /// Its transcript says so, and does not merely lack a last message.
+    pub is_interrupted: bool,
     /// A row that may hold a writing call cannot be read.
     pub has_damaged_call: bool,
 }

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from driver import BIN, Project, Reply, blocks, is_silent, tells
@@ -296,6 +297,29 @@ def test_after_an_exit_the_next_session_is_told():
     answer = json.loads(answers[-1])
     assert list(answer) == ["systemMessage"] and "tax.py:1" in answer["systemMessage"]
     assert w.p.hook(prompt) == ""
+
+
+def test_a_test_that_has_blocked_once_does_not_again_after_a_rule_has_blocked():
+    w = Watched(FINDS_FAULT, wait=PATIENCE, rules={"rate": "once"})
+    w.agent.edit(*BREAK)
+    blocks(w.stop()[0], "tax.py")
+    w.agent.edit("cart.py", "= 0", "= = 0")
+    blocks(w.stop()[0], "cart.py")
+    w.agent.edit("cart.py", "= = 0", "= 1")
+    tells(w.stop()[0], "tax.py:1")
+
+
+def test_a_prompt_ends_the_wait():
+    w = Watched(wait=500)
+    w.agent.edit(*BREAK)
+    with ThreadPoolExecutor() as pool:
+        stop = pool.submit(w.stop)
+        until(lambda: runs(w.p))
+        w.agent.prompt("And the cart?")
+        reply, waker = stop.result(PATIENCE)
+    tells(reply, "still running")
+    release(w.p)
+    w.is_only_told(waker, "tax.py:1")
 
 
 def test_a_project_that_is_deleted_leaves_no_process_and_wakes_nobody():

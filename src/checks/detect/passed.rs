@@ -61,6 +61,7 @@ fn folder_at(route: &str, from: &str, files: &ProjectFiles) -> Option<String> {
 
 /// The checks that one command leads to, unless a task on the way may hide a failure.
 fn commands_of(text: &str, folder: &str, tasks: &Tasks, files: &ProjectFiles) -> Vec<Detected> {
+    // The walk starts at a task, so the command stands in one whose name says that it checks.
     let task = Task {
         runner: Runner::Just,
         name: "test".to_owned(),

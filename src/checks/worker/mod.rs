@@ -119,8 +119,7 @@ impl<'a> Worker<'a> {
             outcomes
         });
         let mut outcomes = Vec::from_iter(outcomes.into_iter().flatten());
-        // After a stop the user is back at work, and an edit of theirs may also be why a run gave no result.
-        if has_fresh_run(&outcomes) || self.context.pace == Pace::Late {
+        if has_fresh_run(&outcomes) {
             self.settle(&mut outcomes);
         }
         outcomes

@@ -91,8 +91,9 @@ impl Assembly {
         let turn = &mut self.turn;
         turn.is_recorded |= row.uuid.is_some();
         if row.breaks_off && row.prompt.is_none() {
-            turn.is_cut_off = true;
+            (turn.is_cut_off, turn.is_interrupted) = (true, true);
         } else if row.is_assistant && !row.is_sidechain {
+            turn.is_interrupted = false;
             // A turn that ends by itself ends with a message, and not with a call.
             turn.is_cut_off = turn.is_recorded && !row.items.is_empty();
         }

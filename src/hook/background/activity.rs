@@ -14,6 +14,8 @@ const ACTIVITY: &str = "activity";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Doing {
+    /// The model writes its first reply to a prompt.
+    Prompted,
     Editing,
     RunningCommand,
     /// The model writes its next reply, after an edit or a command that failed.

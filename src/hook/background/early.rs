@@ -23,11 +23,13 @@ use crate::turn::Outcome;
 use crate::{change, gate};
 
 /// The kinds of record: the lock of the session's early worker, and what such workers have spent.
-const WORKER: &str = "worker";
+const WORKER_LOCK: &str = "early-worker";
 const SPENT: &str = "spent";
+/// What a run that was cancelled counts as.
+const CANCELLED_RUN: f32 = 0.5;
 
 #[derive(Serialize, Deserialize)]
-pub struct Job {
+pub struct EarlyJob {
     session: String,
     /// The transcript or the journal.
     file: PathBuf,
@@ -45,6 +47,12 @@ struct Spent {
 }
 
 impl Recorder<'_> {
+    pub(in crate::hook) fn note_prompt(&self) {
+        if let Some(earlier) = Activity::of(self.session) {
+            Activity::note(self.session, Some(earlier), Doing::Prompted);
+        }
+    }
+
     pub(in crate::hook) fn note_call_begins(&self, edits: bool) {
         let earlier = Activity::of(self.session);
         let store = self.session.store();
@@ -76,8 +84,8 @@ impl Recorder<'_> {
         }
         let journal = self.journal().map(|journal| journal.path());
         let file = journal.or_else(|| self.payload.transcript.clone());
-        if let (Some(file), Ok(Some(lock))) = (file, self.session.try_lock(WORKER, "")) {
-            let job = Job {
+        if let (Some(file), Ok(Some(lock))) = (file, self.session.try_lock(WORKER_LOCK, "")) {
+            let job = EarlyJob {
                 session: self.payload.session.clone(),
                 file,
                 project: self.home.to_owned(),
@@ -102,7 +110,7 @@ impl Spent {
     /// What runs next, and how long the agent has to be `doing` this first. `None` when nothing does.
     fn next(&self, doing: Doing) -> Option<(Pace, Duration)> {
         match doing {
-            Doing::Editing | Doing::RunningCommand | Doing::Stopped => None,
+            Doing::Editing | Doing::RunningCommand | Doing::Stopped | Doing::Prompted => None,
             _ if self.runs >= limits::EARLY_RUNS => None,
             Doing::Concluding => Some((Pace::Early, limits::QUIET_AFTER_COMMAND)),
             Doing::Working if !self.has_tried_baselines => {
@@ -116,29 +124,34 @@ impl Spent {
     }
 }
 
-impl Job {
+impl EarlyJob {
     pub(super) fn run(&self, hook: &Hook) {
         let Some(store) = &hook.store else { return };
         let session = store.session(&self.session);
         detach::lower_priority();
         secrets::learn_from(&self.project);
-        let is_wanted = || self.project.exists();
-        let mut finished = None;
-        while let Some(activity) = Activity::of(&session).filter(|now| Some(*now) != finished)
-            && let Some(edits) = activity.edits.filter(|_| is_wanted())
-            && let mut spent = Spent::of(&session, edits.first)
-            && let Some((pace, quiet)) = spent.next(activity.doing)
+        // The activity during which the checks last ran to their end.
+        let mut served = None;
+        while self.project.exists()
+            && let Some(activity) = Activity::of(&session).filter(|now| Some(*now) != served)
         {
-            if activity.duration() < quiet {
+            let Some(edits) = activity.edits else { return };
+            let mut spent = Spent::of(&session, edits.first);
+            let Some((pace, pause)) = spent.next(activity.doing) else {
+                return;
+            };
+            if activity.duration() < pause {
                 std::thread::sleep(POLL * 5);
                 continue;
             }
-            let ran = activity.give_way(&session, &is_wanted, || self.review(&session, pace));
-            if pace == Pace::BaselinesAhead {
-                spent.has_tried_baselines = true;
-            } else {
-                spent.runs += ran.map_or(0.5, f32::from);
-                finished = ran.map(|_| activity);
+            let is_wanted = || self.project.exists();
+            match activity.give_way(&session, &is_wanted, || self.review(&session, pace)) {
+                _ if pace == Pace::BaselinesAhead => spent.has_tried_baselines = true,
+                None => spent.runs += CANCELLED_RUN,
+                Some(has_run_a_command) => {
+                    spent.runs += f32::from(has_run_a_command);
+                    served = Some(activity);
+                }
             }
             if !is_wanted() || session.save(SPENT, "", &spent).is_err() {
                 return;

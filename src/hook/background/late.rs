@@ -1,44 +1,48 @@
 //! Finishing the review of a turn whose stop does not wait for it.
 //!
 //! The stop leaves a [`LateResult`] with no reply among the project's records, and starts a worker
-//! that fills it in. Whoever removes the record passes the reply on: the stop while it waits, then
-//! the hook that wakes the agent, and else the next prompt or stop of any agent in the project.
+//! that fills it in. Whoever removes the record passes the reply on. Each process holds a lock while
+//! it has a part to play, so one that is killed gives its part up by itself:
+//!
+//! | Locks that are held | The record is for |
+//! |---|---|
+//! | The stop's | The stop, which prints the reply as its own |
+//! | The worker's, and not the stop's | Nobody yet |
+//! | Only the waker's | The waker |
+//! | None | The next prompt or stop in the project |
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::POLL;
 use super::activity::{Activity, Doing};
-use super::{POLL, now, since, wake};
+use super::wake::{self, Order, Waker};
 use crate::base::{deadline, hash, limits, secrets};
 use crate::change::Part;
 use crate::checks::Pace;
-use crate::clients::payload::{Audience, Reply};
+use crate::clients::payload::{Audience, Payload, Reply};
 use crate::gate;
 use crate::hook::stop::Site;
 use crate::hook::verdict::{Judge, Notes, Reviewed, StoppedTurn};
 use crate::hook::{Hook, recorder};
 use crate::report::messages;
 use crate::state::{Session, Store};
+use crate::tree::Tree;
 
-/// The kinds of record: a project's late results, and the lock of the worker of each.
+/// The kind of record that a project's late results are.
 const LATE: &str = "late";
-const WORKER: &str = "worker";
-/// After the end of its wait, a stop may take this long to collect a reply.
-const GRACE: Duration = Duration::from_millis(200);
-
-/// How long a stop waits, and what becomes of a failure after that.
-#[derive(Clone, Copy)]
-pub struct Patience {
-    /// In milliseconds since 1970.
-    ends: i64,
-    pub wakes: bool,
-}
+/// The locks of the stop and of the worker of each.
+const STOP_LOCK: &str = "late-stop";
+const WORKER_LOCK: &str = "late-worker";
+/// This lock keeps a worker from counting a block while a later stop of its turn takes over.
+const COUNT_LOCK: &str = "late-count";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LateResult {
-    pub id: String,
+    id: String,
     pub session: String,
     /// The root of the project.
     home: PathBuf,
@@ -47,14 +51,15 @@ pub struct LateResult {
     title: String,
     /// The checks that the stop had no result for.
     checks: Vec<String>,
-    wait_ends: i64,
-    pub waker: Option<wake::Waker>,
+    pub waker: Option<Waker>,
     pub reply: Option<Reply>,
+    /// The id of the tree that the reply is about.
+    pub tree: Option<String>,
 }
 
 /// `T` is the turn, and `N` the notes of its stop so far.
 #[derive(Serialize, Deserialize)]
-pub struct Job<T = StoppedTurn, N = Notes> {
+pub struct LateJob<T = StoppedTurn, N = Notes> {
     result: LateResult,
     stopped: T,
     notes: N,
@@ -62,47 +67,43 @@ pub struct Job<T = StoppedTurn, N = Notes> {
 
 /// A review that a stop has left to a worker.
 pub struct Deferral<'a> {
-    store: &'a Store,
+    session: &'a Session,
     result: LateResult,
+    _lock: File,
 }
 
-impl Patience {
-    /// `None` when the stop has to wait for the verdict.
-    pub fn of(site: &Site, parts: &[Part]) -> Option<Self> {
-        let payload = &site.received.payload;
-        if payload.audience == Audience::Nobody || payload.subagent.is_some() {
-            return None;
-        }
-        let own = parts.iter().find(|part| part.prefix.is_empty());
-        let config = gate::config_of(own.or(parts.first())?).ok();
-        let wakes = payload.audience == Audience::Watching;
-        let wait = config.and_then(|config| config.wait);
-        let wait = wait.or(wakes.then_some(limits::WAIT))?;
-        deadline::extend(wait);
-        // The time that it takes to answer counts too.
-        let wait = wait.saturating_sub(POLL * 3);
-        Some(Self {
-            ends: now() + wait.as_millis() as i64,
-            wakes,
-        })
+/// When the stop has to answer. `None` when it waits for the verdict.
+pub fn end_of_wait(payload: &Payload, parts: &[Part]) -> Option<Instant> {
+    if payload.audience == Audience::Nobody || payload.subagent.is_some() {
+        return None;
     }
+    let own = parts.iter().find(|part| part.prefix.is_empty());
+    let config = gate::config_of(own.or(parts.first())?).ok();
+    let usual = (payload.audience == Audience::Watching).then_some(limits::WAIT);
+    let wait = config.and_then(|config| config.wait).or(usual)?;
+    deadline::extend(wait);
+    // The time that it takes to answer counts too.
+    Some(Instant::now() + wait.saturating_sub(POLL * 3))
 }
 
-/// A turn's new stop takes the place of its earlier one. What is left of other turns is told.
-pub fn before_review(site: &Site, turn: &str, paragraphs: &mut Vec<String>) {
-    let is_main_agent = site.received.payload.subagent.is_none();
-    let Some(session) = site.session.filter(|_| is_main_agent) else {
+/// A turn's new stop takes the place of its earlier one. What is left of other turns becomes a notice,
+/// which waits for a stop that lets the agent through.
+pub fn before_review(site: &Site, turn: &str) {
+    let payload = &site.received.payload;
+    let Some(session) = site.session.filter(|_| payload.subagent.is_none()) else {
         return;
     };
-    if Activity::of(session).is_some_and(|activity| activity.doing != Doing::Stopped) {
+    if Activity::of(session).is_some() {
         Activity::note(session, None, Doing::Stopped);
     }
-    let store = session.store();
-    for result in LateResult::all(store, site.home) {
+    for result in LateResult::all(session.store(), site.home) {
         if result.turn == turn {
-            result.remove(store);
-        } else if result.is_left_over(store) && result.remove(store) {
-            paragraphs.extend(result.paragraph());
+            let _lock = session.lock(COUNT_LOCK, "");
+            result.remove(session.store());
+        } else if result.take_left_over(session.store(), payload)
+            && let Some(paragraph) = result.paragraph()
+        {
+            let _ = session.leave_notice(&result.id, &paragraph);
         }
     }
 }
@@ -130,28 +131,28 @@ impl LateResult {
         Self::records(store, &self.home).remove(LATE, &self.id)
     }
 
-    fn is_awaited(&self) -> bool {
-        now() < self.wait_ends
-    }
-
-    /// Whether the stop is over and the worker has ended, so that the record stays as it is.
+    /// Whether the stop and the worker have both ended, and this copy is what they left.
     pub fn is_final(&self, store: &Store) -> bool {
-        let is_working = store.session(&self.session).is_locked(WORKER, &self.id);
-        let is_as_stored = || {
+        let session = store.session(&self.session);
+        let is_locked = |kind: &&str| session.is_locked(kind, &self.id);
+        // The worker may have saved its reply since this copy was read.
+        let is_current = || {
             let stored = Self::load(store, &self.home, &self.id);
             stored.is_some_and(|stored| stored.reply == self.reply)
         };
-        since(self.wait_ends) > GRACE && !is_working && is_as_stored()
+        ![STOP_LOCK, WORKER_LOCK].iter().any(is_locked) && is_current()
     }
 
-    /// Whether it is final, and no hook waits for it.
-    pub fn is_left_over(&self, store: &Store) -> bool {
+    /// Removes the record if no hook waits for it, and the hook with this payload can tell of it.
+    pub fn take_left_over(&self, store: &Store, payload: &Payload) -> bool {
         let session = store.session(&self.session);
-        self.is_final(store)
-            && !self
-                .waker
+        let is_read = payload.audience != Audience::Nobody || payload.session == self.session;
+        let has_waker = || {
+            self.waker
                 .as_ref()
                 .is_some_and(|own| own.is_alive(&session))
+        };
+        is_read && self.is_final(store) && !has_waker() && self.remove(store)
     }
 
     /// What the user is told where the agent is not sent back. `None` when all is well.
@@ -172,13 +173,12 @@ impl<'a> Deferral<'a> {
         site: &Site<'a>,
         stopped: &StoppedTurn,
         notes: &mut Notes,
-        patience: Patience,
         checks: &[String],
     ) -> Option<Self> {
         let (session, payload) = (site.session?, &site.received.payload);
-        let waker = match patience.wakes {
-            true => Some(wake::Waker::find(site, stopped)?),
-            false => None,
+        let waker = match payload.audience {
+            Audience::Watching => Some(Waker::find(site, stopped)?),
+            _ => None,
         };
         let result = LateResult {
             id: hash(format!("{} {}", notes.entry.turn, notes.entry.time).as_bytes()),
@@ -187,40 +187,44 @@ impl<'a> Deferral<'a> {
             turn: notes.entry.turn.clone(),
             title: stopped.turn.title(),
             checks: checks.to_vec(),
-            wait_ends: patience.ends,
             waker,
             reply: None,
+            tree: None,
         };
-        let store = session.store();
-        let lock = session.try_lock(WORKER, &result.id).ok()??;
-        result.save(store).ok()?;
+        let own_lock = session.lock(STOP_LOCK, &result.id).ok()?;
+        let workers_lock = session.lock(WORKER_LOCK, &result.id).ok()?;
+        result.save(session.store()).ok()?;
+        // A session whose checks need no approval has no such record yet.
         Activity::note(session, None, Doing::Stopped);
         notes.late_id = Some(result.id.clone());
-        let job = Job {
+        let job = LateJob {
             result: result.clone(),
             stopped,
             notes: &*notes,
         };
-        if let Err(error) = super::Job::Late(job).start(lock) {
+        if let Err(error) = super::Job::Late(job).start(workers_lock) {
             log::debug!("no worker could start, so the stop waits: {error}");
-            result.remove(store);
+            result.remove(session.store());
             notes.late_id = None;
             return None;
         }
-        wake::announce(site, &result.id);
-        Some(Self { store, result })
+        wake::tell_waker(site, &Order::Await(result.id.clone()));
+        Some(Self {
+            session,
+            result,
+            _lock: own_lock,
+        })
     }
 
-    /// The worker's reply, unless the wait ends first or the user sends a prompt.
-    pub fn wait(&self, site: &Site) -> Option<Reply> {
-        let LateResult { home, id, .. } = &self.result;
-        let last_prompt = || site.recorder.and_then(|recorder| recorder.last_prompt());
-        let prompt = last_prompt();
-        (site.progress)(&self.result.checks);
-        while self.result.is_awaited() && last_prompt() == prompt {
+    /// The worker's reply, unless `end` comes first or the user sends a prompt.
+    pub fn wait(self, end: Instant) -> Option<Reply> {
+        let (LateResult { home, id, .. }, store) = (&self.result, self.session.store());
+        let is_prompted =
+            || Activity::of(self.session).is_some_and(|now| now.doing == Doing::Prompted);
+        while Instant::now() < end && !is_prompted() {
             std::thread::sleep(POLL);
-            let reply = LateResult::load(self.store, home, id)?.reply;
-            if reply.is_some() && self.result.remove(self.store) {
+            let reply = LateResult::load(store, home, id)?.reply;
+            if reply.is_some() && self.result.remove(store) {
                 return reply;
             }
         }
@@ -228,69 +232,78 @@ impl<'a> Deferral<'a> {
     }
 }
 
-impl Job {
+impl LateJob {
     pub(super) fn run(self, hook: &Hook) {
         let Some(store) = &hook.store else { return };
-        let Self {
-            mut result,
-            stopped,
-            notes,
-        } = self;
+        let (mut result, stopped) = (self.result, self.stopped);
         let session = store.session(&result.session);
         secrets::learn_from(&result.home);
-        let mut judge = Judge::new(hook, Some(&session), notes);
+        let mut judge = Judge::new(hook, Some(&session), self.notes);
         let is_wanted =
             || result.home.exists() && LateResult::load(store, &result.home, &result.id).is_some();
-        let reviewed = review(&judge, &stopped, &session, &is_wanted);
+        let review = review(&judge, &stopped, &session, &result.home, &is_wanted);
+        let _lock = is_wanted().then(|| session.lock(COUNT_LOCK, ""));
         if !is_wanted() {
             result.remove(store);
             return;
         }
-        let Some(mut reviewed) = reviewed else { return };
-        judge.is_late = !result.is_awaited();
-        if judge.is_late {
-            judge.notes.paragraphs.clear();
+        // With no reply, the user is told that the checks did not finish.
+        let Some((mut reviewed, tree)) = review else {
+            return;
+        };
+        if !session.is_locked(STOP_LOCK, &result.id) {
+            judge.note_that_stop_has_answered();
         }
-        judge.notes.entry.time = format!("{:.3}", jiff::Timestamp::now());
-        let can_wake = |waker: &wake::Waker| waker.is_alive(&session) && waker.is_turn_current();
+        let can_wake = |waker: &Waker| waker.is_alive(&session) && waker.is_turn_current();
         let reaches_agent = !judge.is_late || result.waker.as_ref().is_some_and(can_wake);
         let reason = reaches_agent.then(|| reviewed.block()).flatten();
         judge.conclude(&stopped, reviewed, reason.as_deref());
         if reason.is_some() {
             recorder::note_stop(&session, "", true);
         }
-        result.reply = Some(judge.reply(reason));
-        // If this fails, the user is told that the checks did not finish.
+        (result.reply, result.tree) = (Some(judge.reply(reason)), tree);
         let _ = result.save(store);
     }
 }
 
-/// Reviews the turn on the project as it is, once the agent leaves room for that. `None` when it never does.
+/// Reviews the turn once the agent leaves room for that, and again if the project changes meanwhile.
+/// With the review comes the id of its tree. `None` when there is never a quiet time for it.
 fn review<'a>(
     judge: &Judge<'a>,
     stopped: &'a StoppedTurn,
     session: &Session,
+    home: &Path,
     is_wanted: &(dyn Fn() -> bool + Sync),
-) -> Option<Reviewed<'a>> {
-    let (started, mut pace) = (Instant::now(), Pace::Late);
-    while is_wanted() && started.elapsed() < limits::LATE_TIME {
+) -> Option<(Reviewed<'a>, Option<String>)> {
+    let (started, mut outdated) = (Instant::now(), 0);
+    while is_wanted() && started.elapsed() < limits::LATE_TIME && outdated < limits::LATE_TRIES {
         let activity = Activity::of(session)?;
-        let is_in_later_turn = activity.edits.is_some() || activity.is_in_call();
-        let patience = match activity.is_in_call() {
-            true => limits::CALL_TIME,
-            false => limits::ABANDONED_TURN,
-        };
-        if is_in_later_turn && activity.duration() < patience {
+        if activity.duration() < pause_needed(activity) {
             std::thread::sleep(POLL * 5);
             continue;
         }
-        let work = || judge.review(stopped, stopped.change(Some(session)), pace, None);
-        match activity.give_way(session, is_wanted, work) {
-            Some(reviewed) if reviewed.outcome.unfinished.is_empty() => return Some(reviewed),
-            // Someone changed the project meanwhile. Should that go on, the next review says so.
-            Some(_) => pace = Pace::Awaited,
-            None => {}
+        let before = Tree::on_disk(home).unwrap_or_default();
+        let work = || judge.review(stopped, stopped.change(Some(session)), Pace::Late, None);
+        let Some(reviewed) = activity.give_way(session, is_wanted, work) else {
+            continue;
+        };
+        let after = Tree::on_disk(home).ok();
+        let is_edited = after
+            .iter()
+            .any(|after| before.edits_in(after).next().is_some());
+        if !is_edited && reviewed.outcome.unfinished.is_empty() {
+            return Some((reviewed, after.map(|tree| tree.id(|_| true))));
         }
+        outdated += 1;
     }
     None
+}
+
+/// A later turn that edits is waited out. One that is interrupted has no stop, and may leave a call open.
+fn pause_needed(activity: Activity) -> Duration {
+    match activity.edits {
+        _ if activity.is_in_call() => limits::CALL_TIME,
+        Some(_) => limits::ABANDONED_TURN,
+        None => Duration::ZERO,
+    }
 }

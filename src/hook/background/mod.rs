@@ -29,7 +29,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// A late job borrows its parts when it is written, and owns them when it is read.
 #[derive(Serialize, Deserialize)]
 enum Job<L> {
-    Early(early::Job),
+    Early(early::EarlyJob),
     Late(L),
 }
 
@@ -47,7 +47,7 @@ pub fn run_as_worker() -> Option<ExitCode> {
         let hook = Hook::from_environment(String::new());
         match serde_json::from_reader(io::stdin().lock()).ok()? {
             Job::Early(job) => job.run(&hook),
-            Job::Late(job) => late::Job::run(job, &hook),
+            Job::Late(job) => late::LateJob::run(job, &hook),
         }
         Some(ExitCode::SUCCESS)
     };

@@ -11,19 +11,19 @@ use serde::{Deserialize, Serialize};
 
 use super::POLL;
 use super::late::LateResult;
-use crate::base::{deadline, limits};
+use crate::base::limits;
 use crate::clients::payload::{Audience, Payload, Reply};
 use crate::clients::transcripts;
 use crate::hook::stop::Site;
 use crate::hook::verdict::StoppedTurn;
 use crate::report::messages;
-use crate::state::Session;
+use crate::state::{Session, Store};
 use crate::tree::Tree;
 use crate::turn::{self, WAKE_UP};
 
 /// The kinds of record: the waker's lock, what the stop tells the waker, and the wake-up under way.
 const WAKER: &str = "waker";
-const DEFERRED: &str = "deferred";
+const ORDER: &str = "waker-order";
 const WAKING: &str = "waking";
 /// How much later than the stop hook the client may start the waker.
 const START_TIME: Duration = Duration::from_millis(500);
@@ -34,6 +34,15 @@ pub struct Waker {
     name: String,
     transcript: PathBuf,
     turn_key: String,
+}
+
+/// What a stop tells its waker.
+#[derive(Serialize, Deserialize)]
+pub enum Order {
+    /// The stop has settled everything.
+    End,
+    /// With the id of a late result.
+    Await(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,57 +87,58 @@ impl Waker {
     /// Whether the user has neither interrupted the turn nor gone on to another.
     pub fn is_turn_current(&self) -> bool {
         let last = transcripts::last_turn(&self.transcript);
-        last.is_ok_and(|turn| turn.key == self.turn_key && !turn.is_cut_off)
+        last.is_ok_and(|turn| turn.key == self.turn_key && !turn.is_interrupted)
     }
 }
 
-/// Tells the waker which late result to wait for.
-pub fn announce(site: &Site, late_id: &str) {
-    tell_waker(site, Some(late_id));
-}
-
-/// Tells the waker that the stop has settled everything.
-pub fn dismiss(site: &Site) {
-    tell_waker(site, None);
-}
-
-fn tell_waker(site: &Site, late_id: Option<&str>) {
+pub fn tell_waker(site: &Site, order: &Order) {
     let name = name_of(&site.received.payload, &site.hook.via);
     if let Some((session, name)) = site.session.zip(name) {
         // A waker that hears nothing ends by itself.
-        let _ = session.save(DEFERRED, &name, &late_id);
+        let _ = session.save(ORDER, &name, order);
     }
 }
 
 /// Does the waker's work. Returns the text to wake the agent with, if there is any.
 pub fn wait(payload: &Payload, via: &str, session: &Session, home: &Path) -> Option<String> {
-    let (name, store) = (name_of(payload, via)?, session.store());
+    let name = name_of(payload, via)?;
     let _lock = session.lock_shared(WAKER, &name).ok()?;
-    deadline::set(limits::STOP_TIME);
-    let id = loop {
-        if let Some(late_id) = session.load::<Option<String>>(DEFERRED, &name) {
-            session.remove(DEFERRED, &name);
-            break late_id?;
-        }
-        deadline::time_left()?;
-        std::thread::sleep(POLL);
+    let Order::Await(id) = await_order(session, &name) else {
+        return None;
     };
-    let result = loop {
-        let result = LateResult::load(store, home, &id)?;
-        if result.is_final(store) {
-            break result.remove(store).then_some(result)?;
-        }
-        std::thread::sleep(POLL * 2);
-    };
+    let result = await_result(session.store(), home, &id)?;
     let text = match (&result.reply, result.waker.clone()) {
         (Some(Reply::Block(reason)), Some(waker)) if waker.is_turn_current() => {
-            let (via, tree) = (via.to_owned(), tree_id(home));
+            let (via, tree) = (via.to_owned(), result.tree.clone());
             let _ = session.save(WAKING, "", &Waking { via, waker, tree });
             reason.clone()
         }
         _ => messages::message(&[result.paragraph()?])?,
     };
     Some(format!("{WAKE_UP}\n{text}"))
+}
+
+fn await_order(session: &Session, name: &str) -> Order {
+    let started = Instant::now();
+    while started.elapsed() < limits::STOP_TIME {
+        if let Some(order) = session.load(ORDER, name) {
+            session.remove(ORDER, name);
+            return order;
+        }
+        std::thread::sleep(POLL);
+    }
+    Order::End
+}
+
+/// `None` when another process takes the result.
+fn await_result(store: &Store, home: &Path, id: &str) -> Option<LateResult> {
+    while let Some(result) = LateResult::load(store, home, id) {
+        if result.is_final(store) {
+            return result.remove(store).then_some(result);
+        }
+        std::thread::sleep(POLL * 2);
+    }
+    None
 }
 
 fn tree_id(home: &Path) -> Option<String> {
@@ -142,11 +152,11 @@ pub fn admit(text: &str, via: &str, session: Option<&Session>, home: &Path) -> O
     }
     let waking = session.and_then(|session| session.load::<Waking>(WAKING, ""));
     let summary = messages::summary_of_reason(text);
-    let tell = |start: &str| messages::message(&[format!("{start}{summary}")]);
+    let tell = |lead: &str| messages::message(&[format!("{lead}{summary}")]);
     match waking.filter(|waking| waking.waker.is_turn_current()) {
         Some(waking) if waking.via != via => None,
         Some(waking) if waking.tree == tree_id(home) => tell("").map(Reply::Tell),
-        Some(_) => tell(messages::OUT_OF_DATE).map(Reply::Refuse),
+        Some(_) => messages::message(&[messages::OUT_OF_DATE.to_owned()]).map(Reply::Refuse),
         None => tell("after an earlier turn: ").map(Reply::Refuse),
     }
 }
@@ -155,7 +165,7 @@ pub fn admit(text: &str, via: &str, session: Option<&Session>, home: &Path) -> O
 pub fn left_over(payload: &Payload, session: &Session, home: &Path) -> Option<Reply> {
     let store = session.store();
     let mut results = LateResult::all(store, home);
-    results.retain(|result| result.is_left_over(store) && result.remove(store));
+    results.retain(|result| result.take_left_over(store, payload));
     let message = messages::message(&Vec::from_iter(
         results.iter().filter_map(LateResult::paragraph),
     ))?;
