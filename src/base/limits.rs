@@ -132,7 +132,7 @@ pub const DOUBTFUL_FINDINGS: usize = 3;
 
 /// How long a stop waits for its checks where the agent can be woken, unless the config sets `wait`.
 pub const WAIT: Duration = Duration::from_secs(2);
-/// How long the agent has to be quiet after an edit before checks start. Each run doubles it.
+/// How long the agent has to be quiet after an edit before checks start.
 pub const QUIET_AFTER_EDIT: Duration = Duration::from_secs(12);
 /// The same after a command that succeeded, which is often the agent's last call.
 pub const QUIET_AFTER_COMMAND: Duration = Duration::from_millis(500);

@@ -113,13 +113,12 @@ impl Spent {
             Doing::Editing | Doing::RunningCommand | Doing::Stopped | Doing::Prompted => None,
             _ if self.runs >= limits::EARLY_RUNS => None,
             Doing::Concluding => Some((Pace::Early, limits::QUIET_AFTER_COMMAND)),
+            // A pause after an edit is a poorer sign of the end, so it only gets the first run.
+            Doing::Working if self.runs > 0.0 => None,
             Doing::Working if !self.has_tried_baselines => {
                 Some((Pace::BaselinesAhead, limits::QUIET_AFTER_COMMAND))
             }
-            Doing::Working => {
-                let quiet = limits::QUIET_AFTER_EDIT.mul_f32(self.runs.exp2());
-                Some((Pace::Early, quiet))
-            }
+            Doing::Working => Some((Pace::Early, limits::QUIET_AFTER_EDIT)),
         }
     }
 }
@@ -187,7 +186,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_early_run_doubles_the_pause_that_the_next_needs_and_the_second_is_the_last() {
+    fn only_the_first_early_run_follows_an_edit_and_the_second_is_the_last() {
         let after = |runs, doing| {
             let spent = Spent {
                 runs,
@@ -197,10 +196,7 @@ mod tests {
             spent.next(doing).map(|(_, quiet)| quiet)
         };
         assert_eq!(after(0.0, Doing::Working), Some(limits::QUIET_AFTER_EDIT));
-        assert_eq!(
-            after(1.0, Doing::Working),
-            Some(limits::QUIET_AFTER_EDIT * 2)
-        );
+        assert_eq!(after(CANCELLED_RUN, Doing::Working), None);
         assert_eq!(
             after(1.0, Doing::Concluding),
             Some(limits::QUIET_AFTER_COMMAND)
