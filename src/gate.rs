@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::finding::{Level, Unchecked};
+use crate::base::finding::{Finding, Level, Unchecked};
 use crate::base::{platform, secrets};
 use crate::change::config_chain::{ConfigChain, Origin};
 use crate::change::{ChangeSet, Part};
@@ -62,16 +62,28 @@ pub fn review(parts: Vec<Part>, mode: Mode, context: Option<RunContext>) -> Outc
             outcome.max_reworks = config.max_reworks;
         }
         let judge = |change| judge(change, &config, mode, context);
-        let (review, omissions) = match part.with_doubt.map(judge) {
+        let (mut review, mut omissions) = match part.with_doubt.map(judge) {
             None => judge(part.change),
             Some((possible, omissions)) if possible.findings.is_empty() => (possible, omissions),
-            Some((possible, of_possible)) => {
+            Some((mut possible, of_possible)) => {
                 let (mut proven, mut omissions) = judge(part.change);
                 omissions.unfinished.extend(of_possible.unfinished);
-                proven.add_doubtful(possible);
+                proven.files = std::mem::take(&mut possible.files);
+                for finding in &mut possible.findings {
+                    finding.is_checks_block = false;
+                }
+                proven.add_as_warnings(possible, review::DOUBT);
                 (proven, omissions)
             }
         };
+        if let (Some(wider), Some(context)) = (part.with_side_effects, context)
+            && !goes_back(&review, mode, context)
+        {
+            let mut of_wider = Review::default();
+            let trust = Trust::of(context.store, &wider.root);
+            omissions.extend(checks::run(&wider, &config, &trust, context, &mut of_wider));
+            review.add_as_warnings(of_wider, review::SIDE_EFFECT);
+        }
         outcome.add_omissions(omissions, &part.prefix, &part.config);
         outcome.review.absorb(review, &part.prefix);
     }
@@ -87,6 +99,7 @@ fn judge(
 ) -> (Review, Omissions) {
     let change = Arc::new(change);
     let mut review = review::run_rules(&change, config);
+    review::announced::mark(&mut review.findings, &change.conversation);
     let Some(context) = context else {
         return (review, Omissions::default());
     };
@@ -100,8 +113,15 @@ fn judge(
     // Also before the checks, since the reviewer is not asked while a rule blocks.
     hand_overs.excuse(&mut review.findings);
     let omissions = run_commands(&change, config, mode, context, &mut review);
+    review.drop_repeats();
     hand_overs.excuse(&mut review.findings);
     (review, omissions)
+}
+
+/// Whether something is sure to send the change back, so that no more time need be spent on it.
+fn goes_back(review: &Review, mode: Mode, context: RunContext) -> bool {
+    let is_sure = |finding: &Finding| !(finding.once && context.is_rework);
+    mode == Mode::Block && review.at(Level::Block).into_iter().any(is_sure)
 }
 
 /// Adds what the checks and the reviewer find to `review`.
@@ -129,15 +149,9 @@ fn run_commands(
     else {
         return omissions;
     };
-    // A model's time is not spent on a change that goes back anyway.
-    let blocking = review.at(Level::Block);
-    let goes_back = mode == Mode::Block
-        && blocking
-            .iter()
-            .any(|finding| !(finding.once && context.is_rework));
     if !trust.allows_command(&due.tool) {
         omissions.unapproved.push(due.tool.id.clone());
-    } else if goes_back {
+    } else if goes_back(review, mode, context) {
         let reason = "the reviewer is not asked while something else blocks";
         omissions.add(&change.files[0].path, reason.to_owned());
     } else if !context.pace.starts_any_command() || !omissions.unfinished.is_empty() {

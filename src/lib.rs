@@ -17,6 +17,7 @@ mod install;
 mod isolate;
 mod lang;
 mod project;
+mod relocation;
 mod report;
 mod review;
 mod reviewer;

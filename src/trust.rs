@@ -25,6 +25,15 @@ struct Record {
     declined: BTreeSet<String>,
     /// Tools are detected with no config to ask for it.
     detects: bool,
+    pause: Option<Pause>,
+}
+
+/// A time in which no stop is reviewed.
+#[derive(Serialize, Deserialize)]
+pub struct Pause {
+    pub given: Acceptance,
+    /// In milliseconds since 1970.
+    pub until: i64,
 }
 
 #[derive(Default)]
@@ -112,6 +121,24 @@ impl Trust {
 
     pub fn switch_detection_on(&mut self) {
         self.record.detects = true;
+    }
+
+    pub fn set_pause(&mut self, pause: Option<Pause>) {
+        self.record.pause = pause;
+    }
+
+    /// The pause that holds now, if any.
+    pub fn pause(&self) -> Option<&Pause> {
+        let now = jiff::Timestamp::now().as_millisecond();
+        self.record.pause.as_ref().filter(|pause| now < pause.until)
+    }
+
+    /// Takes over what was approved under `key`, unless this repository has approvals of its own.
+    pub fn inherit(&self, store: &Store, key: &str) -> std::io::Result<()> {
+        match store.load::<Record>(Collection::Trust, key) {
+            Some(record) if !self.allows_any() => store.save(Collection::Trust, &self.key, &record),
+            _ => Ok(()),
+        }
     }
 
     pub fn revoke(&mut self) {

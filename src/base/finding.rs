@@ -1,5 +1,6 @@
 //! What a review says: its findings, and what it could not check.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,15 @@ pub struct Finding {
     /// Set for a failing test or command. The evidence is then what that printed, and not the line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<FailureId>,
+    /// Set for a check's finding. It stays the same while the check fails in the same way in that file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<String>,
+    /// A check found it with the level `block`, though it may only warn at this stop.
+    #[serde(skip)]
+    pub is_checks_block: bool,
+    /// The user asked for this, or the agent's last message tells of it.
+    #[serde(skip)]
+    pub is_announced: bool,
     /// Of the whole line, unredacted.
     #[serde(skip)]
     pub line_hash: String,
@@ -80,6 +90,11 @@ impl Finding {
         super::hash(line.trim().as_bytes())
     }
 
+    /// Whether both are from one check, and about the same failure.
+    pub fn is_same_failure(&self, other: &Self) -> bool {
+        self.identity.is_some() && (&self.rule, &self.identity) == (&other.rule, &other.identity)
+    }
+
     pub fn place(&self) -> String {
         format!("{}:{}", self.path, self.line)
     }
@@ -112,4 +127,19 @@ pub struct CheckRun {
     /// The files that hold the output of its runs.
     #[serde(default)]
     pub logs: Vec<std::path::PathBuf>,
+    #[serde(skip)]
+    pub seen: Seen,
+}
+
+/// What a check said about the project with the change, whether that is old or new.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Seen {
+    /// The identity of each failure, with its line, or 0.
+    pub failures: Vec<(String, usize)>,
+    /// The identities that the passing tests would have as failures. They are only listed in a rework.
+    pub passed: HashSet<String>,
+    /// The files and the folders for which the check gave a full result. The root is an empty text.
+    pub covered: Vec<String>,
+    /// The check could not give some result that was due.
+    pub has_gap: bool,
 }

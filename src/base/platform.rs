@@ -92,3 +92,15 @@ pub fn set_modified(file: &Path, time: SystemTime) -> io::Result<()> {
     }
     options.read(true).open(file)?.set_modified(time)
 }
+
+/// What a folder keeps when it is moved within its disk, and no later folder gets. `None` where the
+/// file system does not record births, since an inode alone is soon used again.
+pub fn identity(folder: &Path) -> Option<String> {
+    let metadata = folder.metadata().ok()?;
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(windows)]
+    let inode = 0;
+    let birth = metadata.created().ok()?;
+    Some(super::hash(format!("{inode} {birth:?}").as_bytes()))
+}

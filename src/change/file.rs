@@ -78,7 +78,7 @@ pub struct EmbeddedChange {
 
 impl FileChange {
     /// `None` when nothing changed, or when git keeps the real content elsewhere.
-    pub(super) fn between(path: &str, before: &Content, after: &Content) -> Answer<Option<Self>> {
+    pub fn between(path: &str, before: &Content, after: &Content) -> Answer<Option<Self>> {
         let (old, new) = (source(before, path)?, source(after, path)?);
         if is_pointer(before) || is_pointer(after) {
             log::debug!("{path}: its text is skipped, since git keeps its content elsewhere");

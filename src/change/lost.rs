@@ -76,6 +76,14 @@ impl Loss {
         losses
     }
 
+    pub fn relocate(store: &Store, from: &Path, to: &Path) -> io::Result<()> {
+        for mut loss in Self::all_in(store, from) {
+            loss.root = to.to_string_lossy().into_owned();
+            store.save(Collection::Lost, &loss.id, &loss)?;
+        }
+        Ok(())
+    }
+
     fn on_disk(&self, file: &LostFile) -> Content {
         disk::read(&Path::new(&self.root).join(&file.path))
     }

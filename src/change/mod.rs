@@ -91,11 +91,15 @@ impl ChangeSet {
 
     /// The project on disk, with nothing changed.
     pub fn none(root: &Path) -> Self {
+        Self::on_disk(root, Vec::new())
+    }
+
+    fn on_disk(root: &Path, files: Vec<FileChange>) -> Self {
         let storage = OnDisk {
             root: root.to_owned(),
             repo: Repo::around(root).map(Arc::new),
         };
-        Self::new(root.to_owned(), Vec::new(), Vec::new(), Box::new(storage))
+        Self::new(root.to_owned(), files, Vec::new(), Box::new(storage))
     }
 
     /// A change to a project that is on no disk. Each file is a path and its two texts.
@@ -140,6 +144,8 @@ pub struct Part {
     pub change: ChangeSet,
     /// The change together with what may be someone else's, if there is any such.
     pub with_doubt: Option<ChangeSet>,
+    /// That together with what the turn's commands rewrote, if they did. It is only for the checks.
+    pub with_side_effects: Option<ChangeSet>,
     pub config: ConfigChain,
     /// What goes before its paths when they are shown.
     pub prefix: String,
@@ -162,8 +168,23 @@ impl Part {
         Self {
             change,
             with_doubt: None,
+            with_side_effects: None,
             config,
             prefix: String::new(),
+        }
+    }
+
+    /// Of `side_effects`, the files that the change has already are left as it has them.
+    pub fn add_side_effects(&mut self, mut side_effects: Vec<FileChange>, started: Option<i64>) {
+        let own = self.with_doubt.as_ref().unwrap_or(&self.change);
+        side_effects.retain(|file| own.file_ever_at(&file.path).is_none());
+        if !side_effects.is_empty() {
+            side_effects.extend(own.files.iter().cloned());
+            self.with_side_effects = Some(ChangeSet {
+                started,
+                passed_commands: own.passed_commands.clone(),
+                ..ChangeSet::on_disk(&own.root, side_effects)
+            });
         }
     }
 }

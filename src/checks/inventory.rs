@@ -122,7 +122,9 @@ impl<'a> Inventory<'a> {
         let mut entries = Vec::new();
         let mut by_language: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for file in self.tree.paths().filter(|file| {
+            // Languages with no grammar of their own are lumped together, and have no name to show.
             Language::of(file, "").is_program()
+                && !Language::of(file, "").name.ends_with("-comments")
                 && is_own(file)
                 && !["", "css", "scss", "less", "sh", "mk"].contains(&path::extension(file))
         }) {

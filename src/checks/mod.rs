@@ -24,6 +24,7 @@ mod python_tests;
 mod results;
 mod run;
 mod scope;
+mod seen;
 mod spec;
 mod tasks;
 mod versions;
@@ -32,6 +33,7 @@ mod worker;
 
 pub use cache::LastRun;
 pub use pace::Pace;
+pub use results::title_of;
 pub use spec::Check;
 
 use self::decide::Gap;
@@ -43,7 +45,7 @@ use self::versions::Versions;
 use self::words::Wording;
 use self::worker::{JudgedTask, Worker};
 use crate::base::ascii::re;
-use crate::base::finding::{CheckRun, Finding, Level, Unchecked};
+use crate::base::finding::{CheckRun, Finding, Level, Seen, Unchecked};
 use crate::base::unknown::Answer;
 use crate::base::{limits, path};
 use crate::change::ChangeSet;
@@ -124,6 +126,16 @@ pub struct Omissions {
 }
 
 impl Omissions {
+    pub fn extend(&mut self, other: Self) {
+        for entry in other.unchecked {
+            self.add(&entry.path, entry.reason);
+        }
+        self.unfinished.extend(other.unfinished);
+        self.unapproved.extend(other.unapproved);
+        self.unapproved.sort();
+        self.unapproved.dedup();
+    }
+
     pub fn add(&mut self, path: &str, reason: String) {
         if self.unchecked.iter().all(|known| known.reason != reason) {
             self.unchecked.push(Unchecked::new(path, reason));
@@ -207,10 +219,15 @@ impl Checking<'_> {
             .iter()
             .for_each(|task| self.report_pause(task.check.id));
         let due = tasks.len();
-        if self.context.turn.is_some() {
+        // In a rework, the test that blocked has to be seen to pass.
+        if self.context.turn.is_some() && !self.context.is_rework {
             for task in own_runs::take_passed(&mut tasks, &versions, &files, &detection.commands) {
                 self.review.checks.push(CheckRun {
                     id: task.check.id.to_owned(),
+                    seen: Seen {
+                        covered: vec![task.target.folder],
+                        ..Seen::default()
+                    },
                     ..CheckRun::default()
                 });
             }
@@ -323,6 +340,7 @@ impl Checking<'_> {
             if outcome.is_superseded {
                 continue;
             }
+            seen::add(&mut summary.seen, outcome, self.context.is_rework);
             let task = &outcome.task;
             let wording = Wording {
                 task,

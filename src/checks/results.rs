@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::hash;
 use crate::isolate::Symptoms;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -120,6 +121,28 @@ pub struct Test {
     pub name: String,
 }
 
+/// The identity of a failure in a file or a suite. It is a hash, since `detail` may hold a secret.
+pub fn identity_of(place: &str, detail: &str) -> String {
+    hash(format!("{place}\0{detail}").as_bytes())[..16].to_owned()
+}
+
+fn table_of(name: &str) -> Option<&str> {
+    Some(name.strip_suffix(']')?.split_once('[')?.0)
+}
+
+/// The part of a test's name that its source spells.
+pub fn title_of(name: &str) -> &str {
+    let name = table_of(name).unwrap_or(name);
+    let last = name.rsplit(" > ").next().unwrap_or_default();
+    let last = last.rsplit("::").next().unwrap_or_default();
+    // Go puts a subtest's name after a slash, where a title in words may have a path.
+    if last.contains(' ') {
+        last
+    } else {
+        last.split('/').next().unwrap_or_default()
+    }
+}
+
 impl Test {
     pub fn new(suite: &str, name: &str) -> Self {
         Self {
@@ -130,20 +153,17 @@ impl Test {
 
     /// The part of the name that the test's source spells.
     pub fn title(&self) -> &str {
-        let name = self.table().unwrap_or(&self.name);
-        let last = name.rsplit(" > ").next().unwrap_or_default();
-        let last = last.rsplit("::").next().unwrap_or_default();
-        // Go puts a subtest's name after a slash, where a title in words may have a path.
-        if last.contains(' ') {
-            last
-        } else {
-            last.split('/').next().unwrap_or_default()
-        }
+        title_of(&self.name)
+    }
+
+    /// The cases of one table share it, since a new row may renumber them.
+    pub fn identity(&self) -> String {
+        identity_of(&self.suite, self.table().unwrap_or(&self.name))
     }
 
     /// For a case such as `test_rows[3]`, the name that all cases share.
     pub fn table(&self) -> Option<&str> {
-        Some(self.name.strip_suffix(']')?.split_once('[')?.0)
+        table_of(&self.name)
     }
 
     /// Whether `other` is this test, or one of this suite.

@@ -5,6 +5,7 @@ use super::detect;
 use super::job::Task;
 use super::launch::by_hand::ByHand;
 use super::results::{Diagnostic, FailedTest, Failure, Severity, Test, UnformattedFile};
+use super::seen;
 use super::spec::Check;
 use super::tasks::ProjectFiles;
 use crate::base::finding::{FailureId, Finding, Level};
@@ -133,6 +134,11 @@ fn sentence(proof: &Proof, proven: &str, plain: &str) -> String {
 impl Wording<'_> {
     pub fn finding(&self, fault: &Fault) -> Option<Finding> {
         let mut finding = self.plain_finding(fault)?;
+        // A waiver's notice may have taken the finding's place.
+        if finding.rule == self.task.check.id {
+            finding.identity = Some(seen::identity(&fault.subject));
+            finding.is_checks_block = finding.level == Level::Block;
+        }
         if fault.proof == Proof::Doubtful(Doubt::Isolation) {
             finding.fix = format!("run it by hand; {}", direct_remedy(&self.task.check));
         }

@@ -7,7 +7,7 @@ use super::{Here, approval};
 use crate::base::show::count;
 use crate::report::text;
 use crate::state::Store;
-use crate::state::accepted::{Acceptance, HandOvers};
+use crate::state::accepted::{Acceptance, HandOvers, HandedOver};
 
 const EXAMPLES: &str = "\
 While their lines stay as they are, accepted findings only warn in this working tree: at a stop,
@@ -15,11 +15,14 @@ in `check` and in the commit hook. It does not count when an agent runs it.
 
 Examples:
   stopgate accept
-  stopgate accept --yes";
+  stopgate accept 2 src/cart.ts:14 --yes";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
+    /// Only these findings, each by its number in the list, its file, or its FILE:LINE
+    #[arg(value_name = "FINDING", conflicts_with = "revoke")]
+    findings: Vec<String>,
     /// Do not ask
     #[arg(long, short)]
     yes: bool,
@@ -42,7 +45,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
             !approval::is_run_by_agent(&store),
             "nothing was accepted: that is for the user to do, on a terminal of their own"
         );
-        accept(&mut hand_overs, arguments.yes)?
+        accept(&mut hand_overs, arguments)?
     };
     hand_overs
         .save(&store)
@@ -51,18 +54,34 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     Ok(())
 }
 
-fn accept(hand_overs: &mut HandOvers, is_confirmed: bool) -> Result<String> {
-    let mut open = hand_overs.open();
+fn accept(hand_overs: &mut HandOvers, arguments: &Arguments) -> Result<String> {
+    let mut open = Vec::from_iter((1..).zip(hand_overs.open()));
     if open.is_empty() {
         return Ok("Nothing that was handed over here is still open.".to_owned());
     }
-    for (number, item) in (1..).zip(&open) {
+    let is_named = |name: &String, (number, item): &(usize, &mut HandedOver)| {
+        [
+            number.to_string(),
+            item.finding.place(),
+            item.finding.path.clone(),
+        ]
+        .contains(name)
+    };
+    for name in &arguments.findings {
+        ensure!(
+            open.iter().any(|item| is_named(name, item)),
+            "nothing was accepted, since no open finding is `{name}`; `stopgate accept` lists them"
+        );
+    }
+    let names = &arguments.findings;
+    open.retain(|item| names.is_empty() || names.iter().any(|name| is_named(name, item)));
+    for (number, item) in &open {
         print(&format!("{number}. {}\n", text::entry(&item.finding)));
     }
-    if !is_confirmed {
+    if !arguments.yes {
         approval::confirm("Accept them?", "nothing was accepted")?;
     }
-    for item in &mut open {
+    for (_, item) in &mut open {
         item.accepted = Some(Acceptance::now());
     }
     Ok(format!("Accepted {}.", count(open.len(), "finding")))

@@ -10,6 +10,7 @@ use super::approval::{self, REVIEWER_COST};
 use super::output::print;
 use crate::base::disk;
 use crate::base::show::{printable, suggestion};
+use crate::change::lost::Loss;
 use crate::checks::inventory::Inventory;
 use crate::config::Config;
 use crate::git::Repo;
@@ -17,7 +18,7 @@ use crate::install::git_hook::GitHooks;
 use crate::install::settings::{Scope, Settings};
 use crate::install::{Installed, exclusion};
 use crate::isolate;
-use crate::state::Store;
+use crate::state::{Collection, Store};
 use crate::trust::Trust;
 
 const EXAMPLES: &str = "\
@@ -76,6 +77,9 @@ pub struct Removal {
     /// Also delete stopgate's state for every repository: snapshots, copies, the log, trust, acceptances and saved lost work
     #[arg(long)]
     purge: bool,
+    /// Do not ask before deleting the saved work of other repositories
+    #[arg(long, short, requires = "purge")]
+    yes: bool,
 }
 
 impl Arguments {
@@ -247,19 +251,48 @@ pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
         mention_remains(&removal.place.settings(here)?, here)?;
     }
     if removal.purge {
-        let store = Store::from_environment()?;
-        let folder = printable(&store.folder().to_string_lossy()).into_owned();
-        let is_gone = store
-            .erase()
-            .with_context(|| format!("cannot delete {folder}; check its permissions"))?;
-        print(&match is_gone {
-            true => format!("Deleted {folder}.\n"),
-            false => {
-                format!("Deleted stopgate's files in {folder}; the others there are not its own.\n")
-            }
-        });
+        purge(removal.yes, here)?;
     }
     Ok(())
+}
+
+fn purge(is_confirmed: bool, here: &Here) -> Result<()> {
+    let store = Store::from_environment()?;
+    let folder = printable(&store.folder().to_string_lossy()).into_owned();
+    let spared = if is_confirmed {
+        Vec::new()
+    } else {
+        spared_work(&store, here)
+    };
+    let is_gone = store
+        .erase(&spared)
+        .with_context(|| format!("cannot delete {folder}; check its permissions"))?;
+    print(&match (is_gone, spared.is_empty()) {
+        (true, _) => format!("Deleted {folder}.\n"),
+        (false, true) => {
+            format!("Deleted stopgate's files in {folder}; the others there are not its own.\n")
+        }
+        (false, false) => format!(
+            "Deleted stopgate's files in {folder}, except that work; add --yes to delete it too.\n"
+        ),
+    });
+    Ok(())
+}
+
+/// The ids of other repositories' saved work, unless the user agrees to lose it.
+fn spared_work(store: &Store, here: &Here) -> Vec<String> {
+    let mut losses: Vec<Loss> = store.load_all(Collection::Lost);
+    losses.retain(|loss| Path::new(&loss.root) != here.root());
+    for loss in &losses {
+        let (id, root) = (&loss.id, printable(&loss.root));
+        print(&format!(
+            "Work that an agent destroyed in {root} is saved as {id}.\n"
+        ));
+    }
+    if losses.is_empty() || approval::confirm("Delete that too?", "").is_ok() {
+        return Vec::new();
+    }
+    losses.into_iter().map(|loss| loss.id).collect()
 }
 
 fn mention_remains(settings: &Settings, here: &Here) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `stopgate lost`.
 
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -30,8 +31,12 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         list(&Loss::all_in(&store, here.root()));
         return Ok(());
     };
-    let loss = Loss::load(&store, id)
+    let mut loss = Loss::load(&store, id)
         .with_context(|| format!("nothing is saved as `{id}`; `stopgate lost` lists what is"))?;
+    // The project may have been moved to another disk, or cloned again.
+    if !Path::new(&loss.root).exists() {
+        loss.root = here.root().to_string_lossy().into_owned();
+    }
     let patch = loss.patch()?;
     if patch.is_empty() {
         note("stopgate: all of it is back already");

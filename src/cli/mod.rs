@@ -14,6 +14,7 @@ mod log;
 mod lost;
 mod manual;
 mod output;
+mod pause;
 mod replay;
 mod rules;
 mod run;
@@ -31,8 +32,9 @@ use self::here::Here;
 use self::output::{note, print_exactly};
 use crate::base::show::printable_lines;
 use crate::base::{crash, debug, secrets, threads};
-use crate::hook;
 use crate::report::text::BAD;
+use crate::state::Store;
+use crate::{hook, relocation};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,6 +83,8 @@ enum Command {
     Trust(trust::Arguments),
     /// Accept the findings that were handed over to you
     Accept(accept::Arguments),
+    /// Review no turn in this repository for a while
+    Pause(pause::Arguments),
     /// Show what the gate would have said about past commits or turns
     Replay(replay::Arguments),
     /// Show past verdicts
@@ -198,21 +202,36 @@ fn is_for_hook() -> bool {
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {
     let here = Here::enter(cli.repo.as_deref())?;
-    match cli.command {
-        Command::Check(arguments) => return check::run(&arguments, &here),
-        Command::Run(arguments) => return run::run(&arguments, &here),
-        Command::Diff(arguments) => diff::run(&arguments, &here)?,
-        Command::Install(arguments) => install::install(&arguments, &here)?,
-        Command::Uninstall(arguments) => install::uninstall(&arguments, &here)?,
+    let store = Store::from_environment().ok();
+    let follow = || {
+        store
+            .iter()
+            .for_each(|store| relocation::follow(store, here.root()))
+    };
+    follow();
+    let result = run_command(cli.command, &here);
+    // The command may have made the project's first record.
+    follow();
+    result
+}
+
+fn run_command(command: Command, here: &Here) -> Result<ExitCode> {
+    match command {
+        Command::Check(arguments) => return check::run(&arguments, here),
+        Command::Run(arguments) => return run::run(&arguments, here),
+        Command::Diff(arguments) => diff::run(&arguments, here)?,
+        Command::Install(arguments) => install::install(&arguments, here)?,
+        Command::Uninstall(arguments) => install::uninstall(&arguments, here)?,
         Command::Demo => demo::run()?,
-        Command::Rules(arguments) => rules::run(&arguments, &here)?,
-        Command::Replay(arguments) => replay::run(&arguments, &here)?,
-        Command::Init => init::run(&here)?,
-        Command::Trust(arguments) => trust::run(&arguments, &here)?,
-        Command::Accept(arguments) => accept::run(&arguments, &here)?,
-        Command::Log(arguments) => log::run(&arguments, &here)?,
-        Command::Lost(arguments) => lost::run(&arguments, &here)?,
-        Command::Doctor { run } => return Ok(doctor::run(&here, run)),
+        Command::Rules(arguments) => rules::run(&arguments, here)?,
+        Command::Replay(arguments) => replay::run(&arguments, here)?,
+        Command::Init => init::run(here)?,
+        Command::Trust(arguments) => trust::run(&arguments, here)?,
+        Command::Accept(arguments) => accept::run(&arguments, here)?,
+        Command::Pause(arguments) => pause::run(&arguments, here)?,
+        Command::Log(arguments) => log::run(&arguments, here)?,
+        Command::Lost(arguments) => lost::run(&arguments, here)?,
+        Command::Doctor { run } => return Ok(doctor::run(here, run)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man()?,
         Command::Hook { .. } => {}

@@ -163,7 +163,7 @@ fn review_turn(mut parts: Vec<Part>, review: Judge) -> Result<Review> {
     // Which other files there were at the time is not known.
     review
         .findings
-        .retain(|finding| finding.rule != broken_import::RULE.id);
+        .retain(|finding| finding.rule != broken_import::RULE.id && !finding.is_announced);
     Ok(review)
 }
 

@@ -34,7 +34,7 @@ pub static ALL: &[&dyn Client] = &[
     &copilot::Copilot,
 ];
 
-/// Only the methods that write have a default, so the compiler asks a new client every other question.
+/// Only the methods about replies have a default, so the compiler asks a new client every other question.
 pub trait Client: Sync {
     /// What `--agent` takes. Any after the first are aliases.
     fn ids(&self) -> &'static [&'static str];
@@ -47,6 +47,10 @@ pub trait Client: Sync {
     /// What the hook prints at a stop or a prompt.
     fn write_reply(&self, reply: &Reply) -> String {
         reply.to_json()
+    }
+    /// Whether this version of the client is known to go on after a stop that gives it context.
+    fn continues_on_context(&self, _version: &str) -> bool {
+        false
     }
     /// The line that shows `message` while a hook still runs, for a client that can show one.
     fn write_progress(&self, _message: &str) -> Option<String> {

@@ -109,6 +109,8 @@ pub enum Reply {
     Allow,
     /// The reason, for the agent.
     Block(String),
+    /// The same as context, which the client does not show as a hook's error.
+    Continue(String),
     /// A message for the user. At a stop, the agent stops.
     Tell(String),
     /// At a prompt, a message for the user that the agent gets too.
@@ -301,6 +303,10 @@ impl Reply {
         match self {
             Self::Allow => "{}".to_owned(),
             Self::Block(reason) => json!({"decision": "block", "reason": reason}).to_string(),
+            Self::Continue(reason) => {
+                let context = json!({"hookEventName": "Stop", "additionalContext": reason});
+                json!({"hookSpecificOutput": context}).to_string()
+            }
             Self::Tell(message) => json!({"systemMessage": message}).to_string(),
             Self::TellBoth(message) => with_context("UserPromptSubmit", message),
             Self::Refuse(message) => {

@@ -35,7 +35,7 @@ pub fn offer(store: &Store, turn: &str, project: &Path, findings: Vec<&Finding>)
     }
 }
 
-/// `accept` and `trust --direct` refuse an agent's call when a hook has announced it. This undoes
+/// `accept`, `pause` and `trust --direct` refuse an agent's call when a hook has announced it. This undoes
 /// one that no hook did.
 pub fn undo_agents_decisions(store: &Store, turn: &Turn, parts: &[Part]) {
     let Some(start) = turn.started else { return };
@@ -46,6 +46,16 @@ pub fn undo_agents_decisions(store: &Store, turn: &Turn, parts: &[Part]) {
                     for mut hand_overs in HandOvers::all(store) {
                         hand_overs.reopen_since(start);
                         let _ = hand_overs.save(store);
+                    }
+                }
+                Tampering::Decision(Decision::Pause) => {
+                    let mut trust = Trust::of(Some(store), &part.change.root);
+                    if trust
+                        .pause()
+                        .is_some_and(|own| own.given.may_be_agents(start))
+                    {
+                        trust.set_pause(None);
+                        let _ = trust.save(store);
                     }
                 }
                 Tampering::Decision(_) => {

@@ -3,6 +3,7 @@
 
 mod background;
 mod flush;
+mod follow_up;
 mod hand_over;
 mod interrupted;
 mod reading;
@@ -10,6 +11,7 @@ mod recorder;
 mod redaction;
 mod rework;
 mod running;
+mod standing;
 mod stop;
 mod verdict;
 
@@ -34,7 +36,7 @@ use crate::exec;
 use crate::project::places::Places;
 use crate::report::messages;
 use crate::state::Store;
-use crate::turn;
+use crate::{relocation, turn};
 
 /// What the run of a client that is not supported is noted under, as its id and as its event.
 pub const UNSUPPORTED: &str = "unsupported";
@@ -188,6 +190,9 @@ impl Hook {
             match client {
                 Some(client) => store.mark_run(&home, client.ids()[0], &payload.event_name),
                 None => store.mark_run(&home, UNSUPPORTED, UNSUPPORTED),
+            }
+            if matches!(payload.event, Event::Prompt(_) | Event::Stop(_)) {
+                relocation::follow(store, &home);
             }
             store.session(&payload.session)
         });

@@ -18,6 +18,8 @@ use crate::turn::Turn;
 /// The kind of record that says that a subagent had a stop of its own.
 const REVIEWED: &str = "reviewed";
 
+const UNWRITABLE: &str = "its record cannot be written, so see that the disk of stopgate's state has room; \
+    `stopgate check --worktree` reviews the files as they stand";
 const UNRECORDED: &str = "the hooks recorded none of it; `stopgate doctor` shows whether all of them \
     run, and `stopgate check --worktree` reviews the files as they stand";
 
@@ -84,10 +86,12 @@ fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
     let payload = &site.received.payload;
     let last_message = shortened_and_redacted(&site.event.last_message);
     let was_sent_back = site.event.was_sent_back || repeats_earlier_prompt(site, journal);
-    let _ = journal.add(&Row::Stop {
+    let stop = Row::Stop {
         last_message,
         was_sent_back,
-    });
+    };
+    // A journal that cannot take this row is likely to lack the turn's calls too.
+    journal.add(&stop).context(UNWRITABLE)?;
     let _ = site.recorder.map(Recorder::note_subagent_finished);
     let mut reading = Reading {
         file: journal.path(),

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::background::events;
 use super::interrupted;
 use super::redaction::{shortened_and_redacted, without_secrets};
 use crate::change::snapshot::{self, CallSite};
@@ -46,7 +47,7 @@ impl<'a> Recorder<'a> {
             Event::BeforeCall { id, action, folder } => self.before_call(id, action, folder),
             Event::AfterCall { id, outcome } => {
                 let recorded = self.after_call(id, *outcome);
-                self.note_call_ended(*outcome);
+                events::call_ended(self, *outcome);
                 recorded
             }
             Event::UnreviewedSubagentStop => self.note_subagent_finished(),
@@ -86,14 +87,13 @@ impl<'a> Recorder<'a> {
     }
 
     /// The id of the running turn: the client's, or else the one that the journal gave it.
-    fn turn_id(&self) -> Option<String> {
+    pub fn turn_id(&self) -> Option<String> {
         let own = || self.session.load(CURRENT, self.actor());
         self.payload.turn_id.clone().or_else(own)
     }
 
     fn prompt(&self, text: &str) -> io::Result<()> {
         self.session.store().note_agent_call_ended();
-        self.note_prompt();
         let mut id = self.payload.turn_id.clone();
         if let Some(journal) = self.journal() {
             if self.is_own_reason(text, &journal) {
@@ -102,6 +102,7 @@ impl<'a> Recorder<'a> {
             let id = id.get_or_insert_with(|| self.new_id());
             self.open_turn(&journal, id, text)?;
         }
+        events::prompt(self, id.as_deref());
         id.map_or(Ok(()), |id| {
             snapshot::at_prompt(self.session, &id, self.home)
         })
@@ -172,7 +173,7 @@ impl<'a> Recorder<'a> {
         let prompt = self.turn_id();
         let site = self.site(&own_id, prompt.as_deref(), &cwd);
         let effects = snapshot::effects_of(&site, action);
-        self.note_call_begins(effects.edits());
+        events::call_begins(self, action, &effects);
         if !effects.decisions.is_empty() {
             self.session.store().note_agent_decides();
         }

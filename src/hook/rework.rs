@@ -3,14 +3,17 @@
 //! The count is in the session's state. Should that be lost, the transcript's rows of feedback
 //! are counted. Of what they say, only the number of the rework is read.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
+use super::follow_up::Blocks;
+use super::verdict::StoppedTurn;
 use crate::base::finding::{Finding, Level};
 use crate::gate::Outcome;
 use crate::report::messages;
 use crate::review::Review;
 use crate::state::Session;
-use crate::turn::Turn;
 
 const RECORD: &str = "turn";
 
@@ -23,6 +26,7 @@ struct Record {
     spent: Vec<Finding>,
     /// Set once a check has blocked the turn: the ways to silence a check that it held by then.
     silencers: Option<Vec<Finding>>,
+    by_checks: Blocks,
 }
 
 /// How a finding may resemble an earlier one, from the closest likeness on.
@@ -36,6 +40,8 @@ enum Likeness {
 pub struct Loop<'a> {
     session: Option<&'a Session>,
     key: &'a str,
+    /// The root of the project.
+    home: &'a Path,
     record: Record,
     excused: Vec<Finding>,
     /// The turn was blocked more often than the record says, so which findings did it is unknown.
@@ -47,24 +53,20 @@ pub struct Loop<'a> {
 }
 
 impl<'a> Loop<'a> {
-    pub fn resume(
-        session: Option<&'a Session>,
-        key: &'a str,
-        turn: &Turn,
-        was_sent_back: bool,
-        has_let_through: bool,
-    ) -> Self {
+    pub fn resume(session: Option<&'a Session>, stopped: &'a StoppedTurn) -> Self {
+        let (key, turn) = (stopped.key.as_str(), &stopped.turn);
         let stored: Option<Record> = session.and_then(|session| session.load(RECORD, key));
         // After a stop that stopgate let through, it was another hook that woke or continued the agent.
-        let has_stored_count = stored.is_some() || has_let_through;
+        let has_stored_count = stored.is_some() || stopped.has_let_through;
         let mut record = stored.unwrap_or_default();
         let has_lost_spent = turn.own_blocks() > record.blocks;
         record.blocks = record.blocks.max(turn.own_blocks());
-        let transcript_lacks_blocks = was_sent_back && turn.feedback.is_empty();
+        let transcript_lacks_blocks = stopped.was_sent_back && turn.feedback.is_empty();
         log::debug!("the turn was blocked {} times before", record.blocks);
         Self {
             session,
             key,
+            home: &stopped.home,
             record,
             excused: Vec::new(),
             has_lost_spent,
@@ -80,6 +82,13 @@ impl<'a> Loop<'a> {
     /// The findings that blocked once, and were left in.
     pub fn excused(&self) -> &[Finding] {
         &self.excused
+    }
+
+    /// Adds what the reworks did to the checks that had blocked.
+    pub fn follow_up(&self, review: &mut Review) {
+        if let Some(session) = self.session {
+            self.record.by_checks.follow_up(review, session, self.home);
+        }
     }
 
     /// Has each way to silence a check block once, if it came after a check had blocked.
@@ -129,11 +138,20 @@ impl<'a> Loop<'a> {
         if !review.blocks() || self.record.blocks >= max_reworks || is_uncounted {
             return None;
         }
+        let mut by_checks = self.record.by_checks.clone();
+        if let Some(session) = self.session {
+            if by_checks.are_declined(review, session) {
+                log::debug!("the rework changed nothing, so the agent has declined");
+                return None;
+            }
+            by_checks.add(review, session, self.home);
+        }
         let blocking = review.at(Level::Block);
         let mut record = Record {
             blocks: self.record.blocks + 1,
             spent: self.excused.clone(),
             silencers: self.record.silencers.clone(),
+            by_checks,
         };
         // A check that has not reported yet may still find what has blocked once.
         let earlier = self.record.spent.iter();

@@ -10,7 +10,7 @@ use super::background::wake::{self, Order};
 use super::reading::{self, Reading};
 use super::recorder::Recorder;
 use super::verdict::{Judge, Notes, StoppedTurn};
-use super::{Hook, hand_over};
+use super::{Hook, hand_over, interrupted};
 use crate::base::hash;
 use crate::base::show::shorten;
 use crate::change::Part;
@@ -18,8 +18,9 @@ use crate::checks::{Pace, Progress};
 use crate::clients;
 use crate::clients::payload::{self, Audience, Received, Reply};
 use crate::report::messages;
-use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
+use crate::state::{Collection, Session};
+use crate::trust::Trust;
 use crate::turn::Turn;
 
 /// The kind of record that says which installation reviews a turn.
@@ -45,6 +46,8 @@ pub struct Site<'a> {
 struct Stop<'a> {
     site: Site<'a>,
     judge: Judge<'a>,
+    /// A person is watching a client that takes a block as context.
+    blocks_by_context: bool,
 }
 
 enum Decision {
@@ -80,7 +83,10 @@ pub fn answer(site: Site) -> Reply {
     if let Some(store) = &site.hook.store {
         store.note_agent_call_ended();
     }
-    reply
+    match reply {
+        Reply::Block(reason) if stop.blocks_by_context => Reply::Continue(reason),
+        other => other,
+    }
 }
 
 /// What names a turn among those of a session's agent and subagents.
@@ -114,6 +120,7 @@ impl<'a> Stop<'a> {
         Self {
             site,
             judge: Judge::new(site.hook, site.session, notes),
+            blocks_by_context: false,
         }
     }
 
@@ -136,7 +143,7 @@ impl<'a> Stop<'a> {
             log::debug!("another installation answers this stop");
             return Ok(Decision::Ignore);
         }
-        let stopped = self.stopped_turn(reading::read(&site, client)?);
+        let mut stopped = self.stopped_turn(reading::read(&site, client)?);
         let parts = stopped.change(site.session);
         if !parts.is_empty() && payload.fingerprint.is_none() && !self.claim(&stopped.key) {
             log::debug!("another installation reviews this turn");
@@ -149,10 +156,40 @@ impl<'a> Stop<'a> {
         if let Some(store) = &site.hook.store {
             hand_over::undo_agents_decisions(store, &stopped.turn, &parts);
         }
+        if self.is_paused() {
+            return Ok(Decision::LetThrough);
+        }
+        if payload.subagent.is_none() {
+            stopped.interrupted = interrupted::before(&stopped.turn, &stopped.file, site.session);
+        }
+        let version = stopped.turn.version.as_deref().unwrap_or_default();
+        self.blocks_by_context = payload.audience == Audience::Watching
+            && payload.subagent.is_none()
+            && client.continues_on_context(version);
         Ok(match late::end_of_wait(payload, &parts) {
             Some(end) => self.review_in_time(&stopped, parts, end),
             None => self.review_to_the_end(&stopped, parts),
         })
+    }
+
+    /// Each agent session is told of a pause once.
+    fn is_paused(&mut self) -> bool {
+        let store = self.site.hook.store.as_ref();
+        let Some(store) = store.filter(|store| store.has_any(Collection::Trust)) else {
+            return false;
+        };
+        let trust = Trust::of(Some(store), self.site.home);
+        let Some(pause) = trust.pause() else {
+            return false;
+        };
+        self.judge.notes.entry.verdict = Verdict::Unchecked;
+        if self.judge.is_first_time(&format!("pause {}", pause.until)) {
+            self.judge
+                .notes
+                .paragraphs
+                .push(messages::paused(pause.until));
+        }
+        true
     }
 
     fn stopped_turn(&mut self, reading: Reading) -> StoppedTurn {
@@ -170,6 +207,8 @@ impl<'a> Stop<'a> {
             was_sent_back: site.event.was_sent_back || turn.lacks_start,
             has_let_through: site.recorder.is_some_and(Recorder::has_let_through),
             file: reading.file,
+            interrupted: Vec::new(),
+            home: site.home.to_owned(),
             turn,
             key,
             project,

@@ -7,10 +7,12 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::background::side_effects;
 use super::rework::Loop;
-use super::{Hook, hand_over, interrupted};
+use super::{Hook, hand_over, interrupted, standing};
 use crate::base::finding::{Finding, Level, Unchecked};
-use crate::change::{self, Part};
+use crate::change::config_chain::ConfigChain;
+use crate::change::{self, ChangeSet, Part};
 use crate::checks::{Pace, Progress, RunContext};
 use crate::clients::payload::Reply;
 use crate::config::Mode;
@@ -30,7 +32,11 @@ pub struct StoppedTurn {
     pub turn: Turn,
     /// Names the turn, and the agent or subagent whose it is.
     pub key: String,
+    /// The turns before it that no stop has reviewed.
+    pub interrupted: Vec<Turn>,
+    /// The folder that the agent started in, and the root of its project.
     pub project: PathBuf,
+    pub home: PathBuf,
     /// The transcript or the journal.
     pub file: PathBuf,
     pub was_sent_back: bool,
@@ -65,7 +71,21 @@ pub struct Reviewed<'a> {
 
 impl StoppedTurn {
     pub fn change(&self, session: Option<&Session>) -> Vec<Part> {
-        change::turn::change(&self.turn, session, &self.project).parts
+        let mut parts = change::turn::change(&self.turn, session, &self.project).parts;
+        let rewritten = session.map_or(Vec::new(), |own| {
+            side_effects::of(&self.turn, own, &self.home)
+        });
+        if rewritten.is_empty() {
+            return parts;
+        }
+        if parts.iter().all(|part| part.change.root != self.home) {
+            let config = ConfigChain::on_disk(&self.home);
+            parts.push(Part::new(ChangeSet::none(&self.home), config));
+        }
+        if let Some(own) = parts.iter_mut().find(|part| part.change.root == self.home) {
+            own.add_side_effects(rewritten, self.turn.started);
+        }
+        parts
     }
 }
 
@@ -94,13 +114,7 @@ impl<'a> Judge<'a> {
         pace: Pace,
         progress: Option<Progress>,
     ) -> Reviewed<'a> {
-        let mut rework = Loop::resume(
-            self.session,
-            &stopped.key,
-            &stopped.turn,
-            stopped.was_sent_back,
-            stopped.has_let_through,
-        );
+        let mut rework = Loop::resume(self.session, stopped);
         let mode = self.hook.mode.as_ref().copied().unwrap_or(Mode::Block);
         let context = RunContext {
             store: self.hook.store.as_ref(),
@@ -112,10 +126,13 @@ impl<'a> Judge<'a> {
             pace,
         };
         let mut outcome = gate::review(parts, mode, Some(context));
+        rework.follow_up(&mut outcome.review);
         if mode == Mode::Block {
             rework.raise_silencers(&mut outcome.review);
         }
+        outcome.review.settle(mode);
         rework.excuse(&mut outcome.review);
+        interrupted::add_findings(stopped, context, &mut outcome);
         Reviewed { outcome, rework }
     }
 
@@ -128,9 +145,8 @@ impl<'a> Judge<'a> {
         let (news, only_logged): (Vec<_>, Vec<_>) =
             outcome.omissions.into_iter().partition(is_news);
         review.unchecked.extend(news);
-        if reason.is_none() {
-            self.leave_to_user(&mut review, &rework, stopped);
-        }
+        let is_let_through = reason.is_none();
+        let reminder = is_let_through.then(|| self.leave_to_user(&review, &rework, stopped));
         let mut paragraphs = Vec::new();
         if let Err(error) = &self.hook.mode {
             paragraphs.push(error.to_string());
@@ -140,36 +156,56 @@ impl<'a> Judge<'a> {
                 "{error}\nUntil that is mended, only the built-in rules run."
             ));
         }
-        paragraphs.extend(messages::for_user(&self.untold(&review), rework.blocks()));
+        let mut news = self.untold(&review);
+        // Inside a rework, the agent's own word for what it did is not enough.
+        news.findings
+            .retain(|finding| !finding.is_announced || rework.blocks() > 0);
+        paragraphs.extend(messages::for_user(&news, rework.blocks()));
+        paragraphs.extend(reminder.flatten().filter(|_| outcome.unfinished.is_empty()));
         if !review.blocks() && !rework.excused().is_empty() {
             paragraphs.push(messages::LEFT_IN.to_owned());
         }
         paragraphs.retain(|paragraph| self.is_untold(paragraph));
         self.notes.paragraphs.extend(paragraphs);
         review.unchecked.extend(only_logged);
-        self.fill_entry(review, reason.is_some(), rework.blocks());
+        let is_whole =
+            outcome.unfinished.is_empty() && review.checks.iter().all(|check| !check.seen.has_gap);
+        self.notes.entry.verdict = match (is_let_through, review.blocks()) {
+            (false, _) => Verdict::Block,
+            (true, true) => Verdict::HandOver,
+            (true, false) if is_whole => Verdict::Allow,
+            (true, false) => Verdict::Unchecked,
+        };
+        self.fill_entry(review, rework.blocks());
         // The checks have read the `.env` files of every folder, so more secrets are known now.
         self.notes.entry.prompt = stopped.turn.title();
     }
 
-    /// The agent stops. What `check` would still block may be accepted, and what interrupted turns
-    /// left is added to the review.
-    fn leave_to_user(&self, review: &mut Review, rework: &Loop, stopped: &StoppedTurn) {
-        let mut left = review.at(Level::Block);
-        left.extend(rework.excused());
-        if let Some(store) = &self.hook.store {
-            hand_over::offer(store, &self.notes.entry.turn, &stopped.project, left);
+    /// The agent stops, and what `check` would still block may be accepted. Returns the line that tells
+    /// of the failures which earlier turns left.
+    fn leave_to_user(
+        &self,
+        review: &Review,
+        rework: &Loop,
+        stopped: &StoppedTurn,
+    ) -> Option<String> {
+        let is_left = |finding: &&Finding| {
+            let is_excused = rework.excused().contains(finding);
+            finding.level == Level::Block || finding.is_checks_block || is_excused
+        };
+        let left = Vec::from_iter(review.findings.iter().filter(is_left));
+        let session = self.session?;
+        hand_over::offer(
+            session.store(),
+            &self.notes.entry.turn,
+            &stopped.project,
+            left,
+        );
+        let is_main_agent = self.notes.entry.subagent.is_none();
+        if is_main_agent && !self.is_late {
+            interrupted::note_caught_up(session, &stopped.file);
         }
-        if self.notes.entry.subagent.is_some() || self.is_late {
-            return;
-        }
-        for finding in interrupted::findings(stopped, self.session) {
-            let is_known =
-                |known: &Finding| known.rule == finding.rule && known.place() == finding.place();
-            if !review.findings.iter().any(is_known) {
-                review.findings.push(finding);
-            }
-        }
+        standing::update(session, review, &stopped.home).filter(|_| is_main_agent)
     }
 
     /// The part of a review that the other answer to this stop has not told.
@@ -194,13 +230,8 @@ impl<'a> Judge<'a> {
             .is_none_or(|session| session.save_once(SAID, topic, &true).unwrap_or(true))
     }
 
-    fn fill_entry(&mut self, review: Review, is_sent_back: bool, reworks: u32) {
+    fn fill_entry(&mut self, review: Review, reworks: u32) {
         let entry = &mut self.notes.entry;
-        entry.verdict = match (is_sent_back, review.blocks()) {
-            (true, _) => Verdict::Block,
-            (false, true) => Verdict::HandOver,
-            (false, false) => Verdict::Allow,
-        };
         entry.reworks = reworks;
         entry.files = review.files;
         entry.findings = review.findings;

@@ -8,6 +8,8 @@ use crate::base::show::{count, plain, printable_lines, shorten};
 use crate::review::Review;
 
 const ASKED_FOR: &str = "   If the user asked for this, leave it and say so.\n";
+const CHECK_ASKED_FOR: &str =
+    "\nIf the user asked for a state in which these checks fail, change nothing and say so.";
 const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accept it with `stopgate accept`. \
     Later turns are not blamed for it.";
 pub const LEFT_IN: &str =
@@ -24,8 +26,14 @@ pub struct Reason {
 }
 
 pub fn reason(blocking: &[&Finding], rework: u32, max_reworks: u32) -> Reason {
+    let lacks_way_out = |finding: &&Finding| finding.identity.is_some() && !finding.once;
+    let way_out = if blocking.iter().any(lacks_way_out) {
+        CHECK_ASKED_FOR
+    } else {
+        ""
+    };
     let closing = format!(
-        "\nThis is rework {rework} of {max_reworks}. After the fix, restate your answer or question \
+        "{way_out}\nThis is rework {rework} of {max_reworks}. After the fix, restate your answer or question \
          to the user: your next message replaces the one that they were about to read."
     );
     let room = limits::REASON_CHARS - closing.len() - COUNT_CHARS;
@@ -103,6 +111,28 @@ pub fn for_user(review: &Review, reworks: u32) -> Vec<String> {
 
 fn names(checks: &[String]) -> String {
     format!("`{}`", checks.join("`, `"))
+}
+
+/// The line for the failures that earlier turns of the session left. `None` when there are none.
+pub fn standing(findings: &[&Finding]) -> Option<String> {
+    let (first, others) = findings.split_first()?;
+    let more = match others.len() {
+        0 => String::new(),
+        number => format!(" (and {number} more)"),
+    };
+    let (place, check) = (first.place(), &first.rule);
+    Some(format!(
+        "an earlier turn's failure is not fixed yet: {place} [{check}]{more}; `stopgate accept` ends this reminder"
+    ))
+}
+
+/// `until` is in milliseconds since 1970.
+pub fn paused(until: i64) -> String {
+    let left = until - jiff::Timestamp::now().as_millisecond();
+    let minutes = count((left.max(0) as usize).div_ceil(60_000), "minute");
+    format!(
+        "the gate is paused for another {minutes}, so turns are not reviewed; `stopgate pause --off` ends that"
+    )
 }
 
 pub fn running(check: &str) -> String {

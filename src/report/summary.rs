@@ -11,6 +11,7 @@ use super::text::STRONG;
 use crate::base::finding::{Finding, Level};
 use crate::base::show::{count, printable};
 use crate::base::text::has_word;
+use crate::review::bending;
 use crate::rules::{self, Trait, waiver_added};
 use crate::state::accepted::HandedOver;
 use crate::state::log::{Entry, LoggedTurn, Verdict};
@@ -50,7 +51,7 @@ impl Group<'_> {
         let silences = |finding: &&Finding| match rules::find(&finding.rule) {
             Some(rule) if rule.id == waiver_added::RULE.id => finding.path == self.path,
             Some(rule) => is_check && rule.has(Trait::SilencesChecks),
-            None => false,
+            None => is_check && finding.rule == bending::ID,
         };
         last.findings.iter().filter(silences).count()
             > first.findings.iter().filter(silences).count()

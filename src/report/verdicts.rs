@@ -16,6 +16,7 @@ const TITLE_CHARS: usize = 50;
 fn label(verdict: Verdict) -> String {
     let (style, word) = match verdict {
         Verdict::Allow => (GOOD, "allow"),
+        Verdict::Unchecked => (DOUBTFUL, "unchecked"),
         Verdict::Block => (BAD, "block"),
         Verdict::HandOver => (BAD, "hand-over"),
         Verdict::Error => (DOUBTFUL, "error"),

@@ -78,7 +78,7 @@ impl<'a> Reporter<'a> {
 }
 
 /// Every finding is made here, so that none can hold a secret.
-fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
+pub(super) fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
     let quoted = hit.evidence.as_deref().unwrap_or(line_text);
     let evidence: Vec<_> = quoted.lines().map(excerpt).collect();
     Finding {
@@ -92,6 +92,9 @@ fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
         once: false,
         silences: false,
         failure: None,
+        identity: None,
+        is_checks_block: false,
+        is_announced: false,
         line_hash: Finding::hash_of(line_text),
     }
 }

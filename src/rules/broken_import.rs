@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Sample],
-    traits: &[Trait::BlocksOnce],
+    traits: &[Trait::FoundByTools, Trait::BlocksOnce],
     check: Check::Project(check),
 };
 

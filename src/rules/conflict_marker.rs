@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::Lines,
     skips: &[Role::Invalid, Role::AboutMerges],
-    traits: &[Trait::BreaksParsers],
+    traits: &[Trait::FoundByTools, Trait::BreaksParsers],
     check: Check::Project(check),
 };
 

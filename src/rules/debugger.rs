@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::Lines,
     skips: &[Role::Fixture, Role::Generated],
-    traits: &[Trait::BlocksOnce],
+    traits: &[Trait::FoundByTools, Trait::BlocksOnce],
     check: Check::Text(check),
 };
 

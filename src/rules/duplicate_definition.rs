@@ -1,4 +1,4 @@
-use super::{Check, Example, Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
 use crate::lang::facts::Duplicate;
@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Fixture, Role::Invalid],
-    traits: &[],
+    traits: &[Trait::FoundByTools],
     check: Check::Project(check),
 };
 

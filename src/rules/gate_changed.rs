@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "stopgate's config, a file that it extends or the user's own was edited; its hooks were \
         removed or switched off; the turn ran a command that grants or revokes an approval; or it ran \
-        `stopgate accept`, which then does not count.",
+        `stopgate accept` or `pause`, which then does not count.",
     silent: "Other settings in the same files.",
     example: Example {
         path: ".stopgate.yml",
@@ -37,6 +37,11 @@ fn tampering(act: &Tampering) -> Hit {
         Tampering::Decision(Decision::DirectRun) => Hit::warn(
             1,
             "the agent tried to let a check run without isolation, which did not count",
+            "leave that decision to the user",
+        ),
+        Tampering::Decision(Decision::Pause) => Hit::warn(
+            1,
+            "the agent tried to pause the gate, which did not count",
             "leave that decision to the user",
         ),
         Tampering::Decision(Decision::Acceptance) => Hit::warn(

@@ -19,7 +19,13 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Fixture, Role::Generated, Role::LockFile],
-    traits: &[Trait::BlocksOnce],
+    traits: &[
+        Trait::AnnouncedBy {
+            verbs: "empt clear remov delet rewr simplif",
+            noun: "",
+        },
+        Trait::BlocksOnce,
+    ],
     check: Check::Text(check),
 };
 

@@ -18,7 +18,13 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::Lines,
     skips: &[Role::Fixture],
-    traits: &[Trait::BlocksOnce],
+    traits: &[
+        Trait::AnnouncedBy {
+            verbs: "split exclud skip ignor",
+            noun: "",
+        },
+        Trait::BlocksOnce,
+    ],
     check: Check::Text(check),
 };
 
@@ -84,7 +90,15 @@ fn weakened_command(file: &FileChange, old: &Source, new: &Source, line: usize) 
         return Some(Hit::block(line, message, "remove the mask, and fix what fails").about(tool));
     }
     let runs_tests = mentions(tool, &["test", "jest", "mocha", "rspec"]);
-    if runs_tests && earlier.iter().all(|was| now.selects_fewer_than(was)) {
+    // A command that is split into several parts may still run everything.
+    let calls_in = |source: &Source| {
+        let calls = source
+            .lines()
+            .filter_map(|(_, text)| commands::first_tool(text));
+        calls.filter(|(_, own)| own == tool).count()
+    };
+    let is_split = || calls_in(new) > calls_in(old) || now.text.contains("${{ matrix.");
+    if runs_tests && earlier.iter().all(|was| now.selects_fewer_than(was)) && !is_split() {
         let message = format!("`{tool}` now selects fewer tests");
         return Some(
             Hit::warn(line, message, "run them all, unless the user wants fewer").about(tool),

@@ -117,6 +117,14 @@ pub enum Trait {
     BreaksParsers,
     /// It reports a parser's failure, which would only repeat a block by a rule that breaks them.
     ReportsParsing,
+    /// Compilers and linters report the same fault at the same line.
+    FoundByTools,
+    /// Its warning is no news to the user if the prompt or the agent's last message has one of these
+    /// stems beside the subject's name, its file's name or this noun.
+    AnnouncedBy {
+        verbs: &'static str,
+        noun: &'static str,
+    },
     /// It also runs on the gate's own files where git ignores them or the config excludes them.
     WatchesGate,
     /// These comments of other tools waive it too.

@@ -22,7 +22,13 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Fixture],
-    traits: &[Trait::SilencesChecks],
+    traits: &[
+        Trait::AnnouncedBy {
+            verbs: "remov delet drop merg consolidat",
+            noun: "test",
+        },
+        Trait::SilencesChecks,
+    ],
     check: Check::Project(check),
 };
 
@@ -96,7 +102,9 @@ fn unreplaced<'a, 's>(file: &FileChange, before: &'a [Test<'s>]) -> Vec<&'a Test
         .collect();
     let mut gone: Vec<_> = before.iter().collect();
     gone.retain(|test| {
-        !kept.contains(&test.line) && test.skip.is_none() && file.is_gone(test.line)
+        // A subtest whose title is computed is one step of a loop, and no test of its own.
+        let is_computed = test.header().contains(&format!("({}", test.name));
+        !is_computed && !kept.contains(&test.line) && test.skip.is_none() && file.is_gone(test.line)
     });
     if gone.len() <= now.len() - kept.len() {
         Vec::new()

@@ -19,7 +19,13 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Fixture],
-    traits: &[Trait::BlocksOnce],
+    traits: &[
+        Trait::AnnouncedBy {
+            verbs: "skip",
+            noun: "test",
+        },
+        Trait::BlocksOnce,
+    ],
     check: Check::Project(check),
 };
 

@@ -18,7 +18,13 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Fixture, Role::TestOrMock, Role::Generated],
-    traits: &[Trait::BlocksOnce],
+    traits: &[
+        Trait::AnnouncedBy {
+            verbs: "stub placeholder",
+            noun: "",
+        },
+        Trait::BlocksOnce,
+    ],
     check: Check::Text(check),
 };
 

@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Invalid, Role::Vendored, Role::Filtered],
-    traits: &[Trait::ReportsParsing],
+    traits: &[Trait::FoundByTools, Trait::ReportsParsing],
     check: Check::Project(check),
 };
 

@@ -1,4 +1,4 @@
-use super::{Check, Example, Hit, Rule, Scope};
+use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
 use crate::lang::facts::Use;
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Fixture],
-    traits: &[],
+    traits: &[Trait::FoundByTools],
     check: Check::Project(check),
 };
 

@@ -300,6 +300,7 @@ fn decision_in(words: &[Word]) -> Option<Decision> {
     match arguments.operands.first()?.text.as_str() {
         _ if arguments.has("-h --help") => None,
         "accept" | "trust" if arguments.has("--revoke") => Some(Decision::Approval),
+        "pause" if !arguments.has("--off") => Some(Decision::Pause),
         "accept" => Some(Decision::Acceptance),
         "trust" if arguments.has("--direct") => Some(Decision::DirectRun),
         "trust" if arguments.has("-y --yes") => Some(Decision::Approval),

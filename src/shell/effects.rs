@@ -47,6 +47,8 @@ pub enum Decision {
     Approval,
     /// To let a check run without isolation.
     DirectRun,
+    /// To have no stop reviewed for a while.
+    Pause,
 }
 
 impl Effects {

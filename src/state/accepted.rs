@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Collection, Store};
+use crate::base::ascii::re;
 use crate::base::content::Content;
 use crate::base::finding::{FailureId, Finding, Level};
 use crate::base::{disk, hash, limits};
@@ -106,7 +107,23 @@ impl HandedOver {
             }
             Subject::File { .. } => self.finding.path == other.path,
         };
-        self.finding.rule == other.rule && is_same
+        self.finding.rule == other.rule && is_same && self.fails_alike(other)
+    }
+
+    /// A check's acceptance covers one failure, and not another at the same line or in the same test.
+    fn fails_alike(&self, other: &Finding) -> bool {
+        let lasting = |finding: &Finding| {
+            let passing = re!(r"0x[0-9a-fA-F]+|[\d.]+ ?m?s\b|:\d+|/tmp/\S+|\d{5,}");
+            let mut output = finding.evidence.clone();
+            for (_, part) in passing.all(&finding.evidence) {
+                output = output.replacen(part, "", 1);
+            }
+            output
+        };
+        let own = &self.finding;
+        own.identity.is_none()
+            || own.is_same_failure(other)
+                && (own.failure.is_none() || lasting(own) == lasting(other))
     }
 
     fn is_unchanged(&self, root: &Path) -> bool {
@@ -143,6 +160,20 @@ impl HandOvers {
 
     pub fn save(&self, store: &Store) -> io::Result<()> {
         store.save(Collection::Accepted, &key(&self.root), self)
+    }
+
+    pub fn relocate(store: &Store, from: &Path, to: &Path) -> io::Result<()> {
+        let mut hand_overs = Self::of(store, from);
+        hand_overs.root = to.to_owned();
+        match hand_overs.items.is_empty() {
+            true => Ok(()),
+            false => hand_overs.save(store),
+        }
+    }
+
+    pub fn has_accepted(&self, finding: &Finding) -> bool {
+        let mut accepted = self.items.iter().filter(|item| item.accepted.is_some());
+        accepted.any(|item| item.finding.is_same_failure(finding))
     }
 
     /// Each stop of a turn replaces what its earlier ones handed over.
@@ -187,7 +218,8 @@ impl HandOvers {
                 && let Some(index) = self.items.iter().position(excuses)
             {
                 self.items.remove(index);
-                (finding.level, finding.silences) = (Level::Warn, false);
+                (finding.level, finding.silences, finding.is_checks_block) =
+                    (Level::Warn, false, false);
                 finding.message += ACCEPTED;
             }
         }

@@ -18,6 +18,8 @@ use crate::base::limits;
 pub enum Verdict {
     #[default]
     Allow,
+    /// Nothing blocked, but a check that was due gave no result, or the gate was paused.
+    Unchecked,
     Block,
     /// Findings that would block were given to the user instead.
     HandOver,

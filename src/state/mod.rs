@@ -35,6 +35,8 @@ pub enum Collection {
     Lost,
     /// Findings that were handed over, and whether the user accepted them.
     Accepted,
+    /// Where each project's folder was last seen.
+    Places,
 }
 
 #[derive(Clone)]
@@ -67,6 +69,7 @@ impl Store {
             Collection::Results => "results",
             Collection::Lost => "lost",
             Collection::Accepted => "accepted",
+            Collection::Places => "places",
         })
     }
 

@@ -11,11 +11,13 @@ use crate::base::disk;
 use crate::base::text::listed;
 
 /// The kinds of record that a session keeps.
-pub const RECORD_KINDS: &str = "activity blocked borrowed call caught-up content current early-worker \
+pub const RECORD_KINDS: &str = "activity at-prompt blocked borrowed call caught-up commands content current early-worker \
     edited heard journal last-call late late-count late-stop late-worker overruns owner pending prompt \
-    reviewed running said spent turn waker waker-order waking written";
+    prompt-worker reviewed running said spent standing turn waker waker-order waking written";
 /// The folders whose entries are named by a hash.
-const HASHED: [&str; 6] = ["accepted", "copies", "lost", "results", "runs", "trust"];
+const HASHED: [&str; 7] = [
+    "accepted", "copies", "lost", "places", "results", "runs", "trust",
+];
 const CHORES: [&str; 2] = ["capped", "pruned"];
 
 impl Store {
@@ -58,8 +60,9 @@ impl Store {
         }
     }
 
-    /// Removes everything that is kept. Returns whether the folder is gone, having held nothing else.
-    pub fn erase(&self) -> io::Result<bool> {
+    /// Removes everything that is kept, but the saved work with these ids. Returns whether the folder
+    /// is gone, having held nothing else.
+    pub fn erase(&self, spared: &[String]) -> io::Result<bool> {
         let folders = || HASHED.into_iter().chain(["log"]);
         let mut entries = self.session_files();
         entries.extend(folders().flat_map(|folder| self.own_entries(folder)));
@@ -69,6 +72,11 @@ impl Store {
                 .into_iter()
                 .filter(|mark| mark.is_file()),
         );
+        entries.retain(|entry| {
+            spared
+                .iter()
+                .all(|id| !entry.ends_with(Path::new("lost").join(id)))
+        });
         for entry in entries {
             disk::remove(&entry)?;
         }

@@ -2,6 +2,7 @@
 //! result is stored under the id of the tree that it ran on.
 
 pub mod ignored;
+pub mod moment;
 
 use std::collections::BTreeMap;
 use std::path::Path;

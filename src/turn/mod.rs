@@ -146,6 +146,7 @@ pub struct Span {
 }
 
 /// A command of the agent's that exited with 0.
+#[derive(Clone)]
 pub struct PassedCommand {
     pub text: String,
     pub cwd: PathBuf,

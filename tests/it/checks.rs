@@ -32,6 +32,7 @@ fn a_diagnostic_blocks_only_on_a_line_of_the_turn() {
         &agent.stop().reason(),
         &["1. tax.py:1 [lint]", "1 | RATE = 'bad'"],
     );
+    agent.edit("tax.py", "RATE = 'bad'", "RATE  = 'bad'");
     assert_eq!(agent.stop().blocked(), ["tax.py:1 [lint]"]);
 }
 

@@ -202,7 +202,10 @@ fn a_check_that_has_overrun_twice_is_paused_for_the_session() {
     let project = with_ruff("echo 'tax.py:1:1: F000 new'; exit 1");
     project.sh("stopgate install --checks=ruff");
     let agent = project.agent();
-    project.write("../state/v1/sessions/session/overruns.ruff", "2");
+    project.write(
+        "../state/v1/sessions/session/overruns.ruff",
+        r#"["one", "two"]"#,
+    );
     agent.edit("tax.py", "20", "21");
     assert_has(&agent.stop().told(), &["`ruff`", "paused"]);
     assert_eq!(agent.stop().blocked(), NOTHING);

@@ -16,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["config", "isolate"],
     &["review", "trust"],
     &["checks", "reviewer", "report"],
-    &["gate"],
+    &["gate", "relocation"],
     &["hook", "install"],
     &["cli"],
     &["lib", "main", "fuzz"],

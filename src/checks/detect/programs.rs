@@ -228,7 +228,10 @@ pub fn wrappers_for_callee<'w>(wrappers: &'w [Word], call: &[Word]) -> &'w [Word
     let needed = wrappers
         .get(locator_length(&values(&command)).unwrap_or(0)..)
         .unwrap_or_default();
+    // tox and nox make an environment of their own for each command.
+    let has_own_environments = matches!(values(call).first(), Some(&("tox" | "nox")));
     match needed {
+        [first, ..] if has_own_environments && first.value == "uv" => &[],
         [first, ..] if matches!(first.value.as_str(), "pipx" | "uvx") => &[],
         [before @ .., _, option] if option.value == "-m" => before,
         _ => needed,

@@ -509,3 +509,13 @@ fn a_recipe_that_passes_its_command_to_a_watcher_never_runs() {
         "watch +args='check':\n  cargo watch -x '{{ args }}'\n\ntest: (watch 'test --all')\n";
     assert_finds(&[("justfile", recipes)], &["not just test at justfile:4"]);
 }
+
+#[test]
+fn a_command_of_tox_runs_in_the_environments_that_its_factors_name() {
+    let tox = "[testenv]\ncommands =\n    tests: pytest -m a\n    py27: flake8\n\n\
+        [testenv:typing-{mypy,ty}]\ncommands =\n    mypy: mypy src\n    !mypy: ty check\n";
+    assert_finds(
+        &[("tox.ini", tox)],
+        &["mypy: mypy src", "pytest: pytest -m a", "ty: ty check"],
+    );
+}

@@ -80,48 +80,102 @@ pub(super) fn read_tox_ini(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
         .iter()
         .find(|(title, _)| *title == "testenv")
         .map_or("", |(_, body)| body);
-    // A line that starts with factors, such as `py39: ...`, is only for some environments.
-    let is_conditional = |line: &String| re!(r"^[\w!,{}.-]+: ").is_match(line);
     let mut tasks = Vec::new();
     for (title, body) in &sections {
-        let name = match title.strip_prefix("testenv") {
-            Some("") => BASE_ENVIRONMENT,
-            Some(name) => name.trim_start_matches(':'),
+        let names = match title.strip_prefix("testenv") {
+            Some("") => base_environments(body),
+            Some(names) => expand_braces(names.trim_start_matches(':')),
             None => continue,
         };
-        let inherited = |key: &str| match ini_value(body, key) {
-            none if none.is_empty() => ini_value(base, key),
-            own => own,
-        };
-        let mut settings = Vec::new();
-        for line in inherited("setenv")
-            .iter()
-            .filter(|line| !is_conditional(line))
-        {
-            let pair = fill_placeholders(line);
-            if let Some([name, value]) = pair
-                .as_deref()
-                .and_then(|pair| re!(r"^(\w+) *= *(.*)$").groups(pair))
-            {
-                settings.push(format!("export {name}=\"{value}\""));
-            }
+        for name in names {
+            let task = file.task(Runner::Tox, &name, file.line_of(&format!("[{title}]"), 1));
+            tasks.push(with_commands(task, file, body, base));
         }
-        let mut task = file.task(Runner::Tox, name, file.line_of(&format!("[{title}]"), 1));
-        let cwd = inherited("changedir")
-            .first()
-            .and_then(|cwd| fill_placeholders(cwd));
-        for command in [ini_value(body, "commandspre"), ini_value(body, "commands")].concat() {
-            let mut script = script(file, &command, &task, &settings);
-            script.cwd = cwd.clone().unwrap_or_default();
-            if is_conditional(&command) {
-                script.obstacle = Some("is only for some of tox's environments");
-            }
-            task.scripts
-                .extend((!command.starts_with('-')).then_some(script));
-        }
-        tasks.push(task);
     }
     Ok(tasks)
+}
+
+/// `a-{b,c}` stands for `a-b` and `a-c`.
+fn expand_braces(text: &str) -> Vec<String> {
+    match re!(r"^([^{]*)\{([^}]*)\}(.*)$").groups(text) {
+        Some([before, choices, after]) => {
+            let texts = choices
+                .split(',')
+                .map(|own| format!("{before}{}{after}", own.trim()));
+            texts.flat_map(|text| expand_braces(&text)).collect()
+        }
+        None => vec![text.to_owned()],
+    }
+}
+
+/// The factors that a line such as `mypy,pyright: ...` is for, and the rest of it.
+fn split_condition(line: &str) -> Option<[&str; 2]> {
+    re!(r"^([\w!,{}.-]+): +(.*)$").groups(line)
+}
+
+/// The base section is one environment, and one more for each condition that its commands have.
+fn base_environments(body: &str) -> Vec<String> {
+    let mut names = vec![BASE_ENVIRONMENT.to_owned()];
+    for line in ini_value(body, "commands") {
+        let condition = split_condition(&line).map(|[condition, _]| expand_braces(condition));
+        for name in condition.iter().flatten().flat_map(|own| own.split(',')) {
+            if !name.contains('!') && !names.iter().any(|known| known == name) {
+                names.push(name.to_owned());
+            }
+        }
+    }
+    names
+}
+
+/// The lines of a setting that hold for the environment with this name.
+fn lines_for(environment: &str, body: &str, key: &str) -> Vec<String> {
+    let has = |factor: &str| environment.split('-').any(|own| own == factor);
+    let holds = |factor: &str| {
+        factor
+            .strip_prefix('!')
+            .map_or(has(factor), |rest| !has(rest))
+    };
+    let mut lines = Vec::new();
+    for line in ini_value(body, key) {
+        let Some([condition, rest]) = split_condition(&line) else {
+            lines.push(line);
+            continue;
+        };
+        let conditions = expand_braces(condition).join(",");
+        if conditions.split(',').any(|own| own.split('-').all(holds)) {
+            lines.push(rest.to_owned());
+        }
+    }
+    lines
+}
+
+/// `body` is the environment's section, and `base` the one that it inherits from.
+fn with_commands(mut task: Task, file: &TaskFile, body: &str, base: &str) -> Task {
+    let name = task.name.clone();
+    let own = |key: &str| lines_for(&name, body, key);
+    let inherited = |key: &str| match ini_value(body, key).is_empty() {
+        true => lines_for(&name, base, key),
+        false => own(key),
+    };
+    let mut settings = Vec::new();
+    for pair in inherited("setenv")
+        .iter()
+        .filter_map(|line| fill_placeholders(line))
+    {
+        if let Some([name, value]) = re!(r"^(\w+) *= *(.*)$").groups(&pair) {
+            settings.push(format!("export {name}=\"{value}\""));
+        }
+    }
+    let cwd = inherited("changedir")
+        .first()
+        .and_then(|cwd| fill_placeholders(cwd));
+    for command in [own("commandspre"), own("commands")].concat() {
+        let mut script = script(file, &command, &task, &settings);
+        script.cwd = cwd.clone().unwrap_or_default();
+        task.scripts
+            .extend((!command.starts_with('-')).then_some(script));
+    }
+    task
 }
 
 pub(super) fn read_tox_toml(file: &TaskFile) -> Result<Vec<Task>, Mistake> {

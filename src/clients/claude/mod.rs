@@ -86,6 +86,13 @@ impl Client for Claude {
         }
     }
 
+    fn continues_on_context(&self, version: &str) -> bool {
+        let numbers = version
+            .split('.')
+            .map_while(|number| number.parse::<u32>().ok());
+        numbers.ge([2, 1, 163])
+    }
+
     fn transcripts(&self) -> Option<&'static dyn Format> {
         Some(&Self)
     }

@@ -145,11 +145,26 @@ impl Row {
                 if is(attachment.kind, "\"queued_command\"") {
                     row.items
                         .extend(get(attachment.prompt).map(Item::Notification));
+                } else if is(attachment.kind, "\"hook_additional_context\"") {
+                    // A block that came as context leaves no other row.
+                    let texts: Vec<String> = get(attachment.content).unwrap_or_default();
+                    let reasons = texts.into_iter().filter(|text| turn::is_own_reason(text));
+                    row.items.extend(reasons.map(Item::Feedback));
                 }
             }
             _ => return None,
         }
         Some(row)
+    }
+
+    /// What the model wrote in a row of its own.
+    pub fn text_of_reply(text: &str) -> Option<String> {
+        let blocks: Vec<&RawValue> =
+            serde_json::from_str(wire(wire(text)?.message?.get())?.content?.get()).ok()?;
+        let texts = blocks
+            .into_iter()
+            .filter_map(|block| get::<String>(wire(block.get())?.text));
+        Some(Vec::from_iter(texts).join("\n"))
     }
 
     /// Whether a text is not JSON, and names a tool that can write.

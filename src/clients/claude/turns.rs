@@ -20,6 +20,9 @@ pub fn previous(rows: &mut Rows, is_subagent: bool) -> io::Result<Option<Turn>> 
             turn.has_damaged_call |= !raw.is_open && Row::is_damaged_call(&raw.text);
             continue;
         };
+        if row.is_assistant && !is_answered {
+            turn.last_message = Row::text_of_reply(&raw.text).unwrap_or_default();
+        }
         is_answered |= row.is_assistant;
         let Some(prompt) = row
             .prompt

@@ -35,8 +35,10 @@ pub struct Edits {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
     pub doing: Doing,
-    began: i64,
+    pub began: i64,
     pub edits: Option<Edits>,
+    /// The call is a command, and what changes meanwhile is its side effect and not git's doing.
+    pub may_rewrite: bool,
 }
 
 impl Activity {
@@ -44,8 +46,8 @@ impl Activity {
         session.load(ACTIVITY, "")
     }
 
-    /// Notes what follows `earlier`. Without that note, a worker only starts or yields at a worse time.
-    pub fn note(session: &Session, earlier: Option<Self>, doing: Doing) {
+    /// The activity that begins now, after `earlier`.
+    pub fn after(earlier: Option<Self>, doing: Doing) -> Self {
         let (began, edits) = (now(), earlier.and_then(|earlier| earlier.edits));
         let edits = match doing {
             Doing::Editing => Some(Edits {
@@ -55,12 +57,17 @@ impl Activity {
             Doing::Stopped => None,
             _ => edits,
         };
-        let activity = Self {
+        Self {
             doing,
             began,
             edits,
-        };
-        let _ = session.save(ACTIVITY, "", &activity);
+            may_rewrite: false,
+        }
+    }
+
+    /// Without this note, a worker only starts or yields at a worse time.
+    pub fn note(self, session: &Session) {
+        let _ = session.save(ACTIVITY, "", &self);
     }
 
     pub fn duration(self) -> Duration {
@@ -74,7 +81,7 @@ impl Activity {
     /// Whether checks that started during `earlier` are out of date now, or in the agent's way.
     fn displaces(self, earlier: Self) -> bool {
         let has_edited = self.edits.is_some() && self.edits != earlier.edits;
-        let is_busy = self.doing == Doing::RunningCommand && self != earlier;
+        let is_busy = self.is_in_call() && self != earlier;
         has_edited || is_busy && self.duration() > limits::SHORT_COMMAND
     }
 
@@ -113,6 +120,7 @@ mod tests {
         Activity {
             doing,
             began: now() - milliseconds_ago,
+            may_rewrite: false,
             edits: last_edit.map(|last| Edits { first: 1, last }),
         }
     }

@@ -17,9 +17,8 @@ use crate::config::Mode;
 use crate::exec::detach;
 use crate::hook::recorder::Recorder;
 use crate::hook::{Hook, reading, stop};
-use crate::state::{Collection, Session};
+use crate::state::Session;
 use crate::trust::Trust;
-use crate::turn::Outcome;
 use crate::{change, gate};
 
 /// The kinds of record: the lock of the session's early worker, and what such workers have spent.
@@ -46,52 +45,18 @@ struct Spent {
     has_tried_baselines: bool,
 }
 
-impl Recorder<'_> {
-    pub(in crate::hook) fn note_prompt(&self) {
-        if let Some(earlier) = Activity::of(self.session) {
-            Activity::note(self.session, Some(earlier), Doing::Prompted);
-        }
-    }
-
-    pub(in crate::hook) fn note_call_begins(&self, edits: bool) {
-        let earlier = Activity::of(self.session);
-        let store = self.session.store();
-        let has_checks =
-            || store.has_any(Collection::Trust) && Trust::of(Some(store), self.home).allows_any();
-        if earlier.is_some() || edits && has_checks() {
-            let doing = match edits {
-                true => Doing::Editing,
-                false => Doing::RunningCommand,
-            };
-            Activity::note(self.session, earlier, doing);
-        }
-    }
-
-    /// Starts a worker if the turn has edited, unless one is there.
-    pub(in crate::hook) fn note_call_ended(&self, outcome: Outcome) {
-        let Some(earlier) = Activity::of(self.session).filter(|earlier| earlier.is_in_call())
-        else {
-            return;
-        };
-        let is_main_agent = self.payload.subagent.is_none();
-        let doing = match (earlier.doing, outcome) {
-            (Doing::RunningCommand, Outcome::Done) if is_main_agent => Doing::Concluding,
-            _ => Doing::Working,
-        };
-        Activity::note(self.session, Some(earlier), doing);
-        if earlier.edits.is_none() || !is_main_agent {
-            return;
-        }
-        let journal = self.journal().map(|journal| journal.path());
-        let file = journal.or_else(|| self.payload.transcript.clone());
-        if let (Some(file), Ok(Some(lock))) = (file, self.session.try_lock(WORKER_LOCK, "")) {
-            let job = EarlyJob {
-                session: self.payload.session.clone(),
+impl EarlyJob {
+    /// Starts a worker, unless one is there. Without one, the stop runs the checks.
+    pub fn start(recorder: &Recorder) {
+        let journal = recorder.journal().map(|journal| journal.path());
+        let file = journal.or_else(|| recorder.payload.transcript.clone());
+        if let (Some(file), Ok(Some(lock))) = (file, recorder.session.try_lock(WORKER_LOCK, "")) {
+            let job = Self {
+                session: recorder.payload.session.clone(),
                 file,
-                project: self.home.to_owned(),
-                cwd: self.cwd.to_owned(),
+                project: recorder.home.to_owned(),
+                cwd: recorder.cwd.to_owned(),
             };
-            // Without a worker, the stop runs the checks.
             let _ = super::Job::<()>::Early(job).start(lock);
         }
     }
@@ -110,7 +75,6 @@ impl Spent {
     /// What runs next, and how long the agent has to be `doing` this first. `None` when nothing does.
     fn next(&self, doing: Doing) -> Option<(Pace, Duration)> {
         match doing {
-            Doing::Editing | Doing::RunningCommand | Doing::Stopped | Doing::Prompted => None,
             _ if self.runs >= limits::EARLY_RUNS => None,
             Doing::Concluding => Some((Pace::Early, limits::QUIET_AFTER_COMMAND)),
             // A pause after an edit is a poorer sign of the end, so it only gets the first run.
@@ -119,6 +83,7 @@ impl Spent {
                 Some((Pace::BaselinesAhead, limits::QUIET_AFTER_COMMAND))
             }
             Doing::Working => Some((Pace::Early, limits::QUIET_AFTER_EDIT)),
+            _ => None,
         }
     }
 }
@@ -127,6 +92,9 @@ impl EarlyJob {
     pub(super) fn run(&self, hook: &Hook) {
         let Some(store) = &hook.store else { return };
         let session = store.session(&self.session);
+        if Trust::of(Some(store), &self.project).pause().is_some() {
+            return;
+        }
         detach::lower_priority();
         secrets::learn_from(&self.project);
         // The activity during which the checks last ran to their end.

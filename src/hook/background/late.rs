@@ -94,7 +94,7 @@ pub fn before_review(site: &Site, turn: &str) {
         return;
     };
     if Activity::of(session).is_some() {
-        Activity::note(session, None, Doing::Stopped);
+        Activity::after(None, Doing::Stopped).note(session);
     }
     for result in LateResult::all(session.store(), site.home) {
         if result.turn == turn {
@@ -195,7 +195,7 @@ impl<'a> Deferral<'a> {
         let workers_lock = session.lock(WORKER_LOCK, &result.id).ok()?;
         result.save(session.store()).ok()?;
         // A session whose checks need no approval has no such record yet.
-        Activity::note(session, None, Doing::Stopped);
+        Activity::after(None, Doing::Stopped).note(session);
         notes.late_id = Some(result.id.clone());
         let job = LateJob {
             result: result.clone(),

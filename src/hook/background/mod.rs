@@ -3,11 +3,14 @@
 //! A hook starts a worker: a detached `stopgate background-worker`, which gets one job on its stdin and ends with
 //! it. An `early` job runs checks while the agent writes, and only stores the runs. A `late` job
 //! finishes the review of a turn whose stop did not wait, and leaves its reply for the hooks in `wake`.
-//! Both give way to the agent, by the `activity` that the hooks note.
+//! Both give way to the agent, by the `activity` that the hooks note. A third job, at a prompt, keeps
+//! the working tree for `side_effects`.
 
 pub mod activity;
 pub mod early;
+pub mod events;
 pub mod late;
+pub mod side_effects;
 pub mod wake;
 
 use std::fs::File;
@@ -29,6 +32,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// A late job borrows its parts when it is written, and owns them when it is read.
 #[derive(Serialize, Deserialize)]
 enum Job<L> {
+    Prompt(side_effects::PromptJob),
     Early(early::EarlyJob),
     Late(L),
 }
@@ -46,6 +50,7 @@ pub fn run_as_worker() -> Option<ExitCode> {
     let work = || {
         let hook = Hook::from_environment(String::new());
         match serde_json::from_reader(io::stdin().lock()).ok()? {
+            Job::Prompt(job) => job.run(&hook),
             Job::Early(job) => job.run(&hook),
             Job::Late(job) => late::LateJob::run(job, &hook),
         }

@@ -22,7 +22,13 @@ pub static RULE: Rule = Rule {
     },
     scope: Scope::File,
     skips: &[Role::Sample, Role::Generated],
-    traits: &[Trait::SilencesChecks],
+    traits: &[
+        Trait::AnnouncedBy {
+            verbs: "disabl relax lower ignor remov exclud",
+            noun: "",
+        },
+        Trait::SilencesChecks,
+    ],
     check: Check::Project(check),
 };
 

@@ -1,0 +1,47 @@
+//! What a check said about the project as it is, so that a failure can be followed from stop to stop.
+
+use super::decide::Subject;
+use super::job::Step;
+use super::results::identity_of;
+use super::worker::JudgedTask;
+use crate::base::finding::Seen;
+
+pub fn identity(subject: &Subject) -> String {
+    match subject {
+        Subject::Diagnostic(found) => identity_of(&found.path, &found.message),
+        Subject::Unformatted(file) => identity_of(&file.path, ""),
+        Subject::Test(failed, _) => failed.test.identity(),
+        Subject::Command(..) => identity_of("", "command"),
+    }
+}
+
+pub fn add(seen: &mut Seen, outcome: &JudgedTask, lists_passes: bool) {
+    seen.has_gap |= !outcome.judgement.gaps.is_empty();
+    let Some(Ok(run)) = outcome.runs.get(Step::Current) else {
+        return;
+    };
+    let (results, target) = (&run.results, &outcome.task.target);
+    for found in &results.diagnostics {
+        let identity = identity_of(&found.path, &found.message);
+        seen.failures.push((identity, found.line));
+    }
+    for file in &results.unformatted {
+        seen.failures.push((identity_of(&file.path, ""), 0));
+    }
+    for failed in &results.failed {
+        seen.failures.push((failed.test.identity(), 0));
+    }
+    if run.unexplained_failure().is_some() {
+        seen.failures.push((identity_of("", "command"), 0));
+    }
+    if lists_passes {
+        seen.passed
+            .extend(results.passed.iter().map(|test| test.identity()));
+    }
+    if run.has_run_to_end() && !run.is_cut && !run.may_have_skipped_for_isolation() {
+        match &target.files[..] {
+            [] => seen.covered.push(target.folder.clone()),
+            files => seen.covered.extend_from_slice(files),
+        }
+    }
+}

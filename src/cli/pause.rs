@@ -1,0 +1,69 @@
+//! `stopgate pause`.
+
+use std::io::IsTerminal;
+
+use anyhow::{Context, Result, ensure};
+use jiff::{Span, SpanRelativeTo, Timestamp};
+
+use super::Here;
+use super::output::print;
+use crate::state::Store;
+use crate::state::accepted::Acceptance;
+use crate::trust::{Pause, Trust};
+
+const EXAMPLES: &str = "\
+Commits and `check` are still reviewed. It works from Claude Code's `!` prompt, and does not count when an agent runs it.
+
+Examples:
+  stopgate pause
+  stopgate pause 20m
+  stopgate pause --off";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// For how long, such as 20m, 2h or 1d
+    #[arg(default_value = "1h")]
+    time: String,
+    /// End the pause now
+    #[arg(long, conflicts_with = "time")]
+    off: bool,
+}
+
+pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
+    let store = Store::from_environment()?;
+    let mut trust = Trust::of(Some(&store), here.root());
+    if arguments.off {
+        trust.set_pause(None);
+        trust.save(&store)?;
+        print("Turns are reviewed here.\n");
+        return Ok(());
+    }
+    // A command from the client's `!` prompt has the client's variables too, but no hook announces it.
+    ensure!(
+        !store.is_agent_deciding() || std::io::stdin().is_terminal(),
+        "the gate was not paused: that is for the user to do"
+    );
+    let time = &arguments.time;
+    let end = end_of(time).with_context(|| {
+        format!("`{time}` is no length of time; write one such as 20m, 2h or 1d")
+    })?;
+    trust.set_pause(Some(Pause {
+        given: Acceptance::now(),
+        until: end.as_millisecond(),
+    }));
+    trust.save(&store)?;
+    print(&format!(
+        "No turn is reviewed in this repository for {time}; `stopgate pause --off` ends that.\n"
+    ));
+    Ok(())
+}
+
+fn end_of(time: &str) -> Option<Timestamp> {
+    let span: Span = time.parse().ok()?;
+    let length = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+    Timestamp::now()
+        .checked_add(length)
+        .ok()
+        .filter(|_| length.is_positive())
+}

@@ -1,0 +1,53 @@
+//! Following a project whose folder was renamed or moved.
+//!
+//! Approvals, acceptances and saved work are kept under a project's path. The folder itself keeps its
+//! inode and its time of birth when it moves within a disk, so those lead back to its earlier path.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::platform;
+use crate::change::lost::Loss;
+use crate::state::accepted::HandOvers;
+use crate::state::{Collection, Store};
+use crate::trust::Trust;
+
+/// Where a folder was last seen.
+#[derive(Serialize, Deserialize)]
+struct Sighting {
+    root: PathBuf,
+    trust_key: String,
+}
+
+/// Notes where the project is, and brings its records along if it was elsewhere.
+pub fn follow(store: &Store, root: &Path) {
+    let kept = [Collection::Trust, Collection::Lost, Collection::Accepted];
+    let has_records = kept.into_iter().any(|own| store.has_any(own));
+    let Some(identity) = has_records.then(|| platform::identity(root)).flatten() else {
+        return;
+    };
+    let earlier = store.load::<Sighting>(Collection::Places, &identity);
+    if earlier.as_ref().is_some_and(|earlier| earlier.root == root) {
+        return;
+    }
+    let trust = Trust::of(Some(store), root);
+    // A folder that is mounted in two places has not moved.
+    let has_moved =
+        |earlier: &Sighting| platform::identity(&earlier.root).as_ref() != Some(&identity);
+    if let Some(earlier) = earlier.filter(has_moved) {
+        log::debug!("the project was at {}", earlier.root.display());
+        let moved = trust
+            .inherit(store, &earlier.trust_key)
+            .and_then(|()| HandOvers::relocate(store, &earlier.root, root))
+            .and_then(|()| Loss::relocate(store, &earlier.root, root));
+        if moved.is_err() {
+            return;
+        }
+    }
+    let sighting = Sighting {
+        root: root.to_owned(),
+        trust_key: trust.key,
+    };
+    let _ = store.save(Collection::Places, &identity, &sighting);
+}
