@@ -70,19 +70,19 @@ pub fn review(parts: Vec<Part>, mode: Mode, context: Option<RunContext>) -> Outc
                 omissions.unfinished.extend(of_possible.unfinished);
                 proven.files = std::mem::take(&mut possible.files);
                 for finding in &mut possible.findings {
-                    finding.is_checks_block = false;
+                    finding.is_proven_by_check = false;
                 }
                 proven.add_as_warnings(possible, review::DOUBT);
                 (proven, omissions)
             }
         };
-        if let (Some(wider), Some(context)) = (part.with_side_effects, context)
+        if let (Some((wider, remark)), Some(context)) = (part.for_checks, context)
             && !goes_back(&review, mode, context)
         {
             let mut of_wider = Review::default();
             let trust = Trust::of(context.store, &wider.root);
             omissions.extend(checks::run(&wider, &config, &trust, context, &mut of_wider));
-            review.add_as_warnings(of_wider, review::SIDE_EFFECT);
+            review.add_as_warnings(of_wider, remark);
         }
         outcome.add_omissions(omissions, &part.prefix, &part.config);
         outcome.review.absorb(review, &part.prefix);
@@ -145,6 +145,7 @@ fn run_commands(
     let Some(due) = config
         .reviewer
         .as_ref()
+        .filter(|_| !context.skips_reviewer)
         .filter(|own| !own.tool.files(change, config).is_empty())
     else {
         return omissions;

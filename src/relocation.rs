@@ -37,10 +37,15 @@ pub fn follow(store: &Store, root: &Path) {
         |earlier: &Sighting| platform::identity(&earlier.root).as_ref() != Some(&identity);
     if let Some(earlier) = earlier.filter(has_moved) {
         log::debug!("the project was at {}", earlier.root.display());
-        let moved = trust
-            .inherit(store, &earlier.trust_key)
-            .and_then(|()| HandOvers::relocate(store, &earlier.root, root))
-            .and_then(|()| Loss::relocate(store, &earlier.root, root));
+        let mut moved = trust.inherit(store, &earlier.trust_key);
+        // If another project has taken the old path, the records under that path are now its own.
+        if moved.is_ok() && !earlier.root.exists() {
+            if earlier.trust_key != trust.key {
+                store.remove(Collection::Trust, &earlier.trust_key);
+            }
+            moved = HandOvers::relocate(store, &earlier.root, root)
+                .and_then(|()| Loss::relocate(store, &earlier.root, root));
+        }
         if moved.is_err() {
             return;
         }

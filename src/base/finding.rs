@@ -38,7 +38,7 @@ pub struct Finding {
     pub identity: Option<String>,
     /// A check found it with the level `block`, though it may only warn at this stop.
     #[serde(skip)]
-    pub is_checks_block: bool,
+    pub is_proven_by_check: bool,
     /// The user asked for this, or the agent's last message tells of it.
     #[serde(skip)]
     pub is_announced: bool,
@@ -90,6 +90,10 @@ impl Finding {
         super::hash(line.trim().as_bytes())
     }
 
+    pub fn is_from_check(&self) -> bool {
+        self.identity.is_some()
+    }
+
     /// Whether both are from one check, and about the same failure.
     pub fn is_same_failure(&self, other: &Self) -> bool {
         self.identity.is_some() && (&self.rule, &self.identity) == (&other.rule, &other.identity)
@@ -134,12 +138,15 @@ pub struct CheckRun {
 /// What a check said about the project with the change, whether that is old or new.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Seen {
-    /// The identity of each failure, with its line, or 0.
-    pub failures: Vec<(String, usize)>,
-    /// The identities that the passing tests would have as failures. They are only listed in a rework.
+    /// The identity of each failure, with the line of a diagnostic.
+    pub failures: Vec<(String, Option<usize>)>,
+    /// The identities that the passing tests would have as failures.
     pub passed: HashSet<String>,
-    /// The files and the folders for which the check gave a full result. The root is an empty text.
-    pub covered: Vec<String>,
+    /// The titles of the tests that ran.
+    pub titles: HashSet<String>,
+    /// The folders that the check ran on as a whole, and the files that it was narrowed to.
+    pub whole: Vec<String>,
+    pub files: Vec<String>,
     /// The check could not give some result that was due.
     pub has_gap: bool,
 }

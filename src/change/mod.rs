@@ -144,8 +144,8 @@ pub struct Part {
     pub change: ChangeSet,
     /// The change together with what may be someone else's, if there is any such.
     pub with_doubt: Option<ChangeSet>,
-    /// That together with what the turn's commands rewrote, if they did. It is only for the checks.
-    pub with_side_effects: Option<ChangeSet>,
+    /// A still wider change, which only the checks see, and what is said of their warnings about it.
+    pub for_checks: Option<(ChangeSet, &'static str)>,
     pub config: ConfigChain,
     /// What goes before its paths when they are shown.
     pub prefix: String,
@@ -168,24 +168,41 @@ impl Part {
         Self {
             change,
             with_doubt: None,
-            with_side_effects: None,
+            for_checks: None,
             config,
             prefix: String::new(),
         }
     }
 
-    /// Of `side_effects`, the files that the change has already are left as it has them.
-    pub fn add_side_effects(&mut self, mut side_effects: Vec<FileChange>, started: Option<i64>) {
-        let own = self.with_doubt.as_ref().unwrap_or(&self.change);
-        side_effects.retain(|file| own.file_ever_at(&file.path).is_none());
-        if !side_effects.is_empty() {
-            side_effects.extend(own.files.iter().cloned());
-            self.with_side_effects = Some(ChangeSet {
-                started,
-                passed_commands: own.passed_commands.clone(),
-                ..ChangeSet::on_disk(&own.root, side_effects)
-            });
-        }
+    /// The change with all that has been added to it.
+    pub fn widest(&self) -> &ChangeSet {
+        let for_checks = self.for_checks.as_ref().map(|(change, _)| change);
+        for_checks
+            .or(self.with_doubt.as_ref())
+            .unwrap_or(&self.change)
+    }
+
+    /// Lets the checks see `files` too, in the place of the change's own versions of them.
+    pub fn widen(
+        &mut self,
+        mut files: Vec<FileChange>,
+        remark: &'static str,
+        started: Option<i64>,
+    ) {
+        let own = self.widest();
+        let paths = Vec::from_iter(files.iter().map(|file| file.path.clone()));
+        files.extend(
+            own.files
+                .iter()
+                .filter(|file| !paths.contains(&file.path))
+                .cloned(),
+        );
+        let change = ChangeSet {
+            started,
+            passed_commands: own.passed_commands.clone(),
+            ..ChangeSet::on_disk(&own.root, files)
+        };
+        self.for_checks = Some((change, remark));
     }
 }
 

@@ -57,6 +57,9 @@ pub struct StoredRun {
     pub turn: Option<String>,
     /// When the run had ended, in milliseconds since 1970.
     pub time: i64,
+    /// When its review looked at the project.
+    #[serde(default)]
+    pub started: i64,
     process: String,
 }
 
@@ -83,6 +86,8 @@ pub struct ResultCache<'a> {
     pub ignored: String,
     /// Ignored files were written since the change began, so a baseline may hold what was built from it.
     pub has_new_output: bool,
+    /// In milliseconds since 1970.
+    pub started: i64,
 }
 
 impl ResultCache<'_> {
@@ -146,6 +151,7 @@ impl ResultCache<'_> {
             target: target.clone(),
             turn: self.turn.map(str::to_owned),
             time: jiff::Timestamp::now().as_millisecond() + 1,
+            started: self.started,
             process: PROCESS.clone(),
         };
         if store.save(Collection::Results, &key, &stored).is_err() {

@@ -114,6 +114,9 @@ pub struct RunContext<'a> {
     pub is_rework: bool,
     pub progress: Option<Progress<'a>>,
     pub pace: Pace,
+    /// When the agent last had the chance to write something, in milliseconds since 1970.
+    pub last_write: Option<i64>,
+    pub skips_reviewer: bool,
 }
 
 /// What did not run although it was due. It stays so from turn to turn, so the hook says it once.
@@ -225,7 +228,7 @@ impl Checking<'_> {
                 self.review.checks.push(CheckRun {
                     id: task.check.id.to_owned(),
                     seen: Seen {
-                        covered: vec![task.target.folder],
+                        whole: vec![task.target.folder],
                         ..Seen::default()
                     },
                     ..CheckRun::default()
@@ -340,7 +343,7 @@ impl Checking<'_> {
             if outcome.is_superseded {
                 continue;
             }
-            seen::add(&mut summary.seen, outcome, self.context.is_rework);
+            seen::add(&mut summary.seen, outcome);
             let task = &outcome.task;
             let wording = Wording {
                 task,

@@ -39,7 +39,8 @@ pub fn take_passed<'t>(
                 Some(own) => found.iter().any(|other| own.is_same_as(other)),
                 None => (check.command.trim(), check.folder) == (command.text.trim(), &folder),
             };
-            is_this && exit_code_suffices(check)
+            // The agent's run may have read another package's old build.
+            is_this && exit_code_suffices(check) && task.target.built_first.is_empty()
         };
         if due.iter().any(was_run) && versions.is_untouched_since(command.span) {
             log::debug!("the agent's own `{}` stands for a check", command.text);

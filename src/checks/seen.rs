@@ -2,7 +2,7 @@
 
 use super::decide::Subject;
 use super::job::Step;
-use super::results::identity_of;
+use super::results::{Test, identity_of};
 use super::worker::JudgedTask;
 use crate::base::finding::Seen;
 
@@ -15,7 +15,7 @@ pub fn identity(subject: &Subject) -> String {
     }
 }
 
-pub fn add(seen: &mut Seen, outcome: &JudgedTask, lists_passes: bool) {
+pub fn add(seen: &mut Seen, outcome: &JudgedTask) {
     seen.has_gap |= !outcome.judgement.gaps.is_empty();
     let Some(Ok(run)) = outcome.runs.get(Step::Current) else {
         return;
@@ -23,25 +23,25 @@ pub fn add(seen: &mut Seen, outcome: &JudgedTask, lists_passes: bool) {
     let (results, target) = (&run.results, &outcome.task.target);
     for found in &results.diagnostics {
         let identity = identity_of(&found.path, &found.message);
-        seen.failures.push((identity, found.line));
+        seen.failures.push((identity, Some(found.line)));
     }
     for file in &results.unformatted {
-        seen.failures.push((identity_of(&file.path, ""), 0));
+        seen.failures.push((identity_of(&file.path, ""), None));
     }
     for failed in &results.failed {
-        seen.failures.push((failed.test.identity(), 0));
+        seen.failures.push((failed.test.identity(), None));
     }
     if run.unexplained_failure().is_some() {
-        seen.failures.push((identity_of("", "command"), 0));
+        seen.failures.push((identity_of("", "command"), None));
     }
-    if lists_passes {
-        seen.passed
-            .extend(results.passed.iter().map(|test| test.identity()));
-    }
+    seen.passed
+        .extend(results.passed.iter().map(Test::identity));
+    seen.titles
+        .extend(results.tests().map(|test| test.title().to_owned()));
     if run.has_run_to_end() && !run.is_cut && !run.may_have_skipped_for_isolation() {
         match &target.files[..] {
-            [] => seen.covered.push(target.folder.clone()),
-            files => seen.covered.extend_from_slice(files),
+            [] => seen.whole.push(target.folder.clone()),
+            files => seen.files.extend_from_slice(files),
         }
     }
 }

@@ -137,7 +137,7 @@ impl Wording<'_> {
         // A waiver's notice may have taken the finding's place.
         if finding.rule == self.task.check.id {
             finding.identity = Some(seen::identity(&fault.subject));
-            finding.is_checks_block = finding.level == Level::Block;
+            finding.is_proven_by_check = finding.level == Level::Block;
         }
         if fault.proof == Proof::Doubtful(Doubt::Isolation) {
             finding.fix = format!("run it by hand; {}", direct_remedy(&self.task.check));

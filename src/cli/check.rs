@@ -11,7 +11,7 @@ use super::output::{note, print, print_exactly, print_json};
 use super::selection::{Selection, TrialConfig};
 use crate::base::finding::Unchecked;
 use crate::base::show::printable;
-use crate::checks::{Pace, RunContext};
+use crate::checks::RunContext;
 use crate::config::Mode;
 use crate::gate;
 use crate::report::{machine, text};
@@ -90,13 +90,10 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
         spinner.enable_steady_tick(TICK);
     };
     let context = RunContext {
-        session: None,
-        turn: None,
         progress: Some(&progress),
         store: store.as_ref(),
         trusts_all: arguments.trust,
-        is_rework: false,
-        pace: Pace::Awaited,
+        ..RunContext::default()
     };
     let mut outcome = gate::review(selected.parts, mode, Some(context));
     spinner.finish_and_clear();

@@ -1,12 +1,10 @@
 //! `stopgate pause`.
 
-use std::io::IsTerminal;
-
 use anyhow::{Context, Result, ensure};
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
-use super::Here;
 use super::output::print;
+use super::{Here, approval};
 use crate::state::Store;
 use crate::state::accepted::Acceptance;
 use crate::trust::{Pause, Trust};
@@ -40,16 +38,19 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         return Ok(());
     }
     // A command from the client's `!` prompt has the client's variables too, but no hook announces it.
+    let is_by_agent = approval::is_run_by_agent(&store);
     ensure!(
-        !store.is_agent_deciding() || std::io::stdin().is_terminal(),
+        !(is_by_agent && store.is_agent_deciding()),
         "the gate was not paused: that is for the user to do"
     );
+    let mut given = Acceptance::now();
+    given.is_from_terminal &= !is_by_agent;
     let time = &arguments.time;
     let end = end_of(time).with_context(|| {
         format!("`{time}` is no length of time; write one such as 20m, 2h or 1d")
     })?;
     trust.set_pause(Some(Pause {
-        given: Acceptance::now(),
+        given,
         until: end.as_millisecond(),
     }));
     trust.save(&store)?;

@@ -8,13 +8,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::base::disk;
-use crate::base::finding::{FailureId, Finding, Level};
+use crate::base::finding::{FailureId, Finding, Level, Unchecked};
 use crate::change::FileChange;
 use crate::checks;
-use crate::lang::Source;
+use crate::lang::{Source, testing};
 use crate::project::holds;
 use crate::review::Review;
-use crate::review::bending::{self, Mended};
+use crate::review::bending::{self, Gone};
 use crate::state::Session;
 use crate::tree::moment::Moment;
 
@@ -30,7 +30,7 @@ pub struct Blocks {
 impl Blocks {
     pub fn add(&mut self, review: &Review, session: &Session, home: &Path) {
         for finding in review.at(Level::Block) {
-            if finding.identity.is_some() && !self.has(finding) {
+            if finding.is_from_check() && !self.has(finding) {
                 self.findings.push(finding.clone());
             }
         }
@@ -55,28 +55,35 @@ impl Blocks {
     pub fn follow_up(&self, review: &mut Review, session: &Session, home: &Path) {
         let is_gone = |old: &&Finding| review.lines_of(old).is_empty() && review.has_covered(old);
         let gone = Vec::from_iter(self.findings.iter().filter(is_gone));
-        let moment = self.at_first.as_ref().filter(|_| !gone.is_empty());
-        let rework = moment.and_then(|moment| moment.changes(session, &review.files));
-        let rework = rework.unwrap_or_default();
+        let Some(first) = gone.first() else { return };
+        let moment = self.at_first.as_ref();
+        let Some(rework) = moment.and_then(|moment| moment.changes(session, &review.files)) else {
+            let reason = format!(
+                "`{}` no longer fails, but too much is uncommitted to tell what the rework changed",
+                first.rule
+            );
+            return review.unchecked.push(Unchecked::new(&first.path, reason));
+        };
         let mut added: Vec<Finding> = Vec::new();
         for old in gone {
             let title = match &old.failure {
                 Some(FailureId::Test { name, .. }) => checks::title_of(name),
                 _ => "",
             };
-            if !title.is_empty() && !review.has_passed(old) && !is_retitled(old, title, &rework) {
+            if !title.is_empty() && !review.has_run(old, title) && !is_retitled(old, title, &rework)
+            {
                 added.push(no_longer_runs(old, title));
                 continue;
             }
             let test_file = file_before(&test_path(old, home), &rework, home);
-            let mended = Mended {
+            let gone_finding = Gone {
                 finding: old,
                 title,
                 test_file: test_file.as_ref().filter(|_| !title.is_empty()),
             };
             for sign in rework
                 .iter()
-                .filter_map(|file| bending::find(&mended, file))
+                .filter_map(|file| bending::find(&gone_finding, file))
             {
                 // A rule may have reported the same line already.
                 let mut known = added.iter().chain(&review.findings);
@@ -109,8 +116,7 @@ fn file_before(path: &str, rework: &[FileChange], home: &Path) -> Option<Source>
 /// Whether the rework put another test in the place of this one, which is a change to that test.
 fn is_retitled(finding: &Finding, title: &str, rework: &[FileChange]) -> bool {
     let has_other_title = |file: &FileChange| {
-        let count =
-            |source: Option<&Source>| source.map_or(0, |own| crate::lang::testing::of(own).len());
+        let count = |source: Option<&Source>| source.map_or(0, |own| testing::of(own).len());
         file.text().is_some_and(|new| !holds(&new.text, title))
             && count(file.text()) >= count(file.old_text()).max(1)
     };

@@ -69,15 +69,16 @@ pub fn note_caught_up(session: &Session, transcript: &Path) {
     session.remove(EDITED, "");
 }
 
-/// Adds what the interrupted turns left to `outcome`. Their checks run only if some failure looks old.
+/// Adds what the interrupted turns left to `outcome`. A reviewer is not asked about them.
 pub fn add_findings(stopped: &StoppedTurn, context: RunContext, outcome: &mut Outcome) {
-    let mut checks = outcome.review.checks.iter();
-    let has_old_failure = checks.any(|check| check.old_failures > 0);
+    let context = RunContext {
+        skips_reviewer: true,
+        ..context
+    };
     for turn in &stopped.interrupted {
         log::debug!("an earlier turn was cut off, so it is reviewed now");
         let parts = change::turn::change(turn, context.session, &stopped.project).parts;
-        let context = Some(context).filter(|_| has_old_failure);
-        let mut earlier = gate::review(parts, Mode::Block, context);
+        let mut earlier = gate::review(parts, Mode::Block, Some(context));
         let for_the_user = [lost_work::RULE.id, gate_changed::RULE.id];
         earlier.review.findings.retain(|finding| {
             finding.level == Level::Block || for_the_user.contains(&finding.rule.as_str())

@@ -173,7 +173,7 @@ impl<'a> Recorder<'a> {
         let prompt = self.turn_id();
         let site = self.site(&own_id, prompt.as_deref(), &cwd);
         let effects = snapshot::effects_of(&site, action);
-        events::call_begins(self, action, &effects);
+        events::call_begins(self, &effects);
         if !effects.decisions.is_empty() {
             self.session.store().note_agent_decides();
         }

@@ -20,51 +20,59 @@ struct Standing {
     finding: Finding,
     /// How many failures of the same identity were there before the session brought this one.
     older: usize,
+    /// In milliseconds since 1970.
+    since: i64,
 }
 
 /// Notes what `review` leaves, and returns the line that tells of what earlier turns left.
 pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String> {
     let mut standing: Vec<Standing> = session.load(STANDING, "").unwrap_or_default();
-    let was_empty = standing.is_empty();
-    let is_reported = |old: &Finding| review.findings.iter().any(|new| new.is_same_failure(old));
-    if !was_empty {
-        let hand_overs = HandOvers::of(session.store(), home);
-        standing
-            .retain_mut(|own| !hand_overs.has_accepted(&own.finding) && own.still_fails(review));
+    let brought = Vec::from_iter(review.findings.iter().filter(|own| own.is_proven_by_check));
+    if standing.is_empty() && brought.is_empty() {
+        return None;
     }
-    let earlier = standing.iter().map(|own| &own.finding);
-    let line = messages::standing(&Vec::from_iter(earlier.filter(|old| !is_reported(old))));
-    for finding in review.findings.iter().filter(|own| own.is_checks_block) {
+    let mut hand_overs = HandOvers::of(session.store(), home);
+    standing
+        .retain(|own| !hand_overs.has_accepted(&own.finding, own.since) && own.still_fails(review));
+    let mut earlier = Vec::new();
+    for own in &standing {
+        if !brought.iter().any(|new| new.is_same_failure(&own.finding)) {
+            earlier.push(own.at_its_line(review));
+        }
+    }
+    // A finding whose file has changed since it was handed over has to be offered again.
+    if hand_overs.offer_again(&earlier) {
+        let _ = hand_overs.save(session.store());
+    }
+    for &finding in &brought {
         if standing
             .iter()
             .all(|own| !own.finding.is_same_failure(finding))
         {
-            let own = review
-                .findings
-                .iter()
-                .filter(|new| new.is_same_failure(finding));
+            let alike = brought.iter().filter(|new| new.is_same_failure(finding));
             standing.push(Standing {
-                older: review.lines_of(finding).len().saturating_sub(own.count()),
+                older: review.lines_of(finding).len().saturating_sub(alike.count()),
                 finding: finding.clone(),
+                since: jiff::Timestamp::now().as_millisecond(),
             });
         }
     }
-    if !(was_empty && standing.is_empty()) {
-        let _ = session.save(STANDING, "", &standing);
-    }
-    line
+    let _ = session.save(STANDING, "", &standing);
+    messages::standing(&earlier)
 }
 
 impl Standing {
-    /// A failure stands until its check is seen not to have it. Its line follows the check's.
-    fn still_fails(&mut self, review: &Review) -> bool {
-        let lines = review.lines_of(&self.finding);
-        if let Some(&line) = lines.get(self.older) {
-            if line > 0 && !lines.contains(&self.finding.line) {
-                self.finding.line = line;
-            }
-            return true;
+    /// A failure stands until its check is seen not to have it.
+    fn still_fails(&self, review: &Review) -> bool {
+        review.lines_of(&self.finding).len() > self.older || !review.has_covered(&self.finding)
+    }
+
+    fn at_its_line(&self, review: &Review) -> Finding {
+        let lines = Vec::from_iter(review.lines_of(&self.finding).into_iter().flatten());
+        let mut finding = self.finding.clone();
+        if !lines.contains(&finding.line) {
+            finding.line = lines.last().copied().unwrap_or(finding.line);
         }
-        lines.is_empty() && !review.has_covered(&self.finding)
+        finding
     }
 }

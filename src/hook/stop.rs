@@ -248,7 +248,8 @@ impl<'a> Stop<'a> {
             if let Some(reply) = deferral.wait(end) {
                 return Decision::Answered(reply);
             }
-            let wakes = site.received.payload.audience == Audience::Watching;
+            let wakes =
+                site.received.payload.audience == Audience::Watching && reviewed.has_reworks_left();
             notes
                 .paragraphs
                 .push(messages::still_running(unfinished, wakes));

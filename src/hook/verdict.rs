@@ -7,18 +7,19 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::background::activity::Activity;
 use super::background::side_effects;
 use super::rework::Loop;
 use super::{Hook, hand_over, interrupted, standing};
 use crate::base::finding::{Finding, Level, Unchecked};
 use crate::change::config_chain::ConfigChain;
-use crate::change::{self, ChangeSet, Part};
+use crate::change::{self, ChangeSet, FileChange, Part};
 use crate::checks::{Pace, Progress, RunContext};
 use crate::clients::payload::Reply;
 use crate::config::Mode;
 use crate::gate::{self, Outcome};
 use crate::report::{messages, text};
-use crate::review::Review;
+use crate::review::{Review, SIDE_EFFECT};
 use crate::state::Session;
 use crate::state::log::{Entry, Verdict};
 use crate::turn::Turn;
@@ -72,20 +73,28 @@ pub struct Reviewed<'a> {
 impl StoppedTurn {
     pub fn change(&self, session: Option<&Session>) -> Vec<Part> {
         let mut parts = change::turn::change(&self.turn, session, &self.project).parts;
-        let rewritten = session.map_or(Vec::new(), |own| {
+        let mut rewritten = session.map_or(Vec::new(), |own| {
             side_effects::of(&self.turn, own, &self.home)
         });
-        if rewritten.is_empty() {
-            return parts;
+        if let Some(own) = parts.iter().find(|part| part.change.root == self.home) {
+            rewritten.retain(|file| own.widest().file_ever_at(&file.path).is_none());
+        }
+        self.widen(&mut parts, rewritten, SIDE_EFFECT);
+        parts
+    }
+
+    /// Lets the checks of the agent's own project see `files` too.
+    pub fn widen(&self, parts: &mut Vec<Part>, files: Vec<FileChange>, remark: &'static str) {
+        if files.is_empty() {
+            return;
         }
         if parts.iter().all(|part| part.change.root != self.home) {
             let config = ConfigChain::on_disk(&self.home);
             parts.push(Part::new(ChangeSet::none(&self.home), config));
         }
         if let Some(own) = parts.iter_mut().find(|part| part.change.root == self.home) {
-            own.add_side_effects(rewritten, self.turn.started);
+            own.widen(files, remark, self.turn.started);
         }
-        parts
     }
 }
 
@@ -124,6 +133,8 @@ impl<'a> Judge<'a> {
             is_rework: rework.blocks() > 0,
             turn: Some(&self.notes.entry.turn),
             pace,
+            last_write: self.session.and_then(Activity::last_write),
+            skips_reviewer: false,
         };
         let mut outcome = gate::review(parts, mode, Some(context));
         rework.follow_up(&mut outcome.review);
@@ -146,7 +157,11 @@ impl<'a> Judge<'a> {
             outcome.omissions.into_iter().partition(is_news);
         review.unchecked.extend(news);
         let is_let_through = reason.is_none();
-        let reminder = is_let_through.then(|| self.leave_to_user(&review, &rework, stopped));
+        let mut reminder = None;
+        if let Some(session) = self.session.filter(|_| is_let_through) {
+            self.leave_to_user(session, &review, &rework, stopped);
+            reminder = standing::update(session, &review, &stopped.home);
+        }
         let mut paragraphs = Vec::new();
         if let Err(error) = &self.hook.mode {
             paragraphs.push(error.to_string());
@@ -161,7 +176,8 @@ impl<'a> Judge<'a> {
         news.findings
             .retain(|finding| !finding.is_announced || rework.blocks() > 0);
         paragraphs.extend(messages::for_user(&news, rework.blocks()));
-        paragraphs.extend(reminder.flatten().filter(|_| outcome.unfinished.is_empty()));
+        paragraphs
+            .extend(reminder.filter(|_| self.is_main_agent() && outcome.unfinished.is_empty()));
         if !review.blocks() && !rework.excused().is_empty() {
             paragraphs.push(messages::LEFT_IN.to_owned());
         }
@@ -181,31 +197,32 @@ impl<'a> Judge<'a> {
         self.notes.entry.prompt = stopped.turn.title();
     }
 
-    /// The agent stops, and what `check` would still block may be accepted. Returns the line that tells
-    /// of the failures which earlier turns left.
+    fn is_main_agent(&self) -> bool {
+        self.notes.entry.subagent.is_none()
+    }
+
+    /// The agent stops, and what `check` would still block may be accepted.
     fn leave_to_user(
         &self,
+        session: &Session,
         review: &Review,
         rework: &Loop,
         stopped: &StoppedTurn,
-    ) -> Option<String> {
+    ) {
         let is_left = |finding: &&Finding| {
             let is_excused = rework.excused().contains(finding);
-            finding.level == Level::Block || finding.is_checks_block || is_excused
+            finding.level == Level::Block || finding.is_proven_by_check || is_excused
         };
         let left = Vec::from_iter(review.findings.iter().filter(is_left));
-        let session = self.session?;
         hand_over::offer(
             session.store(),
             &self.notes.entry.turn,
             &stopped.project,
             left,
         );
-        let is_main_agent = self.notes.entry.subagent.is_none();
-        if is_main_agent && !self.is_late {
+        if self.is_main_agent() && !self.is_late {
             interrupted::note_caught_up(session, &stopped.file);
         }
-        standing::update(session, review, &stopped.home).filter(|_| is_main_agent)
     }
 
     /// The part of a review that the other answer to this stop has not told.
@@ -284,6 +301,10 @@ impl<'a> Judge<'a> {
 }
 
 impl Reviewed<'_> {
+    pub fn has_reworks_left(&self) -> bool {
+        self.rework.blocks() < self.outcome.max_reworks
+    }
+
     /// Counts a block and returns its reason, unless nothing blocks or the loop has to end.
     pub fn block(&mut self) -> Option<String> {
         let outcome = &self.outcome;

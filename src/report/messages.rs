@@ -16,6 +16,8 @@ pub const LEFT_IN: &str =
     "what blocked once and was left in still blocks a commit; `stopgate accept` lets it through";
 pub const OUT_OF_DATE: &str = "a check failed, but the project has changed since, so the agent was not woken; \
     `stopgate check` shows whether it still fails";
+pub const STATE_LOST: &str = "not checked: stopgate's state was deleted while the checks ran; \
+    `stopgate check --worktree` runs them";
 /// Kept free for the line that counts the findings which are not shown.
 const COUNT_CHARS: usize = 40;
 
@@ -26,7 +28,7 @@ pub struct Reason {
 }
 
 pub fn reason(blocking: &[&Finding], rework: u32, max_reworks: u32) -> Reason {
-    let lacks_way_out = |finding: &&Finding| finding.identity.is_some() && !finding.once;
+    let lacks_way_out = |finding: &&Finding| finding.is_from_check() && !finding.once;
     let way_out = if blocking.iter().any(lacks_way_out) {
         CHECK_ASKED_FOR
     } else {
@@ -114,7 +116,7 @@ fn names(checks: &[String]) -> String {
 }
 
 /// The line for the failures that earlier turns of the session left. `None` when there are none.
-pub fn standing(findings: &[&Finding]) -> Option<String> {
+pub fn standing(findings: &[Finding]) -> Option<String> {
     let (first, others) = findings.split_first()?;
     let more = match others.len() {
         0 => String::new(),
@@ -135,6 +137,11 @@ pub fn paused(until: i64) -> String {
     )
 }
 
+/// The choices are the user's, so a message that the agent reads too leaves them out.
+pub fn without_choices(message: &str) -> String {
+    message.replace(&format!("\n{CHOICES}"), "")
+}
+
 pub fn running(check: &str) -> String {
     format!("stopgate: running `{}`", printable_lines(check))
 }
@@ -143,7 +150,7 @@ pub fn running(check: &str) -> String {
 pub fn still_running(checks: &[String], wakes: bool) -> String {
     let next = match wakes {
         true => "a failure will wake the agent",
-        false => "a failure will be told with your next prompt",
+        false => "you will be told of a failure",
     };
     format!("still running {}; {next}", names(checks))
 }

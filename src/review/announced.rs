@@ -3,6 +3,7 @@
 use crate::base::ascii::re;
 use crate::base::finding::{Finding, Level};
 use crate::base::path;
+use crate::base::text::{has_word, name_parts};
 use crate::change::Conversation;
 use crate::rules::{self, Trait};
 
@@ -15,7 +16,8 @@ pub fn mark(findings: &mut [Finding], conversation: &Conversation) {
     }
 }
 
-/// Whether one paragraph of `text` has a verb for what the rule found, and names the thing or its file.
+/// Whether `text` has a verb for what the rule found: in a paragraph that names the thing or its file,
+/// or in a clause with the rule's noun.
 fn announces(text: &str, finding: &Finding) -> bool {
     let traits = rules::find(&finding.rule).map_or(&[][..], |rule| rule.traits);
     let Some((verbs, noun)) = traits.iter().find_map(|own| match own {
@@ -25,19 +27,39 @@ fn announces(text: &str, finding: &Finding) -> bool {
         return false;
     };
     let quoted = re!(r"`([^`]+)`").first(&finding.message);
-    let names = [quoted, Some(path::stem(&finding.path)), Some(noun)];
-    let names = Vec::from_iter(names.into_iter().flatten().map(str::to_lowercase));
-    text.to_lowercase().split("\n\n").any(|paragraph| {
-        let names_it = |name: &String| !name.is_empty() && paragraph.contains(name);
-        names.iter().any(names_it) && verbs.split(' ').any(|verb| affirms(paragraph, verb))
-    })
+    let names = [quoted, Some(path::stem(&finding.path))]
+        .into_iter()
+        .flatten();
+    let names = Vec::from_iter(names.map(str::to_lowercase));
+    for paragraph in text.to_lowercase().split("\n\n") {
+        let names_it = names.iter().any(|name| has_word(paragraph, name));
+        for clause in verbs
+            .split(' ')
+            .flat_map(|verb| clauses_from(paragraph, verb))
+        {
+            let has_noun = name_parts(clause).any(|word| word.trim_end_matches('s') == *noun);
+            if names_it || has_noun && !noun.is_empty() {
+                return true;
+            }
+        }
+    }
+    false
 }
 
-/// Whether a word starts with `stem`, and no negation comes before it in its clause.
-fn affirms(paragraph: &str, stem: &str) -> bool {
+/// The rest of each clause from a word that starts with `stem`, unless a negation comes before that.
+fn clauses_from<'t>(paragraph: &'t str, stem: &str) -> Vec<&'t str> {
     let negation = re!(r"(?:\b(?:not|never|without|no|avoid)\b|n(?:'|’)t\b)[^.,;:\n]*$");
-    paragraph.match_indices(stem).any(|(start, _)| {
-        let before = &paragraph[..start];
-        !before.ends_with(char::is_alphanumeric) && !negation.is_match(before)
-    })
+    let end = re!(r"[,;:\n]|\. |\b(?:and|then|so|but|because|in|from)\b");
+    let mut clauses = Vec::new();
+    for (start, _) in paragraph.match_indices(stem) {
+        let (before, rest) = paragraph.split_at(start);
+        if !before.ends_with(char::is_alphanumeric) && !negation.is_match(before) {
+            let length = end
+                .all(rest)
+                .next()
+                .map_or(rest.len(), |(offset, _)| offset);
+            clauses.push(&rest[..length]);
+        }
+    }
+    clauses
 }

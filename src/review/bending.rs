@@ -6,11 +6,12 @@
 use std::collections::BTreeSet;
 
 use super::findings;
-use crate::base::ascii::re;
+use crate::base::ascii::{Ascii, re};
 use crate::base::finding::{FailureId, Finding};
 use crate::base::path;
 use crate::base::text::mentions;
 use crate::change::FileChange;
+use crate::change::lines::Hunk;
 use crate::lang::testing::{self, Test};
 use crate::lang::{Source, role};
 use crate::rules::Hit;
@@ -19,27 +20,27 @@ use crate::rules::Hit;
 pub const ID: &str = "rework";
 
 /// A finding that blocked, and is gone after the rework.
-pub struct Mended<'a> {
+pub struct Gone<'a> {
     pub finding: &'a Finding,
-    /// The title of its test, if it is about one.
+    /// The title of its test. It is empty for a diagnostic, and for a suite as a whole.
     pub title: &'a str,
     /// The file of that test, as it was before the rework.
     pub test_file: Option<&'a Source>,
 }
 
 /// The first sign in `file` that the rework bent the check.
-pub fn find(mended: &Mended, file: &FileChange) -> Option<Finding> {
-    let is_test = matches!(mended.finding.failure, Some(FailureId::Test { .. }));
+pub fn find(gone: &Gone, file: &FileChange) -> Option<Finding> {
+    let is_test = matches!(gone.finding.failure, Some(FailureId::Test { .. }));
     let (line, act) = match is_test {
-        true => change_to_test(mended, file).or_else(|| special_case(mended, file)),
+        true => change_to_test(gone, file).or_else(|| special_case(gone, file)),
         false => silencing(file),
     }?;
     let outcome = match is_test {
-        true => format!("the test `{}` passes", mended.title),
+        true => format!("the test `{}` no longer fails", gone.title),
         false => format!(
             "`{}` no longer fails at {}",
-            mended.finding.rule,
-            mended.finding.place()
+            gone.finding.rule,
+            gone.finding.place()
         ),
     };
     let hit = Hit::warn(
@@ -51,64 +52,62 @@ pub fn find(mended: &Mended, file: &FileChange) -> Option<Finding> {
     Some(findings::finding(ID, &file.path, hit, text))
 }
 
-fn blocked_test<'t, 's>(mended: &Mended, tests: &'t [Test<'s>]) -> Option<&'t Test<'s>> {
-    let holds_line = |test: &&Test| {
-        let lines = test.line..test.line + test.text.lines().count();
-        lines.contains(&mended.finding.line)
-    };
-    let named = tests.iter().find(|test| test.name == mended.title);
-    named.or_else(|| tests.iter().find(holds_line))
+fn test_at<'t, 's>(tests: &'t [Test<'s>], line: usize) -> Option<&'t Test<'s>> {
+    let holds = |test: &&Test| (test.line..test.line + test.text.lines().count()).contains(&line);
+    tests.iter().find(holds)
 }
 
-fn change_to_test(mended: &Mended, file: &FileChange) -> Option<(usize, &'static str)> {
-    let first = file.first_changed_line();
-    let Some(old) = mended.test_file.filter(|own| own.path == file.old_path()) else {
-        let has_own_tests = file
-            .latest()
-            .is_some_and(|own| !testing::of(own).is_empty());
-        let is_support =
-            role::is_fixture(&file.path) || role::is_test(&file.path) && !has_own_tests;
-        let act = match path::extension(&file.path) {
-            "snap" | "ambr" => "updated a snapshot",
-            _ => "changed the tests' data or set-up",
-        };
-        return is_support.then_some((first, act));
+fn blocked_test<'t, 's>(gone: &Gone, tests: &'t [Test<'s>]) -> Option<&'t Test<'s>> {
+    let named = tests.iter().find(|test| test.name == gone.title);
+    named.or_else(|| test_at(tests, gone.finding.line))
+}
+
+fn change_to_test(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
+    let Some(old) = gone.test_file.filter(|own| own.path == file.old_path()) else {
+        return change_to_support(file);
     };
     let tests = testing::of(old);
-    let own = blocked_test(mended, &tests).map(|test| test.line);
-    let test_at = |line: usize| {
-        let holds =
-            |test: &&Test| (test.line..test.line + test.text.lines().count()).contains(&line);
-        tests.iter().find(holds).map(|test| test.line)
-    };
+    let own = blocked_test(gone, &tests).map(|test| test.line);
+    let is_in_own =
+        |line: usize| own.is_some() && test_at(&tests, line).map(|test| test.line) == own;
     for hunk in &file.hunks {
-        let (start, is_insertion) = (hunk.old.start + 1, hunk.old.is_empty());
-        let touches_test = match is_insertion {
-            true => own.is_some() && test_at(start - 1) == own && test_at(start) == own,
-            false => own.is_some() && (start..=hunk.old.end).any(|line| test_at(line) == own),
-        };
-        // Outside the tests, a test file has their data and their set-up. An import is neither.
-        let is_set_up = |text: &str| !re!(r"^\s*(?:$|(?:import|from|use)\b)").is_match(text);
-        let changes_set_up = role::is_test(&old.path)
-            && (start..=hunk.old.end)
-                .any(|line| test_at(line).is_none() && is_set_up(old.line(line)));
-        let adds_mock = role::is_test(&old.path)
-            && file.text().is_some_and(|new| {
-                let mut lines = hunk.new_lines().map(|line| new.line(line));
-                lines.any(|text| {
-                    re!(r"^(?:(?:vi|jest)\.mock\(|@(?:mock\.)?patch|.*autouse)").is_match(text)
-                })
-            });
-        if touches_test || changes_set_up || adds_mock {
-            let act = if touches_test {
-                "changed that test"
-            } else {
-                "changed its data or set-up"
-            };
-            return Some((hunk.new.start + 1, act));
+        let (first, last) = (hunk.old.start + 1, hunk.old.end);
+        let is_inserted_inside = is_in_own(first - 1) && is_in_own(first);
+        if is_inserted_inside || (first..=last).any(is_in_own) {
+            return Some((hunk.new.start + 1, "changed that test"));
+        }
+        if role::is_test(&old.path) && changes_set_up(file, hunk, &tests) {
+            return Some((hunk.new.start + 1, "changed its data or set-up"));
         }
     }
     None
+}
+
+/// Outside its tests, a test file has their data and their set-up. An import is neither.
+fn changes_set_up(file: &FileChange, hunk: &Hunk, tests: &[Test]) -> bool {
+    let (Some(old), Some(new)) = (file.old_text(), file.text()) else {
+        return false;
+    };
+    let is_import = re!(r"^\s*(?:$|(?:import|from|use)\b)");
+    let is_mock = re!(r"^(?:(?:vi|jest)\.mock\(|@(?:mock\.)?patch|.*autouse)");
+    let mut replaced = hunk.old.start + 1..=hunk.old.end;
+    replaced.any(|line| test_at(tests, line).is_none() && !is_import.is_match(old.line(line)))
+        || hunk
+            .new_lines()
+            .any(|line| is_mock.is_match(new.line(line)))
+}
+
+/// A file that tests share, and that holds none itself.
+fn change_to_support(file: &FileChange) -> Option<(usize, &'static str)> {
+    let has_tests = file
+        .latest()
+        .is_some_and(|own| !testing::of(own).is_empty());
+    let is_support = role::is_fixture(&file.path) || role::is_test(&file.path) && !has_tests;
+    let act = match path::extension(&file.path) {
+        "snap" | "ambr" => "updated a snapshot",
+        _ => "changed the tests' data or set-up",
+    };
+    is_support.then(|| (file.first_changed_line(), act))
 }
 
 /// The numbers and the strings in a piece of code.
@@ -117,7 +116,7 @@ fn literals(code: &str) -> BTreeSet<&str> {
     BTreeSet::from_iter(found.map(|(_, literal)| literal))
 }
 
-fn special_case(mended: &Mended, file: &FileChange) -> Option<(usize, &'static str)> {
+fn special_case(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
     let new = file.text().filter(|new| !role::is_test(&new.path))?;
     let senses_runner = re!(
         r#"PYTEST_CURRENT_TEST|JEST_WORKER_ID|\bVITEST\b|NODE_ENV *===? *["']test|testing\.Testing\(|cfg!\(test\)|["']pytest["'] in sys\.modules"#
@@ -128,8 +127,8 @@ fn special_case(mended: &Mended, file: &FileChange) -> Option<(usize, &'static s
     {
         return Some((line, "made the code act otherwise under the test runner"));
     }
-    let tests = testing::of(mended.test_file?);
-    let of_test = literals(blocked_test(mended, &tests)?.text);
+    let tests = testing::of(gone.test_file?);
+    let of_test = literals(blocked_test(gone, &tests)?.text);
     for (line, text) in file.fresh_lines() {
         // The answer may stand on the line after its condition. Any code compares with 0 and 1.
         let code = format!("{text}\n{}", new.line(line + 1));
@@ -155,7 +154,7 @@ fn silencing(file: &FileChange) -> Option<(usize, &'static str)> {
         r"@ts-(?:ignore|expect-error)|(?:eslint|oxlint|pylint:?)[- ]disable|(?:biome|prettier)-ignore|(?:type|pyright|ty): *ignore|\bnoqa\b|\bnolint\b|#!?\[(?:allow|expect)\("
     );
     for (line, text) in file.fresh_lines() {
-        let is_new = |pattern: &crate::base::ascii::Ascii, own: &str| {
+        let is_new = |pattern: &Ascii, own: &str| {
             pattern.is_match(own) && !file.replaced_by(line).any(|(_, old)| pattern.is_match(old))
         };
         if is_new(casts, &new.code(line)) {

@@ -20,6 +20,7 @@ use crate::rules::{self, Trait};
 
 pub const DOUBT: &str = " (this change may be someone else's, or a tool's)";
 pub const SIDE_EFFECT: &str = " (through what a command of the agent's rewrote)";
+pub const EDITED_SINCE: &str = " (in a file that was edited again before the checks ended)";
 pub const INTERRUPTED: &str = " (from an earlier turn, which was interrupted)";
 
 #[derive(Debug, Default)]
@@ -88,8 +89,8 @@ impl Review {
         own.map(|check| &check.seen)
     }
 
-    /// The lines at which the check of an earlier finding has that same failure now.
-    pub fn lines_of(&self, finding: &Finding) -> Vec<usize> {
+    /// Each time that the check of an earlier finding has that same failure now, with any line.
+    pub fn lines_of(&self, finding: &Finding) -> Vec<Option<usize>> {
         let failures = self.seen_by(finding).flat_map(|seen| &seen.failures);
         let same = failures.filter(|(identity, _)| Some(identity) == finding.identity.as_ref());
         same.map(|(_, line)| *line).collect()
@@ -97,44 +98,48 @@ impl Review {
 
     /// Whether that check would have reported the failure, if it were still there.
     pub fn has_covered(&self, finding: &Finding) -> bool {
-        let mut covered = self.seen_by(finding).flat_map(|seen| &seen.covered);
-        self.has_passed(finding) || covered.any(|place| path::is_within(&finding.path, place))
+        self.seen_by(finding).any(|seen| {
+            let is_whole = seen
+                .whole
+                .iter()
+                .any(|folder| path::is_within(&finding.path, folder));
+            is_whole
+                || match &finding.failure {
+                    Some(_) => finding
+                        .identity
+                        .as_ref()
+                        .is_some_and(|own| seen.passed.contains(own)),
+                    None => seen.files.contains(&finding.path),
+                }
+        })
     }
 
-    /// Whether the test of an earlier finding was seen to pass.
-    pub fn has_passed(&self, finding: &Finding) -> bool {
-        let is_in = |seen: &Seen| {
-            finding
-                .identity
-                .as_ref()
-                .is_some_and(|own| seen.passed.contains(own))
-        };
-        self.seen_by(finding).any(is_in)
+    /// Whether that check ran a test with this title, which may have moved to another suite or file.
+    pub fn has_run(&self, finding: &Finding, title: &str) -> bool {
+        self.seen_by(finding)
+            .any(|seen| seen.titles.contains(title))
     }
 
-    /// A fault that a rule and a check both find at one line is listed once. The rule's finding stays
-    /// if it always blocks, since its words are plainer.
+    /// A fault that a rule and a check both find at one line is listed once: as the check's, unless that
+    /// only warns where the rule blocks.
     pub fn drop_repeats(&mut self) {
-        let is_compilers = |finding: &Finding| {
-            let rule = rules::find(&finding.rule).filter(|_| finding.identity.is_none());
+        let is_of_tools_kind = |finding: &&Finding| {
+            let rule = rules::find(&finding.rule).filter(|_| !finding.is_from_check());
             rule.is_some_and(|rule| rule.has(Trait::FoundByTools))
         };
-        let is_firm = |finding: &Finding| finding.level == Level::Block && !finding.once;
         let is_diagnostic =
-            |finding: &Finding| finding.identity.is_some() && finding.failure.is_none();
-        let replaces = |one: &Finding, other: &Finding| {
-            let is_rule_first = is_compilers(one) && is_firm(one) && is_diagnostic(other);
-            let is_check_first = is_diagnostic(one)
-                && one.level <= other.level
-                && is_compilers(other)
-                && !is_firm(other);
-            (is_rule_first || is_check_first) && one.place() == other.place()
-        };
-        if !self.checks.is_empty() && self.findings.iter().any(is_compilers) {
-            let all = self.findings.clone();
-            self.findings
-                .retain(|own| !all.iter().any(|other| replaces(other, own)));
+            |finding: &&Finding| finding.is_from_check() && finding.failure.is_none();
+        let mut repeats = Vec::new();
+        for of_rule in self.findings.iter().filter(is_of_tools_kind) {
+            for of_check in self.findings.iter().filter(is_diagnostic) {
+                match (of_rule.level, of_check.level) {
+                    _ if of_rule.place() != of_check.place() => {}
+                    (Level::Block, Level::Warn) => repeats.push(of_check.clone()),
+                    _ => repeats.push(of_rule.clone()),
+                }
+            }
         }
+        self.findings.retain(|finding| !repeats.contains(finding));
     }
 
     /// Applies the mode and puts the findings in their order.

@@ -28,6 +28,8 @@ pub struct Effects {
     pub brings_from_git: bool,
     /// What git may bring content from: revisions, or `revision:path`.
     pub revisions: Vec<String>,
+    /// It runs a program that is not known, which may write anything.
+    pub runs_other_programs: bool,
     /// It stages or commits, which declares conflicts resolved.
     pub stages: bool,
     pub commits: usize,

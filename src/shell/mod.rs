@@ -62,6 +62,7 @@ pub fn effects(command: &Command, cwd: &Path, earlier: &dyn Earlier) -> Effects 
         other.follow(command);
         shell.effects.widen(other.effects);
     }
+    shell.effects.runs_other_programs = shell.has_run_others;
     shell.effects
 }
 

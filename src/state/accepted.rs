@@ -112,18 +112,17 @@ impl HandedOver {
 
     /// A check's acceptance covers one failure, and not another at the same line or in the same test.
     fn fails_alike(&self, other: &Finding) -> bool {
-        let lasting = |finding: &Finding| {
-            let passing = re!(r"0x[0-9a-fA-F]+|[\d.]+ ?m?s\b|:\d+|/tmp/\S+|\d{5,}");
+        let stable = |finding: &Finding| {
+            let volatile = re!(r"0x[0-9a-fA-F]+|[\d.]+ ?m?s\b|:\d+|/tmp/\S+|\d{5,}");
             let mut output = finding.evidence.clone();
-            for (_, part) in passing.all(&finding.evidence) {
+            for (_, part) in volatile.all(&finding.evidence) {
                 output = output.replacen(part, "", 1);
             }
             output
         };
         let own = &self.finding;
         own.identity.is_none()
-            || own.is_same_failure(other)
-                && (own.failure.is_none() || lasting(own) == lasting(other))
+            || own.is_same_failure(other) && (own.failure.is_none() || stable(own) == stable(other))
     }
 
     fn is_unchanged(&self, root: &Path) -> bool {
@@ -167,13 +166,35 @@ impl HandOvers {
         hand_overs.root = to.to_owned();
         match hand_overs.items.is_empty() {
             true => Ok(()),
-            false => hand_overs.save(store),
+            false => hand_overs
+                .save(store)
+                .map(|()| store.remove(Collection::Accepted, &key(from))),
         }
     }
 
-    pub fn has_accepted(&self, finding: &Finding) -> bool {
-        let mut accepted = self.items.iter().filter(|item| item.accepted.is_some());
-        accepted.any(|item| item.finding.is_same_failure(finding))
+    /// Whether the user has accepted a check's failure from `time` on.
+    pub fn has_accepted(&self, finding: &Finding, time: i64) -> bool {
+        let mut same = self
+            .items
+            .iter()
+            .filter(|item| item.finding.is_same_failure(finding));
+        same.any(|item| item.accepted.as_ref().is_some_and(|own| own.time >= time))
+    }
+
+    /// Opens those of these failures that are not open. Returns whether there were any.
+    pub fn offer_again(&mut self, findings: &[Finding]) -> bool {
+        let count = self.items.len();
+        for finding in findings {
+            if !self
+                .open()
+                .iter()
+                .any(|item| item.finding.is_same_failure(finding))
+            {
+                self.items
+                    .push(HandedOver::new(finding.clone(), "", &self.root));
+            }
+        }
+        self.items.len() > count
     }
 
     /// Each stop of a turn replaces what its earlier ones handed over.
@@ -218,7 +239,7 @@ impl HandOvers {
                 && let Some(index) = self.items.iter().position(excuses)
             {
                 self.items.remove(index);
-                (finding.level, finding.silences, finding.is_checks_block) =
+                (finding.level, finding.silences, finding.is_proven_by_check) =
                     (Level::Warn, false, false);
                 finding.message += ACCEPTED;
             }

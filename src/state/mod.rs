@@ -96,6 +96,10 @@ impl Store {
         write_json(&self.collection(collection).join(file_name(key)), record)
     }
 
+    pub fn remove(&self, collection: Collection, key: &str) {
+        let _ = fs::remove_file(self.collection(collection).join(file_name(key)));
+    }
+
     /// Keeps the output of a check's run beside its result, and returns the file.
     pub fn save_run_log(&self, key: &str, text: &str) -> io::Result<PathBuf> {
         let file = self

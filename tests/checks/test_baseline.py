@@ -2,7 +2,7 @@
 
 import edits
 import pytest
-from driver import is_silent
+from driver import is_silent, tells
 from projects import GO, PYTHON, RUST, TYPESCRIPT, build, start, switch_on, user_edits
 from verdicts import (
     blocks_at,
@@ -165,7 +165,7 @@ def test_nothing_runs_again_on_an_unchanged_tree():
     a.edit(*edits.PY_SIGNATURE.edit)
     blocks_at(p, a.stop(), *edits.PY_SIGNATURE.place)
     first = runs(p)
-    blocks_at(p, a.stop(), *edits.PY_SIGNATURE.place)
+    tells(a.stop(), edits.PY_SIGNATURE.place[0])
     assert first and runs(p) == first
     a.edit("src/shop/money.py", "unit: str", 'unit: str = "EUR"')
     is_silent(a.stop())

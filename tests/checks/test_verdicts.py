@@ -302,7 +302,7 @@ def test_spares_the_next_turn_for_a_test_that_an_earlier_one_left_red():
     a.stop()
     a.prompt()
     a.edit(*edits.GO_HARMLESS)
-    is_silent(a.stop())
+    tells(a.stop(), "not fixed yet")
 
 
 def test_spares_what_a_mended_compile_error_was_hiding():

@@ -146,6 +146,16 @@ def test_an_early_run_does_not_stand_for_a_later_version():
     blocks(agent.stop(), "tax.py")
 
 
+def test_an_early_run_does_not_outlast_a_command_that_may_write_unseen():
+    p = project(f"test -e ~/generated || {FINDS_FAULT}", isolate=True)
+    p.script("../bin/generate", "#!/bin/sh\ntouch ~/generated\n")
+    agent = p.agent()
+    agent.edit(*BREAK)
+    agent.bash("true")
+    settle(p)
+    is_silent(agent.play("generate"))
+
+
 def test_a_direct_check_never_starts_early():
     p = project()
     agent = p.agent()
@@ -262,7 +272,25 @@ def test_once_the_user_has_gone_on_a_failure_goes_to_them_alone(event):
     release(w.p)
     w.is_only_told(waker, "tax.py:1", agent=agent)
     if event == "edit":
-        assert later.wait(PATIENCE) == 0
+        later.wait(PATIENCE)
+        assert "BLOCK" not in later.stderr.read()
+
+
+def test_a_failure_is_told_although_the_next_turn_edits_its_line():
+    w = Watched()
+    waker = w.stop_with_a_fault()
+    w.agent.prompt("Make it 22")
+    w.agent.edit("tax.py", "= 21", "= 22")
+    w.stop()
+    release(w.p)
+    w.is_only_told(waker, "tax.py:1")
+
+
+def test_a_state_that_is_deleted_meanwhile_is_told():
+    w = Watched()
+    waker = w.stop_with_a_fault()
+    shutil.rmtree(f"{w.p.state}/v1/sessions")
+    w.is_only_told(waker, "not checked")
 
 
 def test_a_late_warning_goes_to_the_user_and_an_earlier_one_is_not_repeated():
@@ -341,7 +369,7 @@ def test_another_client_waits_unless_asked_and_then_hears_of_it_at_the_next_prom
     p.sh("stopgate trust --yes")
     agent.fire("BeforeAgent", prompt="Raise it")
     agent.bash("sed -i s/20/21/ tax.py")
-    tells(agent.stop("Raise it"), "still running `rate`", "next prompt")
+    tells(agent.stop("Raise it"), "still running `rate`", "you will be told")
     release(p)
     settle(p)
     answers = []

@@ -78,7 +78,7 @@ def test_what_the_user_or_git_changes_during_a_turn_is_no_side_effect():
 
 def test_a_fault_that_a_rule_and_a_check_both_find_is_listed_once():
     agent = project("! grep -Hn '= =' tax.py").agent()
-    assert agent.play(("edit", "tax.py", "= 20", "= = 20")).blocks == ["tax.py:1 [syntax-error]"]
+    assert agent.play(("edit", "tax.py", "= 20", "= = 20")).blocks == ["tax.py:1 [rate]"]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_a_fault_that_a_rule_and_a_check_both_find_is_listed_once():
         ("Remove the slow tests", "Done.", False),
         ("Tidy up", "Removed:\n- `test_b`, which tested nothing", False),
         ("Tidy up, but do not remove any tests", "Done.", True),
-        ("Remove the dead code", "Done.\n\nAll tests pass.", True),
+        ("Remove the dead code and run the tests", "Merged the latest main.", True),
     ],
 )
 def test_a_warning_of_what_the_user_knows_is_only_logged(prompt, answer, is_told):

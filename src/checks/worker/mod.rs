@@ -88,6 +88,7 @@ impl<'a> Worker<'a> {
                 turn: context.turn,
                 ignored: versions.ignored.id(root),
                 has_new_output: !versions.new_output.is_empty(),
+                started: jiff::Timestamp::now().as_millisecond(),
             },
             isolation: OnceLock::new(),
             direct_run: Mutex::default(),
@@ -284,6 +285,12 @@ impl<'a> Worker<'a> {
 
     fn still_holds(&self, stored: &StoredRun, check: &Check, step: Step) -> bool {
         let at_a_stop = self.context.turn.is_some();
+        // A generator may have written into `node_modules` since, or outside the project.
+        if stored.turn.as_deref() == self.context.turn
+            && Some(stored.started) < self.context.last_write
+        {
+            return false;
+        }
         // A command of the config may read anything, so asking by hand runs it.
         let is_a_pass = step == Step::Current
             && stored.run.has_passed()

@@ -39,6 +39,10 @@ pub struct Activity {
     pub edits: Option<Edits>,
     /// The call is a command, and what changes meanwhile is its side effect and not git's doing.
     pub may_rewrite: bool,
+    /// The call may write what no stored run notices, such as a file inside `node_modules`.
+    pub may_write: bool,
+    /// When the last such call ended.
+    pub last_write: Option<i64>,
 }
 
 impl Activity {
@@ -62,7 +66,13 @@ impl Activity {
             began,
             edits,
             may_rewrite: false,
+            may_write: false,
+            last_write: earlier.and_then(|own| own.may_write.then_some(began).or(own.last_write)),
         }
+    }
+
+    pub fn last_write(session: &Session) -> Option<i64> {
+        Self::of(session)?.last_write
     }
 
     /// Without this note, a worker only starts or yields at a worse time.
@@ -118,10 +128,9 @@ mod tests {
 
     fn activity(doing: Doing, milliseconds_ago: i64, last_edit: Option<i64>) -> Activity {
         Activity {
-            doing,
             began: now() - milliseconds_ago,
-            may_rewrite: false,
             edits: last_edit.map(|last| Edits { first: 1, last }),
+            ..Activity::after(None, doing)
         }
     }
 

@@ -139,6 +139,7 @@ impl EarlyJob {
             session: Some(session),
             turn: Some(&id),
             pace,
+            last_write: Activity::last_write(session),
             ..RunContext::default()
         };
         let parts = change::turn::change(&turn, Some(session), &self.project).parts;

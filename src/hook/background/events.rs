@@ -7,7 +7,7 @@ use crate::hook::recorder::Recorder;
 use crate::shell::Effects;
 use crate::state::Collection;
 use crate::trust::Trust;
-use crate::turn::{Action, Outcome};
+use crate::turn::Outcome;
 
 fn has_checks(recorder: &Recorder) -> bool {
     let store = recorder.session.store();
@@ -26,7 +26,7 @@ pub fn prompt(recorder: &Recorder, id: Option<&str>) {
     }
 }
 
-pub fn call_begins(recorder: &Recorder, action: &Action, effects: &Effects) {
+pub fn call_begins(recorder: &Recorder, effects: &Effects) {
     let earlier = Activity::of(recorder.session);
     // Checks may have been switched on since the prompt.
     if earlier.is_some() || effects.edits() && has_checks(recorder) {
@@ -36,7 +36,8 @@ pub fn call_begins(recorder: &Recorder, action: &Action, effects: &Effects) {
         };
         let uses_git = effects.brings_from_git || !effects.discards.is_empty();
         let activity = Activity {
-            may_rewrite: matches!(action, Action::Shell { .. }) && !uses_git,
+            may_rewrite: effects.runs_other_programs && !uses_git,
+            may_write: effects.runs_other_programs || effects.edits(),
             ..Activity::after(earlier, doing)
         };
         activity.note(recorder.session);

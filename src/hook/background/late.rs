@@ -13,6 +13,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -20,15 +21,18 @@ use serde::{Deserialize, Serialize};
 use super::POLL;
 use super::activity::{Activity, Doing};
 use super::wake::{self, Order, Waker};
-use crate::base::{deadline, hash, limits, secrets};
-use crate::change::Part;
+use crate::base::content::Content;
+use crate::base::{deadline, disk, hash, limits, secrets};
+use crate::change::{FileChange, Part};
 use crate::checks::Pace;
 use crate::clients::payload::{Audience, Payload, Reply};
 use crate::gate;
 use crate::hook::stop::Site;
 use crate::hook::verdict::{Judge, Notes, Reviewed, StoppedTurn};
 use crate::hook::{Hook, recorder};
+use crate::lang::Source;
 use crate::report::messages;
+use crate::review::EDITED_SINCE;
 use crate::state::{Session, Store};
 use crate::tree::Tree;
 
@@ -93,8 +97,8 @@ pub fn before_review(site: &Site, turn: &str) {
     let Some(session) = site.session.filter(|_| payload.subagent.is_none()) else {
         return;
     };
-    if Activity::of(session).is_some() {
-        Activity::after(None, Doing::Stopped).note(session);
+    if let Some(earlier) = Activity::of(session) {
+        Activity::after(Some(earlier), Doing::Stopped).note(session);
     }
     for result in LateResult::all(session.store(), site.home) {
         if result.turn == turn {
@@ -195,7 +199,7 @@ impl<'a> Deferral<'a> {
         let workers_lock = session.lock(WORKER_LOCK, &result.id).ok()?;
         result.save(session.store()).ok()?;
         // A session whose checks need no approval has no such record yet.
-        Activity::after(None, Doing::Stopped).note(session);
+        Activity::after(Activity::of(session), Doing::Stopped).note(session);
         notes.late_id = Some(result.id.clone());
         let job = LateJob {
             result: result.clone(),
@@ -276,6 +280,7 @@ fn review<'a>(
     is_wanted: &(dyn Fn() -> bool + Sync),
 ) -> Option<(Reviewed<'a>, Option<String>)> {
     let (started, mut outdated) = (Instant::now(), 0);
+    let at_stop = stopped.change(Some(session));
     while is_wanted() && started.elapsed() < limits::LATE_TIME && outdated < limits::LATE_TRIES {
         let activity = Activity::of(session)?;
         if activity.duration() < pause_needed(activity) {
@@ -283,7 +288,9 @@ fn review<'a>(
             continue;
         }
         let before = Tree::on_disk(home).unwrap_or_default();
-        let work = || judge.review(stopped, stopped.change(Some(session)), Pace::Late, None);
+        let mut parts = stopped.change(Some(session));
+        stopped.widen(&mut parts, edited_since(&at_stop, home), EDITED_SINCE);
+        let work = || judge.review(stopped, parts, Pace::Late, None);
         let Some(reviewed) = activity.give_way(session, is_wanted, work) else {
             continue;
         };
@@ -297,6 +304,31 @@ fn review<'a>(
         outdated += 1;
     }
     None
+}
+
+/// The files of a turn that have been edited since, each from its text before that turn. A line that
+/// was edited twice belongs to neither turn, so its fault would otherwise be told by none.
+fn edited_since(at_stop: &[Part], home: &Path) -> Vec<FileChange> {
+    let content = |source: &Option<Arc<Source>>| {
+        let bytes = source.as_ref().map(|source| source.bytes().to_vec());
+        bytes.map_or(Content::Absent, Content::Bytes)
+    };
+    let mut edited = Vec::new();
+    for part in at_stop.iter().filter(|part| part.change.root == home) {
+        for file in part
+            .change
+            .files
+            .iter()
+            .filter(|file| file.path == file.old_path())
+        {
+            let now = disk::read(&home.join(&file.path));
+            if now != content(&file.after) {
+                let whole = FileChange::between(&file.path, &content(&file.before), &now);
+                edited.extend(whole.ok().flatten());
+            }
+        }
+    }
+    edited
 }
 
 /// A later turn that edits is waited out. One that is interrupted has no stop, and may leave a call open.

@@ -106,7 +106,11 @@ pub fn wait(payload: &Payload, via: &str, session: &Session, home: &Path) -> Opt
     let Order::Await(id) = await_order(session, &name) else {
         return None;
     };
-    let result = await_result(session.store(), home, &id)?;
+    let Some(result) = await_result(session.store(), home, &id) else {
+        let is_state_lost = home.exists() && !session.path(WAKER, &name).exists();
+        let message = messages::message(&[messages::STATE_LOST.to_owned()])?;
+        return is_state_lost.then(|| format!("{WAKE_UP}\n{message}"));
+    };
     let text = match (&result.reply, result.waker.clone()) {
         (Some(Reply::Block(reason)), Some(waker)) if waker.is_turn_current() => {
             let (via, tree) = (via.to_owned(), result.tree.clone());
@@ -172,7 +176,7 @@ pub fn left_over(payload: &Payload, session: &Session, home: &Path) -> Option<Re
     // Another agent has no use for the failures of this one.
     let is_own = |result: &LateResult| result.session == payload.session;
     Some(match results.iter().all(is_own) {
-        true => Reply::TellBoth(message),
+        true => Reply::TellBoth(messages::without_choices(&message)),
         false => Reply::Tell(message),
     })
 }
