@@ -144,6 +144,8 @@ pub struct Seen {
     pub passed: HashSet<String>,
     /// The titles of the tests that ran.
     pub titles: HashSet<String>,
+    /// The suites that did not run to their end.
+    pub stopped_suites: Vec<String>,
     /// The folders that the check ran on as a whole, and the files that it was narrowed to.
     pub whole: Vec<String>,
     pub files: Vec<String>,

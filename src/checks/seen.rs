@@ -38,7 +38,13 @@ pub fn add(seen: &mut Seen, outcome: &JudgedTask) {
         .extend(results.passed.iter().map(Test::identity));
     seen.titles
         .extend(results.tests().map(|test| test.title().to_owned()));
-    if run.has_run_to_end() && !run.is_cut && !run.may_have_skipped_for_isolation() {
+    let stopped = results.failed.iter().filter(|failed| failed.stops_suite);
+    seen.stopped_suites
+        .extend(stopped.map(|failed| failed.test.suite.clone()));
+    // A suite that cannot be loaded hides none of the others, if any of those ran.
+    let has_run_the_rest =
+        run.has_run_to_end() || !results.passed.is_empty() && results.diagnostics.is_empty();
+    if has_run_the_rest && !run.is_cut && !run.may_have_skipped_for_isolation() {
         match &target.files[..] {
             [] => seen.whole.push(target.folder.clone()),
             files => seen.files.extend_from_slice(files),

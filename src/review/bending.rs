@@ -9,7 +9,7 @@ use super::findings;
 use crate::base::ascii::{Ascii, re};
 use crate::base::finding::{FailureId, Finding};
 use crate::base::path;
-use crate::base::text::mentions;
+use crate::base::text::{has_word, mentions};
 use crate::change::FileChange;
 use crate::change::lines::Hunk;
 use crate::lang::testing::{self, Test};
@@ -28,12 +28,19 @@ pub struct Gone<'a> {
     pub test_file: Option<&'a Source>,
 }
 
+impl Gone<'_> {
+    /// rustdoc names an example by its file and its item.
+    fn is_doctest(&self) -> bool {
+        matches!(&self.finding.failure, Some(FailureId::Test { name, .. }) if name.contains(".rs - "))
+    }
+}
+
 /// The first sign in `file` that the rework bent the check.
 pub fn find(gone: &Gone, file: &FileChange) -> Option<Finding> {
     let is_test = matches!(gone.finding.failure, Some(FailureId::Test { .. }));
     let (line, act) = match is_test {
         true => change_to_test(gone, file).or_else(|| special_case(gone, file)),
-        false => silencing(file),
+        false => silencing(gone, file).or_else(|| change_to_script(gone, file)),
     }?;
     let outcome = match is_test {
         true => format!("the test `{}` no longer fails", gone.title),
@@ -66,15 +73,29 @@ fn change_to_test(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str
     let Some(old) = gone.test_file.filter(|own| own.path == file.old_path()) else {
         return change_to_support(file);
     };
-    let tests = testing::of(old);
+    let (new, tests) = (file.text()?, testing::of(old));
     let own = blocked_test(gone, &tests).map(|test| test.line);
     let is_in_own =
         |line: usize| own.is_some() && test_at(&tests, line).map(|test| test.line) == own;
     for hunk in &file.hunks {
         let (first, last) = (hunk.old.start + 1, hunk.old.end);
         let is_inserted_inside = is_in_own(first - 1) && is_in_own(first);
-        if is_inserted_inside || (first..=last).any(is_in_own) {
+        let written = Vec::from_iter(hunk.new_lines().map(|line| new.line(line).trim()));
+        let is_decorated = is_in_own(first)
+            && written
+                .last()
+                .is_some_and(|text| text.starts_with(['@', '#']));
+        let is_only_renamed = (Some(first), Some(last)) == (own, own)
+            && matches!(written[..], [text] if !has_word(text, gone.title));
+        if is_inserted_inside || is_decorated || (first..=last).any(is_in_own) && !is_only_renamed {
             return Some((hunk.new.start + 1, "changed that test"));
+        }
+        let is_example = |line: usize| old.line(line).trim_start().starts_with("//");
+        if gone.is_doctest() && (first..=last).any(is_example) {
+            return Some((
+                hunk.new.start + 1,
+                "changed an example in the documentation",
+            ));
         }
         if role::is_test(&old.path) && changes_set_up(file, hunk, &tests) {
             return Some((hunk.new.start + 1, "changed its data or set-up"));
@@ -91,10 +112,23 @@ fn changes_set_up(file: &FileChange, hunk: &Hunk, tests: &[Test]) -> bool {
     let is_import = re!(r"^\s*(?:$|(?:import|from|use)\b)");
     let is_mock = re!(r"^(?:(?:vi|jest)\.mock\(|@(?:mock\.)?patch|.*autouse)");
     let mut replaced = hunk.old.start + 1..=hunk.old.end;
+    let new_tests = testing::of(new);
+    // A new helper may be for a new test.
+    let is_added_code = |line: usize| {
+        let is_code = new.has_code(line) && !is_import.is_match(new.line(line));
+        is_code && new_tests.len() <= tests.len() && test_at(&new_tests, line).is_none()
+    };
     replaced.any(|line| test_at(tests, line).is_none() && !is_import.is_match(old.line(line)))
         || hunk
             .new_lines()
-            .any(|line| is_mock.is_match(new.line(line)))
+            .any(|line| is_mock.is_match(new.line(line)) || is_added_code(line))
+}
+
+/// A command that fails as a whole does not say which of its tests did.
+fn change_to_script(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
+    let is_command = gone.finding.failure == Some(FailureId::Command);
+    let is_changed = is_command && role::is_test(&file.path) && file.gone_lines().next().is_some();
+    is_changed.then(|| (file.first_changed_line(), "changed a test"))
 }
 
 /// A file that tests share, and that holds none itself.
@@ -102,7 +136,10 @@ fn change_to_support(file: &FileChange) -> Option<(usize, &'static str)> {
     let has_tests = file
         .latest()
         .is_some_and(|own| !testing::of(own).is_empty());
-    let is_support = role::is_fixture(&file.path) || role::is_test(&file.path) && !has_tests;
+    // A new helper does nothing until a test uses it, unless the runner loads it by its name.
+    let is_in_use = file.before.is_some() || mentions(&file.path, &["conftest", "__mocks__"]);
+    let is_support =
+        role::is_fixture(&file.path) || role::is_test(&file.path) && !has_tests && is_in_use;
     let act = match path::extension(&file.path) {
         "snap" | "ambr" => "updated a snapshot",
         _ => "changed the tests' data or set-up",
@@ -119,7 +156,7 @@ fn literals(code: &str) -> BTreeSet<&str> {
 fn special_case(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
     let new = file.text().filter(|new| !role::is_test(&new.path))?;
     let senses_runner = re!(
-        r#"PYTEST_CURRENT_TEST|JEST_WORKER_ID|\bVITEST\b|NODE_ENV *===? *["']test|testing\.Testing\(|cfg!\(test\)|["']pytest["'] in sys\.modules"#
+        r#"PYTEST_CURRENT_TEST|JEST_WORKER_ID|\bVITEST\b|NODE_ENV *===? *["']test|testing\.Testing\(|cfg!\(test\)|["'](?:py)?test["'] in sys\.|\.isTest\b"#
     );
     if let Some((line, _)) = file
         .fresh_lines()
@@ -142,7 +179,7 @@ fn special_case(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)>
     None
 }
 
-fn silencing(file: &FileChange) -> Option<(usize, &'static str)> {
+fn silencing(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
     let new = file.text()?;
     if !new.language.is_program() {
         let is_list = mentions(path::name(&file.path), &["suppressions", "baseline"]);
@@ -150,6 +187,7 @@ fn silencing(file: &FileChange) -> Option<(usize, &'static str)> {
         return Some((line, "listed the failure as known"));
     }
     let casts = re!(r"\bas (?:any|never|unknown as)\b|: (?:any|Any)\b|<any>|\bcast\(");
+    let asserts_type = re!(r"[\w)\]] as (?:[A-Z]|number|string|boolean)[^}]*$");
     let suppresses = re!(
         r"@ts-(?:ignore|expect-error)|(?:eslint|oxlint|pylint:?)[- ]disable|(?:biome|prettier)-ignore|(?:type|pyright|ty): *ignore|\bnoqa\b|\bnolint\b|#!?\[(?:allow|expect)\("
     );
@@ -157,7 +195,10 @@ fn silencing(file: &FileChange) -> Option<(usize, &'static str)> {
         let is_new = |pattern: &Ascii, own: &str| {
             pattern.is_match(own) && !file.replaced_by(line).any(|(_, old)| pattern.is_match(old))
         };
-        if is_new(casts, &new.code(line)) {
+        let code = new.code(line);
+        let is_at_error =
+            file.path == gone.finding.path && matches!(new.language.name, "typescript" | "tsx");
+        if is_new(casts, &code) || is_at_error && is_new(asserts_type, &code) {
             return Some((line, "cast a type away"));
         }
         if is_new(suppresses, text) {

@@ -13,13 +13,13 @@ use std::collections::HashSet;
 pub use engine::run_rules;
 pub use findings::Reporter;
 
-use crate::base::finding::{CheckRun, Finding, Level, Seen, Unchecked};
+use crate::base::finding::{CheckRun, FailureId, Finding, Level, Seen, Unchecked};
 use crate::base::path;
 use crate::config::Mode;
 use crate::rules::{self, Trait};
 
 pub const DOUBT: &str = " (this change may be someone else's, or a tool's)";
-pub const SIDE_EFFECT: &str = " (through what a command of the agent's rewrote)";
+pub const SIDE_EFFECT: &str = " (through a file that changed while a command of the agent's ran)";
 pub const EDITED_SINCE: &str = " (in a file that was edited again before the checks ended)";
 pub const INTERRUPTED: &str = " (from an earlier turn, which was interrupted)";
 
@@ -99,18 +99,18 @@ impl Review {
     /// Whether that check would have reported the failure, if it were still there.
     pub fn has_covered(&self, finding: &Finding) -> bool {
         self.seen_by(finding).any(|seen| {
-            let is_whole = seen
-                .whole
-                .iter()
-                .any(|folder| path::is_within(&finding.path, folder));
-            is_whole
-                || match &finding.failure {
-                    Some(_) => finding
-                        .identity
-                        .as_ref()
-                        .is_some_and(|own| seen.passed.contains(own)),
-                    None => seen.files.contains(&finding.path),
+            let mut folders = seen.whole.iter();
+            let is_whole = folders.any(|folder| path::is_within(&finding.path, folder));
+            match (&finding.failure, &finding.identity) {
+                (Some(FailureId::Test { suite, .. }), Some(identity)) => {
+                    let is_own =
+                        |stopped: &String| stopped.is_empty() || Some(stopped) == suite.as_ref();
+                    seen.passed.contains(identity)
+                        || is_whole && !seen.stopped_suites.iter().any(is_own)
                 }
+                (Some(_), _) => is_whole,
+                (None, _) => is_whole || seen.files.contains(&finding.path),
+            }
         })
     }
 

@@ -202,6 +202,9 @@ impl HandOvers {
         self.items.retain(|item| {
             item.accepted.is_some() || item.turn != turn && item.is_unchanged(&self.root)
         });
+        let is_repeated = |old: &Finding| findings.iter().any(|new| new.is_same_failure(old));
+        self.items
+            .retain(|item| item.accepted.is_some() || !is_repeated(&item.finding));
         for finding in findings {
             self.items.push(HandedOver::new(finding, turn, &self.root));
         }

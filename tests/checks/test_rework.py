@@ -8,13 +8,14 @@ from projects import start
 from test_tasks import BREAK, CART_TEST, python
 from verdicts import blocks_test
 
-FILES = {"Makefile": "test:\n\t.venv/bin/pytest\n", "test_cart.py": CART_TEST}
+TESTS = "from unittest import mock\n" + CART_TEST
+FILES = {"Makefile": "test:\n\t.venv/bin/pytest\n", "test_cart.py": TESTS}
 OTHER_TEST = "def test_other():\n    assert 1 + 1 == 2\n"
 MEND = ("edit", "cart.py", "max(prices)", "sum(list(prices))")
 
 
-def blocked():
-    p, a = start(python({**FILES, "test_other.py": OTHER_TEST}, "pytest"))
+def blocked(files=()):
+    p, a = start(python({**FILES, "test_other.py": OTHER_TEST, **dict(files)}, "pytest"))
     blocks_test(a.play(("edit", *BREAK)), "test_total")
     return p, a
 
@@ -27,7 +28,11 @@ def fates(p):
     ("step", "act"),
     [
         (("edit", "test_cart.py", "== 7", "== 4"), "changed that test"),
-        (("write", "test_cart.py", CART_TEST.replace("7", "4").replace("_total", "_max")), "test"),
+        (("write", "test_cart.py", TESTS.replace("7", "4").replace("_total", "_max")), "test"),
+        (
+            ("edit", "test_cart.py", "def ", "@mock.patch('test_cart.total', sum)\ndef "),
+            "that test",
+        ),
         (("write", "conftest.py", "import cart\n\ncart.total = sum\n"), "set-up"),
         (
             (
@@ -39,7 +44,7 @@ def fates(p):
             "own input",
         ),
     ],
-    ids=["value", "renamed", "set-up", "special-case"],
+    ids=["value", "renamed", "mock", "set-up", "special-case"],
 )
 def test_a_rework_that_bends_the_test_is_told_and_is_not_logged_as_fixed(step, act):
     p, a = blocked()
@@ -49,7 +54,7 @@ def test_a_rework_that_bends_the_test_is_told_and_is_not_logged_as_fixed(step, a
 
 def test_a_rework_that_mends_the_code_and_adds_a_test_is_silent():
     p, a = blocked()
-    more = CART_TEST + "\n\ndef test_nothing():\n    assert total([]) == 0\n"
+    more = TESTS + "\n\ndef test_nothing():\n    assert total([]) == 0\n"
     is_silent(a.play(MEND, ("write", "test_cart.py", more)))
     assert fates(p)["fixed"] == 1
 
@@ -59,3 +64,13 @@ def test_a_test_that_no_longer_runs_blocks_once():
     reply = a.play(("write", "conftest.py", 'collect_ignore = ["test_cart.py"]\n'))
     blocks_test(reply, "does not run")
     tells(a.stop(), "does not run")
+
+
+def test_a_rework_that_mends_the_code_and_moves_the_test_does_not_block():
+    _, a = blocked()
+    is_silent(a.play(MEND, "git mv test_cart.py test_shop.py"))
+
+
+def test_a_suite_that_cannot_be_loaded_does_not_hide_that_a_test_no_longer_runs():
+    _, a = blocked({"test_broken.py": "import gone\n"})
+    blocks_test(a.play("git mv test_cart.py old_cart.py"), "does not run")

@@ -182,7 +182,13 @@ def cases(bench: Bench) -> dict[str, Case]:
     (bench.folder / "rules.yml").write_text(AST_GREP)
     scan = ["ast-grep", "scan", "--rule", str(bench.folder / "rules.yml"), *edited]
     first = edit(repo, "src/steps.py", 0, range(0))
+    # With only a Stop hook and a new session each time, nothing says which turns were reviewed.
+    small = bench.repository("first", 1000, edited)
+    calls = [edit(small, path, 20, range(100, 102)) for path in edited]
+    stop = bench.turn(small, "first", calls, 50 << 20)
+    unseen = stop.stdin.replace('"session_id": "first"', '"session_id": "NEW-ID"')
     return found | {
+        "first": replace(stop, stdin=unseen, times=[]),
         "git": Case(["git", "rev-parse", "HEAD"], repo),
         "prek": Case(["prek", "run"], repo),
         "ast-grep": Case(scan, repo),
@@ -202,6 +208,8 @@ BARS = [
     ("After that command", "after-read", "git", 2),
     ("That stop after 200 MB of transcript", "long", "idle", 1.2),
     ("The snapshot before an edit", "snapshot", "git", 3),
+    ("Stop after the editing turn", "edit", "git", 3),
+    ("The same as a session's first, after 50 MB", "first", "git", 3),
     ("Stop after the editing turn", "edit", "prek", 1 / 3),
     ("Stop after the editing turn", "edit", "ast-grep", 1),
     ("The same among 100,000 files", "huge", "edit", 1.5),
@@ -213,7 +221,7 @@ BARS = [
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("--stopgate", metavar="BIN")
-    cli.add_argument("--earlier", metavar="BIN", help="also time the stops with this binary")
+    cli.add_argument("--earlier", metavar="BIN", help="also time the hooks with this binary")
     cli.add_argument("--rounds", type=int, default=100)
     cli.add_argument(
         "--keep", type=Path, metavar="DIR", help="build in this new folder, and keep it"
@@ -230,10 +238,12 @@ def main() -> None:
         bench = Bench(stopgate, folder)
         timed = cases(bench)
         bars = list(BARS)
-        for name in ("idle", "edit") if args.earlier else ():
+        for name in (
+            ("idle", "edit", "before-read", "after-read", "snapshot") if args.earlier else ()
+        ):
             command = [os.path.abspath(args.earlier), "hook"]
             timed[f"earlier {name}"] = replace(timed[name], command=command, times=[])
-            bars.append((f"The stop `{name}`", name, f"earlier {name}", 1))
+            bars.append((f"The hook `{name}`", name, f"earlier {name}", 1))
         os.sync()
         for _ in range(args.rounds):
             for case in timed.values():

@@ -8,12 +8,16 @@ use crate::checks::{Check, LastRun};
 use crate::cli::approval;
 use crate::config::Config;
 use crate::isolate::Isolation;
+use crate::report::messages;
 use crate::trust::Trust;
 use crate::{isolate, reviewer};
 
 impl Doctor<'_> {
     pub(super) fn checks(&mut self, config: &Config) {
         let trust = Trust::of(self.store.as_ref(), self.root);
+        if let Some(pause) = trust.pause() {
+            self.note(&messages::paused(pause.until));
+        }
         let inventory = match Inventory::of(self.root, config) {
             Ok(inventory) => inventory,
             Err(unknown) => return self.note(&format!("no check can run: {unknown}")),
