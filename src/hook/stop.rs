@@ -206,6 +206,7 @@ impl<'a> Stop<'a> {
         StoppedTurn {
             was_sent_back: site.event.was_sent_back || turn.lacks_start,
             has_let_through: site.recorder.is_some_and(Recorder::has_let_through),
+            is_subagents: payload.subagent.is_some(),
             file: reading.file,
             interrupted: Vec::new(),
             home: site.home.to_owned(),

@@ -33,6 +33,7 @@ pub struct StoppedTurn {
     pub turn: Turn,
     /// Names the turn, and the agent or subagent whose it is.
     pub key: String,
+    pub is_subagents: bool,
     /// The turns before it that no stop has reviewed.
     pub interrupted: Vec<Turn>,
     /// The folder that the agent started in, and the root of its project.
@@ -73,6 +74,8 @@ pub struct Reviewed<'a> {
 impl StoppedTurn {
     pub fn change(&self, session: Option<&Session>) -> Vec<Part> {
         let mut parts = change::turn::change(&self.turn, session, &self.project).parts;
+        // A subagent shares its parent's prompt, and the side effects under that are the parent's to tell.
+        let session = session.filter(|_| !self.is_subagents);
         let mut rewritten = session.map_or(Vec::new(), |own| {
             side_effects::of(&self.turn, own, &self.home)
         });

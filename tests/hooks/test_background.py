@@ -256,12 +256,14 @@ def test_the_prompt_hook_drops_a_wake_up_that_is_out_of_date():
     w.is_only_told(waker, "has changed")
 
 
-@pytest.mark.parametrize("event", ["escape", "clear", "question", "edit"])
+@pytest.mark.parametrize("event", ["escape", "clear", "pause", "question", "edit"])
 def test_once_the_user_has_gone_on_a_failure_goes_to_them_alone(event):
     w = Watched()
     waker, agent = w.stop_with_a_fault(), w.agent
     if event == "escape":
         agent.interrupt()
+    elif event == "pause":
+        w.p.sh("stopgate pause")
     elif event == "clear":
         agent = w.p.agent()
     else:

@@ -64,7 +64,9 @@ def test_what_a_generator_breaks_warns_and_what_was_broken_before_does_not():
     p = project(FINDS_FAULT)
     p.script("../bin/generate", "#!/bin/sh\necho 'RATE = 22' > tax.py\n")
     agent = p.agent()
-    tells(agent.play("generate"), "tax.py:1", "while a command")
+    agent.bash("generate")
+    is_silent(agent.subagent().play("ls"))
+    tells(agent.stop(), "tax.py:1", "while a command")
     agent.prompt()
     is_silent(agent.play("generate"))
 

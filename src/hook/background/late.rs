@@ -35,6 +35,7 @@ use crate::report::messages;
 use crate::review::EDITED_SINCE;
 use crate::state::{Session, Store};
 use crate::tree::Tree;
+use crate::trust::Trust;
 
 /// The kind of record that a project's late results are.
 const LATE: &str = "late";
@@ -260,7 +261,10 @@ impl LateJob {
         }
         let can_wake = |waker: &Waker| waker.is_alive(&session) && waker.is_turn_current();
         let reaches_agent = !judge.is_late || result.waker.as_ref().is_some_and(can_wake);
-        let reason = reaches_agent.then(|| reviewed.block()).flatten();
+        let is_paused = Trust::of(Some(store), &result.home).pause().is_some();
+        let reason = (reaches_agent && !is_paused)
+            .then(|| reviewed.block())
+            .flatten();
         judge.conclude(&stopped, reviewed, reason.as_deref());
         if reason.is_some() {
             recorder::note_stop(&session, "", true);
