@@ -8,6 +8,8 @@
   always_run: true
   verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
+  # Earlier versions have other names for these stages.
+  minimum_pre_commit_version: "3.2.0"
 - id: stopgate-system
   name: stopgate
   description: The same, with the stopgate that is on the PATH. Does nothing where there is none.
@@ -17,3 +19,5 @@
   always_run: true
   verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
+  # Earlier versions have other names for these stages.
+  minimum_pre_commit_version: "3.2.0"

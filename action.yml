@@ -35,6 +35,11 @@ runs:
         TRUST: ${{ inputs.trust }}
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
       run: |
+        # GitHub checks a pull request out as a merge, whose base may be newer than the event's.
+        if [ "$GITHUB_EVENT_NAME" = pull_request ] && [ "$(git rev-parse HEAD)" = "${GITHUB_SHA:-$(git rev-parse HEAD)}" ] &&
+          git rev-parse -q --verify 'HEAD^2' >/dev/null; then
+          BASE=$(git rev-parse 'HEAD^1')
+        fi
         if [ -z "$RANGE" ]; then
           # A new branch has no earlier commit, and a forced push may have dropped it.
           if git cat-file -e "$BASE^{commit}" 2>/dev/null; then

@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 use super::sentences;
 use crate::base::ascii::re;
 use crate::base::finding::Unchecked;
+use crate::base::globs::Globs;
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{disk, limits, path, secrets};
 use crate::change::{ChangeSet, FileChange};
@@ -15,20 +16,29 @@ use crate::lang::Files;
 
 /// What the clients read in a folder.
 const NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+/// Claude Code also reads each Markdown file below this folder. A link may lead back into it.
+const RULES: &str = ".claude/rules";
+const RULE_DEPTH: usize = 8;
 
 pub struct Document {
     pub name: String,
     /// It is about the files below this folder.
     pub folder: String,
+    /// A rule of Claude Code's may be about only some of those files.
+    paths: Option<Globs>,
     /// Redacted.
     pub text: String,
 }
 
 impl Document {
+    fn holds_for(&self, file: &str) -> bool {
+        path::folders_above(file).any(|folder| folder == self.folder)
+            && self.paths.as_ref().is_none_or(|paths| paths.matches(file))
+    }
+
     /// The sentence that `quote` repeats, with this one's name, if it holds for `file`.
     pub fn cite(&self, quote: &str, file: &str) -> Option<String> {
-        path::folders_above(file).find(|folder| *folder == self.folder)?;
-        let found = sentences::find(&self.text, quote)?;
+        let found = sentences::find(&self.text, quote).filter(|_| self.holds_for(file))?;
         let words: Vec<_> = found.split_whitespace().collect();
         Some(format!("{}: \"{}\"", self.name, words.join(" ")))
     }
@@ -54,16 +64,16 @@ pub fn gather(
     };
     let mut queue = match &ready_made.instructions {
         Some(paths) => paths.iter().map(|path| named(path)).collect(),
-        None => usual(files),
+        None => usual(files, change),
     };
     let mut documents = Vec::from_iter(of_criteria(&reviewer.criteria));
     while let Some(wanted) = queue.pop_front() {
         match read(&wanted, change, &documents) {
-            Ok(Some(document)) => {
+            Ok(Some(document)) if files.iter().any(|file| document.holds_for(&file.path)) => {
                 queue.extend(imports(&document));
                 documents.push(document);
             }
-            Ok(None) => {}
+            Ok(_) => {}
             Err(cause) => {
                 let reason = format!("the reviewer was not given these instructions: {cause}");
                 unchecked.push(Unchecked::new(wanted.path, reason));
@@ -82,7 +92,7 @@ fn named(path: &str) -> Wanted {
 }
 
 /// Those of the root first, and then those of the folders above the files.
-fn usual(files: &[&FileChange]) -> VecDeque<Wanted> {
+fn usual(files: &[&FileChange], change: &ChangeSet) -> VecDeque<Wanted> {
     let above = files
         .iter()
         .flat_map(|file| path::folders_above(&file.path));
@@ -94,13 +104,46 @@ fn usual(files: &[&FileChange]) -> VecDeque<Wanted> {
             is_named: false,
         }));
     }
+    let mut folders = vec![RULES.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for name in change
+            .before
+            .list(&folder)
+            .ok()
+            .flatten()
+            .iter()
+            .flat_map(|names| names.iter())
+        {
+            let path = path::child(&folder, name);
+            match path::extension(name) {
+                "md" => wanted.push_back(Wanted {
+                    is_named: false,
+                    ..named(&path)
+                }),
+                _ if path.split('/').count() < RULE_DEPTH => folders.push(path),
+                _ => {}
+            }
+        }
+    }
     wanted
+}
+
+/// The globs under `paths` in the front matter of a rule, with `{a,b}` as a choice.
+fn paths_of_rule(text: &str) -> Option<Globs> {
+    let front = re!(r"(?s)\A---\r?\n(.*?)\n---").first(text)?;
+    let keys: serde_yaml::Value = serde_yaml::from_str(front).ok()?;
+    let patterns: Vec<String> = match keys.get("paths")? {
+        serde_yaml::Value::String(pattern) => vec![pattern.clone()],
+        list => serde_yaml::from_value(list.clone()).ok()?,
+    };
+    Globs::new(patterns.iter().map(String::as_str)).ok()
 }
 
 fn of_criteria(criteria: &[String]) -> Option<Document> {
     (!criteria.is_empty()).then(|| Document {
         name: "the config's criteria".to_owned(),
         folder: String::new(),
+        paths: None,
         text: secrets::redact(&criteria.join("\n\n")),
     })
 }
@@ -135,6 +178,7 @@ fn read(wanted: &Wanted, change: &ChangeSet, known: &[Document]) -> Answer<Optio
     Ok(Some(Document {
         name: source.path.clone(),
         folder: wanted.folder.clone(),
+        paths: paths_of_rule(&source.text).filter(|_| path::is_within(&wanted.path, RULES)),
         text: secrets::redact(&source.text),
     }))
 }

@@ -8,7 +8,7 @@ use crate::clients::setup;
 use crate::config::Model;
 use crate::exec::{self, Output, Streams, TimeLimit};
 
-const CODEX_SETTINGS: [&str; 12] = [
+const CODEX_SETTINGS: [&str; 14] = [
     "features.hooks=false",
     "features.shell_tool=false",
     // Its default model is always offered a tool that runs scripts. With no host, none runs.
@@ -22,6 +22,8 @@ const CODEX_SETTINGS: [&str; 12] = [
     "agents.enabled=false",
     "web_search=disabled",
     "project_doc_max_bytes=0",
+    "notify=[]",
+    "developer_instructions=\"\"",
 ];
 
 pub fn ask(model: Model, streams: Streams, limit: TimeLimit) -> Answer<Output> {
@@ -48,7 +50,10 @@ fn as_claude(command: &mut Command) {
     command
         .args(["-p", "--tools", "", "--strict-mcp-config"])
         .args(["--no-session-persistence", "--disable-slash-commands"])
-        .args(["--settings", r#"{"disableAllHooks":true}"#])
+        .args([
+            "--settings",
+            r#"{"disableAllHooks":true,"outputStyle":"default"}"#,
+        ])
         .env("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1")
         // Or an `@` before a path, anywhere in the request, would send that file along.
         .env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1")
@@ -63,8 +68,13 @@ fn as_codex(command: &mut Command) {
     for setting in CODEX_SETTINGS {
         command.args(["-c", setting]);
     }
-    for server in codex_servers().unwrap_or_default() {
-        command.args(["-c", &format!("mcp_servers.{server}.enabled=false")]);
+    // Codex splits a key at every dot, so the servers' names stand in the value.
+    let mut servers = toml::Table::new();
+    for name in codex_servers().unwrap_or_default() {
+        servers.insert(name, toml::toml!(enabled = false).into());
+    }
+    if !servers.is_empty() {
+        command.args(["-c", &format!("mcp_servers={}", toml::Value::from(servers))]);
     }
     command.arg("-");
 }

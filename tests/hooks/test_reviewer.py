@@ -198,3 +198,12 @@ def test_a_commit_of_the_same_diff_is_not_asked_about_again():
 
 def test_the_user_is_told_when_a_turn_empties_the_instructions():
     tells(with_a_reviewer().agent().play(("write", "CLAUDE.md", "# Shop\n")), "CLAUDE.md")
+
+
+@pytest.mark.parametrize(("paths", "holds"), [("*.{py,pyi}", True), ("web/**", False)])
+def test_a_rule_of_claude_code_holds_for_its_paths(paths, holds):
+    rule = f'---\npaths:\n  - "{paths}"\n---\n\n{SENTENCE}\n'
+    files = {"CLAUDE.md": "# Shop\n", ".claude/rules/shop/money.md": rule}
+    project = with_a_reviewer(finding(), files=files)
+    assert (project.agent().play(FLOAT).kind == "block") == holds
+    assert (SENTENCE in project.read("../asked")) == holds

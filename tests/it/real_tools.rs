@@ -220,6 +220,13 @@ fn the_workflows_are_valid_and_the_action_finds_a_branchs_fault() {
     let done = project.try_sh("RUNNER_TEMP=.. BASE=$(git rev-parse HEAD~2) bash -e ../step.sh");
     assert_eq!(done.code, 1);
     assert_has(&done.out, &["::error file=tax.py,line=6"]);
+
+    // That fault reached the base branch after the pull request's event.
+    project.sh(
+        "git checkout -qb topic HEAD~2; echo 'ONE = 1' > one.py; git add -A; git commit -qm topic; \
+         git checkout -q --detach @{-1}; git merge -q --no-ff -m merge topic; \
+         RUNNER_TEMP=.. GITHUB_EVENT_NAME=pull_request BASE=$(git rev-parse topic~) bash -e ../step.sh",
+    );
 }
 
 #[test]

@@ -88,7 +88,7 @@ pub fn end_of_wait(payload: &Payload, parts: &[Part]) -> Option<Instant> {
     let wait = config.and_then(|config| config.wait).or(usual)?;
     deadline::extend(wait);
     // The time that it takes to answer counts too.
-    Some(Instant::now() + wait.saturating_sub(POLL * 3))
+    Some(Instant::now() + wait.saturating_sub(POLL * 5))
 }
 
 /// A turn's new stop takes the place of its earlier one. What is left of other turns becomes a notice,
