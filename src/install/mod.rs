@@ -4,6 +4,7 @@ mod command;
 mod entries;
 pub mod exclusion;
 pub mod git_hook;
+mod own_path;
 pub mod settings;
 
 use std::fs;
@@ -14,6 +15,7 @@ use anyhow::{Context, Result};
 
 pub use entries::Installed;
 
+use self::own_path::{own_path, own_path_quoted};
 use crate::base::{disk, platform};
 
 /// Where `program` is found on the PATH, or else as a path.
@@ -28,24 +30,6 @@ enum Audience {
     Personal,
     /// It may be committed, so it does nothing for someone who lacks the binary.
     Team,
-}
-
-/// Where this binary is, with forward slashes. The place on the PATH outlasts an upgrade, where the
-/// file that it links to may not.
-fn own_path() -> Result<String> {
-    let own = std::env::current_exe().context("cannot find stopgate's own path")?;
-    let place = resolve("stopgate")
-        .filter(|place| place.is_absolute())
-        .unwrap_or(own);
-    let place = place
-        .to_str()
-        .context("stopgate's path is not UTF-8; move it to a folder whose name is")?;
-    Ok(platform::with_slashes(place))
-}
-
-/// The same as a word for `sh`.
-fn own_path_quoted() -> Result<String> {
-    Ok(shlex::try_quote(&own_path()?)?.into_owned())
 }
 
 pub fn is_executable(file: &Path) -> bool {

@@ -309,8 +309,10 @@ def test_a_late_warning_goes_to_the_user_and_an_earlier_one_is_not_repeated():
 def test_a_killed_worker_is_told_and_leaves_no_check_running():
     w = Watched()
     waker = w.stop_with_a_fault()
-    (worker,) = processes(w.p, "background-worker")
-    os.kill(worker, signal.SIGKILL)
+    # A worker that is starting a command is listed twice for a moment.
+    for worker in processes(w.p, "background-worker"):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(worker, signal.SIGKILL)
     w.is_only_told(waker, "`rate` did not finish")
 
 

@@ -7,7 +7,16 @@ import shutil
 
 import pytest
 from driver import Project, blocks, is_silent, tells
-from test_background import BREAK, FINDS_FAULT, PATIENCE, Watched, config, last_logged, project
+from test_background import (
+    BREAK,
+    FINDS_FAULT,
+    PATIENCE,
+    Watched,
+    config,
+    last_logged,
+    project,
+    settle,
+)
 
 MEND = ("tax.py", "= 21", "= 19")
 OTHER_EDIT = ("edit", "cart.py", "amount = 0", "amount = 0.0")
@@ -68,6 +77,8 @@ def test_what_a_generator_breaks_warns_and_what_was_broken_before_does_not():
     is_silent(agent.subagent().play("ls"))
     tells(agent.stop(), "tax.py:1", "while a command")
     agent.prompt()
+    # The worker keeps the tree while a real model is still writing its first call.
+    settle(p)
     is_silent(agent.play("generate"))
 
 
