@@ -104,7 +104,10 @@ impl<'a> Due<'a> {
             return false;
         }
         if owner == own {
-            return !is_code || command.reads(file);
+            // A build such as an app's `android` folder is not run for every file beside it.
+            let is_apart =
+                command.priority == Priority::Usual && command.ecosystem.has_nested_builds();
+            return !is_code && !is_apart || command.reads(file);
         }
         let is_shared_setting =
             path::is_within(own, owner) && (!is_code || file.contains("config"));

@@ -60,11 +60,10 @@ impl Environment {
                 .iter()
                 .find_map(|folder| python_outside(folder, is_approved))
         });
-        let mut programs = Vec::from_iter(
-            folders
-                .iter()
-                .map(|folder| folder.join("node_modules/.bin")),
-        );
+        let mut programs =
+            Vec::from_iter(folders.iter().flat_map(|folder| {
+                ["node_modules/.bin", "vendor/bin"].map(|own| folder.join(own))
+            }));
         programs.extend(
             python
                 .iter()
@@ -140,6 +139,13 @@ impl Environment {
             .is_some_and(|name| self.find(name).is_none())
         {
             adapted.drop_optional_wrapper();
+            adapted.use_stand_in();
+            if adapted
+                .first_program()
+                .is_some_and(|name| self.find(name).is_none())
+            {
+                adapted.program = command.program.clone();
+            }
         }
         let packages = self
             .python

@@ -143,7 +143,7 @@ impl<'a> Inventory<'a> {
                 || self.detection.commands.iter().any(|found| {
                     // A formatter or a spell checker that takes any file does not make a language checked.
                     let is_for_code = match found.tool {
-                        Some(_) => found.roles != [Role::Format],
+                        Some(_) => found.roles != [Role::Format] && found.roles != [Role::Drift],
                         None => {
                             found.runs_tests()
                                 || found.roles.contains(&Role::Types)

@@ -122,6 +122,10 @@ impl<'a> Check<'a> {
             Source::Detected(found) => environment.adapt(found).needed_program()?.to_owned(),
             Source::Configured(own) => launch::configured::program(own)?,
         };
+        // An earlier step may build the program.
+        if name.contains('/') && self.found().is_some_and(|own| !own.earlier.is_empty()) {
+            return None;
+        }
         let place = environment.find(&name);
         Some((name, place))
     }

@@ -203,9 +203,7 @@ impl Wording<'_> {
                     suite: Some(failed.test.suite.clone()),
                     name: failed.test.name.clone(),
                 };
-                let rerun = self
-                    .by_hand()
-                    .and_then(|by_hand| by_hand.rerun(&failed.test));
+                let rerun = self.by_hand().and_then(|by_hand| by_hand.rerun(failed));
                 let hit = test(
                     failed,
                     *total,

@@ -33,6 +33,12 @@ pub enum Format {
     CargoTest,
     Nextest,
     Rustfmt,
+    Build,
+    DotnetFormat,
+    MochaJson,
+    PhpCsFixerJson,
+    TerraformJson,
+    DjangoMigrations,
 }
 
 impl Choice for Format {
@@ -63,6 +69,12 @@ impl Choice for Format {
         ("cargo-test", Self::CargoTest),
         ("nextest", Self::Nextest),
         ("rustfmt", Self::Rustfmt),
+        ("build", Self::Build),
+        ("dotnet-format", Self::DotnetFormat),
+        ("mocha-json", Self::MochaJson),
+        ("php-cs-fixer-json", Self::PhpCsFixerJson),
+        ("terraform-json", Self::TerraformJson),
+        ("django-migrations", Self::DjangoMigrations),
     ];
 }
 

@@ -98,6 +98,9 @@ impl Output {
         lines.retain(|line| line.contains(char::is_alphanumeric));
         let error = lines.iter().find(|line| re!(r"(?i)error\b").is_match(line));
         let last = self.stderr.lines().rfind(|line| lines.contains(line));
+        // Gradle gives the cause under a heading.
+        let heading = lines.iter().position(|line| *line == "* What went wrong:");
+        let error = heading.and_then(|index| lines.get(index + 1)).or(error);
         let line = error.copied().or(last).or(lines.last().copied());
         match line {
             Some(line) => excerpt(secrets::redact_output(line).trim()),

@@ -63,6 +63,7 @@ impl<'a> Checkout<'a> {
         }
         if checkout.place() != Place::default() {
             checkout.keep_packages_as_installed();
+            checkout.avoid_build_servers();
         }
         Ok(checkout)
     }
@@ -215,6 +216,19 @@ impl<'a> Checkout<'a> {
         self.set("UV_NO_SYNC", "1");
         self.set("npm_config_verify_deps_before_run", "false");
         self.set("pnpm_config_verify_deps_before_run", "false");
+    }
+
+    /// A server of the user's would do the work outside isolation, on the files on disk. Isolation
+    /// refuses the connection, and these settings keep the tools from failing over that.
+    fn avoid_build_servers(&mut self) {
+        let mut gradle = env::var_os("GRADLE_OPTS").unwrap_or_default();
+        gradle.push(" -Dorg.gradle.daemon=false");
+        gradle.push(" -Dorg.gradle.project.kotlin.compiler.execution.strategy=in-process");
+        self.set("GRADLE_OPTS", gradle);
+        self.set("MSBUILDDISABLENODEREUSE", "1");
+        self.set("DOTNET_CLI_USE_MSBUILD_SERVER", "0");
+        self.set("UseSharedCompilation", "false");
+        self.set("DISABLE_SPRING", "1");
     }
 }
 

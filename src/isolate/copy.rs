@@ -133,10 +133,10 @@ impl ProjectCopy {
                 Kind::VirtualEnvironment => links.push(place),
                 Kind::Data if has_room => {
                     contents.ignored_bytes += size_of(entry);
-                    let seen = entry
-                        .contents
-                        .iter()
-                        .filter(|(path, _)| !removed.contains(path));
+                    // CMake refuses a cache that was made in another folder.
+                    let seen = entry.contents.iter().filter(|(path, _)| {
+                        !removed.contains(path) && !path.ends_with("/CMakeCache.txt")
+                    });
                     contents.ignored.extend(seen);
                 }
                 Kind::Data if is_confined || place.ends_with("vendor") => links.push(place),

@@ -3,7 +3,10 @@ roles: [lint]
 ecosystem: python
 commands: [isort]
 extensions: [py, pyi]
-inputs: [.isort.cfg, tox.ini]
+configs: [.isort.cfg]
+inputs: [tox.ini]
+packages: [isort]
+usual: [run: isort .]
 hooks: { isort: isort --filter-files }
 hook_files: \.pyi?$
 drops: [-c, --check, --check-only, --diff, --df]

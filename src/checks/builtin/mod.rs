@@ -25,6 +25,24 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/tools.rs"));
 /// What follows this in a data file is only read by the tests.
 const SAMPLE: &str = "\nsample:";
 
+/// The reporters that a tool can load from `$STOPGATE_SUPPORT`, each with its file's name.
+pub const SUPPORT_FILES: [(&str, &str); 5] = [
+    ("node-test.mjs", include_str!("support/node-test.mjs")),
+    ("stopgate.gradle", include_str!("support/stopgate.gradle")),
+    (
+        "stopgate_minitest.rb",
+        include_str!("support/stopgate_minitest.rb"),
+    ),
+    (
+        "stopgate_report.rb",
+        include_str!("support/stopgate_report.rb"),
+    ),
+    (
+        "stopgate_rspec.rb",
+        include_str!("support/stopgate_rspec.rb"),
+    ),
+];
+
 pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let mut tools = Vec::new();
     for (name, text) in FILES {
@@ -44,6 +62,8 @@ pub enum Role {
     Lint,
     Format,
     Test,
+    /// A generated file, such as a lock file or a migration, is up to date with its source.
+    Drift,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,10 +79,19 @@ pub struct Tool {
     // How the tool is recognised.
     /// The program, with its subcommand if it has one.
     pub commands: Vec<String>,
+    /// The program is only this tool with one of these arguments, as `mvn` is with `verify`. An empty
+    /// one stands for a command with no operand.
+    goals: Vec<String>,
+    /// Another program that takes the same arguments, for where the usual one is not installed.
+    pub stand_in: Option<String>,
     /// Commands that have no checking form, each with the command that checks the same.
     pub aliases: BTreeMap<String, String>,
     /// With one of these arguments, the command does something other than check.
     pub never: Options,
+    /// The same for runs of arguments, such as `-x test`.
+    pub never_with: Vec<String>,
+    /// Patterns for the earlier steps without which the command would check stale files, or none.
+    pub needs_steps: Vec<String>,
     /// The command of each published pre-commit hook, by its id.
     pub hooks: BTreeMap<String, String>,
     /// What those hooks pass when the project gives no `args`.
@@ -73,7 +102,7 @@ pub struct Tool {
     pub actions: BTreeMap<String, String>,
 
     // What stands for the tool where the project names no command.
-    /// The names of its config files. One that ends in `*` is the start of a name.
+    /// The names of its config files. A `*` stands for the start or the end of a name.
     pub configs: Vec<String>,
     /// Further files that it reads settings from, which do not show that it is in use.
     inputs: Vec<String>,
@@ -99,12 +128,16 @@ pub struct Tool {
     pub strict: Vec<String>,
     /// The options that fix, stop early or report in another way.
     pub drops: Options,
+    /// Arguments that fix or install, each with the one that only checks.
+    pub rewrites: BTreeMap<String, String>,
     /// Options that only measure or speed up, by the Python package that has them. They are dropped
     /// where the project's environment lacks that package.
     pub plugins: BTreeMap<String, Options>,
     /// Shell text that makes it check, and shell text that makes it report in `format`.
     pub checks: String,
     pub reports: String,
+    /// Shell lines that make it report, for a tool that another program starts.
+    pub exports: String,
     pub adds: Vec<Addition>,
     /// Options have to stand before operands.
     pub options_first: bool,
@@ -113,11 +146,17 @@ pub struct Tool {
     pub writes: bool,
     /// Later steps of a task may read what the command writes.
     pub emits: bool,
+    /// Those steps cannot run after the command has failed.
+    pub stops_task: bool,
     /// When the command follows imports into other packages, which then have to be built first.
     pub reads_packages: Option<Condition>,
 
     // How its result is read.
     pub format: Format,
+    /// A glob for the reports that it writes into the project.
+    pub report_files: Option<String>,
+    /// For a tool that names no file in its output.
+    pub complaint: Option<Complaint>,
     /// A pattern for the output of a run that failed only because it found nothing to check.
     pub nothing: Option<String>,
     /// A pattern for an import that it cannot resolve. Its group is the package's name.
@@ -132,7 +171,8 @@ pub struct Tool {
     /// What stands before the changed files, and before the files of chosen suites.
     pub related: String,
     pub suites: Option<String>,
-    /// The arguments that run one test, with `{suite}`, `{name}`, `{title}`, `{pattern}` or `{dotted}`.
+    /// The arguments that run one test, with `{suite}`, `{class}`, `{name}`, `{title}`, `{pattern}`,
+    /// `{line}` or `{dotted}`.
     pub rerun: Option<String>,
     pub fix: Option<Fix>,
 }
@@ -140,11 +180,26 @@ pub struct Tool {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Usual {
-    /// A pattern that the tool's config has to match.
+    /// A pattern that the tool's config has to match, and one that it must not.
     pub when: Option<String>,
+    pub except: Option<String>,
+    /// Files that the folder has to have.
+    pub beside: Vec<String>,
+    /// The commands that have to run first.
+    pub steps: Vec<String>,
+    /// `{config}` stands for the file that shows that the tool is in use.
     pub run: String,
     /// The command is given the files that match these globs.
     pub files: Vec<String>,
+}
+
+/// Each match of `pattern` is a diagnostic in `file`. In `message`, `{}` stands for the match's group.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Complaint {
+    pub pattern: String,
+    pub file: String,
+    pub message: String,
 }
 
 /// Reporting options that only some commands take.
@@ -210,6 +265,29 @@ impl Tool {
         self.roles.contains(&Role::Test)
     }
 
+    pub fn has_goal(&self, arguments: &[&str]) -> bool {
+        let is_bare = arguments.iter().all(|word| word.starts_with('-'));
+        let is_given = |goal: &String| {
+            goal.is_empty() && is_bare || arguments.iter().any(|word| name_matches(goal, word))
+        };
+        self.goals.is_empty() || self.goals.iter().any(is_given)
+    }
+
+    /// Whether its operands name things to do, and not files.
+    pub fn takes_goals(&self) -> bool {
+        !self.goals.is_empty()
+    }
+
+    pub fn is_build_tool(&self, program: &str) -> bool {
+        self.takes_goals() && self.commands.iter().any(|own| own == program)
+    }
+
+    pub fn loads_support(&self) -> bool {
+        [&self.reports, &self.exports]
+            .iter()
+            .any(|text| text.contains("$STOPGATE_SUPPORT"))
+    }
+
     /// Whether a file of this name may hold settings of the tool.
     pub fn may_be_configured_by(&self, file: &str) -> bool {
         let name = path::name(file);
@@ -220,10 +298,12 @@ impl Tool {
     }
 }
 
-/// A pattern that ends in `*` matches the start of a name.
+/// A `*` in the pattern stands for any text.
 pub fn name_matches(pattern: &str, name: &str) -> bool {
-    match pattern.strip_suffix('*') {
-        Some(start) => name.starts_with(start),
+    match pattern.split_once('*') {
+        Some((start, end)) => name
+            .strip_prefix(start)
+            .is_some_and(|rest| rest.ends_with(end)),
         None => name == pattern,
     }
 }

@@ -1,4 +1,4 @@
-//! Holds each data file to the real output that it carries under `sample`.
+//! Holds each data file to the output that it carries under `sample`.
 
 use serde::Deserialize;
 
@@ -38,7 +38,8 @@ fn each_tools_reader_finds_the_fault_in_its_sample() {
             stderr: sample.stderr,
             ..Output::default()
         };
-        let results = formats::read(tool.format, &output, &sample.report).unwrap();
+        let reports = Vec::from_iter(Some(sample.report).filter(|text| !text.is_empty()));
+        let results = formats::read_tool(tool, &output, &reports).unwrap();
         let mut found = Vec::from_iter(
             results
                 .diagnostics
@@ -66,10 +67,16 @@ fn each_tools_reader_finds_the_fault_in_its_sample() {
 fn each_pattern_of_a_data_file_compiles() {
     for tool in ALL.iter() {
         let mut patterns = vec![&tool.nothing, &tool.unresolved];
-        patterns.extend(tool.usual.iter().map(|usual| &usual.when));
+        patterns.extend(tool.usual.iter().flat_map(|own| [&own.when, &own.except]));
         patterns.extend(tool.adds.iter().map(|addition| &addition.when));
         patterns.extend(tool.reads_packages.iter().map(|condition| &condition.when));
-        for pattern in patterns.into_iter().flatten() {
+        let complaint = tool.complaint.iter().map(|own| &own.pattern);
+        for pattern in patterns
+            .into_iter()
+            .flatten()
+            .chain(complaint)
+            .chain(&tool.needs_steps)
+        {
             assert!(matches(pattern, "").is_empty(), "{}", tool.id);
         }
     }

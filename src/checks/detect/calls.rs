@@ -2,6 +2,7 @@
 
 use super::programs::program_name;
 use crate::base::path;
+use crate::checks::builtin;
 use crate::checks::tasks::{ProjectFiles, Runner, Task, Tasks};
 
 pub enum Callee<'t> {
@@ -113,6 +114,12 @@ impl<'t> Caller<'t> {
             ("poe", [name, more @ ..]) | ("pdm" | "hatch", ["run", name, more @ ..]) => {
                 named(Runner::Pyproject, &[name.rsplit(':').next()?], more.len())
             }
+            ("composer", _) => match plain.names[..] {
+                ["run" | "run-script", name, ..] | [name, ..] => {
+                    named(Runner::Composer, &[name], after_separator(rest))
+                }
+                [] => None,
+            },
             ("tox", _) => {
                 Some(self.environments(Runner::Tox, Arguments::of(rest, &["-e"]).values(&["-e"])))
             }
@@ -131,6 +138,8 @@ impl<'t> Caller<'t> {
                     rest.len() - index - 1,
                 ))
             }
+            // A build tool's wrapper, such as `gradlew`, is a script that only starts the tool.
+            (name, _) if builtin::ALL.iter().any(|tool| tool.is_build_tool(name)) => None,
             _ => {
                 let file = self.file(first).filter(|_| first.contains('/'))?;
                 let text = self.files.text(&file);

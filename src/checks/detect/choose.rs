@@ -67,7 +67,7 @@ pub fn among(mut found: Vec<Detected>, uncovered: &mut Vec<Uncovered>) -> Vec<De
 /// Returns a key that the commands share which are alternatives to each other.
 fn group_key(command: &Detected) -> (String, String) {
     let name = match (command.tool, &values(&command.program)[..]) {
-        (Some(tool), _) => tool.commands.join(" "),
+        (Some(tool), _) => format!("{} {}", tool.id, tool.commands.join(" ")),
         (None, [program, arguments @ ..]) => {
             let operands = arguments.iter().filter(|word| !word.starts_with('-'));
             format!("{} {:?}", program_name(program), Vec::from_iter(operands))

@@ -9,7 +9,7 @@ use super::statements::{self, Word, text_of, values};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::name_parts;
-use crate::checks::builtin::{Ecosystem, Role, Tool};
+use crate::checks::builtin::{self, Ecosystem, Role, Tool};
 use crate::checks::tasks::{Origin, ProjectFiles, Runner, Uncovered};
 use crate::config::TASK_PREFIX;
 
@@ -165,8 +165,8 @@ impl Collector {
         if does_other_work(tool, &values(arguments), context) {
             return true;
         }
-        if tool.never.are_among(&values(arguments)) {
-            self.exclude(&text, "is not the tool's checking form", context);
+        if let Some(reason) = self.obstacle_for(tool, &values(arguments)) {
+            self.exclude(&text, reason, context);
             return true;
         }
         let mut found = self.start_check(launcher, program, context);
@@ -176,10 +176,25 @@ impl Collector {
         }
         // The step's failure is reported by the check that it also is.
         if tool.emits && found.writes {
-            self.add_step(text, context, true, true);
+            self.add_step(text, context, true, !tool.stops_task);
         }
         self.found.push(found);
         true
+    }
+
+    /// Why a command of a known tool cannot be a check.
+    fn obstacle_for(&self, tool: &Tool, arguments: &[&str]) -> Option<&'static str> {
+        let line = format!(" {} ", arguments.join(" "));
+        let has_phrase = |phrase: &String| line.contains(&format!(" {phrase} "));
+        if tool.never.are_among(arguments) || tool.never_with.iter().any(has_phrase) {
+            return Some("is not the tool's checking form");
+        }
+        let has_step = |pattern: &String| {
+            let mut steps = self.earlier.iter();
+            steps.any(|step| !builtin::matches(pattern, &step.text).is_empty())
+        };
+        (!tool.needs_steps.iter().all(has_step))
+            .then_some("lacks the steps that prepare it, so the tool's usual command runs instead")
     }
 
     pub fn add_unknown_command(
@@ -262,7 +277,8 @@ impl Collector {
 
     /// Takes up a task or a script that cannot be taken apart. `content` is the text of all that it runs.
     pub fn add_whole_task(&mut self, command: &str, content: &str, context: &Context) {
-        let kind = match (context.purpose, programs::exclusion(content)) {
+        let exclusion = programs::exclusion(command).or_else(|| programs::exclusion(content));
+        let kind = match (context.purpose, exclusion) {
             (Purpose::Check(_), Some(reason)) => CommandKind::Excluded(reason),
             (Purpose::Check(role), None) => CommandKind::Check(role),
             (Purpose::Never | Purpose::Fix, _) | (_, Some(_)) => CommandKind::Irrelevant,

@@ -185,6 +185,11 @@ impl Detected {
         self.written_arguments = written.join(" ");
         self.arguments = arguments.to_vec();
         self.drop_options(&tool.drops);
+        for word in &mut self.arguments {
+            if let Some(checking) = tool.rewrites.get(&word.value) {
+                *word = Word::new(checking);
+            }
+        }
         if let Some(index) = self.arguments.iter().position(|word| word.value == "--") {
             self.passed_on = self.arguments.split_off(index);
         }
@@ -252,7 +257,12 @@ impl Detected {
         let words = values(&self.arguments);
         let mut paths = match &self.operands {
             Some(indexes) => indexes.iter().map(|&index| words[index]).collect(),
-            None => Vec::from_iter(words.into_iter().filter(|word| !word.starts_with('-'))),
+            // A word such as `release=17` sets a property.
+            None => Vec::from_iter(
+                words
+                    .into_iter()
+                    .filter(|word| !word.starts_with('-') && !word.contains('=')),
+            ),
         };
         paths.retain(|path| !matches!(*path, "." | "./" | "./..."));
         paths
@@ -381,6 +391,14 @@ impl Detected {
                 .into_iter()
                 .flatten(),
         );
+    }
+
+    /// Has the command start the tool's other program, unless the project named this one.
+    pub fn use_stand_in(&mut self) {
+        let stand_in = self.tool.and_then(|tool| tool.stand_in.as_ref());
+        if let Some(name) = stand_in.filter(|_| self.priority >= Priority::Hook) {
+            self.program[0] = Word::new(name);
+        }
     }
 
     pub fn drop_options(&mut self, options: &Options) {

@@ -24,6 +24,7 @@ use std::collections::BTreeMap;
 
 pub use command::{Detected, EarlierStep, Priority};
 pub use passed::passed_with;
+pub use programs::sole_tool;
 pub use usual::{config_matches, is_config};
 
 use self::statements::Word;

@@ -87,7 +87,13 @@ pub fn role_of(word: &str) -> Option<Role> {
         "lint" | "linter" | "linting" | "style" | "clippy" | "vet" => Role::Lint,
         "type" | "types" | "typing" | "typecheck" | "typescript" => Role::Types,
         "format" | "formatting" | "fmt" => Role::Format,
-        _ => builtin::ALL.iter().find(|tool| tool.id == word)?.roles[0],
+        // A build tool's name does not say which of its goals is meant.
+        _ => {
+            builtin::ALL
+                .iter()
+                .find(|tool| tool.id == word && !tool.takes_goals())?
+                .roles[0]
+        }
     })
 }
 

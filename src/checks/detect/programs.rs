@@ -1,14 +1,18 @@
 //! What a command's words say that it does: which tool it is, what wraps it, and whether it checks.
 
+use std::ops::Range;
+
 use super::names::{self, Purpose};
-use super::statements::{Word, values};
+use super::statements::{Word, split_assignments, values, words_of};
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::has_word;
 use crate::checks::builtin::{self, Role, Tool};
 
 /// Programs that start the command which follows them.
-const WRAPPERS: [&str; 33] = [
+const WRAPPERS: [&str; 35] = [
+    "php",
+    "composer exec",
     "bundle exec",
     "npx",
     "bunx",
@@ -44,7 +48,8 @@ const WRAPPERS: [&str; 33] = [
     "go tool",
 ];
 /// The wrappers that, given no option, only find the project's own program.
-const LOCATORS: [&str; 10] = [
+const LOCATORS: [&str; 11] = [
+    "composer exec",
     "npx",
     "bunx",
     "npm exec",
@@ -57,8 +62,9 @@ const LOCATORS: [&str; 10] = [
     "poetry run",
 ];
 /// The wrappers' options that take the next word as their value.
-const VALUED: [&str; 24] = [
+const VALUED: [&str; 26] = [
     "-c",
+    "-d",
     "-e",
     "-f",
     "-p",
@@ -68,6 +74,7 @@ const VALUED: [&str; 24] = [
     "-W",
     "-X",
     "--env-file",
+    "--exclude",
     "--extra",
     "--from",
     "--group",
@@ -84,18 +91,14 @@ const VALUED: [&str; 24] = [
     "--with",
 ];
 /// Checking programs whose output has no reader of its own, and whose names do not say what they do.
-const CHECKERS: [(&str, Option<Role>); 20] = [
-    ("mocha", Some(Role::Test)),
+const CHECKERS: [(&str, Option<Role>); 16] = [
+    ("psalm", Some(Role::Types)),
+    ("brakeman", None),
     ("ava", Some(Role::Test)),
     ("tap", Some(Role::Test)),
     ("uvu", Some(Role::Test)),
-    ("rspec", Some(Role::Test)),
-    ("phpunit", Some(Role::Test)),
     ("gotestsum", Some(Role::Test)),
     ("bats", Some(Role::Test)),
-    ("tsgo", Some(Role::Types)),
-    ("pylint", Some(Role::Lint)),
-    ("rubocop", Some(Role::Lint)),
     ("xo", Some(Role::Lint)),
     ("standard", Some(Role::Lint)),
     ("staticcheck", Some(Role::Lint)),
@@ -130,7 +133,8 @@ pub fn program_name(word: &str) -> &str {
     match name.strip_suffix(".js") {
         Some(stem) if word.contains("node_modules/") => stem,
         _ if re!(r"^python3\.\d+$").is_match(name) => "python",
-        _ => name,
+        _ if re!(r"^clang-format-\d+$").is_match(name) => "clang-format",
+        _ => name.trim_end_matches(".phar"),
     }
 }
 
@@ -151,15 +155,44 @@ pub fn phrase_length(phrase: &str, words: &[&str]) -> Option<usize> {
     }
 }
 
-/// The tool that a command starts, and how many words name it.
+/// The tool that a command starts, and how many words name it. One that runs tests comes first,
+/// since `gradle spotlessCheck test` does the other's work on its way.
 pub fn tool_of(words: &[&str]) -> Option<(&'static Tool, usize)> {
-    builtin::ALL.iter().find_map(|tool| {
-        let length = tool
-            .commands
-            .iter()
-            .find_map(|phrase| phrase_length(phrase, words))?;
-        Some((tool, length))
-    })
+    let mut found = Vec::new();
+    for tool in builtin::ALL.iter() {
+        let mut phrases = tool.commands.iter();
+        let length = phrases.find_map(|phrase| phrase_length(phrase, words));
+        if let Some(length) = length.filter(|&length| tool.has_goal(&words[length..])) {
+            found.push((tool, length));
+        }
+    }
+    found.into_iter().min_by_key(|(tool, _)| !tool.runs_tests())
+}
+
+/// The tool of a command line that has nothing else but variables and wrappers, and to which that
+/// tool's reporting options can be added.
+pub fn sole_tool(line: &str) -> Option<&'static Tool> {
+    if line.trim().contains([';', '&', '|', '<', '>', '#', '\n']) {
+        return None;
+    }
+    let words = words_of(line);
+    let words = values(split_assignments(&words).1);
+    let (tool, program) = wrapped_tool(&words)?;
+    let arguments = &words[program.end..];
+    let has_own_way = tool.drops.are_among(arguments) || arguments.contains(&"--");
+    // npm takes the options for its own, unless `--` stands before them.
+    (!has_own_way && !line.contains("npm exec")).then_some(tool)
+}
+
+/// The tool behind a command's wrappers, and the words that name it.
+pub fn wrapped_tool(words: &[&str]) -> Option<(&'static Tool, Range<usize>)> {
+    let mut start = 0;
+    loop {
+        if let Some((tool, length)) = tool_of(&words[start..]) {
+            return Some((tool, start..start + length));
+        }
+        start += wrapper_length(&words[start..])?;
+    }
 }
 
 /// The command that checks what this one would fix.
@@ -176,9 +209,10 @@ pub fn tools_in(text: &str) -> Vec<&'static Tool> {
             .split([' ', '-', '.'])
             .all(|word| has_word(text, word))
     };
+    let words = Vec::from_iter(text.split_whitespace());
     builtin::ALL
         .iter()
-        .filter(|tool| tool.commands.iter().any(is_named))
+        .filter(|tool| tool.commands.iter().any(is_named) && tool.has_goal(&words))
         .collect()
 }
 
@@ -262,11 +296,13 @@ pub fn exclusion(text: &str) -> Option<&'static str> {
             "runs in an environment that it downloads",
         ),
         (
-            re!(r"\b(?:playwright|cypress|wdio|karma|test-storybook)\b"),
+            re!(r"\b(?:playwright|cypress|wdio|karma|test-storybook|test:system)\b"),
             "needs a browser",
         ),
         (
-            re!(r"\b(?:audit|govulncheck|snyk|lychee|linkcheck|semver-checks|cargo deny|dlx)\b"),
+            re!(
+                r"\b(?:audit|govulncheck|snyk|sonar|lychee|linkcheck|semver-checks|cargo deny|dlx)\b"
+            ),
             "needs the network",
         ),
         (
@@ -302,6 +338,7 @@ pub fn is_task_runner(word: &str) -> bool {
 pub fn installs(text: &str) -> bool {
     re!(r"(?x) \b(?:install|sudo|apt|apt-get|brew|curl|wget|rustup|corepack|virtualenv)(?:\s|$) | (?:-m|uv)\ venv\b
         | \b(?:npm|pnpm|yarn|bun|uv|poetry|pdm|pipenv|cargo|go|go\ mod)\ (?:ci|i|add|get|sync|fetch|download|lock|config)(?:\s|$)
+        | \b(?:composer\ (?:bin\ \S+\ )?(?:require|update|remove)|(?:terraform|tofu)\ (?:-\S+\ )?init|tflint\ --init|dotnet\ (?:tool\ )?restore)\b
         | ^yarn(?:\ -|$)")
     .is_match(text)
 }
@@ -350,6 +387,8 @@ pub fn kind_of(words: &[&str], text: &str) -> CommandKind {
         _ if re!(r"^(?:rm|rimraf|mkdir|cp|mv|ln|touch|chmod|tar|shx)$").is_match(program) => {
             CommandKind::FileOperation
         }
+        // CMake's configure step makes the files that its build reads.
+        _ if program == "cmake" => CommandKind::Build,
         (_, _, Some((_, role))) => CommandKind::Check(*role),
         (_, Purpose::Check(role), _) => CommandKind::Check(role),
         (_, Purpose::Build, _) => CommandKind::Build,
@@ -364,6 +403,9 @@ pub fn kind_of_text(text: &str) -> CommandKind {
     match (exclusion(text), tools_in(text).first()) {
         _ if installs(text) || text.contains("GITHUB_") => CommandKind::Irrelevant,
         (Some(reason), _) => CommandKind::Excluded(reason),
+        (_, Some(tool)) if tool.fix.is_some() && re!(r" (?:-i|-w|--write)\b").is_match(text) => {
+            CommandKind::Excluded("rewrites files, and does not fail by itself")
+        }
         (_, Some(tool)) => CommandKind::Check(Some(tool.roles[0])),
         // A search that must find nothing is a check.
         _ if text.starts_with('!') => CommandKind::Check(None),

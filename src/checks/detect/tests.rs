@@ -75,7 +75,7 @@ fn a_command_keeps_its_variables_wrappers_options_and_earlier_steps() {
             "prettier --write 'web/**/*.ts'",
             "prettier: prettier 'web/**/*.ts' --check",
         ),
-        ("node --test web", "task-test: node --test web"),
+        ("ava web", "task-test: ava web"),
     ] {
         assert_finds(
             &[
@@ -212,10 +212,7 @@ fn what_guards_the_tests_or_writes_their_settings_is_kept() {
 #[test]
 fn no_command_of_a_checking_task_is_lost() {
     let manifest = scripts(&[
-        (
-            "test",
-            "TZ=A jest && TZ=B jest && dotnet test A && dotnet test B",
-        ),
+        ("test", "TZ=A jest && TZ=B jest && mix test a && mix test b"),
         ("posttest", "tsd"),
     ]);
     assert_finds(
@@ -224,8 +221,8 @@ fn no_command_of_a_checking_task_is_lost() {
             "jest: TZ=A jest",
             "jest: TZ=B jest",
             "task-posttest: tsd",
-            "task-test: dotnet test A",
-            "task-test: dotnet test B",
+            "task-test: mix test a",
+            "task-test: mix test b",
         ],
     );
     let ci = workflow(
@@ -517,5 +514,122 @@ fn a_command_of_tox_runs_in_the_environments_that_its_factors_name() {
     assert_finds(
         &[("tox.ini", tox)],
         &["mypy: mypy src", "pytest: pytest -m a", "ty: ty check"],
+    );
+}
+
+#[test]
+fn a_build_tool_counts_by_its_goals_and_never_installs_or_publishes() {
+    for (step, expected) in [
+        (
+            "./mvnw -B clean install",
+            "maven: ./mvnw -B clean verify --offline",
+        ),
+        (
+            "mvn spotless:apply",
+            "spotless: mvn spotless:check --offline",
+        ),
+        (
+            "./gradlew spotlessCheck :app:test --scan",
+            "gradle: ./gradlew spotlessCheck :app:test --offline",
+        ),
+        (
+            "./gradlew test publish",
+            "not ./gradlew test publish at .github/workflows/ci.yml:6",
+        ),
+        ("bundle exec rake", "rake: bundle exec rake"),
+        (
+            "bin/rails db:test:prepare test test:system",
+            "rails-test: bin/rails db:test:prepare test",
+        ),
+        (
+            "dotnet restore && dotnet test --no-build",
+            "dotnet-test: dotnet test",
+        ),
+        (
+            "cmake -B out && cmake --build out && ctest --test-dir out",
+            "ctest: cmake -B out && cmake --build out && ctest --test-dir out --output-on-failure",
+        ),
+        (
+            "terraform init && terraform validate",
+            "terraform-validate: terraform validate",
+        ),
+    ] {
+        let steps = format!("      - run: {step}\n");
+        assert_finds(&[(WORKFLOW, &workflow(&steps))], &[expected]);
+    }
+}
+
+#[test]
+fn a_wrapper_script_is_no_check_by_what_its_text_names() {
+    let steps = "      - run: ./gradlew publish\n      - run: ./release.sh deploy\n";
+    let script = "#!/bin/sh\ncase $1 in test) gradle test; pytest;; esac\n";
+    let files = [
+        (WORKFLOW, &*workflow(steps)),
+        ("gradlew", script),
+        ("release.sh", script),
+    ];
+    assert!(detect(&files).commands.is_empty());
+}
+
+#[test]
+fn ctest_never_runs_without_its_build() {
+    assert_finds(
+        &[
+            ("Makefile", "test:\n\tctest --test-dir out\n"),
+            ("CMakeLists.txt", "project(shop)\nenable_testing()\n"),
+            ("sample/CMakeLists.txt", "project(sample)\n"),
+        ],
+        &[
+            "ctest: cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure",
+            "not ctest --test-dir out at Makefile:2",
+        ],
+    );
+}
+
+#[test]
+fn composers_scripts_are_followed() {
+    let manifest = r#"{"scripts": {
+        "test": ["Composer\\Config::disableProcessTimeout", "@putenv TZ=UTC", "@unit"],
+        "unit": "@php vendor/bin/phpunit --stop-on-failure"
+    }}"#;
+    assert_finds(
+        &[("composer.json", manifest)],
+        &["phpunit: export TZ=UTC && php vendor/bin/phpunit"],
+    );
+}
+
+#[test]
+fn only_the_outermost_build_runs_and_each_test_project_does() {
+    assert_finds(
+        &[
+            ("api/pom.xml", ""),
+            ("api/mvnw", ""),
+            ("api/core/pom.xml", ""),
+        ],
+        &["maven: cd api && ./mvnw test --offline"],
+    );
+    let tests = r#"<PackageReference Include="Microsoft.NET.Test.Sdk" />"#;
+    assert_finds(
+        &[
+            ("My Shop.sln", ""),
+            ("app/App.csproj", ""),
+            ("tests/Tests.csproj", tests),
+        ],
+        &[
+            "dotnet-build: dotnet build 'My Shop.sln'",
+            "dotnet-test: cd tests && dotnet test Tests.csproj",
+        ],
+    );
+}
+
+#[test]
+fn a_pipeline_that_only_formats_does_not_stand_for_a_check() {
+    let steps = "      - name: Lint\n        run: ls *.c | xargs clang-format -i\n";
+    assert_finds(
+        &[(WORKFLOW, &workflow(steps)), (".clang-format", "")],
+        &[
+            "clang-format: clang-format --dry-run -Werror FILES",
+            "not ls *.c | xargs clang-format -i at .github/workflows/ci.yml:7",
+        ],
     );
 }

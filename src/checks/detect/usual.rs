@@ -1,13 +1,14 @@
 //! A tool's usual command, for a project that has the tool and names no command for it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::command::{Detected, Priority, Shell};
+use super::command::{Detected, EarlierStep, Priority, Shell};
 use super::programs;
 use super::statements::{values, words_of};
 use crate::base::path;
-use crate::checks::builtin::{self, Ecosystem, Role, Tool, name_matches};
-use crate::checks::tasks::{FileFilter, Origin, ProjectFiles, is_own};
+use crate::checks::builtin::{self, Ecosystem, Role, Tool, Usual, name_matches};
+use crate::checks::tasks::{FileFilter, Origin, ProjectFiles, is_own, quote};
+use crate::exec;
 
 /// What shows that a tool is in use, from the strongest sign on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,21 +65,52 @@ pub fn add(files: &ProjectFiles, forgiven: &[(&str, String)], commands: &mut Vec
     }
 }
 
+/// The names of the files that may show that some tool is in use. Most files are ruled out by these.
+#[derive(Default)]
+struct SignNames {
+    exact: HashSet<&'static str>,
+    patterns: BTreeSet<&'static str>,
+}
+
+impl SignNames {
+    fn of(tools: &[&'static Tool]) -> Self {
+        let mut signs = Self::default();
+        for tool in tools {
+            let holders = tool.sections.iter().map(|[holder, _]| holder);
+            for name in tool.configs.iter().chain(holders) {
+                match name.contains('*') {
+                    true => signs.patterns.insert(name),
+                    false => signs.exact.insert(path::name(name)),
+                };
+            }
+            signs.exact.extend(tool.ecosystem.manifests());
+        }
+        signs
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.exact.contains(name)
+            || lists_packages(name)
+            || self.patterns.iter().any(|own| name_matches(own, name))
+    }
+}
+
+/// Whether a file of this name lists the packages of a Python or a .NET project.
+fn lists_packages(name: &str) -> bool {
+    Ecosystem::Python.manifests().contains(&name)
+        || name.contains("requirements") && matches!(path::extension(name), "txt" | "in")
+        || matches!(path::extension(name), "csproj" | "fsproj")
+}
+
 fn roots<'f>(files: &ProjectFiles<'f>) -> Vec<ToolRoot<'f>> {
     let mut roots = BTreeMap::new();
     let tools = Vec::from_iter(builtin::ALL.iter().filter(|tool| !tool.usual.is_empty()));
-    let may_be_a_sign = |file: &&str| {
-        let name = path::name(file);
-        name.starts_with('.')
-            || name.contains("config")
-            || name.ends_with("rc")
-            || ["setup.py", "manage.py"].contains(&name)
-            || matches!(
-                path::extension(name),
-                "json" | "jsonc" | "toml" | "ini" | "cfg" | "txt" | "mod" | "yml" | "yaml"
-            )
-    };
-    for file in files.tree.paths().filter(may_be_a_sign) {
+    let signs = SignNames::of(&tools);
+    for file in files
+        .tree
+        .paths()
+        .filter(|file| signs.has(path::name(file)))
+    {
         if !is_own(file) {
             continue;
         }
@@ -86,7 +118,7 @@ fn roots<'f>(files: &ProjectFiles<'f>) -> Vec<ToolRoot<'f>> {
             let Some((folder, sign)) = sign_of(tool, file, files) else {
                 continue;
             };
-            let key = (&tool.commands, folder);
+            let key = (&tool.commands, &tool.id, folder);
             if roots
                 .get(&key)
                 .is_none_or(|known: &ToolRoot| known.sign > sign)
@@ -173,15 +205,16 @@ fn is_dependency(package: &str, file: &str, files: &ProjectFiles) -> bool {
         return files.text(file).contains(package)
             && !files.json(file)["devDependencies"][package].is_null();
     }
-    let lists_packages =
-        Ecosystem::Python.manifests().contains(&name) || name.contains("requirements");
+    if name == "composer.json" {
+        return !files.json(file)["require-dev"][package].is_null();
+    }
     // isort's `profile = "black"` names a style.
     let names_it = |line: &str| {
         let code = line.split('#').next().unwrap_or_default();
         let mut words = code.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
         words.any(|word| word == package) && !code.contains("profile")
     };
-    lists_packages && files.text(file).lines().any(names_it)
+    lists_packages(name) && files.text(file).lines().any(names_it)
 }
 
 /// cargo checks the members of a workspace from its root.
@@ -232,9 +265,18 @@ impl ToolRoot<'_> {
         })
     }
 
+    /// Whether the command runs this tool on its way, as CTest's does with the build.
+    fn is_part_of(&self, command: &Detected) -> bool {
+        let subsumed = command.tool.map_or(&[][..], |other| &other.subsumes);
+        subsumed.contains(&self.tool.id)
+    }
+
     fn has_same_job(&self, command: &Detected) -> bool {
         let tool = self.tool;
-        if command.id == tool.id || command.named_tools.contains(&tool.id.as_str()) {
+        if self.is_part_of(command)
+            || command.id == tool.id
+            || command.named_tools.contains(&tool.id.as_str())
+        {
             return true;
         }
         // An everyday task of no known language, such as a `make test` that runs whole, may be for any.
@@ -264,6 +306,9 @@ impl ToolRoot<'_> {
     /// Whether another usual command, which had a stronger sign, does this tool's work.
     fn is_covered_by(&self, command: &Detected, files: &ProjectFiles) -> bool {
         let tool = self.tool;
+        if self.is_part_of(command) && self.is_within(command) {
+            return true;
+        }
         if command.id != tool.id {
             let both_format =
                 command.roles.contains(&Role::Format) && tool.roles.contains(&Role::Format);
@@ -283,39 +328,52 @@ impl ToolRoot<'_> {
                 .contains(&path::relative(self.folder, command.folder()));
         self.folder == command.folder()
             || is_referenced
+            || tool.ecosystem.has_nested_builds() && self.sign == Sign::Config
             || match tool.roles[0] {
                 Role::Lint | Role::Format => !is_package || self.sign != Sign::Config,
                 Role::Types => self.sign != Sign::Config,
-                Role::Test => false,
+                Role::Test | Role::Drift => false,
             }
     }
 
+    fn fits(&self, usual: &Usual, files: &ProjectFiles) -> bool {
+        let matches = |pattern| config_matches(pattern, self.tool, self.folder, files);
+        usual.beside.iter().all(|name| files.has(self.folder, name))
+            && matches(usual.when.as_deref())
+            && (usual.except.is_none() || !matches(usual.except.as_deref()))
+    }
+
     fn command(&self, files: &ProjectFiles) -> Option<Detected> {
-        let usual =
-            self.tool.usual.iter().find(|usual| {
-                config_matches(usual.when.as_deref(), self.tool, self.folder, files)
-            })?;
-        let mut launcher = words_of(&usual.run);
-        let words = launcher.split_off(programs::wrapper_length(&values(&launcher)).unwrap_or(0));
-        let (tool, length) = programs::tool_of(&values(&words))?;
+        let usual = self.tool.usual.iter().find(|own| self.fits(own, files))?;
+        let config = quote(&exec::operand(path::name(self.file)));
+        let words = words_of(&usual.run.replace("{config}", &config));
+        let (_, program) = programs::wrapped_tool(&values(&words))?;
+        let tool = self.tool;
         let mut shell = Shell::default();
         shell.change_folder(self.folder);
+        let step = |text: &String| EarlierStep {
+            shell: shell.clone(),
+            text: text.clone(),
+            may_fail: false,
+            builds: true,
+        };
         let mut command = Detected {
+            earlier: usual.steps.iter().map(step).collect(),
             origin: Origin::new(self.file, 1),
-            program: words[..length].to_vec(),
+            launcher: words[..program.start].to_vec(),
+            program: words[program.clone()].to_vec(),
             files: (!usual.files.is_empty()).then(|| FileFilter {
                 globs: usual.files.clone(),
                 ..FileFilter::default()
             }),
             shell,
-            launcher,
             is_undeclared: tool.ecosystem == Ecosystem::Node
                 && files
                     .nearest(self.folder, tool.ecosystem.manifests())
                     .is_none(),
             ..Detected::default()
         };
-        command.use_tool(tool, &words[length..], files);
+        command.use_tool(tool, &words[program.end..], files);
         Some(command)
     }
 }

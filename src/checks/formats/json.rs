@@ -1,4 +1,4 @@
-//! Diagnostics as JSON: the formats of ESLint, Ruff, pyright, ShellCheck and cargo.
+//! Diagnostics as JSON: the formats of ESLint, Ruff, pyright, ShellCheck, Terraform and cargo.
 
 use serde_json::Value;
 
@@ -15,6 +15,7 @@ pub fn diagnostics(value: &Value) -> Vec<Diagnostic> {
     found.extend(super::sarif::diagnostics(value));
     found.extend(items(&value["generalDiagnostics"]).filter_map(pyright));
     found.extend(items(&value["comments"]).filter_map(shellcheck));
+    found.extend(items(&value["diagnostics"]).filter_map(terraform));
     for item in items(value) {
         found.extend(ruff(item));
         found.extend(items(&item["messages"]).filter_map(|message| eslint(item, message)));
@@ -115,6 +116,23 @@ fn shellcheck(item: &Value) -> Option<Diagnostic> {
         found.severity = Severity::Hiding;
     }
     Some(found)
+}
+
+fn terraform(item: &Value) -> Option<Diagnostic> {
+    let fields = Fields {
+        path: &item["range"]["filename"],
+        line: item["range"]["start"]["line"].as_u64(),
+        rule: item["summary"].as_str(),
+        message: item.get("detail").unwrap_or(&item["summary"]),
+        is_warning: item["severity"] == "warning",
+    };
+    let found = fields.read()?;
+    // Terraform does not validate what depends on a block with an error.
+    let severity = match found.severity {
+        Severity::Warning => Severity::Warning,
+        _ => Severity::Hiding,
+    };
+    Some(Diagnostic { severity, ..found })
 }
 
 fn cargo(row: &Value) -> Option<Diagnostic> {

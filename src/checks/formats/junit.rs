@@ -4,6 +4,7 @@ use roxmltree::{Document, Node};
 
 use super::failure;
 use crate::base::ascii::re;
+use crate::base::path;
 use crate::checks::results::{FailedTest, Results, Test};
 use crate::exec::{Exit, Output};
 
@@ -40,11 +41,16 @@ pub fn read(xml: &str) -> Option<Results> {
 }
 
 fn file<'a>(case: Node<'a, '_>) -> Option<&'a str> {
-    case.ancestors().find_map(|node| node.attribute("file"))
+    let file = case.ancestors().find_map(|node| node.attribute("file"))?;
+    // Pest puts the test's name after the path.
+    file.split("::").next()
 }
 
 fn test(case: Node) -> Test {
     let class = case.attribute("classname").unwrap_or_default();
+    if let Some(test) = php_test(case) {
+        return test;
+    }
     let name = &name_with_groups(case, class);
     let Some(file) = file(case) else {
         return Test::new(class, name);
@@ -68,6 +74,17 @@ fn test(case: Node) -> Test {
     }
 }
 
+/// PHPUnit and Pest name a test's class apart, and spell a row of a table in words.
+fn php_test(case: Node) -> Option<Test> {
+    case.attribute("class")?;
+    let name = case.attribute("name")?;
+    let name = match name.split_once(" with data set ") {
+        Some((title, row)) => format!("{title}[{row}]"),
+        None => name.to_owned(),
+    };
+    Some(Test::new(file(case)?, &name))
+}
+
 /// Some runners give every case the same class, and name its group only in `testsuite`.
 fn name_with_groups(case: Node, class: &str) -> String {
     let mut name = case.attribute("name").unwrap_or_default().to_owned();
@@ -78,8 +95,8 @@ fn name_with_groups(case: Node, class: &str) -> String {
         let group = suite.attribute("name").unwrap_or_default();
         let is_named_elsewhere =
             class.contains(group) || name.contains(group) || file(case) == Some(group);
-        // pytest's one suite is the whole run.
-        if !is_named_elsewhere && group != "pytest" {
+        // The one suite of pytest, and of CTest, is the whole run.
+        if !is_named_elsewhere && group != "pytest" && class != name {
             name = format!("{group} > {name}");
         }
     }
@@ -102,6 +119,10 @@ fn failed(case: Node, fault: Node) -> FailedTest {
     if message == NOT_LOADED {
         test.name.clear();
     }
+    if let Some((path, line)) = jvm_frame(&test.suite, details) {
+        let said = details.lines().filter(|line| !line.starts_with('\t'));
+        return FailedTest::new(test, &path, line, &Vec::from_iter(said).join("\n"));
+    }
     let path = file(case).unwrap_or(&test.suite).to_owned();
     let line: usize = case
         .attribute("line")
@@ -119,6 +140,17 @@ fn failed(case: Node, fault: Node) -> FailedTest {
         _ => details.to_owned(),
     };
     FailedTest::new(test, &path, line, output)
+}
+
+/// The end of the path of a JVM class's source, and the line, from its first frame in a stack trace.
+fn jvm_frame(class: &str, trace: &str) -> Option<(String, usize)> {
+    let frame = re!(r"^\tat (?:\S*/)?(\S+)\.[^.]+\((\w+\.\w+):(\d+)\)$");
+    let mut frames = trace.lines().filter_map(|line| frame.groups(line));
+    let is_own = |[owner, _, _]: &[&str; 3]| !class.is_empty() && owner.starts_with(class);
+    let [_, file, line] = frames.find(is_own)?;
+    let (package, _) = class.rsplit_once('.').unwrap_or_default();
+    let path = path::child(&package.replace('.', "/"), file);
+    Some((path, line.parse().ok()?))
 }
 
 /// With a `conftest.py` that cannot be imported, pytest writes no report.

@@ -1,5 +1,8 @@
 //! The output of a formatter that only checks: the files that it would change.
 
+use serde_json::Value;
+
+use super::items;
 use crate::base::ascii::re;
 use crate::checks::results::{Diagnostic, Results, Severity, UnformattedFile};
 
@@ -9,7 +12,7 @@ pub fn read(output: &str) -> Results {
         r"^(?:\[error\] |error: (?:cannot format|Failed to parse):? )(.+?\.\w+):|^(.+\.go):\d+:\d+: "
     );
     let listed = re!(
-        r"^(?:[Ww]ould reformat:? |\[warn\] | *--> |Diff in |ERROR: )?(.+?)(?::\d+(?::\d+)?:?| at line \d+:| format ━.*| Imports are incorrectly .*)?$"
+        r"^(?:[Ww]ould reformat:? |\[warn\] | *--> |Diff in |ERROR: )?(.+?)(?::\d+(?::\d+)?:?| at line \d+:| format ━.*| Imports are incorrectly .*|:\d+:\d+: \w+: code should be clang-formatted.*| \(\d+ms\))?$"
     );
     let place = re!(r"^ *--> .+:(\d+):\d+$");
     let mut results = Results::default();
@@ -25,4 +28,14 @@ pub fn read(output: &str) -> Results {
         }
     }
     results
+}
+
+/// The JSON report of PHP CS Fixer, and of Pint.
+pub fn php_cs_fixer(report: &str) -> Results {
+    let report: Value = serde_json::from_str(report).unwrap_or_default();
+    let names = items(&report["files"]).filter_map(|file| file.get("name").or(file.get("path")));
+    Results {
+        unformatted: Vec::from_iter(names.filter_map(Value::as_str).map(UnformattedFile::new)),
+        ..Results::default()
+    }
 }

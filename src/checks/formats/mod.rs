@@ -1,27 +1,56 @@
 //! Reading what tools print, with one reader for each named format. Paths stay as the tool gives them.
 
+pub mod build;
 mod cargo;
+mod drift;
 pub mod failure;
 mod go;
 mod jest;
 mod json;
 mod junit;
 mod listing;
+mod mocha;
 mod sarif;
 mod text;
+mod trx;
 mod unittest;
 
 use serde_json::Value;
 
 pub use json::items;
 
+use super::builtin::Tool;
 use super::results::{Diagnostic, Results, Severity, UnformattedFile};
 use crate::base::ascii::re;
 use crate::config::Format;
 use crate::exec::{Exit, Output};
 
-/// `report` is the file that the command wrote, if any. `None` when a format's report is not there.
-pub fn read(format: Format, output: &Output, report: &str) -> Option<Results> {
+pub fn read_tool(tool: &Tool, output: &Output, reports: &[String]) -> Option<Results> {
+    match &tool.complaint {
+        Some(complaint) => Some(Results::of(drift::complaints(complaint, output))),
+        None => read(tool.format, output, reports),
+    }
+}
+
+/// `reports` are the files that the command wrote. `None` when a format's report is not there.
+pub fn read(format: Format, output: &Output, reports: &[String]) -> Option<Results> {
+    if reports.is_empty() {
+        return read_one(format, output, "");
+    }
+    if format == Format::Build {
+        return Some(build::read(&output.all(), reports));
+    }
+    let mut results: Option<Results> = None;
+    for found in reports
+        .iter()
+        .filter_map(|one| read_one(format, output, one))
+    {
+        results.get_or_insert_default().extend(found);
+    }
+    results
+}
+
+fn read_one(format: Format, output: &Output, report: &str) -> Option<Results> {
     let report = if report.is_empty() {
         &output.stdout
     } else {
@@ -34,6 +63,11 @@ pub fn read(format: Format, output: &Output, report: &str) -> Option<Results> {
         Format::BunJunit => junit::read_bun(report, &output.stderr)?,
         Format::JestJson => jest::read(report)?,
         Format::Vitest => jest::read_vitest(report, &output.stderr)?,
+        Format::MochaJson => mocha::read(report)?,
+        Format::Build => build::read(&output.all(), &[]),
+        Format::DotnetFormat => build::dotnet_format(&output.all()),
+        Format::PhpCsFixerJson => listing::php_cs_fixer(report),
+        Format::DjangoMigrations => Results::of(drift::django_migrations(report)),
         Format::Unittest => unittest::read(&output.stderr)?,
         Format::GoTestJson => go::tests(output),
         Format::CargoTest => cargo::tests(&output.stdout),
@@ -57,6 +91,7 @@ pub fn read(format: Format, output: &Output, report: &str) -> Option<Results> {
         | Format::RuffJson
         | Format::PyrightJson
         | Format::ShellcheckJson
+        | Format::TerraformJson
         | Format::CargoJson => Results::of(diagnostics(report)),
     })
 }
@@ -65,7 +100,13 @@ pub fn read(format: Format, output: &Output, report: &str) -> Option<Results> {
 pub fn has_report(format: Format) -> bool {
     matches!(
         format,
-        Format::Junit | Format::Pytest | Format::BunJunit | Format::JestJson | Format::Vitest
+        Format::Junit
+            | Format::Pytest
+            | Format::BunJunit
+            | Format::JestJson
+            | Format::Vitest
+            | Format::MochaJson
+            | Format::Build
     )
 }
 

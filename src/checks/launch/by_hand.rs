@@ -6,7 +6,7 @@ use crate::base::path;
 use crate::checks::builtin::Fix;
 use crate::checks::detect::Detected;
 use crate::checks::environment::Environment;
-use crate::checks::results::Test;
+use crate::checks::results::FailedTest;
 use crate::checks::tasks::{ProjectFiles, quote};
 use crate::exec;
 
@@ -43,7 +43,8 @@ impl ByHand {
         }
     }
 
-    pub fn rerun(&self, test: &Test) -> Option<String> {
+    pub fn rerun(&self, failed: &FailedTest) -> Option<String> {
+        let test = &failed.test;
         // The agent would run the earlier steps outside isolation, and may not know what they change.
         let tool = self
             .command
@@ -52,7 +53,8 @@ impl ByHand {
         let template = tool
             .rerun
             .as_ref()
-            .filter(|_| self.command.operands.is_some() && !test.suite.is_empty())?;
+            .filter(|_| self.command.operands.is_some() || tool.takes_goals())
+            .filter(|_| !test.suite.is_empty())?;
         // With no test's name, the whole suite runs.
         let end = template
             .find("{suite}")
@@ -68,6 +70,8 @@ impl ByHand {
         let suite = format!("./{}", path::relative(&test.suite, self.command.folder()));
         let arguments = template
             .replace("{suite}", &quote(&suite))
+            .replace("{line}", &failed.line.to_string())
+            .replace("{class}", &quote(&test.suite))
             .replace("{name}", &quote(test.name.split(" - ").last()?))
             .replace(
                 "{dotted}",

@@ -1,21 +1,15 @@
 //! Running a check that the config spells out.
 
-use std::fs::File;
-use std::process::Command;
-use std::time::{Duration, SystemTime};
-
+use super::reports::Reports;
 use super::{Call, Ran, unknown};
 use crate::base::ascii::re;
 use crate::base::unknown::{Answer, Unknown};
-use crate::base::{path, programs};
-use crate::checks::formats;
-use crate::checks::results::{Results, Severity};
+use crate::checks::builtin::Tool;
+use crate::checks::results::Severity;
+use crate::checks::{detect, formats};
 use crate::config::{Check, Format, Kind};
+use crate::exec::Exit;
 use crate::exec::command_line::{self, REPORT};
-use crate::exec::{self, Exit};
-
-/// A file's time may lag behind the clock by this much.
-const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 pub fn run(check: &Check, call: &Call) -> Answer<Ran> {
     let mut ran = call.in_batches(&call.names(&call.target.files), |names| {
@@ -30,9 +24,17 @@ pub fn run(check: &Check, call: &Call) -> Answer<Ran> {
 
 fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
     let line = &check.tool.run;
-    let mut command = command_line::command(line, names, Some(&call.report_path()));
+    let runner = test_runner(check).filter(|_| !call.is_for_reading);
+    let reporting_line =
+        runner.map(|tool| format!("{}\n{} {}", tool.exports, line.trim(), tool.reports));
+    let report = call.report_path();
+    let mut command = command_line::command(
+        reporting_line.as_ref().unwrap_or(line),
+        names,
+        Some(&report),
+    );
     command.current_dir(call.working_dir());
-    let started = SystemTime::now() - CLOCK_TICK;
+    let reports = Reports::expect(call, runner, &mut command)?;
     let output = call.run(command, check.format == Some(Format::CargoTest))?;
     if matches!(output.exit, Exit::NotStarted(_)) && !call.working_dir().is_dir() {
         return Err(Unknown::because(format!(
@@ -40,10 +42,13 @@ fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
             check.cwd
         )));
     }
-    let reports = match &check.report {
-        Some(pattern) => written_reports(pattern, started, call)?,
-        None => vec![call.take_report(&call.report_path())?],
-    };
+    let in_project = runner.map_or(&check.report, |tool| &tool.report_files);
+    let reports = reports.take(in_project.as_deref())?;
+    if let Some(tool) = runner
+        && let Some(results) = formats::read(tool.format, &output, &reports)
+    {
+        return Ok(Ran::new(tool.format, Some(results), output));
+    }
     let writes_report = check.report.is_some() || line.contains(REPORT);
     let format = match (check.format, check.kind) {
         (Some(format), _) => format,
@@ -51,13 +56,7 @@ fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
         (_, Some(Kind::Format)) => Format::Listing,
         (_, kind) => return Ok(unknown::read(line, kind, output)),
     };
-    let mut results: Option<Results> = None;
-    for found in reports
-        .iter()
-        .filter_map(|report| formats::read(format, &output, report))
-    {
-        results.get_or_insert_default().extend(found);
-    }
+    let results = formats::read(format, &output, &reports);
     if results.is_none() && output.has_succeeded() {
         let place = check.report.as_deref().unwrap_or(REPORT);
         return Err(Unknown::because(format!(
@@ -67,43 +66,19 @@ fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
     Ok(Ran::new(format, results, output))
 }
 
-/// The reports that the command has just written. Only a command sees those of an isolated run, so
-/// one finds them and another copies them out.
-fn written_reports(pattern: &str, started: SystemTime, call: &Call) -> Answer<Vec<String>> {
-    let stamp = call.checkout.reports.join("started");
-    let marked = File::create(&stamp).and_then(|file| file.set_modified(started));
-    marked
-        .map_err(|error| Unknown::because(format!("could not look for its reports ({error})")))?;
-    let pattern = path::resolve("", pattern).unwrap_or(pattern.to_owned());
-    let fixed = pattern
-        .split('/')
-        .take_while(|part| !part.contains(['*', '?', '[']));
-    let start = exec::operand(&Vec::from_iter(fixed).join("/"));
-    let search =
-        r#"find "$1" \( -name node_modules -o -name .git \) -prune -o -type f -newer "$2" -print"#;
-    let mut command = script(search, call);
-    command.arg(&start).arg(&stamp);
-    let listing = call.run(command, false)?;
-    let glob = glob::Pattern::new(&pattern).unwrap_or_default();
-    let is_report = |file: &&str| {
-        let file = file.trim_start_matches("./");
-        glob.matches(file) || path::is_within(file, &pattern) && file.ends_with(".xml")
-    };
-    let files = Vec::from_iter(listing.stdout.lines().filter(is_report));
-    let copy = r#"to=$1; shift; n=0; for file; do cp "$file" "$to/$n.xml"; n=$((n + 1)); done"#;
-    let mut command = script(copy, call);
-    command.arg(&call.checkout.reports).args(&files);
-    call.run(command, false)?;
-    let copies = (0..files.len()).map(|number| call.checkout.reports.join(format!("{number}.xml")));
-    copies.map(|copy| call.take_report(&copy)).collect()
-}
-
-fn script(text: &str, call: &Call) -> Command {
-    let mut command = Command::new(programs::sh().unwrap_or_default());
-    command
-        .args(["-c", text, "sh"])
-        .current_dir(call.working_dir());
-    command
+/// The known test runner that is the whole command, where the config does not say how to read it. That
+/// runner is asked for a report, so that an old failing test hides no new one.
+fn test_runner(check: &Check) -> Option<&'static Tool> {
+    let line = &check.tool.run;
+    let is_described = check.format.is_some()
+        || check.kind.is_some()
+        || check.report.is_some()
+        || line.contains(REPORT);
+    if is_described || cfg!(windows) {
+        return None;
+    }
+    detect::sole_tool(line)
+        .filter(|tool| tool.runs_tests() && formats::has_report(tool.format) && !tool.options_first)
 }
 
 /// Whether the config or the command says that this is a compiler, a linter or a formatter.

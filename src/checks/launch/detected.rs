@@ -4,20 +4,25 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::reports::Reports;
 use super::{Call, Ran, compiled, narrow, unknown};
-use crate::base::ascii::re;
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{hash, path, programs};
-use crate::checks::builtin::{self, Ecosystem, Tool};
+use crate::checks::builtin::{self, Tool};
 use crate::checks::detect::{Detected, EarlierStep, Priority};
 use crate::checks::formats;
-use crate::checks::results::Severity;
+use crate::checks::results::{Results, Severity};
 use crate::config::{Format, Kind};
 use crate::exec::{Exit, Output};
 use crate::tree::Mode;
 
-/// With these, no package manager downloads or installs anything.
-const OFFLINE: [(&str, &str); 10] = [
+/// With these, no tool downloads, installs or reports anything.
+const OFFLINE: [(&str, &str); 15] = [
+    ("CHECKPOINT_DISABLE", "1"),
+    ("COMPOSER_DISABLE_NETWORK", "1"),
+    ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
+    ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true"),
+    ("NuGetAudit", "false"),
     ("CARGO_NET_OFFLINE", "true"),
     ("RUSTUP_AUTO_INSTALL", "0"),
     ("GOPROXY", "off"),
@@ -101,10 +106,9 @@ fn select(command: &Detected, call: &Call) -> Answer<Option<Operands>> {
 }
 
 fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String]) -> Answer<Ran> {
-    let reporting = if call.is_for_reading {
-        ""
-    } else {
-        &command.reporting
+    let (reporting, exports) = match command.tool {
+        Some(tool) if !call.is_for_reading => (command.reporting.as_str(), tool.exports.as_str()),
+        _ => ("", ""),
     };
     let options = format!("{} {reporting}", command.checking_options());
     let text = command.text_with(&options, &selection.text, selection.keeps_own_operands);
@@ -113,7 +117,7 @@ fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String
     let mut process = in_shell(
         command,
         &steps,
-        &format!("{} {text}", command.launcher_text()),
+        &format!("{exports}\n{} {text}", command.launcher_text()),
         call,
     );
     let cache = call
@@ -122,16 +126,17 @@ fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String
         .join(&hash(command.describe().as_bytes())[..16]);
     process
         .args(names)
-        .env("STOPGATE_REPORT", call.report_path())
         .env("STOPGATE_CACHE", cache)
         .env("STOPGATE_STEPS", &steps_log);
+    let reports = Reports::expect(call, command.tool, &mut process)?;
     let format = command.tool.map(|tool| tool.format);
     let output = call.run(
         process,
         call.is_for_reading || format == Some(Format::CargoTest),
     )?;
     if steps_log.exists() {
-        return Ok(Ran::new(Format::Text, None, output));
+        let errors = Results::of(formats::build::errors(&output.all()));
+        return Ok(Ran::new(Format::Text, Some(errors), output));
     }
     let Some(tool) = command.tool else {
         let mut ran = unknown::read(
@@ -145,11 +150,8 @@ fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String
             .retain(|_| !ran.output.has_succeeded());
         return Ok(ran);
     };
-    let results = formats::read(
-        tool.format,
-        &output,
-        &call.take_report(&call.report_path())?,
-    );
+    let reports = reports.take(tool.report_files.as_deref())?;
+    let results = formats::read_tool(tool, &output, &reports);
     let has_nothing = |pattern: &String| !builtin::matches(pattern, &output.all()).is_empty();
     // A task that the project wrote fails when it finds nothing, as it does by hand.
     let may_find_nothing = !names.is_empty() || command.priority == Priority::Usual;
@@ -256,23 +258,18 @@ fn check_dependencies(command: &Detected, tool: &Tool, ran: &Ran, call: &Call) -
     if ran.output.has_succeeded() {
         return Ok(());
     }
-    let printed = ran.output.all();
-    let cause = match tool.ecosystem {
-        Ecosystem::Go if printed.contains("GOPROXY=off") => {
-            "lacks a dependency; run `go mod download`".to_owned()
-        }
-        Ecosystem::Rust if re!(r"(?m)^[^{\n]*(?:--offline|offline mode)").is_match(&printed) => {
-            "lacks a dependency; run `cargo fetch`".to_owned()
-        }
-        _ => match unseen_package(command, tool, &ran.output, call) {
-            Some(name) => format!(
-                "runs from the PATH and cannot see the package `{name}`; {}",
-                tool.ecosystem.remedy()
-            ),
-            None => return Ok(()),
-        },
-    };
-    Err(Unknown::because(cause))
+    // A test that has run may print anything.
+    let remedy = tool.ecosystem.how_to_fetch(&ran.output.all());
+    if let Some(remedy) = remedy.filter(|_| ran.results.failed.iter().all(|own| own.stops_suite)) {
+        return Err(Unknown::because(format!("lacks a dependency; {remedy}")));
+    }
+    match unseen_package(command, tool, &ran.output, call) {
+        Some(name) => Err(Unknown::because(format!(
+            "runs from the PATH and cannot see the package `{name}`; {}",
+            tool.ecosystem.remedy()
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// A package from outside the project that a program from the PATH could not import.

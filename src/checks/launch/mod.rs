@@ -5,18 +5,18 @@ mod compiled;
 pub mod configured;
 pub mod detected;
 mod narrow;
+mod reports;
 mod unknown;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use super::environment::Environment;
 use super::formats;
 use super::job::Target;
 use super::results::Results;
-use crate::base::text::decode;
-use crate::base::unknown::{Answer, Unknown};
-use crate::base::{disk, limits, path};
+use crate::base::unknown::Answer;
+use crate::base::{limits, path};
 use crate::config::Format;
 use crate::exec::{self, Output, Streams, TimeLimit};
 use crate::isolate::Checkout;
@@ -115,19 +115,5 @@ impl Call<'_> {
     /// A path for the command to write its report to.
     fn report_path(&self) -> PathBuf {
         self.checkout.reports.join("report.xml")
-    }
-
-    /// Reads a report and removes it. Empty when none was written.
-    fn take_report(&self, file: &Path) -> Answer<String> {
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
-        if size > limits::REPORT_BYTES as u64 {
-            let limit = limits::megabytes(limits::REPORT_BYTES);
-            return Err(Unknown::because(format!(
-                "wrote a report of over {limit}; have its tests print less"
-            )));
-        }
-        let bytes = disk::read_start(file, size as usize).unwrap_or_default();
-        let _ = disk::remove(file);
-        Ok(decode(&bytes).into_owned())
     }
 }

@@ -13,7 +13,7 @@ pub fn read(line: &str, kind: Option<Kind>, output: Output) -> Ran {
         |kind| kind == Kind::PassOrFail,
     );
     let results = (!is_suite)
-        .then(|| formats::read(Format::Text, &output, ""))
+        .then(|| formats::read(Format::Text, &output, &[]))
         .flatten();
     let exits_above = |least| matches!(output.exit, Exit::Code(code) if code > least);
     Ran {

@@ -11,6 +11,7 @@ use crate::checks::builtin;
 use crate::checks::formats::items;
 
 const OTHER_SYSTEM: &str = "is for another operating system";
+const ROOT: &str = "$(git rev-parse --show-toplevel)";
 const COMPUTED: &str = "has a part that only the CI can compute";
 
 pub(super) fn is_workflow(file: &str) -> bool {
@@ -137,9 +138,14 @@ impl Job<'_> {
             (Some(text), Some(cwd)) => (script.text, script.cwd) = (text, cwd),
             _ => script.obstacle = Some(COMPUTED),
         }
+        if re!(r"\$\{?RUNNER_").is_match(&script.text) {
+            script.obstacle = Some(COMPUTED);
+        }
         for level in [self.workflow, self.keys, step] {
             for (name, value) in entries(&level["env"]) {
+                // A variable's value is not read by a shell, so it cannot ask for the root.
                 let value = scalar(value).and_then(|value| self.fill(&value));
+                let value = value.filter(|value| !value.contains(ROOT));
                 // Colours and CI's own build settings would only undo the caches on this machine.
                 if !re!(r"COLOR|^CARGO_(?:INCREMENTAL|NET|PROFILE)|^RUSTUP_|^RUSTC_WRAPPER|^UV_")
                     .is_match(name)
@@ -176,8 +182,16 @@ impl Job<'_> {
 
     /// `text` for one of the job's runs on Linux.
     fn fill(&self, text: &str) -> Option<String> {
-        fill(text, ["${{", "}}"], |expression| {
+        let mut text = text.to_owned();
+        for name in ["${GITHUB_WORKSPACE}", "$GITHUB_WORKSPACE"] {
+            text = text.replace(name, ROOT);
+        }
+        fill(&text, ["${{", "}}"], |expression| {
+            if let Some(key) = re!(r"^matrix\.([\w-]+) \|\| ''$").first(expression) {
+                return Some(self.matrix_value(key).unwrap_or_default());
+            }
             match expression.split_once('.')? {
+                ("github", "workspace") => Some(ROOT.to_owned()),
                 ("matrix", name) => self.matrix_value(name),
                 ("env", name) => {
                     let value = self.keys["env"]
@@ -192,7 +206,13 @@ impl Job<'_> {
 
     fn matrix_value(&self, name: &str) -> Option<String> {
         let matrix = &self.keys["strategy"]["matrix"];
-        let included = items(&matrix["include"]).map(|run| &run[name]);
+        let mut runs = Vec::from_iter(items(&matrix["include"]));
+        let is_elsewhere = |run: &&Value| re!("(?i)windows|macos").is_match(&run.to_string());
+        let is_in_some_run = runs.iter().any(|run| !run[name].is_null());
+        if !runs.iter().all(is_elsewhere) {
+            runs.retain(|run| !is_elsewhere(run));
+        }
+        let included = runs.into_iter().map(|run| &run[name]);
         let mut values = Vec::from_iter(items(&matrix[name]).chain(included).filter_map(scalar));
         // Of systems and of toolchains, only the one that this machine is likely to have counts.
         if let Some(usual) = values
@@ -202,7 +222,9 @@ impl Job<'_> {
             return Some(usual.clone());
         }
         values.dedup();
-        values.get(self.variant).or(values.first()).cloned()
+        let value = values.get(self.variant).or(values.first()).cloned();
+        // A key that only other systems' runs have is empty in this one.
+        value.or(is_in_some_run.then(String::new))
     }
 }
 

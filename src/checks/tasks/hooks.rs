@@ -11,7 +11,10 @@ use crate::checks::formats::items;
 
 const OWN_ENVIRONMENT: &str = "runs in an environment that pre-commit downloads";
 /// What pre-commit calls kinds of file, where that is not their extension.
-const TYPES: [(&str, &str); 8] = [
+const TYPES: [(&str, &str); 11] = [
+    ("c++", "cc|cpp|cxx|hh|hpp|hxx"),
+    ("kotlin", "kt|kts"),
+    ("terraform", "tf|tfvars"),
     ("python", "py"),
     ("javascript", "js|mjs|cjs"),
     ("rust", "rs"),
@@ -66,7 +69,11 @@ fn pre_commit_hook(file: &TaskFile, config: &Value, keys: &Value, is_local: bool
     let mut words = vec![entry.unwrap_or(id).to_owned()];
     match keys.get("args") {
         Some(arguments) => {
-            words.extend(items(arguments).filter_map(scalar).map(|word| quote(&word)))
+            for word in items(arguments).filter_map(scalar) {
+                // The published hooks for Terraform take the tool's own options behind this prefix.
+                let own = word.strip_prefix("--args=").filter(|_| tool.is_some());
+                words.push(quote(own.unwrap_or(&word)).replace("__GIT_WORKING_DIR__", "."));
+            }
         }
         None => words.extend(tool.map(|tool| tool.hook_arguments.clone())),
     }

@@ -5,6 +5,7 @@
 //! and could not show the tasks as they stood before a turn.
 
 mod ci;
+mod composer;
 mod files;
 mod filter;
 mod hooks;
@@ -28,6 +29,7 @@ use crate::base::path;
 pub enum Runner {
     #[default]
     Package,
+    Composer,
     Make,
     Just,
     Mise,
@@ -118,6 +120,7 @@ type Reader = fn(&TaskFile) -> Result<Vec<Task>, Mistake>;
 fn reader_for(file: &str) -> Option<Reader> {
     Some(match path::name(file) {
         "package.json" => package::read,
+        "composer.json" => composer::read,
         "Makefile" | "makefile" | "GNUmakefile" => make::read,
         "justfile" | "Justfile" | ".justfile" => just::read,
         "mise.toml" | ".mise.toml" => runners::read_mise,
@@ -200,6 +203,7 @@ impl Task {
     pub fn command(&self) -> Option<String> {
         let runner = match self.runner {
             Runner::Package => "npm run",
+            Runner::Composer => "composer run-script",
             Runner::Make => "make",
             Runner::Just => "just",
             Runner::Mise => "mise run",
@@ -211,10 +215,14 @@ impl Task {
         Some(format!("{runner} {}", quote(&self.name)))
     }
 
-    /// In a Makefile, a target such as `bin/golangci-lint` is a file to make.
+    /// In a Makefile, a target such as `bin/golangci-lint` is a file to make, and so is a compiler's output.
     pub fn makes_a_file(&self) -> bool {
+        let outputs = ["-o $@".to_owned(), format!("-o {}", self.name)];
+        let is_output = |script: &Script| outputs.iter().any(|own| script.text.contains(own));
         self.runner == Runner::Make
-            && (self.name.contains(['/', '.', '%']) || self.name == "node_modules")
+            && (self.name.contains(['/', '.', '%'])
+                || self.name == "node_modules"
+                || self.scripts.iter().any(is_output))
     }
 
     /// Whether any of the task's commands may run in a folder other than `folder`.

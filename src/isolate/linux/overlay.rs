@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use nix::errno::Errno;
 use nix::mount::{MsFlags, mount};
 use nix::sched::{CloneFlags, unshare};
-use nix::unistd::{AccessFlags, access, getegid, geteuid};
+use nix::unistd::{AccessFlags, User, access, getegid, geteuid};
 
 use crate::base::disk;
 use crate::isolate::sandbox::{Layer, Sandbox};
@@ -207,6 +207,13 @@ impl Mount {
 fn users_folders(mount_points: &[PathBuf]) -> BTreeSet<PathBuf> {
     let mut usual = vec!["/tmp".into(), "/var/tmp".into()];
     usual.extend(std::env::home_dir().map(|home| disk::real(&home)));
+    // Java takes the home folder from the user's account, whatever HOME says.
+    let account = User::from_uid(geteuid()).ok().flatten();
+    usual.extend(
+        account
+            .map(|user| disk::real(&user.dir))
+            .filter(|home| home.parent().is_some()),
+    );
     let named = std::env::vars_os().map(|(_, value)| PathBuf::from(value));
     let mut pending = usual.clone();
     for folder in named.filter(|folder| folder.is_absolute() && folder.is_dir()) {

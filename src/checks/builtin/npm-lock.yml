@@ -1,0 +1,21 @@
+roles: [drift]
+ecosystem: node
+commands: [npm ls]
+goals: [--package-lock-only]
+configs: [package-lock.json]
+usual: [{ beside: [package.json], run: npm ls --package-lock-only }]
+complaint:
+  pattern: '(?m)^npm (?:error|ERR!) (?:missing|invalid): ([^\s,]+)'
+  file: package.json
+  message: package-lock.json does not match what is asked of {}; run `npm install`
+sample:
+  command: "npm ls --package-lock-only --logs-max=0"
+  exit: 1
+  stdout: |2
+    shop@1.0.1 /shop
+    └── UNMET DEPENDENCY ms@2
+  stderr: |2
+    npm error code ELSPROBLEMS
+    npm error missing: ms@2, required by shop@1.0.1
+    npm error Log files were not written due to the config logs-max=0
+  finds: ["package.json:1"]
