@@ -5,9 +5,15 @@ set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# The routes share one build, which is not optimised: packaging is what is tried here.
-export CARGO_TARGET_DIR=$source/target/packages
-export CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16
+
+# Packaging is what is tried here, so every route makes a debug build, from the dependencies that the
+# checkout has compiled. They go into another folder, to leave the checkout's binary alone.
+cargo build -q --locked --manifest-path "$source/Cargo.toml"
+export CARGO_TARGET_DIR=$source/target/packages CARGO_INCREMENTAL=0
+rm -rf "$CARGO_TARGET_DIR"
+mkdir -p "$CARGO_TARGET_DIR/debug"
+cp -a "$source"/target/debug/{.fingerprint,build} "$CARGO_TARGET_DIR/debug"
+cp -al "$source/target/debug/deps" "$CARGO_TARGET_DIR/debug"
 export STOPGATE_STATE_DIR=$scratch/state GIT_CONFIG_GLOBAL=$scratch/gitconfig
 printf '[user]\nname = Test\nemail = test@example.invalid\n' >"$GIT_CONFIG_GLOBAL"
 
@@ -34,18 +40,38 @@ cd "$scratch/clone"
 git add -A
 git commit -qm stopgate
 # The files of a packed crate have a fixed date, so cargo would take an earlier build for current.
-cargo clean -q --release -p stopgate
+cargo clean -q -p stopgate
 cargo package -q --locked --no-verify
 tar -xzf "$CARGO_TARGET_DIR"/package/stopgate-*.crate -C "$scratch"
-cargo install -q --locked --root "$scratch/crate" --path "$scratch"/stopgate-*/
-cargo install -q --locked --root "$scratch/git" --git "file://$scratch/clone" stopgate
-maturin build -q --release --out "$scratch/wheels"
+cargo install -q --debug --locked --root "$scratch/crate" --path "$scratch"/stopgate-*/
+cargo install -q --debug --locked --root "$scratch/git" --git "file://$scratch/clone" stopgate
+# The git route has shown that these files compile. With an old date they are not compiled again.
+find . -exec touch -t 200001010000 {} +
+maturin build -q --out "$scratch/wheels"
 UV_TOOL_DIR=$scratch/uv UV_TOOL_BIN_DIR=$scratch/wheel/bin uv tool install -q --no-index "$scratch"/wheels/stopgate_cli-*.whl
 for route in crate git wheel; do
     try "$route" "$scratch/$route/bin"
 done
 
-# The hook definition that builds stopgate itself.
+# The hook definition that builds stopgate itself. The managers find this cargo first, which lets them
+# reuse the build above. pre-commit itself ignores Cargo.lock; the workflow's job `unlocked` tries that.
+mkdir "$scratch/bin"
+cat >"$scratch/bin/cargo" <<END
+#!/bin/sh
+if [ "\$1" = install ]; then
+    find build.rs Cargo.toml src hooks -exec touch -t 200001010000 {} +
+    case " \$* " in *" --locked "*) ;; *) set -- "\$@" --locked ;; esac
+    set -- "\$@" --debug
+fi
+# prek sets these two, and either would make compiled dependencies look stale.
+unset RUSTC
+CARGO_HOME=${CARGO_HOME:-$HOME/.cargo} exec $(command -v cargo) "\$@"
+END
+# prek asks rustup where rustc is, and takes the cargo beside it.
+printf '#!/bin/sh\necho %s\n' "$scratch/bin/rustc" >"$scratch/bin/rustup"
+printf '#!/bin/sh\nexec %s "$@"\n' "$(rustup which rustc)" >"$scratch/bin/rustc"
+chmod +x "$scratch"/bin/*
+export PATH=$scratch/bin:$PATH
 for manager in pre-commit prek; do
     export PRE_COMMIT_HOME=$scratch/cache-$manager PREK_HOME=$scratch/cache-$manager
     git init -q "$scratch/$manager"

@@ -25,6 +25,15 @@ jobs:
         run: cargo +1.95 test --locked --test it isolation
       - run: cargo +1.95 test --locked
 
+  # pre-commit builds stopgate with the newest dependencies that Cargo.toml allows.
+  unlocked:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: cargo +1.95 install --debug --path . --root installed
+      - run: installed/bin/stopgate demo
+
   review:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
