@@ -72,9 +72,43 @@ jobs:
           name: static
           path: dist
 
+  npm:
+    needs: build
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: "*-*-*"
+          path: built
+          merge-multiple: true
+      - name: Pack the binaries for npm, and lock the plugin to them
+        run: |
+          for archive in built/*.tar.gz; do
+            mkdir "${archive%.tar.gz}"
+            tar -xzf "$archive" -C "${archive%.tar.gz}"
+          done
+          packaging/pack.py dist \
+            linux-x64=built/stopgate-x86_64-unknown-linux-gnu/stopgate \
+            linux-arm64=built/stopgate-aarch64-unknown-linux-gnu/stopgate \
+            darwin-x64=built/stopgate-x86_64-apple-darwin/stopgate \
+            darwin-arm64=built/stopgate-aarch64-apple-darwin/stopgate \
+            win32-x64=built/stopgate-x86_64-pc-windows-msvc/stopgate.exe
+          tar -czf dist/stopgate-plugin.tar.gz -C dist/marketplace .
+          rm -r dist/marketplace
+      - name: Try the packages
+        run: |
+          npm install --prefix trial --offline ./dist/stopgate-[0-9]*.tgz ./dist/stopgate-linux-x64-*.tgz
+          trial/node_modules/.bin/stopgate demo
+          trial/node_modules/.bin/stopgate-native --version
+      - uses: actions/upload-artifact@v4
+        with:
+          name: npm
+          path: dist
+
   draft:
     if: github.ref_type == 'tag'
-    needs: [build, static]
+    needs: [build, static, npm]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
