@@ -26,11 +26,15 @@ pub enum Tampering {
 
 /// Whether a file can hold the gate's hooks.
 pub fn holds_hooks(path: &str) -> bool {
-    let setups = clients::ALL.iter().map(|client| client.setup());
-    let mut names = setups
-        .flat_map(|setup| [setup.local, setup.shared])
-        .chain(HOOK_MANAGERS);
-    names.any(|name| Path::new(path).ends_with(name))
+    let is_named = |name: &Path| Path::new(path).ends_with(name);
+    for setup in clients::ALL.iter().map(|client| client.setup()) {
+        let mut names = setup.overriding_files(setup.shared.as_ref());
+        names.extend([setup.local.into(), setup.shared.into()]);
+        if names.iter().any(|name| is_named(name)) {
+            return true;
+        }
+    }
+    HOOK_MANAGERS.iter().any(|name| is_named(name.as_ref()))
 }
 
 pub fn is_gate_file(path: &str) -> bool {

@@ -15,11 +15,14 @@ use crate::report::text::STRONG;
 use crate::state::Store;
 
 /// What the clients set for the commands that they run.
-pub const AGENT_VARIABLES: [&str; 5] = [
+pub const AGENT_VARIABLES: [&str; 8] = [
     "CLAUDECODE",
     "CODEX_THREAD_ID",
     "COPILOT_CLI",
+    "CURSOR_AGENT",
     "GEMINI_CLI",
+    "OPENCODE_PID",
+    "PI_CODING_AGENT",
     "QWEN_CODE",
 ];
 

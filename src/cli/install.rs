@@ -83,13 +83,16 @@ pub struct Removal {
 }
 
 impl Arguments {
-    fn settings(&self, here: &Here) -> Result<Settings> {
-        let scope = match (self.project, self.user) {
+    fn scope(&self) -> Scope {
+        match (self.project, self.user) {
             (true, _) => Scope::Project,
             (_, true) => Scope::User,
             _ => Scope::Local,
-        };
-        Settings::of(self.agent, here.root(), scope)
+        }
+    }
+
+    fn settings(&self, here: &Here) -> Result<Settings> {
+        Settings::of(self.agent, here.root(), self.scope())
     }
 
     /// Runs one of the two edits, and returns the file and whether it changed.
@@ -99,7 +102,6 @@ impl Arguments {
         on_git: fn(&GitHooks) -> Result<bool>,
         on_settings: fn(&Settings) -> Result<bool>,
     ) -> Result<(String, bool)> {
-        let shown = |path: &Path| printable(&disk::relative(path, &here.typed_in)).into_owned();
         if self.git {
             let hooks = GitHooks::of(&*here.repo()?)?;
             let changed = on_git(&hooks)?;
@@ -108,15 +110,25 @@ impl Arguments {
                     "`core.hooksPath` names a folder outside this repository, so this holds for every repository that uses it.\n",
                 );
             }
-            return Ok((shown(&hooks.hooks[0].path), changed));
+            return Ok((shown(&hooks.hooks[0].path, here), changed));
         }
         let settings = self.settings(here)?;
-        let changed = on_settings(&settings)?;
-        if let Some(repo) = Repo::around(&here.folder) {
-            exclusion::update(&settings, &repo)?;
-        }
-        Ok((shown(&settings.path), changed))
+        let changed = edit(&settings, on_settings, here)?;
+        Ok((shown(&settings.path, here), changed))
     }
+}
+
+fn shown(path: &Path, here: &Here) -> String {
+    printable(&disk::relative(path, &here.typed_in)).into_owned()
+}
+
+/// Makes the change, brings git's exclusion up to date, and returns whether the file changed.
+fn edit(settings: &Settings, change: fn(&Settings) -> Result<bool>, here: &Here) -> Result<bool> {
+    let changed = change(settings)?;
+    if let Some(repo) = Repo::around(&here.folder) {
+        exclusion::update(settings, &repo)?;
+    }
+    Ok(changed)
 }
 
 pub fn install(installation: &Installation, here: &Here) -> Result<()> {
@@ -239,6 +251,9 @@ fn install_hooks(arguments: &Arguments, here: &Here) -> Result<()> {
 }
 
 pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
+    if !removal.place.git {
+        uninstall_overridden(&removal.place, here)?;
+    }
     let (file, changed) = removal
         .place
         .apply(here, GitHooks::uninstall, Settings::uninstall)?;
@@ -252,6 +267,19 @@ pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
     }
     if removal.purge {
         purge(removal.yes, here)?;
+    }
+    Ok(())
+}
+
+/// Hooks may have been installed in a file before another one came to override it.
+fn uninstall_overridden(place: &Arguments, here: &Here) -> Result<()> {
+    for settings in &Settings::with_overridden(place.agent, here.root(), place.scope())?[1..] {
+        if edit(settings, Settings::uninstall, here)? {
+            print(&format!(
+                "Removed stopgate from {}.\n",
+                shown(&settings.path, here)
+            ));
+        }
     }
     Ok(())
 }

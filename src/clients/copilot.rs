@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::json::{Fields, text};
 use super::payload::{Event, Payload, Reply, Stop, Tools};
-use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Worktrees};
+use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Storage, Worktrees};
 use super::{Client, Format, patch};
 use crate::base::disk;
 use crate::turn::{Action, Command, Edit, Operation, Replacement};
@@ -15,6 +15,7 @@ static SETUP: Setup = Setup {
     worktrees: Worktrees::Own,
     user: || Some(setup::home("COPILOT_HOME", ".copilot")?.join("hooks/stopgate.json")),
     hooks: include_str!("../../hooks/copilot.json"),
+    storage: Storage::Settings,
     windows: OnWindows::OwnKey("powershell"),
     allows_comments: false,
     stop_event: "Stop",

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::json::{Fields, items, text};
 use super::payload::{Event, Payload, Reply, Tools, with_context};
-use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Worktrees};
+use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Storage, Worktrees};
 use super::{Client, Format, claude};
 use crate::base::disk;
 use crate::turn::{Action, Command};
@@ -18,6 +18,7 @@ static SETUP: Setup = Setup {
         Some(home?.join(".gemini/settings.json"))
     },
     hooks: include_str!("../../hooks/gemini.json"),
+    storage: Storage::Settings,
     windows: OnWindows::PowerShell,
     allows_comments: true,
     stop_event: "AfterAgent",

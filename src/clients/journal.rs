@@ -160,6 +160,8 @@ fn assemble(newest_first: Vec<Row>) -> Turn {
                     .calls
                     .iter_mut()
                     .rfind(|call| call.id.as_ref() == Some(&id))
+                    // The failure of an earlier call with the same input may be told after this one's end.
+                    && call.outcome == Outcome::Unknown
                 {
                     call.outcome = outcome;
                 }

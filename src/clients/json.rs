@@ -33,6 +33,14 @@ impl<'a> Fields<'a> {
         Self::parse(self.0.get(name)?.get()).ok()
     }
 
+    /// The objects in a list. Any other value has none.
+    pub fn objects(&self, name: &str) -> Vec<Self> {
+        let list = self.0.get(name).map_or("", |value| value.get());
+        serde_json::from_str(list).map_or(Vec::new(), |items: Vec<_>| {
+            items.into_iter().map(Self).collect()
+        })
+    }
+
     pub fn event_name(&self) -> String {
         self.text("hook_event_name").unwrap_or_default()
     }

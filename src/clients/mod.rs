@@ -4,11 +4,15 @@
 mod claude;
 mod codex;
 mod copilot;
+mod cursor;
+mod droid;
 mod gemini;
 pub mod journal;
 mod json;
+mod opencode;
 mod patch;
 pub mod payload;
+mod pi;
 mod qwen;
 mod rows;
 pub mod setup;
@@ -32,6 +36,10 @@ pub static ALL: &[&dyn Client] = &[
     &gemini::Gemini,
     &qwen::Qwen,
     &copilot::Copilot,
+    &pi::Pi,
+    &opencode::OpenCode,
+    &droid::Droid,
+    &cursor::Cursor,
 ];
 
 /// Only the methods about replies have a default, so the compiler asks a new client every other question.
@@ -47,6 +55,10 @@ pub trait Client: Sync {
     /// What the hook prints at a stop or a prompt.
     fn write_reply(&self, reply: &Reply) -> String {
         reply.to_json()
+    }
+    /// Whether it expects JSON from the hook of every event.
+    fn expects_every_reply(&self) -> bool {
+        false
     }
     /// Whether this version of the client is known to go on after a stop that gives it context.
     fn continues_on_context(&self, _version: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The patches of `apply_patch`, which Codex and Copilot share. They have no line numbers.
+//! The patches of `apply_patch`, which several clients share. They have no line numbers.
 
 use crate::turn::{Edit, Operation, Replacement};
 

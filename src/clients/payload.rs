@@ -14,12 +14,7 @@ use crate::turn::{Action, Outcome};
 
 const NO_PAYLOAD: &str = "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
 /// Fields that only clients send which load another's hooks, and which are not supported.
-const FOREIGN_FIELDS: [&str; 4] = [
-    "hookEventName",
-    "sessionId",
-    "conversation_id",
-    "cursor_version",
-];
+const FOREIGN_FIELDS: [&str; 3] = ["hookEventName", "sessionId", "conversation_id"];
 
 pub struct Payload {
     pub event: Event,
@@ -29,6 +24,8 @@ pub struct Payload {
     pub session: String,
     /// The id of the running turn, on clients that send one.
     pub turn_id: Option<String>,
+    /// The prompt of that turn, on a client that has no event for prompts.
+    pub unannounced_prompt: Option<String>,
     /// The id of the subagent that the event is of.
     pub subagent: Option<String>,
     /// Where the agent is now.
@@ -38,7 +35,7 @@ pub struct Payload {
     /// The main agent's.
     pub transcript: Option<PathBuf>,
     /// The same for each installation that hears this event, and different for every other event.
-    /// Only a payload with a timestamp has one.
+    /// Only a payload with a timestamp, or with an id of its event, has one.
     pub fingerprint: Option<String>,
     pub audience: Audience,
 }
@@ -79,6 +76,12 @@ pub enum CallId {
     OfInput(String),
 }
 
+impl CallId {
+    pub(super) fn of_input(tool: &str, input: &Value) -> Self {
+        Self::OfInput(hash(format!("{tool} {input}").as_bytes()))
+    }
+}
+
 /// How a client names its tools and their arguments.
 pub(super) struct Tools {
     /// Takes a tool's name and its input.
@@ -95,6 +98,8 @@ pub struct Stop {
     pub was_sent_back: bool,
     /// What the user asked, on a client that repeats it.
     pub prompt: Option<String>,
+    /// The calls that failed, on a client that has no event for that.
+    pub failed_calls: Vec<(CallId, Outcome)>,
 }
 
 /// A payload with the client that sent it. `None` for one that is not supported.
@@ -142,7 +147,9 @@ pub fn receive(bytes: &[u8], named: &'static dyn Client) -> Result<Received> {
     }
     let client = recognised.unwrap_or(named);
     let mut payload = client.read_payload(&fields);
-    payload.fingerprint = fields.has("timestamp").then(|| hash(bytes));
+    if fields.has("timestamp") {
+        payload.fingerprint = Some(hash(bytes));
+    }
     ensure!(
         !payload.event_name.is_empty(),
         "{NO_PAYLOAD}: it has no `hook_event_name`"
@@ -192,6 +199,7 @@ impl Payload {
             event_name: fields.event_name(),
             session: session.unwrap_or_default(),
             turn_id: None,
+            unannounced_prompt: None,
             subagent,
             cwd: fields.get("cwd"),
             project: None,
@@ -199,6 +207,21 @@ impl Payload {
             fingerprint: None,
             audience: Audience::Unknown,
         }
+    }
+
+    /// Reads what one of stopgate's own plugins sends, which is the common form.
+    pub(super) fn of_plugin(fields: &Fields, tools: &Tools) -> Self {
+        let (event, call) = (fields.event_name(), fields.text("tool_use_id"));
+        let mut payload = Self::in_common_form(fields, &event, call, tools);
+        if let Some(id) = fields.text("event_id") {
+            payload.identify_by(&[&event, &id]);
+        }
+        payload
+    }
+
+    /// Takes the fingerprint from values that together name this one event of the session.
+    pub(super) fn identify_by(&mut self, values: &[&str]) {
+        self.fingerprint = Some(hash(values.join("\n").as_bytes()));
     }
 
     /// Just enough to say once in a session that it is not reviewed.
@@ -226,6 +249,7 @@ impl Payload {
                 "transcript_path",
             ]),
             turn_id: None,
+            unannounced_prompt: None,
             subagent: None,
             cwd: fields.get("cwd"),
             project: roots.into_iter().next(),
@@ -246,7 +270,7 @@ fn call_event(fields: &Fields, event: &str, given: Option<String>, tools: &Tools
     let action = (tools.action)(&tool, &input);
     let id = match given {
         Some(id) => CallId::Given(id),
-        None => CallId::OfInput(hash(format!("{tool} {input}").as_bytes())),
+        None => CallId::of_input(&tool, &input),
     };
     Some(match event {
         "PreToolUse" => Event::BeforeCall {
@@ -274,6 +298,7 @@ impl Stop {
             transcript,
             last_message: fields.text("last_assistant_message").unwrap_or_default(),
             prompt: None,
+            failed_calls: Vec::new(),
             was_sent_back: fields.get("stop_hook_active") == Some(true),
         }
     }

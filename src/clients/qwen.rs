@@ -2,7 +2,7 @@
 
 use super::json::Fields;
 use super::payload::{Event, Payload, Tools};
-use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
+use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
 use super::{Client, Format, gemini};
 
 static SETUP: Setup = Setup {
@@ -11,6 +11,7 @@ static SETUP: Setup = Setup {
     worktrees: Worktrees::Own,
     user: || Some(setup::home("QWEN_HOME", ".qwen")?.join("settings.json")),
     hooks: include_str!("../../hooks/qwen.json"),
+    storage: Storage::Settings,
     windows: OnWindows::PowerShellIfNamed,
     allows_comments: true,
     stop_event: "Stop",

@@ -18,12 +18,35 @@ pub struct Setup {
     pub user: fn() -> Option<PathBuf>,
     /// Settings with one entry for each event, a hook or a group of one, whose command is replaced.
     pub hooks: &'static str,
+    pub storage: Storage,
     pub windows: OnWindows,
     pub allows_comments: bool,
     /// The event without which no turn is reviewed.
     pub stop_event: &'static str,
     /// What the user still has to do before new hooks run.
     pub caveat: Option<&'static str>,
+}
+
+/// What kind of file holds the hooks.
+#[derive(Clone, Copy)]
+pub enum Storage {
+    /// JSON with the events under `hooks`.
+    Settings,
+    /// The same, unless one of these files exists in its folder. The client then takes its hooks
+    /// from that file alone, which has the events at its top level.
+    SettingsUnless(&'static [&'static str]),
+    /// A JavaScript module that is all stopgate's. This is the client's own part of its code.
+    Plugin(&'static str),
+}
+
+impl Setup {
+    /// The files that the client reads its hooks from in the place of `settings`, if one exists.
+    pub fn overriding_files(&self, settings: &Path) -> Vec<PathBuf> {
+        let Storage::SettingsUnless(names) = self.storage else {
+            return Vec::new();
+        };
+        Vec::from_iter(names.iter().map(|name| settings.with_file_name(name)))
+    }
 }
 
 /// Whose hooks run in a linked worktree.

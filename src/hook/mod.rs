@@ -179,7 +179,8 @@ impl Hook {
             client.map_or("an unknown client", Client::name)
         );
         // An unknown client may insist on an answer to every event.
-        let quiet = (payload.is_stop() || client.is_none()).then_some(Reply::Allow);
+        let expects_reply = payload.is_stop() || client.is_none_or(Client::expects_every_reply);
+        let quiet = expects_reply.then_some(Reply::Allow);
         if self.is_off() {
             log::debug!("the gate is off: by STOPGATE_MODE, or inside a command that it started");
             return quiet;
@@ -205,6 +206,9 @@ impl Hook {
                 cwd: &cwd,
                 home: &home,
             });
+        if let Some(Err(error)) = recorder.as_ref().map(Recorder::open_unannounced_turn) {
+            log::debug!("the start of the turn was not recorded: {error}");
+        }
         if let Event::Stop(event) = &payload.event {
             let shown = Mutex::default();
             let site = stop::Site {
@@ -230,7 +234,7 @@ impl Hook {
         }
         match (&payload.event, &session) {
             (Event::Prompt(_), Some(session)) if client.is_some() => {
-                wake::left_over(payload, session, &home)
+                wake::left_over(payload, session, &home).or(quiet)
             }
             _ => quiet,
         }

@@ -1,5 +1,6 @@
 //! Reading the turn that stops, from the client's transcript or else from the journal.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -82,6 +83,16 @@ fn repeats_earlier_prompt(site: &Site, journal: &Journal) -> bool {
     last_two.position(|turn| turn.prompt == prompt) == Some(1)
 }
 
+/// Ends the calls whose failure only the stop tells of. It is too late for their snapshots.
+fn add_failures(site: &Site, journal: &Journal) -> io::Result<()> {
+    for &(ref id, outcome) in &site.event.failed_calls {
+        if let Some(call) = site.recorder.and_then(|recorder| recorder.journal_id(id)) {
+            journal.add(&Row::End { call, outcome })?;
+        }
+    }
+    Ok(())
+}
+
 fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
     let payload = &site.received.payload;
     let last_message = shortened_and_redacted(&site.event.last_message);
@@ -90,6 +101,7 @@ fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
         last_message,
         was_sent_back,
     };
+    add_failures(site, journal).context(UNWRITABLE)?;
     // A journal that cannot take this row is likely to lack the turn's calls too.
     journal.add(&stop).context(UNWRITABLE)?;
     let _ = site.recorder.map(Recorder::note_subagent_finished);

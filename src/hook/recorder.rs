@@ -55,6 +55,19 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// Where no event announces a prompt, the first hook that hears of a turn records its start.
+    pub fn open_unannounced_turn(&self) -> io::Result<()> {
+        let Some(text) = &self.payload.unannounced_prompt else {
+            return Ok(());
+        };
+        // The hooks of several installations run side by side.
+        let _lock = self.session.lock(HEARD, CURRENT)?;
+        if self.session.load(CURRENT, self.actor()) == self.payload.turn_id {
+            return Ok(());
+        }
+        self.prompt(text)
+    }
+
     pub fn note_subagent_finished(&self) -> io::Result<()> {
         match self.payload.subagent.clone().zip(self.journal()) {
             Some((id, own)) if own.path().exists() => {
@@ -204,13 +217,19 @@ impl<'a> Recorder<'a> {
         self.note_running(site.id, call())
     }
 
-    fn after_call(&self, id: &CallId, outcome: Outcome) -> io::Result<()> {
-        self.session.store().note_agent_call_ended();
-        let id = match id {
+    /// `None` for a call without an id that wrote nothing.
+    pub(super) fn journal_id(&self, id: &CallId) -> Option<String> {
+        match id {
             CallId::Given(id) => Some(id.clone()),
             CallId::OfInput(input) => self.session.load(ID_OF_INPUT, input),
+        }
+    }
+
+    fn after_call(&self, id: &CallId, outcome: Outcome) -> io::Result<()> {
+        self.session.store().note_agent_call_ended();
+        let Some(id) = self.journal_id(id) else {
+            return Ok(());
         };
-        let Some(id) = id else { return Ok(()) };
         if let Some(journal) = self.journal() {
             journal.add(&Row::End {
                 call: id.clone(),

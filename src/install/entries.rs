@@ -60,7 +60,7 @@ impl Installed {
     }
 }
 
-/// An entry of an event is a group of hooks or, for Copilot, one hook.
+/// An entry of an event is a group of hooks or, for some clients, one hook.
 fn hooks_of(entry: &Value) -> &[Value] {
     entry
         .get("hooks")
@@ -105,15 +105,28 @@ fn command_of(hook: &Value) -> String {
     shlex::try_join([command].into_iter().chain(arguments)).unwrap_or_default()
 }
 
+/// Where the JSON of a file has its events.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    UnderHooks,
+    TopLevel,
+}
+
 /// Puts `group` in the place of stopgate's hooks of one event.
-pub fn set(root: &CstObject, event: &str, group: &Value) {
-    let events = root.object_value_or_set("hooks");
+pub fn set(root: &CstObject, layout: Layout, event: &str, group: &Value) {
+    let events = match layout {
+        Layout::UnderHooks => root.object_value_or_set("hooks"),
+        Layout::TopLevel => root.clone(),
+    };
     remove_from(&events, event);
     events.array_value_or_set(event).append(to_input(group));
 }
 
 /// Removes stopgate's hooks of one event, and whatever that leaves empty.
-pub fn remove(root: &CstObject, event: &str) {
+pub fn remove(root: &CstObject, layout: Layout, event: &str) {
+    if layout == Layout::TopLevel {
+        return remove_from(root, event);
+    }
     let Some(events) = root.object_value("hooks") else {
         return;
     };

@@ -5,6 +5,7 @@ mod entries;
 pub mod exclusion;
 pub mod git_hook;
 mod own_path;
+mod plugin;
 pub mod settings;
 
 use std::fs;

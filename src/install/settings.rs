@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstObject, CstRootNode};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::command::{HookCommand, IF_MISSING, WAKE};
-use super::{Audience, Installed, entries};
+use super::entries::Layout;
+use super::{Audience, Installed, entries, plugin};
 use crate::base::disk;
 use crate::clients::payload::Reply;
-use crate::clients::setup::{OnWindows, Worktrees};
+use crate::clients::setup::{OnWindows, Storage, Worktrees};
 use crate::clients::{self, Client};
 use crate::git::{self, Repo, Version};
 
@@ -35,6 +36,7 @@ pub struct Settings {
     pub scope: Scope,
     pub(super) audience: Audience,
     is_tracked: bool,
+    layout: Layout,
     pub(super) client: &'static dyn Client,
 }
 
@@ -43,6 +45,7 @@ pub struct Document {
     pub value: Value,
     json: String,
     has_mark: bool,
+    layout: Layout,
 }
 
 fn template(client: &dyn Client) -> Value {
@@ -65,13 +68,40 @@ pub fn wants_waker(client: &dyn Client) -> bool {
 }
 
 impl Settings {
+    /// The file that the client takes the hooks of this scope from.
     pub fn of(client: &'static dyn Client, root: &Path, scope: Scope) -> Result<Self> {
+        Ok(Self::with_overridden(client, root, scope)?.remove(0))
+    }
+
+    /// That file, followed by those of the same scope that it keeps the client from reading.
+    pub fn with_overridden(
+        client: &'static dyn Client,
+        root: &Path,
+        scope: Scope,
+    ) -> Result<Vec<Self>> {
         let setup = client.setup();
         let path = match scope {
             Scope::Local => root.join(setup.local),
             Scope::Project => root.join(setup.shared),
             Scope::User => (setup.user)().context("there is no home folder; set HOME")?,
         };
+        let mut all = Vec::new();
+        for file in setup.overriding_files(&path) {
+            if file.exists() {
+                all.push(Self::at(client, root, scope, file, Layout::TopLevel));
+            }
+        }
+        all.push(Self::at(client, root, scope, path, Layout::UnderHooks));
+        Ok(all)
+    }
+
+    fn at(
+        client: &'static dyn Client,
+        root: &Path,
+        scope: Scope,
+        path: PathBuf,
+        layout: Layout,
+    ) -> Self {
         let index = Repo::around(root).filter(|_| scope != Scope::User);
         let id = index.map(|repo| repo.file_id(&Version::Index, &disk::relative(&path, root)));
         let is_tracked = id.is_some_and(|id| id.is_ok_and(|id| id.is_some()));
@@ -88,13 +118,14 @@ impl Settings {
         } else {
             Audience::Personal
         };
-        Ok(Self {
+        Self {
             path,
             scope,
             audience,
             is_tracked,
+            layout,
             client,
-        })
+        }
     }
 
     /// All that the client loads at `root`, in the order in which they override each other.
@@ -171,8 +202,14 @@ impl Settings {
     }
 
     pub fn read(&self) -> Result<Document> {
-        let bytes = super::read(&self.path)?.unwrap_or_default();
-        Document::parse(bytes, self.client.setup().allows_comments).with_context(|| {
+        let (mut bytes, setup) = (
+            super::read(&self.path)?.unwrap_or_default(),
+            self.client.setup(),
+        );
+        if let Storage::Plugin(_) = setup.storage {
+            bytes = plugin::settings_in(&bytes).to_string().into_bytes();
+        }
+        Document::parse(bytes, setup.allows_comments, self.layout).with_context(|| {
             format!(
                 "{} was left as it is; mend it and try again",
                 self.path.display()
@@ -188,6 +225,9 @@ impl Settings {
                 self.set_commands(event, hook)?;
             }
         }
+        if let Storage::Plugin(code) = self.client.setup().storage {
+            return plugin::install(&self.path, groups, code);
+        }
         self.edit(|root, present| {
             if let Some(version) = template(self.client)
                 .get(VERSION)
@@ -196,15 +236,22 @@ impl Settings {
                 root.append(VERSION, entries::to_input(version));
             }
             for (event, group) in groups {
-                install_event(root, present, &event, group);
+                install_event(root, self.layout, present, &event, group);
             }
         })
     }
 
     pub fn uninstall(&self) -> Result<bool> {
+        if let Storage::Plugin(_) = self.client.setup().storage {
+            let is_installed = plugin::is_installed(&self.path)?;
+            if is_installed {
+                self.remove_file()?;
+            }
+            return Ok(is_installed);
+        }
         self.edit(|root, present| {
             for hook in present {
-                entries::remove(root, &hook.event);
+                entries::remove(root, self.layout, &hook.event);
             }
             let is_own_file = !present.is_empty() && template(self.client).get(VERSION).is_some();
             if let Some(version) = root
@@ -255,7 +302,13 @@ impl Settings {
     }
 }
 
-fn install_event(root: &CstObject, present: &[Installed], event: &str, mut group: Value) {
+fn install_event(
+    root: &CstObject,
+    layout: Layout,
+    present: &[Installed],
+    event: &str,
+    mut group: Value,
+) {
     let of_event = present.iter().filter(|hook| hook.event == event);
     let (own, users): (Vec<_>, Vec<_>) = of_event.partition(|hook| hook.is_own());
     let matcher = group["matcher"].clone();
@@ -274,7 +327,7 @@ fn install_event(root: &CstObject, present: &[Installed], event: &str, mut group
     }
     // A second call beside the user's own would review each turn twice.
     if !is_current && !users.iter().any(|hook| hook.covers(&matcher)) {
-        entries::set(root, event, &group);
+        entries::set(root, layout, event, &group);
     }
 }
 
@@ -286,13 +339,13 @@ impl Document {
         };
         let (root, hooks) = (tree.object_value_or_set(), Installed::all_in(&self.value));
         for hook in &hooks {
-            entries::remove(&root, &hook.event);
+            entries::remove(&root, self.layout, &hook.event);
         }
         let others = root.properties().len() - usize::from(root.get(VERSION).is_some());
         !hooks.is_empty() && others == 0 && !tree.to_string().contains('/')
     }
 
-    fn parse(bytes: Vec<u8>, allows_comments: bool) -> Result<Self> {
+    fn parse(bytes: Vec<u8>, allows_comments: bool, layout: Layout) -> Result<Self> {
         let text = String::from_utf8(bytes).context("it is not UTF-8")?;
         let json = text.trim_start_matches(BYTE_ORDER_MARK);
         let json = if json.trim().is_empty() { "{}\n" } else { json };
@@ -301,6 +354,10 @@ impl Document {
                 jsonc_parser::parse_to_serde_value(json, &with_comments_only()).context(INVALID)?
             }
             false => serde_json::from_str(json).context(INVALID)?,
+        };
+        let value = match layout {
+            Layout::UnderHooks => value,
+            Layout::TopLevel => json!({"hooks": value}),
         };
         let has_lists = match &value["hooks"] {
             Value::Object(events) => events
@@ -316,6 +373,7 @@ impl Document {
             value,
             json: json.to_owned(),
             has_mark: text.starts_with(BYTE_ORDER_MARK),
+            layout,
         })
     }
 }

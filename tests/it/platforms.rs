@@ -222,7 +222,9 @@ fn a_check_that_hangs_is_ended_with_what_it_started() {
 
 #[test]
 fn each_clients_hooks_are_installed_and_removed() {
-    for client in ["claude", "codex", "copilot", "gemini", "qwen"] {
+    for client in [
+        "claude", "codex", "copilot", "gemini", "qwen", "pi", "opencode", "droid", "cursor",
+    ] {
         let project = Project::with(&[]);
         let done = project.stopgate(&format!("install --project --agent {client}"));
         assert_has(&done.out, &["Installed in ."]);

@@ -203,8 +203,7 @@ fn other_events_print_nothing() {
 #[test]
 fn another_client_gets_json_and_no_block() {
     let project = Project::new();
-    let stop = json!({"hook_event_name": "stop", "conversation_id": "c", "cursor_version": "2"})
-        .to_string();
+    let stop = json!({"hook_event_name": "stop", "conversation_id": "c"}).to_string();
     assert_has(
         &project.hook(&stop).told(),
         &["this client is not supported"],

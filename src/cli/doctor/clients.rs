@@ -67,7 +67,7 @@ impl Doctor<'_> {
             store.and_then(|store| store.last_run(self.root, UNSUPPORTED, UNSUPPORTED))
         {
             self.note(&format!(
-                "a client that is not supported, such as Cursor, ran the hooks here {}, and its turns are not reviewed; \
+                "a client that is not supported ran the hooks here {}, and its turns are not reviewed; \
                  `stopgate install --git` reviews its commits",
                 ago(time)
             ));

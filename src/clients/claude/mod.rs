@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use super::json::Fields;
 use super::payload::{Audience, Payload, Reply, Tools};
 use super::rows::Rows;
-use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
+use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
 use super::transcripts::Candidate;
 use super::{Client, Format};
 use crate::base::disk;
@@ -27,6 +27,7 @@ static SETUP: Setup = Setup {
     local: ".claude/settings.local.json",
     shared: ".claude/settings.json",
     worktrees: Worktrees::AlsoMain,
+    storage: Storage::Settings,
     windows: OnWindows::GitBash,
     user: || Some(home()?.join("settings.json")),
     hooks: include_str!("../../../hooks/hooks.json"),

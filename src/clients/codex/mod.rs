@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::json::{Fields, text};
 use super::payload::{Payload, Tools};
 use super::rows::Rows;
-use super::setup::{self, Inspection, OnWindows, Remark, Setup, Worktrees};
+use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
 use super::transcripts::Candidate;
 use super::{Client, Format, patch};
 use crate::base::text::{decode, mentions};
@@ -26,6 +26,7 @@ static SETUP: Setup = Setup {
     local: ".codex/hooks.json",
     shared: ".codex/hooks.json",
     worktrees: Worktrees::NeedBoth,
+    storage: Storage::Settings,
     windows: OnWindows::OwnKey("commandWindows"),
     user: || Some(home()?.join("hooks.json")),
     hooks: include_str!("../../../hooks/codex.json"),
