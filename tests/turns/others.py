@@ -1,4 +1,4 @@
-"""Copilot CLI, Gemini CLI and Qwen Code as the client: their command lines and their tools."""
+"""Copilot CLI, Gemini CLI, Qwen Code, Pi and OpenCode: their command lines and their tools."""
 
 import json
 from collections.abc import Callable
@@ -21,6 +21,8 @@ class Headless(Client):
     # For each of Claude Code's tools, this client's, and what it calls each argument.
     TOOLS: ClassVar[dict[str, tuple[str, dict[str, str]]]] = {}
     RESUME: ClassVar[list[str]] = ["--continue"]
+    # What comes before the prompt on the command line.
+    PROMPT: ClassVar[list[str]] = ["-p"]
     writes_transcript = False
 
     def command(self) -> list[str]:
@@ -30,7 +32,7 @@ class Headless(Client):
     def submit(self, prompt: Prompt, finished: Callable[[], bool]) -> None:
         resume = self.RESUME if self.started else []
         self.started = True
-        done = self.sandbox.run([*self.command(), *resume, *prompt.args, "-p", prompt.text])
+        done = self.sandbox.run([*self.command(), *resume, *prompt.args, *self.PROMPT, prompt.text])
         write(self.sandbox.root / "screen.txt", done.stdout + done.stderr)
 
     def translate(self, tool: str, arguments: Json) -> tuple[str, Json]:
@@ -44,7 +46,7 @@ class Headless(Client):
         """Adds to the user's settings, which may hold hooks."""
         path = self.sandbox.root / "home" / folder / "settings.json"
         earlier = json.loads(path.read_text()) if path.exists() else {}
-        write(path, json.dumps(earlier | QUIET | settings))
+        write(path, json.dumps(earlier | settings))
 
 
 def same(*keys: str) -> dict[str, str]:
@@ -91,7 +93,9 @@ class GeminiClient(Headless):
         )
 
     def command(self) -> list[str]:
-        self.configure(".gemini", {"security": {"auth": {"selectedType": "gemini-api-key"}}})
+        self.configure(
+            ".gemini", QUIET | {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+        )
         return [
             f"GOOGLE_GEMINI_BASE_URL={self.sandbox.model_url}",
             f"GEMINI_API_KEY={API_KEY}",
@@ -116,10 +120,73 @@ class QwenClient(Headless):
             "memory": {"enableManagedAutoMemory": False},
             "ui": {"enableFollowupSuggestions": False},
         }
-        self.configure(".qwen", settings)
+        self.configure(".qwen", QUIET | settings)
         return [
             f"OPENAI_BASE_URL={self.sandbox.model_url}/v1",
             f"OPENAI_API_KEY={API_KEY}",
             "OPENAI_MODEL=scripted",
             *["qwen", "--yolo"],
         ]
+
+
+class PiClient(Headless):
+    TOOLS: ClassVar = {
+        "Read": ("read", {"file_path": "path"}),
+        "Write": ("write", {"file_path": "path", "content": "content"}),
+        "Bash": ("bash", same("command")),
+    }
+
+    def translate(self, tool: str, arguments: Json) -> tuple[str, Json]:
+        if tool != "Edit":
+            return super().translate(tool, arguments)
+        edit = {"oldText": arguments["old_string"], "newText": arguments["new_string"]}
+        return "edit", {"path": arguments["file_path"], "edits": [edit]}
+
+    def command(self) -> list[str]:
+        provider = {
+            "baseUrl": f"{self.sandbox.model_url}/v1",
+            "api": "openai-completions",
+            "apiKey": API_KEY,
+            "models": [{"id": "scripted"}],
+        }
+        models = json.dumps({"providers": {"mock": provider}})
+        write(self.sandbox.root / "home/.pi/agent/models.json", models)
+        return ["PI_OFFLINE=1", "pi", "--approve", "--provider", "mock", "--model", "scripted"]
+
+
+class OpenCodeClient(Headless):
+    TOOLS: ClassVar = {
+        "Read": ("read", {"file_path": "filePath"}),
+        "Edit": (
+            "edit",
+            {"file_path": "filePath", "old_string": "oldString", "new_string": "newString"},
+        ),
+        "Write": ("write", {"file_path": "filePath", "content": "content"}),
+        "Bash": ("bash", same("command", "description")),
+        "Agent": ("task", same("description", "prompt", "subagent_type")),
+        "apply_patch": ("apply_patch", {"patch": "patchText"}),
+    }
+    PROMPT: ClassVar = []
+    UNWANTED = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
+
+    def translate(self, tool: str, arguments: Json) -> tuple[str, Json]:
+        return super().translate(tool, arguments | {"subagent_type": "general"})
+
+    def command(self) -> list[str]:
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.sandbox.model_url}/v1", "apiKey": API_KEY},
+            # It offers `apply_patch` by the model's name.
+            "models": {"scripted": {}, "gpt-5-scripted": {}},
+        }
+        settings = {
+            "provider": {"mock": provider},
+            "model": "mock/scripted",
+            "small_model": "mock/scripted",
+            "permission": "allow",
+            "share": "disabled",
+        }
+        write(self.sandbox.root / "home/.config/opencode/opencode.json", json.dumps(settings))
+        switches = [f"OPENCODE_DISABLE_{name}=1" for name in self.UNWANTED]
+        # It waits for npm to fetch its package for plugins, which stopgate's does not need.
+        return [*switches, "npm_config_offline=true", "opencode", "run"]
