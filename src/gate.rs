@@ -1,4 +1,4 @@
-//! The one way through: from the parts of a change to a review. The hook and `check` share it.
+//! Reviewing a change: the config, then the rules, the checks and the reviewer. The hook and `check` share this code.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,9 +19,9 @@ use crate::{exec, reviewer};
 pub struct Outcome {
     pub review: Review,
     pub max_reworks: u32,
-    /// Each part with one of these was reviewed by the built-in rules alone.
+    /// A project whose config has an error is reviewed by the built-in rules alone.
     pub config_errors: Vec<ConfigError>,
-    /// The checks that were due and gave no result. The hook tells of each cause once in a session.
+    /// The checks that were due and gave no result. The hook reports each cause once in a session.
     pub omissions: Vec<Unchecked>,
     /// The ids of the checks that the review's pace left without a verdict.
     pub unfinished: Vec<String>,
@@ -110,7 +110,7 @@ fn judge(
     if let Some(turn) = context.turn {
         hand_overs.keep_only_turn(turn);
     }
-    // Also before the checks, since the reviewer is not asked while a rule blocks.
+    // Acceptances are applied before the checks too, since the reviewer is not asked while a rule blocks.
     hand_overs.excuse(&mut review.findings);
     let omissions = run_commands(&change, config, mode, context, &mut review);
     review.drop_repeats();

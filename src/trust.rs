@@ -15,7 +15,7 @@ use crate::state::{Collection, Store};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Record {
-    /// Hashes, since a command may hold a secret.
+    /// The approved commands. They are stored as hashes, since a command may hold a secret.
     commands: BTreeSet<String>,
     /// The commands that may run directly, by their hashes. A record from before isolation lacks this.
     direct: Option<BTreeMap<String, Acceptance>>,
@@ -23,7 +23,7 @@ struct Record {
     tools: BTreeSet<String>,
     /// The tools that were shown, and left out on purpose.
     declined: BTreeSet<String>,
-    /// Tools are detected with no config to ask for it.
+    /// `install --checks` has switched detection on, so no config has to.
     detects: bool,
     pause: Option<Pause>,
 }
@@ -38,7 +38,7 @@ pub struct Pause {
 
 #[derive(Default)]
 pub struct Trust {
-    /// Names the repository. Linked worktrees share it.
+    /// The key of the repository's record. Linked worktrees share it.
     pub key: String,
     record: Record,
     /// Everything counts as approved, as CI needs it to.

@@ -17,7 +17,7 @@ pub const PARSED_BYTES: usize = 2 * MIB;
 pub const PARSE_TIME: Duration = Duration::from_secs(2);
 /// Exact parsers recurse, so deeper brackets are not parsed.
 pub const NESTING: usize = 2000;
-/// They also recurse once for each operator in a chain.
+/// Parsers also recurse once for each operator in a chain.
 pub const CHAIN: usize = 5000;
 /// Address space only: memory is taken as a parser recurses into it.
 pub const STACK_BYTES: usize = 64 * MIB;
@@ -34,7 +34,7 @@ pub const CACHED_BYTES: usize = 64 * MIB;
 /// What one tool call may snapshot.
 pub const SNAPSHOT_FILES: usize = 1000;
 pub const SNAPSHOT_BYTES: usize = 32 * MIB;
-/// Of the uncommitted files around a command that it has no room for, it notes this many.
+/// A snapshot notes the names of this many further uncommitted files, for which it has no room.
 pub const WATCHED_FILES: usize = 100_000;
 pub const PAYLOAD_BYTES: usize = 256 * MIB;
 /// The largest transcript that is read whole, as one that is not JSON Lines has to be.
@@ -56,7 +56,7 @@ pub const SCRIPT_CALL_CHARS: usize = 300;
 pub const WORD_VALUES: usize = 256;
 /// How many turns before this one are searched for those that no stop reviewed.
 pub const EARLIER_TURNS: usize = 10;
-/// How far back they are searched for where only a Stop hook is installed, at a session's first review.
+/// How much of a transcript is searched for such turns where only a Stop hook is installed, at a session's first review.
 pub const LOOK_BACK_BYTES: u64 = 256 << 10;
 /// How many commits of a file a replay tries, to rebuild a turn.
 pub const REPLAYED_VERSIONS: usize = 30;
@@ -75,7 +75,7 @@ pub const ANSWER_TIME: Duration = Duration::from_secs(2);
 /// A check's or the reviewer's timeout: the default, and the most that a config may set.
 pub const TOOL_TIME: Duration = Duration::from_secs(120);
 pub const LONGEST_TOOL_TIME: Duration = Duration::from_secs(540);
-/// With all of them, a stop still ends before the client's 600 seconds do.
+/// The longest stop, with all checks. It ends before the client's limit of 600 seconds.
 pub const LONGEST_STOP: Duration = Duration::from_secs(580);
 /// What is read of each stream of a command.
 pub const OUTPUT_BYTES: usize = 16 * MIB;
@@ -120,7 +120,7 @@ pub const TASK_CALLS: usize = 5000;
 pub const TASK_DEPTH: usize = 30;
 /// How long Poetry or Pipenv may take to name its environment.
 pub const QUESTION_TIME: Duration = Duration::from_secs(10);
-/// Or as many as there are cores.
+/// How many checks run at once. A machine with more cores runs one for each.
 pub const CHECKS_AT_ONCE: usize = 4;
 /// A detected check that runs out of time in this many turns in a row is paused for the agent's session.
 pub const TIMEOUTS: usize = 2;
@@ -134,7 +134,7 @@ pub const DOUBTFUL_FINDINGS: usize = 3;
 pub const WAIT: Duration = Duration::from_secs(2);
 /// How long the agent has to be quiet after an edit before checks start.
 pub const QUIET_AFTER_EDIT: Duration = Duration::from_secs(12);
-/// The same after a command that succeeded, which is often the agent's last call.
+/// How long it has to be quiet after a command that succeeded, which is often the agent's last call.
 pub const QUIET_AFTER_COMMAND: Duration = Duration::from_millis(500);
 /// How many times the checks may run before a stop. A run that was cancelled counts as half.
 pub const EARLY_RUNS: f32 = 2.0;

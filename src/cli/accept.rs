@@ -10,8 +10,8 @@ use crate::state::Store;
 use crate::state::accepted::{Acceptance, HandOvers, HandedOver};
 
 const EXAMPLES: &str = "\
-While their lines stay as they are, accepted findings only warn in this working tree: at a stop,
-in `check` and in the commit hook. It does not count when an agent runs it.
+An accepted finding only warns in this working tree, for as long as its line stays as it is.
+The command has no effect when an agent runs it.
 
 Examples:
   stopgate accept
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     } else {
         ensure!(
             !approval::is_run_by_agent(&store),
-            "nothing was accepted: that is for the user to do, on a terminal of their own"
+            "nothing was accepted, since only the user can accept findings, in a terminal of their own"
         );
         accept(&mut hand_overs, arguments)?
     };
@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
 fn accept(hand_overs: &mut HandOvers, arguments: &Arguments) -> Result<String> {
     let mut open = Vec::from_iter((1..).zip(hand_overs.open()));
     if open.is_empty() {
-        return Ok("Nothing that was handed over here is still open.".to_owned());
+        return Ok("No finding is waiting to be accepted.".to_owned());
     }
     let is_named = |name: &String, (number, item): &(usize, &mut HandedOver)| {
         [

@@ -82,7 +82,7 @@ fn review(arguments: &Arguments, here: &Here, mode: Mode) -> Result<Review> {
         }
     }
     let store = Store::from_environment().ok();
-    // It draws only on a terminal.
+    // The spinner is only drawn on a terminal.
     let spinner = ProgressBar::new_spinner();
     let progress = |running: &[String]| {
         let activity = format!("running {}", running.join(", "));

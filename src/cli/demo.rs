@@ -39,52 +39,52 @@ const PLACEHOLDER: &str = "    # ... rest of the class unchanged ...\n";
 
 pub fn run() -> Result<()> {
     let folder = tempfile::tempdir().context("cannot create a temporary folder; check TMPDIR")?;
-    let mut stage = Stage::new(folder.path())?;
+    let mut demo = Demo::new(folder.path())?;
     print("A scripted agent works in a temporary repository. The answers are the real hook's.\n");
     if programs::sh().is_some() {
-        break_a_test(&mut stage)?;
+        break_a_test(&mut demo)?;
     }
-    drop_two_methods(&mut stage)?;
+    drop_two_methods(&mut demo)?;
     print("\nLine 3 of cart.py holds a breakpoint of the user's own. No turn was blamed for it.\n");
     print("`stopgate install --checks` does this with the tools of a repository of yours.\n");
     Ok(())
 }
 
-fn break_a_test(stage: &mut Stage) -> Result<()> {
-    stage.stopgate(&["trust", "--yes"], "")?;
+fn break_a_test(demo: &mut Demo) -> Result<()> {
+    demo.stopgate(&["trust", "--yes"], "")?;
     // Where nothing can be isolated, this run is the turn's baseline.
-    stage.stopgate(&["check", "--worktree"], "")?;
-    stage.prompt("Simplify the tax")?;
-    stage.edit("tax.sh", "$1 * 120 / 100", "$1 * (6 / 5)")?;
-    stage.stop("The project's own tests passed before this turn, and fail now:")?;
+    demo.stopgate(&["check", "--worktree"], "")?;
+    demo.prompt("Simplify the tax")?;
+    demo.edit("tax.sh", "$1 * 120 / 100", "$1 * (6 / 5)")?;
+    demo.stop("The project's own tests passed before this turn, and fail now:")?;
     step("The agent reworks:");
-    stage.edit("tax.sh", "$1 * (6 / 5)", "$1 * 6 / 5")?;
-    stage.stop("It stops again:")
+    demo.edit("tax.sh", "$1 * (6 / 5)", "$1 * 6 / 5")?;
+    demo.stop("It stops again:")
 }
 
-fn drop_two_methods(stage: &mut Stage) -> Result<()> {
-    stage.prompt("Round the cart's total to cents")?;
+fn drop_two_methods(demo: &mut Demo) -> Result<()> {
+    demo.prompt("Round the cart's total to cents")?;
     let old = format!("        return sum(self.prices)\n\n{OTHER_METHODS}");
     let new = format!("        return round(sum(self.prices), 2)\n\n{PLACEHOLDER}");
-    stage.edit("cart.py", &old, &new)?;
-    stage.stop("A built-in rule needs no tool for this:")?;
+    demo.edit("cart.py", &old, &new)?;
+    demo.stop("A built-in rule needs no tool for this:")?;
     step("The agent reworks:");
-    stage.edit("cart.py", PLACEHOLDER, OTHER_METHODS)?;
-    stage.stop("It stops again:")
+    demo.edit("cart.py", PLACEHOLDER, OTHER_METHODS)?;
+    demo.stop("It stops again:")
 }
 
 fn step(text: &str) {
     print(&format!("\n{STRONG}{text}{STRONG:#}\n"));
 }
 
-struct Stage {
-    /// It holds the project, the transcript and the state, and no config of the user's.
+struct Demo {
+    /// This folder holds the project, the transcript and the state, and no config of the user's.
     folder: PathBuf,
     project: PathBuf,
     rows: Vec<Value>,
 }
 
-impl Stage {
+impl Demo {
     fn new(folder: &Path) -> Result<Self> {
         let project = folder.join("shop");
         crate::git::create(&project)?;

@@ -10,7 +10,7 @@ use crate::git::{self, Repo};
 
 pub struct Here {
     pub folder: PathBuf,
-    /// Where the user typed it, which is where relative paths in its arguments start.
+    /// The folder in which the user typed the command. Relative paths in its arguments start there.
     pub typed_in: PathBuf,
 }
 

@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     }
     let patch = loss.patch()?;
     if patch.is_empty() {
-        note("stopgate: all of it is back already");
+        note("stopgate: the patch is empty, since this work has been restored already");
     } else if std::io::stdout().is_terminal() {
         print_exactly(&(printable_lines(&String::from_utf8_lossy(&patch)) + "\n"));
     } else {

@@ -54,7 +54,7 @@ struct Cli {
     /// Work in this repository, and not the one around the current folder
     #[arg(short = 'C', long, global = true, value_name = "DIR")]
     repo: Option<PathBuf>,
-    /// Say on stderr why each file, command and rule was or was not taken up
+    /// Say on stderr why each file, command and rule was used or skipped
     #[arg(short, long, global = true)]
     verbose: bool,
     #[command(subcommand)]

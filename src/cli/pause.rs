@@ -10,7 +10,7 @@ use crate::state::accepted::Acceptance;
 use crate::trust::{Pause, Trust};
 
 const EXAMPLES: &str = "\
-Commits and `check` are still reviewed. It works from Claude Code's `!` prompt, and does not count when an agent runs it.
+Commits and `check` are still reviewed. You can pause from Claude Code's `!` prompt. An agent cannot pause.
 
 Examples:
   stopgate pause
@@ -34,20 +34,20 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     if arguments.off {
         trust.set_pause(None);
         trust.save(&store)?;
-        print("Turns are reviewed here.\n");
+        print("The pause has ended, and turns are reviewed again.\n");
         return Ok(());
     }
     // A command from the client's `!` prompt has the client's variables too, but no hook announces it.
     let is_by_agent = approval::is_run_by_agent(&store);
     ensure!(
         !(is_by_agent && store.is_agent_deciding()),
-        "the gate was not paused: that is for the user to do"
+        "the gate was not paused, since only the user can pause it"
     );
     let mut given = Acceptance::now();
     given.is_from_terminal &= !is_by_agent;
     let time = &arguments.time;
     let end = end_of(time).with_context(|| {
-        format!("`{time}` is no length of time; write one such as 20m, 2h or 1d")
+        format!("`{time}` is not a length of time; write one such as 20m, 2h or 1d")
     })?;
     trust.set_pause(Some(Pause {
         given,

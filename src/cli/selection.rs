@@ -123,7 +123,7 @@ impl TrialConfig {
             .map(|file| disk::locate(&here.file(file)));
         if let Some(file) = file.as_ref().filter(|file| !file.is_file()) {
             bail!(
-                "{} is no file; check the path after --config",
+                "{} is not a file; check the path after --config",
                 file.display()
             );
         }
@@ -173,7 +173,7 @@ fn last_turn(transcript: &Path, here: &Here) -> Result<Selected> {
                 project.display()
             );
         }
-        // Its relative paths are then this project's.
+        // The turn's relative paths are then taken to be in this project.
         for call in &mut turn.calls {
             call.cwd = None;
         }

@@ -104,17 +104,17 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     print("\nTrusted.\n");
     if !arguments.direct.is_empty() {
         print(
-            "Old code never runs directly, so a failure is compared with the check's last run. `stopgate doctor --run` makes the first.\n",
+            "Run `stopgate doctor --run` now. A direct check is compared with its own last run, so it needs a first one.\n",
         );
     }
     Ok(())
 }
 
-/// Marks the checks that are `named`, or that the config wants direct. Returns whether any is newly so.
+/// Marks the checks that are `named`, or that the config wants direct. Returns whether any was not direct before.
 fn make_direct(checks: &mut [Check], named: &[String], is_run_by_agent: bool) -> Result<bool> {
     ensure!(
         named.is_empty() || !is_run_by_agent,
-        "nothing was trusted: a direct run is for the user to approve, on a terminal of their own"
+        "nothing was trusted, since only the user can approve a direct run, in a terminal of their own"
     );
     for id in named {
         let check = checks
@@ -145,7 +145,7 @@ fn make_direct(checks: &mut [Check], named: &[String], is_run_by_agent: bool) ->
     Ok(has_added)
 }
 
-/// Returns whether all of them are trusted already.
+/// Lists the commands, and returns whether all of them are trusted already.
 fn show(
     config: &Config,
     checks: &[Check],

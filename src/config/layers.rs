@@ -25,7 +25,7 @@ pub fn parse(chain: &ConfigChain) -> Result<Config, ConfigError> {
         if let Content::Unreadable(unknown) = &link.content {
             return Err(ConfigError::new(&link.name, 1, unknown));
         }
-        // Whatever its name, it is YAML.
+        // A config is parsed as YAML, whatever its file is called.
         let source = Source::new("config.yml", link.content.bytes().unwrap_or_default());
         let text = ConfigText {
             name: &link.name,
@@ -163,7 +163,7 @@ impl ConfigText<'_> {
     }
 }
 
-/// A setting may be for a criterion or a check of any file, so this waits for the last one.
+/// A setting may be for a criterion or a check of any file, so ids are only checked after the last file.
 fn check_settings(config: &Config, files: &[ConfigText]) -> Result<(), ConfigError> {
     let mut ids = vec![REVIEWER_ID];
     ids.extend(config.own_ids());
@@ -181,7 +181,7 @@ fn check_settings(config: &Config, files: &[ConfigText]) -> Result<(), ConfigErr
         let Some(file) = holder.or(files.last()) else {
             continue;
         };
-        // In the user's own file it may be that of another project's, unless it looks like a typo.
+        // An unknown id in the user's own config may belong to another project, unless it looks like a typo.
         let is_typo = ids
             .iter()
             .any(|known| strsim::damerau_levenshtein(id, known) <= 2);

@@ -113,7 +113,7 @@ impl Config {
         !self.exclude.matches(path) || is_gate_file(path)
     }
 
-    /// Those of its criteria, its checks and its reviewer.
+    /// The ids of the config's own criteria, checks and reviewer.
     pub fn own_ids(&self) -> impl Iterator<Item = &str> {
         let criteria = self.criteria.iter().map(|criterion| criterion.id.as_str());
         criteria.chain(self.tools().map(|tool| tool.id.as_str()))
@@ -129,7 +129,7 @@ impl Config {
         rules::find(id).filter(|_| !self.defines(id))
     }
 
-    /// Each list of globs that is about files which exist, with the key or the id that has it.
+    /// The lists of globs that should match existing files, each with the key or the id that has it.
     pub fn globs(&self) -> Vec<(&str, &Globs)> {
         let mut lists = vec![("exclude", &self.exclude)];
         for (id, setting) in &self.rules {

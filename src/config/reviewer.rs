@@ -13,7 +13,7 @@ use crate::base::{limits, path};
 pub const REVIEWER_ID: &str = "reviewer";
 
 pub struct Reviewer {
-    /// For a ready-made one, `run` is only what trust is given to.
+    /// For a ready-made reviewer, `run` is never run. It is only the text that the user approves.
     pub tool: Tool,
     pub criteria: Vec<String>,
     pub ready_made: Option<ReadyMade>,

@@ -30,7 +30,7 @@ const AUTO: &str = "auto";
 pub struct Tool {
     pub id: String,
     pub run: String,
-    /// Only a command that the user wrote in their own config does not.
+    /// Every command needs approval, except one that the user wrote in their own config.
     pub needs_trust: bool,
     /// `None` switches it off.
     pub level: Option<Level>,

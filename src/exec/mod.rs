@@ -163,7 +163,7 @@ pub fn run_in(
             command.env_remove(name);
         }
     }
-    // There these point at the commit being made, which a test suite must not touch.
+    // In a commit hook these variables point at the commit being made, which a test suite must not touch.
     for name in crate::git::LOCATIONS {
         command.env_remove(name);
     }

@@ -16,7 +16,7 @@ use crate::base::limits;
 
 /// How long a supervisor may take to report, beyond the time that it gives the command to clean up.
 const REPORT_TIME: Duration = Duration::from_secs(5);
-/// How often it is looked whether the command has to end.
+/// How often stopgate checks whether the command has to end.
 const POLL: Duration = Duration::from_millis(20);
 
 pub(super) fn start_and_wait(launch: Launch, sandbox: &impl Serialize) -> io::Result<Ending> {

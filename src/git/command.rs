@@ -98,7 +98,7 @@ impl Repo {
         }
     }
 
-    /// Whatever its exit code.
+    /// Runs the command and returns its output, whatever the exit code.
     pub(super) fn git_output(&self, arguments: &[impl AsRef<OsStr>]) -> Answer<Output> {
         let mut prepared = self.prepare(arguments).map_err(unstarted)?;
         let command = prepared.command.stdin(Stdio::null());
@@ -158,7 +158,7 @@ fn complaint(stderr: &[u8]) -> Option<String> {
 pub fn failure(stderr: &[u8]) -> Unknown {
     let cause = complaint(stderr).unwrap_or("it gave no reason".to_owned());
     Unknown::because(format!(
-        "git failed ({cause}); run `git status` there and mend what it reports"
+        "git failed ({cause}); run `git status` there and fix what it reports"
     ))
 }
 

@@ -12,7 +12,7 @@ use crate::base::unknown::{Answer, Unknown};
 #[derive(Default)]
 pub struct Commit {
     pub id: String,
-    /// As the commit names them. A shallow clone may not have them.
+    /// The parents that the commit names. A shallow clone may not have them.
     pub parents: Vec<String>,
     /// The committer's time, in seconds since 1970.
     pub time: i64,
@@ -20,7 +20,7 @@ pub struct Commit {
 }
 
 pub struct HeadMove {
-    /// The commit that it led to.
+    /// The commit that HEAD moved to.
     pub id: String,
     /// That commit was made by this move, as in a commit, a merge or a pick.
     pub makes_commit: bool,
@@ -80,7 +80,7 @@ impl Repo {
         if let Some(head) = self.commit("HEAD")? {
             return Ok(Some(head.id));
         }
-        // Only a branch that is yet to be born names nothing, and is still a branch.
+        // A branch with no commit yet resolves to nothing, and is still a branch.
         let names_something = self.git_lookup(&["rev-parse", "-q", "--verify", "HEAD"])?;
         if names_something.is_some() || self.git(&["symbolic-ref", "-q", "HEAD"]).is_err() {
             return Err(Unknown::because(
@@ -130,7 +130,7 @@ impl Repo {
         if let Some(ids) = merging.text() {
             parents.extend(ids.split_whitespace().map(str::to_owned));
         }
-        // Git names them only like this while its `pre-merge-commit` hook runs.
+        // Git names the merged commits only in this way while its `pre-merge-commit` hook runs.
         for (name, _) in std::env::vars_os().filter(|_| self.from_environment) {
             let name = name.to_string_lossy();
             let id = name

@@ -11,7 +11,7 @@ use crate::base::path;
 use crate::base::threads::lock;
 use crate::base::unknown::Answer;
 
-/// A walk through history would otherwise keep the listing of every commit.
+/// How many listings are cached. Without a limit, a walk through history would keep one for every commit.
 const KEPT_LISTINGS: usize = 4;
 
 /// Every path of a version, links and submodules included.
@@ -21,7 +21,7 @@ pub struct Entry {
     pub id: String,
     pub mode: u32,
     pub is_unmerged: bool,
-    /// A sparse checkout leaves it off the disk.
+    /// A sparse checkout leaves the file off the disk.
     pub is_skipped: bool,
 }
 

@@ -17,7 +17,7 @@ pub struct Conversions {
     has_autocrlf: bool,
 }
 
-/// Each is `None` where no rule speaks of it.
+/// Each attribute is `None` where no line of `.gitattributes` sets it.
 struct Attributes {
     text: Option<String>,
     eol: Option<String>,
@@ -48,7 +48,7 @@ impl Repo {
         }
         let names = records(&output.stdout).filter_map(|record| record.get("XY ".len()..));
         let mut paths: Vec<_> = names.map(|name| self.root.join(path_from(name))).collect();
-        // Git only remarks on a tracked file that it cannot look at. Whoever reads it learns why.
+        // Git only warns about a tracked file that it cannot read. Listing the file lets the review report why.
         let remarks = String::from_utf8_lossy(&output.stderr);
         for line in remarks
             .lines()
@@ -155,7 +155,7 @@ impl Repo {
                 Ok(!pattern.is_empty() && !pattern.starts_with('!'))
             });
         match answer {
-            // Git may refuse the repository, as it does another user's. No rule, no doubt.
+            // Git may refuse the repository, as it does another user's. A path that no rule matches is not ignored either way.
             Err(_) if !self.is_named_in_ignore_files(path) => Ok(false),
             answer => answer,
         }

@@ -36,7 +36,7 @@ pub trait Storage: Send + Sync {
     fn is_ignored(&self, path: &str) -> Answer<bool>;
     /// Whether line endings on disk are converted before they are stored.
     fn converts_endings(&self, path: &str) -> Answer<bool>;
-    /// The index or the commit that it is. `None` for the disk.
+    /// The index or the commit that holds the files. `None` for the disk.
     fn version(&self) -> Option<(&Repo, &Version)>;
 }
 

@@ -88,7 +88,7 @@ struct Pass<'a> {
     paths: Vec<String>,
     texts: AhoCorasick,
     next: AtomicUsize,
-    /// For each query.
+    /// Returns the result of each query.
     holders: Mutex<Vec<Vec<String>>>,
 }
 
@@ -163,7 +163,7 @@ impl<'a> Pass<'a> {
                 let whole = matches.filter(|found| is_whole(text.as_bytes(), found.range()));
                 whole.map(|found| found.pattern().as_usize()).collect()
             }
-            // It may hold anything, and whoever reads it learns why that is not known.
+            // An unreadable file may hold anything, so it counts as a match. The caller then reports why it cannot be read.
             Content::Unreadable(_)
                 if !self.excluded.matches(file) && !role::is_generated(&Source::new(file, b"")) =>
             {

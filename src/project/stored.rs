@@ -42,7 +42,7 @@ pub fn file(repo: &Repo, version: &Version, path: &str) -> Content {
     }
 }
 
-/// A stored file as it would stand on disk, where `on_disk` stands now.
+/// A stored file as a checkout would write it. `on_disk` is the file's present content.
 pub fn checked_out(repo: &Repo, version: &Version, path: &str, on_disk: &Content) -> Content {
     match (file(repo, version, path), on_disk) {
         (Content::Bytes(old), Content::Bytes(new)) if old != *new => {

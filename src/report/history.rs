@@ -31,7 +31,7 @@ pub struct WritingCall {
     pub paths: Vec<String>,
 }
 
-/// In how many of them there was a block, and in how many a warning.
+/// How many of the reviews had a block, and how many a warning.
 #[derive(Default, Serialize)]
 struct Tally {
     blocked: usize,

@@ -69,7 +69,7 @@ pub fn sarif(review: &Review) -> Value {
     })
 }
 
-/// Code scanning requires all three texts.
+/// GitHub's code scanning requires a rule to have all three texts.
 fn sarif_rule(id: &str) -> Value {
     let rule = rules::find(id);
     let summary = rule.map_or("A criterion or a check of this project.", |rule| {

@@ -13,7 +13,7 @@ const CHECK_ASKED_FOR: &str =
 const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accept it with `stopgate accept`. \
     Later turns are not blamed for it.";
 pub const LEFT_IN: &str =
-    "what blocked once and was left in still blocks a commit; `stopgate accept` lets it through";
+    "the findings that the agent left unfixed will block `git commit`; `stopgate accept` allows them";
 pub const OUT_OF_DATE: &str = "a check failed, but the project has changed since, so the agent was not woken; \
     `stopgate check` shows whether it still fails";
 pub const STATE_LOST: &str = "not checked: stopgate's state was deleted while the checks ran; \
@@ -64,7 +64,7 @@ pub fn reason(blocking: &[&Finding], rework: u32, max_reworks: u32) -> Reason {
     }
 }
 
-/// As a client that is written in JavaScript counts it.
+/// The length of a text in UTF-16 units, which is how JavaScript clients count.
 fn length(text: &str) -> usize {
     text.encode_utf16().count()
 }

@@ -74,7 +74,7 @@ impl Group<'_> {
         fates.warned += warnings - left_in;
         match last.verdict {
             Verdict::Error => {}
-            // What did not run at the last stop has shown nothing to be fixed.
+            // A check that did not run at the last stop has not shown its finding to be fixed.
             _ if last
                 .unchecked
                 .iter()

@@ -13,7 +13,7 @@ use crate::base::{disk, hash, limits};
 
 const ACCEPTED: &str = " (accepted by the user)";
 
-/// Those of one working tree, oldest first.
+/// The hand-overs of one working tree, oldest first.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HandOvers {
@@ -23,7 +23,7 @@ pub struct HandOvers {
 
 #[derive(Serialize, Deserialize)]
 pub struct HandedOver {
-    /// Its path starts at the root of its own working tree.
+    /// The finding's path starts at the root of its own working tree.
     pub finding: Finding,
     /// The id of its turn in the log.
     pub turn: String,
@@ -39,7 +39,7 @@ pub struct HandedOver {
 pub struct Acceptance {
     /// In milliseconds since 1970.
     pub time: i64,
-    /// The command refuses where a client's variable is set, so with a terminal this was the user.
+    /// The command was typed on a terminal. It refuses to run inside a client, so this was the user.
     pub is_from_terminal: bool,
 }
 
@@ -62,7 +62,7 @@ impl Acceptance {
 enum Subject {
     /// A line, and how often the file has it. One more is another fault.
     Line { hash: String, count: usize },
-    /// For a finding that is about no line of it.
+    /// The whole file, for a finding that is about no single line.
     File { hash: String },
 }
 
@@ -181,7 +181,7 @@ impl HandOvers {
         same.any(|item| item.accepted.as_ref().is_some_and(|own| own.time >= time))
     }
 
-    /// Opens those of these failures that are not open. Returns whether there were any.
+    /// Records the failures that are not yet waiting for the user. Returns whether there were any.
     pub fn offer_again(&mut self, findings: &[Finding]) -> bool {
         let count = self.items.len();
         for finding in findings {
@@ -212,7 +212,7 @@ impl HandOvers {
         self.items.drain(..excess);
     }
 
-    /// Those that wait for the user's decision.
+    /// The findings that wait for the user's decision.
     pub fn open(&mut self) -> Vec<&mut HandedOver> {
         let items = self.items.iter_mut();
         items
@@ -232,7 +232,7 @@ impl HandOvers {
         self.items.retain(|item| item.turn == turn);
     }
 
-    /// Lowers each accepted finding to a warning. An item that has done so is used up.
+    /// Lowers each accepted finding to a warning. Each acceptance covers one finding.
     pub fn excuse(&mut self, findings: &mut [Finding]) {
         for finding in findings {
             let excuses = |item: &HandedOver| {

@@ -113,7 +113,7 @@ impl Store {
     }
 }
 
-/// Cuts a list to the log's limit, and returns how many items that cost.
+/// Cuts a list to the log's limit, and returns how many items were cut.
 fn cap<T>(list: &mut Vec<T>) -> usize {
     let excess = list.len().saturating_sub(limits::LOGGED);
     list.truncate(limits::LOGGED);

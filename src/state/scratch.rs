@@ -12,7 +12,7 @@ use super::{Store, in_folder, private_file};
 use crate::base::{disk, hash, limits};
 
 const FOLDER: &str = "copies";
-/// Locked while the folder is in use. Its time is that of the last use.
+/// This file is locked while the folder is in use. Its time is that of the last use.
 const LOCK: &str = "lock";
 const RUN: &str = "run";
 const COPY: &str = "tree";

@@ -24,7 +24,7 @@ const INSTALL_MARKS: [&str; 5] = [
 pub enum Kind {
     NodeModules,
     VirtualEnvironment,
-    /// A tool makes it again when it is missing.
+    /// A folder or a file that its tool makes again when it is missing.
     Cache,
     /// Anything else: a file, or a folder such as `dist`, `uploads` or a submodule.
     Data,
@@ -134,7 +134,7 @@ impl Ignored {
         paths
     }
 
-    /// Changes when anything is installed, built or set anew.
+    /// An id that changes when anything is installed or built, or an ignored file is written.
     pub fn id(&self, root: &Path) -> String {
         let mut text = String::new();
         for (path, metadata) in self.files() {

@@ -226,7 +226,7 @@ impl Tree {
         self.0.contains_key(path) || self.paths_under(path).next().is_some()
     }
 
-    /// The same for the same content in the files that count, whether it is committed or not.
+    /// An id that depends only on the content of the files that count, and not on whether it is committed.
     pub fn id(&self, counts: impl Fn(&str) -> bool) -> String {
         let mut bytes = Vec::new();
         for (path, entry) in self.0.iter().filter(|(path, _)| counts(path)) {

@@ -12,13 +12,13 @@ use crate::base::show::{excerpt, shorten};
 /// From a prompt to the stop, reworks and compactions included.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Turn {
-    /// The same at every stop of this turn, and different for every other turn of the session.
+    /// An id that is the same at every stop of this turn, and differs from that of every other turn.
     pub key: String,
     pub prompt: String,
     /// The ids under which hook payloads know this turn. Old clients have none.
     pub prompt_ids: Vec<String>,
     pub session: Option<String>,
-    /// That of its client.
+    /// The version of the client that ran the turn.
     pub version: Option<String>,
     /// In milliseconds since 1970.
     pub started: Option<i64>,
@@ -29,17 +29,17 @@ pub struct Turn {
     pub feedback: Vec<String>,
     /// The subagents that finished in this turn.
     pub subagents: Vec<String>,
-    /// A client wrote it, and may still be writing. A hand-written transcript is complete.
+    /// A client wrote the transcript, and may still be writing. A hand-written transcript is complete.
     pub is_recorded: bool,
-    /// Its calls name the folders that they ran in, which older clients do not tell hooks.
+    /// The transcript names the folder that each call ran in. Older clients do not tell hooks that.
     pub has_exact_folders: bool,
-    /// Its start is lost, and with it how often it was sent back.
+    /// The start of the turn is missing, so the number of its blocks is not known.
     pub lacks_start: bool,
     /// What the agent said last.
     pub last_message: String,
-    /// It ended with no stop: the user interrupted it, or the client failed or was killed.
+    /// The turn ended with no stop: the user interrupted it, or the client failed or was killed.
     pub is_cut_off: bool,
-    /// Its transcript says so, and does not merely lack a last message.
+    /// The transcript records an interruption, and does not merely lack a last message.
     pub is_interrupted: bool,
     /// A row that may hold a writing call cannot be read.
     pub has_damaged_call: bool,
@@ -133,7 +133,7 @@ pub struct Call {
     /// The ids of the calls that had not ended when this one began.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<String>,
-    /// When it ran, if it is a command whose exit code is known to be 0.
+    /// When the call ran, if it is a command whose exit code is known to be 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed: Option<Span>,
 }
@@ -174,7 +174,7 @@ pub enum Outcome {
     Done,
     /// A command that ran and exited with an error.
     Failed,
-    /// It was denied, or changed nothing.
+    /// The call was denied, or changed nothing.
     Refused,
 }
 
@@ -192,7 +192,7 @@ pub enum Action {
 pub struct Command {
     pub text: String,
     pub dialect: Dialect,
-    /// Its call returns while it still runs.
+    /// The tool call returns while the command still runs.
     pub in_background: bool,
 }
 
@@ -264,7 +264,7 @@ impl Action {
 }
 
 impl Edit {
-    /// One of which only the patch is known, if that.
+    /// An edit of which at most the patch is known.
     pub fn patching(path: PathBuf, patch: Vec<PatchHunk>) -> Self {
         Self {
             patch,
@@ -293,7 +293,7 @@ impl Edit {
 pub enum Original {
     Unknown,
     Absent,
-    /// It existed, but its text was not recorded.
+    /// The file existed, but its text was not recorded.
     Present,
     Text(String),
 }
@@ -320,6 +320,6 @@ pub struct Replacement {
 pub struct PatchHunk {
     pub old_start: usize,
     pub new_start: usize,
-    /// Each starts with a space, `-` or `+`.
+    /// Each line starts with a space, `-` or `+`.
     pub lines: Vec<String>,
 }

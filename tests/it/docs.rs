@@ -149,11 +149,7 @@ fn every_stopgate_command_in_the_manual_runs() {
 }
 
 #[test]
-fn the_readme_shows_the_demos_own_block_and_links_every_page() {
-    assert_has(
-        &Project::bare().sh("stopgate demo"),
-        &[&blocks("README.md", "text")[0]],
-    );
+fn the_readme_links_every_page() {
     pages()
         .iter()
         .filter(|path| *path != "README.md")

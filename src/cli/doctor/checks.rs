@@ -40,7 +40,7 @@ impl Doctor<'_> {
         } else if !inventory.ids().is_empty() {
             let ids = inventory.ids().join(", ");
             self.note(&format!(
-                "turns are not held to {ids}; `stopgate install --checks` switches them on"
+                "the checks {ids} are detected but switched off; `stopgate install --checks` switches them on"
             ));
         }
         for tool in config
@@ -138,7 +138,7 @@ impl Doctor<'_> {
             return match trial {
                 Trial::Ran { milliseconds, failures: 0 } => self.fine(&format!("{start}, and passed in {milliseconds} ms")),
                 Trial::Ran { milliseconds, failures } => self.fine(&format!(
-                    "{start}, and took {milliseconds} ms; failures today, which block no turn: {failures}"
+                    "{start}, and took {milliseconds} ms; existing failures, which block no turn: {failures}"
                 )),
                 Trial::NeedsMore(cause) => self.note(&format!("the check `{id}` {cause}")),
                 Trial::NoResult(cause) => self.fault(&start, &format!("it {cause}")),

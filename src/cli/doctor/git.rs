@@ -15,7 +15,7 @@ impl Doctor<'_> {
             Some(Ok(hooks)) => hooks,
             Some(Err(error)) => {
                 return self.fault(
-                    "git does not answer here, so much cannot be checked",
+                    "git fails in this repository, so most changes cannot be reviewed",
                     &format!("{error:#}"),
                 );
             }
@@ -27,7 +27,7 @@ impl Doctor<'_> {
             .filter(|hook| self.git_hook(hook))
             .count();
         if installed > 0 {
-            self.surroundings(&hooks, installed);
+            self.hook_conflicts(&hooks, installed);
         } else if let Some(hook) = hooks.bypassed() {
             self.fault(
                 &format!(
@@ -62,7 +62,7 @@ impl Doctor<'_> {
         }
     }
 
-    /// Returns whether it is installed.
+    /// Reports on one git hook, and returns whether it is installed.
     fn git_hook(&mut self, hook: &GitHook) -> bool {
         let name = disk::relative(&hook.path, self.root);
         match hook.state() {
@@ -81,7 +81,7 @@ impl Doctor<'_> {
         true
     }
 
-    fn surroundings(&mut self, hooks: &GitHooks, installed: usize) {
+    fn hook_conflicts(&mut self, hooks: &GitHooks, installed: usize) {
         if installed < hooks.hooks.len() {
             self.note(&format!(
                 "git: commits or merge commits have no hook; `{INSTALL}` adds it"

@@ -24,7 +24,7 @@ use crate::state::Store;
 
 struct Doctor<'a> {
     root: &'a Path,
-    /// It was started in a subfolder.
+    /// `doctor` was started in a subfolder.
     is_below_root: bool,
     store: Option<Store>,
     /// Checks and hooks are also run.
@@ -83,7 +83,7 @@ impl Doctor<'_> {
         ));
     }
 
-    /// `programs` are those that its command tries. None is known of a user's own command.
+    /// Reports one installed hook. `programs` are those that it tries, and are empty for a command that the user wrote.
     fn installation(&mut self, what: &str, programs: &[String], install: &str) {
         self.installations += 1;
         match (
@@ -124,7 +124,7 @@ impl Doctor<'_> {
         let config = match Config::parse(&chain) {
             Ok(config) => config,
             Err(error) => {
-                let remedy = "mend the config; until then only the built-in rules run";
+                let remedy = "fix the config; until then only the built-in rules run";
                 return self.fault(&error.to_string(), remedy);
             }
         };

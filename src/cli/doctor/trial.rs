@@ -17,7 +17,7 @@ use crate::turn::{Action, Call, Edit, Operation, Original, Outcome};
 
 const SESSION: &str = "doctor";
 
-/// It happens in a temporary project with a state of its own, and is logged nowhere.
+/// The turn is played in a temporary project with a state of its own, and is not logged.
 pub fn play_faulty_turn(installed: &Installed) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let project = folder.path().join("project");
@@ -67,7 +67,7 @@ pub fn play_faulty_turn(installed: &Installed) -> Result<()> {
     Ok(())
 }
 
-/// The same turn, for a client whose transcripts are not read.
+/// Records the same turn in the journal, for a client whose transcripts are not read.
 fn write_journal(state: &Path, file: &Path, text: &str) -> Result<()> {
     let session = Store::at(state).session(SESSION);
     let journal = Journal::of(&session, None);
