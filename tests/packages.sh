@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the committed stopgate by each route, outside the checkout, and tries it.
-# It needs maturin, uv, pre-commit and prek.
+# It needs maturin, uv, pre-commit, prek, npm, mypy, and the clients of tests/turns.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -86,3 +86,6 @@ for manager in pre-commit prek; do
     grep -q 'BLOCK: a.py:1 ' ../refusal
     echo "ok   built by $manager"
 done
+
+mypy --strict "$source/packaging/pack.py" "$source/tests/packages/registry.py"
+"$source/tests/packages/run.sh" "$scratch"/wheels/stopgate_cli-*.whl

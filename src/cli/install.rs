@@ -16,7 +16,7 @@ use crate::config::Config;
 use crate::git::Repo;
 use crate::install::git_hook::GitHooks;
 use crate::install::settings::{Scope, Settings};
-use crate::install::{Installed, exclusion};
+use crate::install::{Installed, exclusion, kept_copy};
 use crate::isolate;
 use crate::state::{Collection, Store};
 use crate::trust::Trust;
@@ -223,6 +223,12 @@ fn mention_checks(here: &Here) -> Option<()> {
 }
 
 fn install_hooks(arguments: &Arguments, here: &Here) -> Result<()> {
+    if let Some(copy) = kept_copy::keep()? {
+        print(&format!(
+            "This stopgate runs from a cache, so a copy is kept for the hooks in {}; `stopgate uninstall --purge` deletes it.\n",
+            printable(&copy.to_string_lossy())
+        ));
+    }
     let (file, changed) = arguments.apply(here, GitHooks::install, Settings::install)?;
     print(&match (changed, arguments.git) {
         (false, _) => format!("stopgate is already installed in {file}.\n"),
@@ -267,6 +273,12 @@ pub fn uninstall(removal: &Removal, here: &Here) -> Result<()> {
     }
     if removal.purge {
         purge(removal.yes, here)?;
+        if let Some(copy) = kept_copy::remove()? {
+            print(&format!(
+                "Deleted the copy {}. Hooks elsewhere that ran it need `stopgate install` again.\n",
+                printable(&copy.to_string_lossy())
+            ));
+        }
     }
     Ok(())
 }

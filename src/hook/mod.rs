@@ -6,6 +6,7 @@ mod flush;
 mod follow_up;
 mod hand_over;
 mod interrupted;
+mod off_path;
 mod reading;
 mod recorder;
 mod redaction;
@@ -114,7 +115,7 @@ fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) 
     let _ = progress.send(Progress::IfLate(late));
     let hook = Hook::from_environment(via);
     match catch_unwind(AssertUnwindSafe(|| hook.respond(&received))) {
-        Ok(reply) => reply.map(|reply| reply.for_client(received.client)),
+        Ok(reply) => reply.map(|reply| off_path::explained(reply).for_client(received.client)),
         Err(panic) => at_a_stop(&crash::describe(&*panic)),
     }
 }

@@ -114,6 +114,7 @@ impl GitHooks {
             Audience::Team => ("stopgate".to_owned(), IF_MISSING_IN_TEAM),
         };
         let block = TEMPLATE
+            .replace("@SEARCH@", &super::command::search_for_git(self.audience))
             .replace("@IF_MISSING@", if_missing)
             .replace("@PLACE@", &place);
         let mut has_changed = false;
@@ -165,7 +166,8 @@ impl GitHook {
         let place = re!(r"\|\| stopgate=(.+)")
             .first(block)
             .and_then(shlex::split);
-        Ok(State::Installed(place.and_then(|mut words| words.pop())))
+        let found = super::command::found_by_git(block);
+        Ok(State::Installed(found.or_else(|| place?.pop())))
     }
 
     fn install(&self, block: &str, audience: Audience) -> Result<bool> {

@@ -4,6 +4,7 @@ mod command;
 mod entries;
 pub mod exclusion;
 pub mod git_hook;
+pub mod kept_copy;
 mod own_path;
 mod plugin;
 pub mod settings;

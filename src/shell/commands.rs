@@ -79,7 +79,8 @@ impl Shell<'_> {
             }
             "curl" | "wget" => Stream::borrowed(),
             "git" => self.git(words, input),
-            "stopgate" => {
+            // npm's package has a second command, and `npx` takes a version.
+            _ if matches!(name.split('@').next(), Some("stopgate" | "stopgate-native")) => {
                 self.effects.decisions.extend(decision_in(words));
                 self.other_program(name, words, input)
             }

@@ -39,7 +39,7 @@ fn generated_files_have_not_drifted() {
         );
     }
     assert_has(
-        &page(".claude-plugin/plugin.json"),
+        &page("packaging/plugin/.claude-plugin/plugin.json"),
         &[concat!("\"version\": \"", env!("CARGO_PKG_VERSION"), "\"")],
     );
 }

@@ -30,11 +30,7 @@ impl Doctor<'_> {
         });
         for remark in &remarks {
             if let Remark::Installed(how) = remark {
-                self.installation(
-                    &format!("{}: {how}", client.name()),
-                    &["stopgate".to_owned()],
-                    "",
-                );
+                self.installation(&format!("{}: {how}", client.name()), &plugin_programs(), "");
                 events.extend(settings::wanted(client).into_iter().map(|(event, _)| event));
             }
         }
@@ -197,4 +193,17 @@ impl Doctor<'_> {
             ),
         }
     }
+}
+
+/// What the plugin's hooks try. This binary is among them if the plugin brought it.
+fn plugin_programs() -> Vec<String> {
+    let own = std::env::current_exe().unwrap_or_default();
+    let mut programs = vec!["stopgate".to_owned()];
+    let mut folders = own.ancestors();
+    if folders.any(|folder| {
+        folder.join(".claude-plugin").is_dir() && own.starts_with(folder.join("node_modules"))
+    }) {
+        programs.push(own.to_string_lossy().into_owned());
+    }
+    programs
 }
