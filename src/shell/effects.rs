@@ -16,6 +16,8 @@ pub struct Effects {
     pub areas: Vec<Area>,
     /// Where git may throw uncommitted changes away.
     pub discards: Vec<Area>,
+    /// The other ways in which git takes edits out of the working tree or puts them back, in order.
+    pub undoings: Vec<Undoing>,
     /// The texts that its new words come from.
     pub inserted: BTreeSet<Rc<str>>,
     /// The patterns and names by which it picks files and lines.
@@ -40,6 +42,19 @@ pub struct Effects {
     pub is_cut: bool,
 }
 
+/// A git command that decides whether an earlier edit is still in the working tree.
+#[derive(Debug)]
+pub enum Undoing {
+    /// `git checkout` or `git restore` with these operands, whether or not they exist now.
+    Restore(Vec<Area>),
+    /// `git revert`, in the repository that the area covers.
+    Revert(Vec<Area>),
+    Stash(Vec<Area>),
+    /// `git stash pop`, `apply` or `branch`.
+    Unstash,
+    DropStash,
+}
+
 /// What a command of stopgate's decides, and is for the user to decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Decision {
@@ -60,7 +75,8 @@ impl Effects {
 
     /// Whether a review of its turn has to know of it.
     pub fn matters(&self) -> bool {
-        let moves_git = self.stages || self.commits > 0 || !self.discards.is_empty();
+        let undoes = !self.discards.is_empty() || !self.undoings.is_empty();
+        let moves_git = self.stages || self.commits > 0 || undoes;
         let decides = !self.decisions.is_empty();
         self.edits() || moves_git || !self.borrowed.is_empty() || decides || self.is_cut
     }

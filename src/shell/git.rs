@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use super::words::Word;
-use super::{Shell, Stream, files};
+use super::{Area, Shell, Stream, Undoing, files};
 use crate::base::text::listed;
 
 /// Subcommands that put stored content into the working tree.
@@ -55,12 +55,17 @@ impl Shell<'_> {
                 self.effects.revisions.append(&mut revisions);
                 return Stream::borrowed();
             }
-            "stash" => return self.stash(&revisions),
+            "stash" => {
+                self.note_stash(&arguments);
+                return self.stash(&revisions);
+            }
             "clean" => self.discard(operands, "."),
             _ if listed(BRINGS, name) => {
                 self.effects.brings_from_git = true;
                 self.discard_by(name, &arguments);
                 if name == "revert" {
+                    let everywhere = self.areas(&[], &self.top());
+                    self.effects.undoings.push(Undoing::Revert(everywhere));
                     revisions.iter_mut().for_each(|commit| commit.push('^'));
                 }
                 if arguments.has("--continue --skip") {
@@ -100,6 +105,19 @@ impl Shell<'_> {
         Stream::borrowed()
     }
 
+    fn note_stash(&mut self, arguments: &Arguments) {
+        let operands = &arguments.operands[..];
+        let undoing = match operands.first().map(|verb| verb.text.as_str()) {
+            Some("show" | "list" | "create" | "store") => return,
+            Some("pop" | "apply" | "branch") => Undoing::Unstash,
+            Some("drop" | "clear") => Undoing::DropStash,
+            Some("save") => Undoing::Stash(self.areas(&[], &self.top())),
+            Some("push") => Undoing::Stash(self.areas(&operands[1..], &self.top())),
+            _ => Undoing::Stash(self.areas(operands, &self.top())),
+        };
+        self.effects.undoings.push(undoing);
+    }
+
     /// Git refuses to overwrite uncommitted changes, unless it is given their paths or is forced.
     fn discard_by(&mut self, name: &str, arguments: &Arguments) {
         let only_unstages = arguments.has("-S --staged") && !arguments.has("-W --worktree");
@@ -114,8 +132,14 @@ impl Shell<'_> {
         paths.retain(|word| word.text.contains(['*', ':']) || self.may_be_there(word));
         if is_forced {
             self.discard(&[], &self.top());
-        } else if listed("checkout restore", name) && !only_unstages && !paths.is_empty() {
-            self.discard(&paths, ".");
+        } else if listed("checkout restore", name) && !only_unstages {
+            if !paths.is_empty() {
+                self.discard(&paths, ".");
+            }
+            if paths.len() < arguments.operands.len() {
+                let named = self.areas(&arguments.operands, ".");
+                self.effects.undoings.push(Undoing::Restore(named));
+            }
         }
     }
 
@@ -126,14 +150,22 @@ impl Shell<'_> {
 
     /// Git may throw away the changes in `paths` or, if there are none, all in `otherwise`.
     pub(super) fn discard(&mut self, paths: &[Word], otherwise: &str) {
+        let areas = self.areas(paths, otherwise);
+        self.effects.discards.extend(areas);
+    }
+
+    /// The areas that git's `paths` cover or, if there are no paths, the folder `otherwise`.
+    fn areas(&mut self, paths: &[Word], otherwise: &str) -> Vec<Area> {
         let mut places = self.targets(&pathspecs(paths));
         if paths.iter().any(|path| path.text.starts_with(':')) {
             places = vec![self.top().into()];
         } else if paths.is_empty() {
             places.push(self.cwd.join(otherwise));
         }
-        let areas = places.iter().map(|place| files::area_of(place, true));
-        self.effects.discards.extend(areas);
+        places
+            .iter()
+            .map(|place| files::area_of(place, true))
+            .collect()
     }
 }
 

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 
 use brush_parser::ast::FunctionBody;
 
-pub use effects::{Area, Decision, Effects, Reach, Write, WriteKind};
+pub use effects::{Area, Decision, Effects, Reach, Undoing, Write, WriteKind};
 
 use self::stream::Stream;
 use self::words::Word;

@@ -170,3 +170,29 @@ fn an_earlier_turn_is_never_taken_for_one_that_is_not_written_yet() {
         &["does not hold this turn yet"],
     );
 }
+
+#[test]
+fn a_replay_skips_an_edit_that_git_undid() {
+    for (commands, blocked) in [
+        (&["git stash"][..], 0),
+        (&["git stash push -m later tax.py"], 0),
+        (&["git stash", "git stash drop"], 0),
+        (&["git checkout HEAD -- tax.py"], 0),
+        (&["git commit -qam edit", "git revert --no-edit HEAD"], 0),
+        (&["git stash", "git stash pop"], 1),
+        (&["git stash && git stash apply"], 1),
+        (&["git stash push -- cart.py"], 1),
+        (&["git checkout -b other"], 1),
+    ] {
+        let project = Project::new();
+        let agent = project.agent_without_snapshots();
+        agent.edit("tax.py", "RATE = 20", "RATE = = 20");
+        for command in commands {
+            agent.bash(command);
+        }
+        // The file need not exist any more when its turn is replayed.
+        project.sh("rm tax.py");
+        let replay = project.stopgate("replay --sessions 1 --format json").json();
+        assert_eq!(replay["blocked"], blocked, "{commands:?}");
+    }
+}

@@ -10,6 +10,7 @@ pub mod edits;
 mod plan;
 mod reflow;
 mod resolve;
+mod undone;
 mod unwatched;
 mod weave;
 
@@ -208,16 +209,15 @@ impl Reading<'_> {
         }
     }
 
-    /// No disk shows what a past turn kept, so the writes that it had git throw away are left out.
+    /// For a replay: the file with its writes, less those that a later git command of the turn undid.
     fn past_file<'p>(
         &self,
         path: &'p Path,
         place: &Place,
         writes: &'p [FileWrite],
     ) -> Option<PastFile<'p>> {
-        let mut discards = self.plan.discards.iter();
-        let discarded = discards.rfind(|(_, area)| area.covers(path));
-        let is_undone = |write: &FileWrite| discarded.is_some_and(|(call, _)| write.call < *call);
+        let last_undoing = self.plan.undone.last_call_for(path);
+        let is_undone = |write: &FileWrite| last_undoing.is_some_and(|call| write.call < call);
         let writes = &writes[writes.partition_point(is_undone)..];
         (!writes.is_empty()).then(|| PastFile {
             path,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::resolve;
+use super::undone::Undone;
 use super::weave::Step;
 use crate::base::content::Content;
 use crate::base::disk;
@@ -13,7 +14,7 @@ use crate::base::unknown::Unknown;
 use crate::change::Budget;
 use crate::change::snapshot::{self, CallSnapshot, FileSnapshot, Unseen};
 use crate::project::places::Places;
-use crate::shell::{self, Area, Decision, Earlier, WriteKind};
+use crate::shell::{self, Decision, Earlier, WriteKind};
 use crate::state::Session;
 use crate::turn::{Action, Call, Command, Edit, Operation, Outcome, Turn};
 
@@ -73,8 +74,7 @@ pub struct Plan {
     pub gaps: Vec<Unseen>,
     /// The ids of what was saved of the work that the turn destroyed.
     pub losses: Vec<String>,
-    /// Where a call, given by its place, had git throw changes away.
-    pub discards: Vec<(usize, Area)>,
+    pub undone: Undone,
     /// The place in the turn of the last call that stages or commits.
     pub last_staging: Option<usize>,
     pub commits: usize,
@@ -297,6 +297,7 @@ impl Plan {
             excerpt(program),
             effects.summary()
         );
+        self.undone.add(placed.index, &effects, self.commits > 0);
         self.commits += effects.commits;
         self.decisions.extend(&effects.decisions);
         if effects.stages {
@@ -314,9 +315,6 @@ impl Plan {
         match placed.snapshot.take_if(|_| is_whole) {
             Some(snapshot) => self.add_snapshot(&placed, snapshot),
             None => self.add_effects(&mut placed, &effects, seen),
-        }
-        for area in effects.discards {
-            self.discards.push((placed.index, area.located()));
         }
         self.borrowed
             .extend(effects.borrowed.iter().map(|file| disk::locate(file)));
