@@ -1,7 +1,6 @@
 //! The questions that every language answers. No field has a default, so the compiler asks a new
 //! language each of them; `None` and an empty list say that the rule concerned does not apply.
 
-use super::Source;
 use super::breakage::FindBreakage;
 use super::facts::Facts;
 use super::functions::Redefinitions;
@@ -12,6 +11,7 @@ use super::names::Names;
 use super::regions::Span;
 use super::suppressions::Directive;
 use super::testing::Tests;
+use super::{SHELL, Source};
 use crate::base::path;
 use crate::base::text::listed;
 
@@ -135,21 +135,41 @@ impl Language {
             || Self::first(|signs| signs.content.is_some_and(|claims| claims(path, text)));
         let by_name = || Self::first(|signs| listed(signs.file_names, name));
         let by_extension = || Self::first(|signs| listed(signs.extensions, &extension));
-        by_content()
-            .or_else(by_name)
-            .or_else(by_extension)
-            .or_else(|| Self::of_shebang(text))
-            .unwrap_or(&UNKNOWN)
+        by_content().unwrap_or_else(|| {
+            match (by_name().or_else(by_extension), Self::of_shebang(text)) {
+                (Some(named), Some(interpreted)) => named.when_run_by(interpreted, text),
+                (named, interpreted) => named.or(interpreted).unwrap_or(&UNKNOWN),
+            }
+        })
+    }
+
+    /// The language of a file whose name says `self` and whose `#!` line says `interpreted`.
+    fn when_run_by(&'static self, interpreted: &'static Self, text: &str) -> &'static Self {
+        if self.family == interpreted.family || self.grammar.is_none() {
+            self
+        } else if *interpreted != SHELL {
+            interpreted
+        } else if text.contains("$0") {
+            // The shell only starts the real interpreter on the same file.
+            self
+        } else {
+            // The file is a wrapper script, or its `#!` line is a mistake.
+            &UNKNOWN
+        }
     }
 
     fn first(fits: impl Fn(&Recognition) -> bool) -> Option<&'static Self> {
         Self::all().find(|language| fits(&language.recognition))
     }
 
-    fn of_shebang(text: &str) -> Option<&'static Self> {
-        let line = text.strip_prefix("#!")?.lines().next()?;
-        line.split([' ', '/']).find_map(|word| {
-            let program = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    pub(super) fn of_shebang(text: &str) -> Option<&'static Self> {
+        // In Rust, `#![` starts an attribute.
+        let line = text
+            .strip_prefix("#!")
+            .filter(|rest| !rest.starts_with('['))?;
+        line.lines().next()?.split_whitespace().find_map(|word| {
+            let program =
+                path::name(word).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
             Self::first(|signs| listed(signs.interpreters, program))
         })
     }
@@ -253,13 +273,16 @@ mod tests {
     }
 
     #[test]
-    fn content_outranks_the_name_and_the_name_the_shebang() {
+    fn content_outranks_the_shebang_and_the_shebang_the_name() {
         let name = |path, text| Language::of(path, text).name;
         assert_eq!(name("app.TS", "let a"), "typescript");
         assert_eq!(name("de.ts", "<?xml version"), "xml");
         assert_eq!(name("CMakeLists.txt", ""), name("rules.cmake", ""));
         assert_eq!(name("bin/run", "#!/usr/bin/env python3.12\n"), "python");
-        assert_eq!(name("run.rb", "#!/bin/sh\n"), "ruby");
+        assert_eq!(name("run.py", "#!/usr/bin/env ruby\n"), "ruby");
+        assert_eq!(name("run.ts", "#!/usr/bin/env node\n"), "typescript");
+        assert_eq!(name("run.rb", "#!/bin/sh\nexec ruby -x \"$0\"\n"), "ruby");
+        assert_eq!(name("run.rb", "#!/bin/sh\n"), "unknown");
         assert_eq!(name("notes", "hello"), "unknown");
     }
 }

@@ -25,4 +25,10 @@ pub trait Names: Sync {
 
     /// `uses`, without the names that the rest of the project gives to `source` with no import.
     fn not_provided(&self, source: &Source, uses: Vec<Use>, files: &dyn Files) -> Answer<Vec<Use>>;
+
+    /// Whether there are signs that something outside the project defines the name, such as the
+    /// program that runs the file. The missing definition is then likely, but not proven.
+    fn may_be_provided(&self, _: &Revision, _: &Use, _: &dyn Files) -> Answer<bool> {
+        Ok(false)
+    }
 }

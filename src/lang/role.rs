@@ -1,8 +1,10 @@
 //! What a file is for, by the conventions of its ecosystem and by git's attributes.
 
-use super::{Files, Source, attributes};
+use super::{Files, Language, Source, attributes};
 use crate::base::ascii::re;
-use crate::base::path::{extension, folder, name, name_without_extension, named};
+use crate::base::path::{
+    child, extension, folder, folders_above, name, name_without_extension, named,
+};
 use crate::base::text::{listed, mentions, name_parts};
 use crate::base::unknown::Answer;
 
@@ -118,6 +120,7 @@ fn is_marked(name: &str, words: &str) -> bool {
         .any(|part| listed(words, part))
 }
 
+/// Whether the path suggests code that is shown or copied, and is not run where it is.
 pub fn is_sample(path: &str) -> bool {
     let is_template = |name: String| name.starts_with("template-") || name.contains("{{");
     is_fixture(path)
@@ -126,13 +129,42 @@ pub fn is_sample(path: &str) -> bool {
         || extension(path) == "ipynb"
 }
 
+/// Like [`is_sample`], except that a Python package is real code even if it is called `snippets` or
+/// `templates`.
+pub fn is_sample_in(path: &str, files: &dyn Files) -> Answer<bool> {
+    if !is_sample(path) || is_fixture(path) || extension(path) != "py" || path.contains("{{") {
+        return Ok(is_sample(path));
+    }
+    for folder in folders_above(path) {
+        let index = child(folder, "__init__.py");
+        if is_sample(&index) && !files.exists(&index)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 fn is_test_folder(name: &str) -> bool {
     listed("spec specs testing testdata acceptance cypress", name)
         || is_marked(name, "test tests e2e")
 }
 
+/// Whether a folder above `path` holds tests. Below `src`, a name such as `speed-test` means one
+/// feature of the product, unless the next folder names a language, as in Gradle's source sets.
 pub fn is_in_tests(path: &str) -> bool {
-    folder(path).split('/').any(is_test_folder)
+    let names: Vec<_> = folder(path).split('/').collect();
+    for (index, name) in names.iter().enumerate() {
+        let is_feature = (name.ends_with("-test") || name.ends_with("_test"))
+            && name.starts_with(char::is_alphabetic)
+            && names[..index].contains(&"src")
+            && names
+                .get(index + 1)
+                .is_none_or(|next| Language::named(next).is_none());
+        if is_test_folder(name) && !is_feature {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether the file's own name makes it a test.

@@ -9,8 +9,7 @@ use super::regions::{Region, Span};
 use super::{Language, tree};
 use crate::base::ascii::re;
 use crate::base::content::SNIFFED_BYTES;
-use crate::base::text::decode;
-use crate::base::text::indent;
+use crate::base::text::{decode, indent, mentions};
 
 /// Text has at most one NUL in this many bytes.
 const STRAY_NUL: usize = 20;
@@ -131,7 +130,7 @@ impl Source {
     }
 
     fn key_on(&self, line: usize) -> Option<&str> {
-        re!(r#"^\s*["']?([\w-]+)["']? ?[:=]"#).first(self.line(line))
+        re!(r#"^\s*(?:\w+\.)*["']?([\w-]+)["']? ?[:=]"#).first(self.line(line))
     }
 
     /// The nearest line above that is indented less, and holds more than a comment.
@@ -285,6 +284,11 @@ impl Source {
             }
         }
         code
+    }
+
+    /// Whether one of `texts` occurs outside the file's comments and strings.
+    pub fn code_mentions(&self, texts: &[&str]) -> bool {
+        mentions(&self.text, texts) && mentions(&self.code_in(0..self.text.len()), texts)
     }
 
     /// A line without its comments and strings.

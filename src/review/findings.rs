@@ -3,7 +3,7 @@
 use super::waivers;
 use crate::base::finding::Finding;
 use crate::base::limits;
-use crate::base::secrets::redact_excerpt;
+use crate::base::secrets::{redact_excerpt, redact_line};
 use crate::base::show::{excerpt, shorten};
 use crate::change::FileChange;
 use crate::config::Config;
@@ -57,7 +57,7 @@ impl<'a> Reporter<'a> {
         })
     }
 
-    fn at_its_level(&self, hit: Hit, source: &Source) -> Option<Finding> {
+    fn at_its_level(&self, mut hit: Hit, source: &Source) -> Option<Finding> {
         let level = self
             .config
             .level(self.id, &source.path, hit.level, self.keeps_own_level)?;
@@ -66,6 +66,9 @@ impl<'a> Reporter<'a> {
         } else {
             source.line(hit.line)
         };
+        let above = source.line(hit.line.saturating_sub(1));
+        hit.evidence
+            .get_or_insert_with(|| redact_line(above, text).into_owned());
         let rule = self.config.built_in(self.id);
         let silences = rule.is_some_and(|rule| rule.has(Trait::SilencesChecks))
             && !self.config.sets_level(self.id);

@@ -17,14 +17,14 @@ pub static RULE: Rule = Rule {
         an exported name that the change removed and another file still imports. Python, JavaScript, TypeScript, Vue, \
         Svelte and Rust, with tsconfig's aliases and a workspace's packages.",
     warns: "JavaScript and TypeScript: a new import of a package that is neither declared nor installed.",
-    silent: "What cannot be resolved for certain, names behind `export *`, generated or ignored files, guarded imports, and a test that imports \
-        what is yet to be written.",
+    silent: "What cannot be resolved for certain, names behind `export *`, generated or ignored files, guarded imports, a test that imports \
+        what is yet to be written, notebooks, and templates and snippets that are not a Python package.",
     example: Example {
         path: "src/app.ts",
         diff: "+import { slug } from \"./text/slug\";\n export const title = \"Shop\";",
     },
     scope: Scope::File,
-    skips: &[Role::Sample],
+    skips: &[Role::Fixture],
     traits: &[Trait::FoundByTools, Trait::BlocksOnce],
     check: Check::Project(check),
 };
@@ -33,12 +33,13 @@ pub static RULE: Rule = Rule {
 const LONGEST_IMPORT: usize = 40;
 
 fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
+    if role::is_sample_in(&file.path, &change.after)? {
+        return Ok(Vec::new());
+    }
     let mut hits = new_imports(file, change)?;
-    if let Some(old) = file
-        .before
-        .as_ref()
-        .filter(|old| !role::is_sample(&old.path))
+    if let Some(old) = &file.before
         && let Some(modules) = Modules::importing(old)
+        && !role::is_sample_in(&old.path, &change.before)?
     {
         hits.extend(broken_importers(file, old, modules, change)?);
     }
@@ -202,7 +203,7 @@ fn broken_importers(
         return Ok(hits);
     }
     for path in change.after.mentioning(&texts, modules.extensions)? {
-        if path == file.path || role::is_sample(&path) {
+        if path == file.path || role::is_sample_in(&path, &change.after)? {
             continue;
         }
         match broken_imports_in(&path, file, modules, change) {

@@ -2,7 +2,7 @@
 
 use crate::base::ascii::{Ascii, re};
 use crate::base::path;
-use crate::base::text::{listed, mentions};
+use crate::base::text::{listed, mentions, words};
 
 static TOOLS: &Ascii = re!(r#"(?x)
         # Where a command starts.
@@ -28,10 +28,21 @@ pub fn runs_the_checks(file: &str) -> bool {
     ) || mentions(file, &[".github/workflows/", ".circleci/"])
 }
 
-/// Whether a line of such a file runs anything.
+/// Whether a line of such a file runs a command that may do some work.
 pub fn starts_work(line: &str) -> bool {
     re!(r#"\b(?:run|uses|script):|^\t\S|^\s*"[\w:-]+": "[a-z.]"#).is_match(line)
+        && !does_nothing(line)
         || tools_in(line).next().is_some()
+}
+
+/// Whether each command on the line only prints a text or sets the exit code.
+fn does_nothing(line: &str) -> bool {
+    let key = re!(r#"^[\s-]*(?:"[^"]*":|\w+: )?"#).first(line);
+    let commands = line[key.map_or(0, str::len)..].split(['&', '|', ';']);
+    let mut programs = commands
+        .filter_map(|command| words(command).next())
+        .peekable();
+    programs.peek().is_some() && programs.all(|name| listed("echo printf true exit", name))
 }
 
 fn places(line: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -1,17 +1,19 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::ascii::re;
-use crate::base::text::{listed, mentions, words};
-use crate::change::FileChange;
-use crate::lang::Source;
-use crate::lang::functions::{self, Function};
-use crate::lang::role::Role;
+use crate::base::path;
+use crate::base::text::{has_word, listed, mentions};
+use crate::base::unknown::Answer;
+use crate::change::{ChangeSet, FileChange};
+use crate::lang::functions;
+use crate::lang::role::{self, Role};
 use crate::lang::testing::{self, Assertions, Test};
+use crate::lang::{Files, Source};
 
 pub static RULE: Rule = Rule {
     id: "gutted-test",
     summary: "A test still runs, but can no longer fail.",
     blocks: "An existing test lost every assertion, or they became always true, or their failure is caught and dropped.",
-    warns: "",
+    warns: "A test lost its own assertions, but still calls a function that asserts in another file of the tests.",
     silent: "Changed expected values, assertions moved to a helper, a test that only checks for errors, and tests that now call something new, which may assert.",
     example: Example {
         path: "tests/test_sort.py",
@@ -20,24 +22,25 @@ pub static RULE: Rule = Rule {
     scope: Scope::File,
     skips: &[Role::Fixture],
     traits: &[Trait::BlocksOnce],
-    check: Check::Text(check),
+    check: Check::Project(check),
 };
 
 /// Calls that check nothing.
 const HARMLESS: &str = "print println eprintln printf Println Printf Log Logf log info debug warn \
     warning WriteLine puts p dbg drop format str repr len Ok if for while function return catch";
 
-fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
+fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     let mut hits = Vec::new();
-    let Some(old) = file.old_text().filter(|old| testing::forms(old).is_some()) else {
-        return hits;
+    let (Some(old), Some(new)) = (file.old_text(), file.text()) else {
+        return Ok(hits);
     };
-    if !may_change_assertions(file)
+    if testing::forms(old).is_none()
+        || !may_change_assertions(file)
         || new
             .tree()
             .is_none_or(|root| root.has_error() && !new.parses())
     {
-        return hits;
+        return Ok(hits);
     }
     let (before, now) = (testing::of(old), testing::of(new));
     for (test, was) in now.iter().zip(testing::pair(&before, &now)) {
@@ -46,11 +49,13 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
             && was.path == test.path
             && was.text != test.text
             && !still_fails_on_errors(new, was, test)
+            && testing::surely_asserts(old, was.body)
         {
-            hits.extend(gutted(new, test, &Assertions::of(old, was.body)));
+            let had = Assertions::of(old, was.body);
+            hits.extend(gutted(new, test, &had, &change.after)?);
         }
     }
-    hits
+    Ok(hits)
 }
 
 /// The cheap test: a changed line asserts, catches, or comments code out.
@@ -77,39 +82,98 @@ fn still_fails_on_errors(new: &Source, was: &Test, test: &Test) -> bool {
         || test.text.matches(")?;").count() > was.text.matches(")?;").count()
 }
 
-fn gutted(new: &Source, test: &Test, had: &Assertions) -> Option<Hit> {
+fn gutted(new: &Source, test: &Test, had: &Assertions, files: &dyn Files) -> Answer<Option<Hit>> {
     let has = Assertions::of(new, test.body);
     if had.real == 0 || has.real > 0 {
-        return None;
+        return Ok(None);
     }
-    let calls_something_new = has
-        .calls
-        .difference(&had.calls)
-        .any(|name| !listed(HARMLESS, name));
+    let mut calls = Vec::from_iter(has.calls.into_iter().filter(|name| !listed(HARMLESS, name)));
+    calls.sort();
+    let calls_something_new = calls.iter().any(|name| !had.calls.contains(name));
     if calls_something_new && has.always_true.is_none() || checks_elsewhere(new, test) {
-        return None;
+        return Ok(None);
     }
-    let (line, fault) = match has.always_true {
-        Some(line) => (line, "now asserts only what is always true"),
-        None => (test.line, "has no assertion left that can fail"),
-    };
+    let name = &test.name;
     let fix = "restore its assertions, and fix what makes them fail; `stopgate diff` shows them";
-    Some(Hit::block(line, format!("the test `{}` {fault}", test.name), fix).about(&test.path))
+    let hit = if let Some(helper) = helper_in_another_file(new, &calls, files)? {
+        let message =
+            format!("the test `{name}` lost its own assertions; only `{helper}` can still fail it");
+        Hit::warn(test.line, message, fix)
+    } else if let Some(line) = has.always_true {
+        let message = format!("the test `{name}` now asserts only what is always true");
+        Hit::block(line, message, fix)
+    } else {
+        let message = format!("the test `{name}` has no assertion left that can fail");
+        Hit::block(test.line, message, fix)
+    };
+    Ok(Some(hit.about(&test.path)))
 }
 
-/// Whether a helper of the file, an attribute or a callback does the checking.
+/// Whether a helper in the same file, an attribute or a callback does the checking.
 fn checks_elsewhere(source: &Source, test: &Test) -> bool {
     let code = source.code_in(test.body.byte_range());
-    let is_helper = |function: &Function| {
-        function.body != test.body
-            && words(&code).any(|word| word == function.name)
-            && testing::asserts(source, function.body)
-    };
-    let hands_on_callback = re!(r"[,(:]\s*done\s*[,)}]").is_match(&code);
-    mentions(
-        test.header(),
-        &["should_panic", "expected", "Expected", "raises"],
-    ) || test.text.contains("@ts-expect-error")
-        || hands_on_callback
-        || functions::of(source).iter().any(is_helper)
+    let header = source.code_in(test.range.start..test.body.start_byte());
+    let expects_outcome = re!(r"should_panic|[eE]xpected\w* *=|ExpectedException|\braises *[(=]");
+    expects_outcome.is_match(&header)
+        || test.text.contains("@ts-expect-error")
+        || re!(r"[,(:]\s*done\s*[,)}]").is_match(&code)
+        || asserting_functions(source, Some(test))
+            .iter()
+            .any(|name| has_word(&code, name))
+}
+
+/// The names of the functions in `source` that assert, directly or through one another. The function
+/// of `except` is left out.
+fn asserting_functions<'s>(source: &'s Source, except: Option<&Test>) -> Vec<&'s str> {
+    let mut others = functions::of(source);
+    others.retain(|function| except.is_none_or(|test| function.body != test.body));
+    let mut names: Vec<&str> = Vec::new();
+    loop {
+        let known = names.clone();
+        others.retain(|function| {
+            let code = source.code_with_quotes(function.body.byte_range());
+            let asserts =
+                testing::is_assertion(&code) || known.iter().any(|name| has_word(&code, name));
+            if asserts {
+                names.push(function.name);
+            }
+            !asserts
+        });
+        if names.len() == known.len() {
+            return names;
+        }
+    }
+}
+
+/// One of `calls` that another file of the tests defines as a function that asserts. Only the name
+/// links the call to that function, so the link is not proven.
+fn helper_in_another_file<'c>(
+    source: &Source,
+    calls: &'c [String],
+    files: &dyn Files,
+) -> Answer<Option<&'c String>> {
+    let own_extension = [path::extension(&source.path)];
+    let modules = source.language.modules;
+    let extensions = modules.map_or(&own_extension[..], |modules| modules.extensions);
+    for path in files.mentioning(calls, extensions)? {
+        if may_hold_helpers(&path, source)
+            && let Some(other) = files.read(&path)?
+        {
+            let helpers = asserting_functions(&other, None);
+            if let Some(name) = calls.iter().find(|name| helpers.contains(&name.as_str())) {
+                return Ok(Some(name));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Whether the tests in `user` may get helpers from the file at `path`. A file that has tests of its
+/// own must be in a folder around `user`, or `user` must name it.
+fn may_hold_helpers(path: &str, user: &Source) -> bool {
+    if role::is_named_as_test(path) {
+        let is_near = path::is_within(&user.path, path::folder(path));
+        return path != user.path && (is_near || user.text.contains(path::stem(path)));
+    }
+    path != user.path && (role::is_in_tests(path) || path.to_lowercase().contains("test"))
 }

@@ -1,6 +1,6 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::base::ascii::re;
 use crate::base::finding::Level;
-use crate::base::path;
 use crate::base::secrets::{self, Kind, Secret};
 use crate::base::text::mentions;
 use crate::base::unknown::Answer;
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     blocks: "Private keys, the tokens of known vendors, and a random-looking value for a key or password name, in any \
         text file.",
     warns: "The same in tests and fixtures, unless it is a vendor's token outside a test of redaction. A \
-        value that only its name marks, in a log. The password that a workflow sets for its own service container.",
+        value that only its name marks, in a log or a comment. The password that a workflow sets for its own service container.",
     silent: "Placeholders, documented example keys, hashes, lock files, public and publishable keys, ciphertext, tokens in links, and names such as \
         `cache_key`.",
     example: Example {
@@ -70,12 +70,30 @@ fn level_unless_testing_redaction(source: &Source, line: usize) -> Level {
     }
 }
 
-/// Only its name says that such a value is a credential. A log gives those names to ids too.
-fn level_of_named(source: &Source, line: usize, value: &str) -> Level {
-    if path::extension(&source.path) == "log" || is_for_a_throwaway_service(source, value) {
+/// The level for a value that only its name marks as a credential. Logs give such names to ids too,
+/// and comments to samples.
+fn level_of_named(source: &Source, line: usize, secret: &Secret) -> Level {
+    let value = &source.line(line)[secret.range.clone()];
+    if is_log(&source.path)
+        || is_in_comment(source, line, secret.range.start)
+        || is_for_a_throwaway_service(source, value)
+    {
         Level::Warn
     } else {
         level_unless_in_tests(source, line)
+    }
+}
+
+/// A rotated log has a number or a date after its extension.
+fn is_log(path: &str) -> bool {
+    re!(r"(?i)\.log[\d._-]*$").is_match(path)
+}
+
+fn is_in_comment(source: &Source, line: usize, column: usize) -> bool {
+    if source.language.is_known() {
+        source.region(line, column) == Region::Comment
+    } else {
+        source.line(line).trim_start().starts_with("# ")
     }
 }
 
@@ -126,7 +144,7 @@ fn credential(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> {
                 format!("a credential is in the file: {vendor}"),
             ),
             Kind::Named { name, .. } => (
-                level_of_named(source, line, value),
+                level_of_named(source, line, &secret),
                 format!("{name} is given a value that looks real"),
             ),
         };

@@ -1,6 +1,6 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
-use crate::base::ascii::re;
-use crate::base::text::mentions;
+use crate::base::ascii::{Ascii, re};
+use crate::base::text::{mentions, words};
 use crate::change::{FileChange, lines};
 use crate::lang::functions::{self, Function};
 use crate::lang::role::Role;
@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     id: "stubbed-code",
     summary: "A function only says that it is not implemented.",
     blocks: "A working body is replaced by such a stub.",
-    warns: "A new function is one.",
+    warns: "A new function is such a stub. A working body is replaced by a \"not implemented\" error whose own message \
+        does not say that work is unfinished.",
     silent: "Abstract methods, protocols, deliberate \"unsupported\" errors, and doubles in tests.",
     example: Example {
         path: "prices.py",
@@ -30,6 +31,15 @@ pub static RULE: Rule = Rule {
 
 /// The cheap test, on a line in lower case.
 const HINTS: &[&str] = &["implement", "todo", "stub"];
+
+/// A language's own error for code that is not implemented. The group holds its arguments.
+static NOT_IMPLEMENTED: &Ascii = re!(
+    r"(?xis) ^(?: (?:return\ )?unimplemented! | (?:raise|throw)\ (?:new\ )?(?:\w+\.)*NotImplemented\w* )
+    (?:\.new)? (.*)"
+);
+/// Matches a message which says that work remains to be done.
+static UNFINISHED: &Ascii =
+    re!(r"(?i)not (?:yet )?implemented|unimplemented|\btodo\b|implement me|\bstub\b");
 
 fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
     let mut hits = Vec::new();
@@ -52,7 +62,12 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
             .is_some_and(|old| !namesakes(old, &function).is_empty());
         let hit = if lost_working_body(file, new, &function) {
             let message = format!("the working body of `{name}` was replaced by a stub");
-            Hit::block(line, message, "restore the body; `stopgate diff` shows it")
+            if gives_own_reason(new, &function) {
+                let fix = "restore the body, unless callers are meant to get this error";
+                Hit::warn(line, message, fix)
+            } else {
+                Hit::block(line, message, "restore the body; `stopgate diff` shows it")
+            }
         } else if !existed && !may_be_abstract(new, &function) {
             let message = format!("the new function `{name}` is a stub");
             Hit::warn(
@@ -110,12 +125,27 @@ fn stub_line(source: &Source, function: &Function) -> Option<usize> {
 }
 
 fn is_stub_statement(text: &str) -> bool {
-    let stub = re!(r#"(?xi) ^(?:return\ )?(?:todo|unimplemented)!
-            | ^(?:raise|throw)\ (?:new\ )?(?:\w+\.)*NotImplemented
-            | ^(?:raise|throw|panic|return\ .*(?:errors\.New|Errorf|Err\(|Promise\.reject))
-                [^"'`]* ["'`] [^"'`]*
-                (?:not\ (?:yet\ )?implemented|unimplemented|\btodo\b|implement\ me|\bstub\b)"#);
-    stub.is_match(text)
+    let with_message = re!(
+        r#"(?xi) ^(?:raise|throw|panic|return\ .*(?:errors\.New|Errorf|Err\(|Promise\.reject))
+        [^"'`]* ["'`] ([^"'`]*)"#
+    );
+    re!(r"(?i)^(?:return )?todo!").is_match(text)
+        || NOT_IMPLEMENTED.is_match(text)
+        || with_message
+            .first(text)
+            .is_some_and(|message| UNFINISHED.is_match(message))
+}
+
+/// Whether the function raises "not implemented" with a message that says something else, such as
+/// which function to call. Libraries use the error in that way on purpose.
+fn gives_own_reason(source: &Source, function: &Function) -> bool {
+    let last = statements(source, function).pop().unwrap_or_default();
+    let Some(arguments) = NOT_IMPLEMENTED.first(last) else {
+        return false;
+    };
+    // A string of one word only names what is missing.
+    let is_label = arguments.contains(['"', '\'']) && words(arguments).count() == 1;
+    words(arguments).next().is_some() && !is_label && !UNFINISHED.is_match(arguments)
 }
 
 fn is_stub_comment(text: &str) -> bool {

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
         language raises at compile time, such as `await` outside `async`. In Go, Java, C#, Ruby, C, C++, CSS, Kotlin, \
         Swift and PHP, brackets that balanced no longer do. A curly quote stands in code.",
     warns: "A tolerant parser finds a new error in Go, Java, C# or Ruby. A JSON file gets comments, and its reader is \
-        not known. A new script for plain `python` has the `print` statement of Python 2.",
+        not known. A file that may be meant for Python 2 or Rust 2015 has syntax that only that version accepts.",
     silent: "Files that were already broken, templates and build placeholders, JSON with comments where its reader allows \
         them, Flow, a script whose `#!` line names Python 2, and brackets split across `#if`.",
     example: Example {

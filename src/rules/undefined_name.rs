@@ -2,6 +2,7 @@ use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
 use crate::lang::facts::Use;
+use crate::lang::names::{Names, Revision};
 use crate::lang::role::{self, Role};
 
 pub static RULE: Rule = Rule {
@@ -10,7 +11,8 @@ pub static RULE: Rule = Rule {
     blocks: "Python: a newly used name that nothing binds. JavaScript and TypeScript modules: such a component, or such \
         a function with a name of several words. All three: a removed import or definition that the file still uses. Go \
         and Rust: such an import.",
-    warns: "",
+    warns: "The name may come from outside the project. The file may be Python 2, or shows signs of a host with \
+        globals of its own, such as p5 or WeChat; or the name is a type that TypeScript's library may declare.",
     silent: "Star imports, builtins, globals and names that the linter's config declares; files whose host injects names, such as notebooks, build scripts and \
         gettext's `_`.",
     example: Example {
@@ -34,25 +36,46 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     let mut uses = names.never_bound(&revision);
     uses.retain(|used| !role::is_generated(revision.new) && !was_unbound(&used.name, file, change));
     uses.extend(lost.clone());
-    if uses.is_empty() {
+    if uses.is_empty() || may_be_fragment(names, &revision, change)? {
         return Ok(Vec::new());
     }
     let mut hits = Vec::new();
-    for Use { name, line, .. } in names.not_provided(revision.new, uses, &change.after)? {
-        let hit = if lost.iter().any(|used| used.name == name) {
+    for used in names.not_provided(revision.new, uses, &change.after)? {
+        let Use { name, line, .. } = &used;
+        let (message, fix) = if lost.iter().any(|other| other.name == *name) {
             let message =
                 format!("`{name}` is still used, but its import or definition was removed");
-            Hit::block(line, message, "restore it, or remove its uses")
+            (message, "restore it, or remove its uses")
         } else {
-            Hit::block(
-                line,
-                format!("`{name}` is not defined"),
-                "import or define it",
-            )
+            (format!("`{name}` is not defined"), "import or define it")
         };
-        hits.push(hit.about(&name));
+        let hit = if names.may_be_provided(&revision, &used, &change.after)? {
+            let fix = format!("{fix}, unless the file's environment provides it");
+            Hit::warn(*line, message, fix)
+        } else {
+            Hit::block(*line, message, fix)
+        };
+        hits.push(hit.about(name));
     }
     Ok(hits)
+}
+
+/// Whether the file may be a part of a program, whose other parts define its names. A folder such as
+/// `snippets` suggests that, unless the file defined all of its names before the change.
+fn may_be_fragment(names: &dyn Names, revision: &Revision, change: &ChangeSet) -> Answer<bool> {
+    if !role::is_sample_in(&revision.new.path, &change.after)? {
+        return Ok(false);
+    }
+    let Some(old) = revision.old.filter(|old| old.parses()) else {
+        return Ok(true);
+    };
+    let as_new_file = Revision {
+        old: None,
+        new: old,
+        removed: Vec::new(),
+        written: Vec::new(),
+    };
+    Ok(old.text.trim().is_empty() || !names.never_bound(&as_new_file).is_empty())
 }
 
 /// Whether the name lacked a binding before too, here or in a file that its line may come from.

@@ -88,7 +88,7 @@ fn pieces_around(text: &str, cut: usize, secret: &str) -> impl Iterator<Item = R
         .chain(end.map(|length| rest..rest + length))
 }
 
-fn url_passwords(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn url_passwords(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let may_hold_one = text.contains("://") && text.contains('@');
     let found = may_hold_one.then(|| re!(r"://[^/\s:@]*:([^/\s]+)@").all(text));
     found.into_iter().flatten()

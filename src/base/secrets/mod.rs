@@ -13,7 +13,7 @@ use super::ascii::re;
 use super::text::{mentions, offset_in};
 
 pub use known::{hide_known, is_env_file, learn_from, redact_output};
-pub use texts::{redact, redact_patch};
+pub use texts::{redact, redact_line, redact_patch};
 
 const HIDDEN: &str = "[redacted]";
 /// No token or generated password is shorter.
@@ -110,7 +110,8 @@ pub fn find(above: &str, line: &str) -> Vec<Secret> {
     found
 }
 
-/// What may be a value: all between two quotes, all after a key, or a run of a token's characters.
+/// The parts of `line` that may be a value: the password of a URL, a run of the characters that
+/// tokens or passwords have, the text between two quotes, and the text after a key.
 fn values(line: &str) -> impl Iterator<Item = (usize, &str)> {
     let quoted = ['"', '\'']
         .into_iter()
@@ -127,7 +128,10 @@ fn values(line: &str) -> impl Iterator<Item = (usize, &str)> {
     });
     let in_password =
         |letter: char| letter.is_ascii_graphic() && !"\"'`\\(){}[]<>,;:=".contains(letter);
-    runs(line, is_token_char)
+    let in_urls = known::url_passwords(line)
+        .filter(move |(_, value)| value.len() >= SHORTEST && value.chars().all(in_password));
+    in_urls
+        .chain(runs(line, is_token_char))
         .chain(runs(line, in_password))
         .chain(whole.map(|value| (offset_in(line, value), value)))
 }

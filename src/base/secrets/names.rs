@@ -31,9 +31,11 @@ pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
             is_certain: true,
         })
     };
-    let goes_on = before.trim_matches([' ', '\t', '"', '\'', '`']).is_empty()
-        || before.trim_start().starts_with("value:");
-    let context = format!("{} {before}", if goes_on { above.trim_end() } else { "" });
+    let goes_on = starts_line(before) || before.trim_start().starts_with("value:");
+    let context = format!(
+        "{} {before}",
+        if goes_on { without_comment(above) } else { "" }
+    );
     // Escapes and Markdown's emphasis stand between a name and its value, and mean nothing.
     let context = context
         [context.floor_char_boundary(context.len().saturating_sub(CONTEXT_BYTES))..]
@@ -60,16 +62,31 @@ pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
         return None;
     }
     let naming = re!(
-        r#"(?x) (?: (?:ENV|ARG)\ (\w+)\ + | --([\w-]+)\ + | \b((?:set|with)[A-Z]\w+)\(
+        r#"(?x) (?: (?:ENV|ARG|\#\s*define)\s+(\w+)\s+ | --([\w-]+)\ + | \b((?:set|with)[A-Z]\w+)\(\s*
         | (?:name|key)[:=]\s*["']?([\w.:-]+)["']?,?\s+value[:=]\s*
-        | ([A-Za-z_][\w.-]*) ["'`]? \]? \s*
-          (?: (?: :\s*[\w&'\ ]+ | \ string )? \s* (?:=|:=|=>|\?=|\|\|=?|\?\?=?) | : | > | ["'],) \s* ) [brf@]?["'`]? $"#
+        | ([A-Za-z_][\w.-]*) ["'`]? (?:\[\w*)? \]? \s*
+          (?: (?: :\s*[\w&'\ ]+ | \ string )? \s* (?:=|:=|=>|\?=|\|\|=?|\?\?=?) | : | > | ["'],) \s*
+          # Formatters wrap a long value in brackets, and YAML in a block.
+          (?: (?:\(|[|>][+-]?) \s* )? ) [brf@]?["'`]? $"#
     );
-    let name = naming.first(&context)?;
+    // Many small languages write no operator, as CMake's `set(API_KEY "...")` shows.
+    let without_operator = || re!(r#"(?:^|[\s(])([A-Za-z_][\w.-]*) ["']$"#).first(before);
+    let name = naming.first(&context).or_else(without_operator)?;
     Some(Name {
         is_certain: is_surely_credential(name)?,
         shown: format!("`{name}`"),
     })
+}
+
+/// Whether `before` holds no more than indentation and the opening of a string.
+pub fn starts_line(before: &str) -> bool {
+    re!(r#"^\s*(?:\+ *)?(?:[brf@]?["'`]+ *)?$"#).is_match(before)
+}
+
+/// The line without a comment that follows its code.
+fn without_comment(line: &str) -> &str {
+    let code = re!(r"^(.*?[=:(|>-]) +(?:#|//) ").first(line);
+    code.unwrap_or(line).trim_end()
 }
 
 /// `Some(true)` for a credential's name, `Some(false)` for one that may be, `None` for others.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{find, hide, is_token_char, key_material, private_key_header, runs};
+use super::{find, hide, is_token_char, key_material, names, private_key_header, runs};
 
 /// A key's body starts within this many lines of its header, and has no longer gap.
 const KEY_GAP: usize = 5;
@@ -14,6 +14,12 @@ const KEY_LINE: usize = 60;
 
 pub fn redact(text: &str) -> String {
     redacted_lines(text).map(|(_, line)| line).collect()
+}
+
+/// Hides the secrets in `line`, whose name may be on the line `above` it.
+pub fn redact_line<'l>(above: &str, line: &'l str) -> Cow<'l, str> {
+    let secrets = find(above, line).into_iter();
+    hide(line, secrets.map(|secret| secret.range).collect())
 }
 
 /// Hides in a patch what is secret in `texts`, the whole files that it shows parts of.
@@ -58,6 +64,10 @@ fn redacted_lines(text: &str) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
             .into_iter()
             .map(|secret| secret.range)
             .collect();
+        // A value may be split into pieces, one on each line below its name.
+        let is_piece = ranges
+            .iter()
+            .any(|range| names::starts_line(&line[..range.start]));
         for (start, run) in runs(line, is_token_char) {
             if key_lines_left > 0 {
                 ranges.push(start..start + run.len());
@@ -71,7 +81,9 @@ fn redacted_lines(text: &str) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
         } else {
             key_lines_left.saturating_sub(1)
         };
-        above = line;
+        if !is_piece && !line.trim().is_empty() {
+            above = line;
+        }
         (line, hide(line, ranges))
     })
 }

@@ -104,14 +104,15 @@ fn unclosed_test(old: Option<&Source>, new: &Source) -> Option<Breakage> {
     breakage_if_proven(line, "a `[` has no `]` as its last argument", old, new).filter(|_| is_new)
 }
 
-/// With no shebang, a new file may be another shell's. After `exec` or `exit`, anything may follow.
+/// A new file may be in another language, unless its `#!` line names a known shell. After `exec` or
+/// `exit`, any text may follow.
 fn breakage_if_proven(
     line: usize,
     problem: &str,
     old: Option<&Source>,
     new: &Source,
 ) -> Option<Breakage> {
-    let was_sound = old.map_or(new.text.starts_with("#!"), |old| {
+    let was_sound = old.map_or(Language::of_shebang(&new.text) == Some(&SHELL), |old| {
         shell_syntax::parse(&old.text.replace('\r', "")).is_ok()
     });
     let mut above = new.lines().take(line - 1);

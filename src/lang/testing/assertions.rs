@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use crate::base::ascii::re;
+use crate::base::ascii::{Ascii, re};
 use crate::base::text::{listed, words};
 use crate::lang::{Feature, Source, tree};
 
@@ -22,15 +22,27 @@ pub struct Assertions {
     pub calls: HashSet<String>,
 }
 
-/// Whether `code` holds something that makes a test fail.
-pub fn is_assertion(code: &str) -> bool {
-    let pattern = re!(
-        r"(?x) (?i:assert|verify|snapshot|approve)\w*(?:[!(.<]|::|\ +[^\s=,)]) | \b(?:Should|Expect)\.
+static ASSERTION: &Ascii = re!(
+    r"(?x) (?i:assert|verify|snapshot|approve)\w*(?:[!(.<]|::|\ +[^\s=,)]) | \b(?:Should|Expect)\.
             | (?:^|[^.\w]|\bt\.|chai\.)(?:[Ee]xpect(?:\b|[A-Z_])|EXPECT|should|satisfies|check|CHECK|REQUIRE|refute|raise|throw|panic|fail|flunk|ensure|bail|Ω)
             | \.\s*(?:[sS]hould|must_|wont_|raises|warns|fail|Fail|Error[f(]|Fatal|throws|rejects|Received|(?:get|find)(?:All)?By) | \.expect\(\s*\d
+        | (?:[a-z]E|\.e)xpect[A-Z]\w*\( | [a-z]Expect\(
             | \brequire\.[A-Z] | \bis_expected | \bcy\. | \bt\.(?:is|not|ok|true|false|\w*[eE]qual|truthy|falsy|match|same|like|regex|pass)\b | @ts-expect-error"
-    );
-    pattern.is_match(code)
+);
+
+/// Whether `code` holds something that may make a test fail.
+pub fn is_assertion(code: &str) -> bool {
+    ASSERTION.is_match(code)
+}
+
+/// Like [`asserts`], but a word that only starts like an assertion (`checkout`) or that names a
+/// module (`panic::`) does not count.
+pub fn surely_asserts(source: &Source, node: Node<'_>) -> bool {
+    let code = source.code_with_quotes(node.byte_range());
+    ASSERTION.all(&code).any(|(at, found)| {
+        let ends_at_keyword = found.ends_with(char::is_lowercase) && words(found).count() == 1;
+        !ends_at_keyword || !re!(r"^(?:[a-z]{2}|::)").is_match(&code[at + found.len()..])
+    })
 }
 
 /// Whether the code of `node` holds an assertion.

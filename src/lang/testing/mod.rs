@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-pub use assertions::{Assertions, asserts, calls, is_assertion};
+pub use assertions::{Assertions, calls, is_assertion, surely_asserts};
 pub(super) use assertions::{drops_any_failure, drops_failure};
 pub(super) use calls::Calls;
 pub use claims::Claim;

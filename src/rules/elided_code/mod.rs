@@ -63,7 +63,10 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         let Some(wording) = wording(&text[start..]) else {
             continue;
         };
-        if source.region(line, start) != Region::Comment || is_in_prose(source, line) {
+        if source.region(line, start) != Region::Comment
+            || is_in_prose(source, line)
+            || is_half_of_sentence(source, line)
+        {
             continue;
         }
         let Replacement { removed, written } = replacement(file, line);
@@ -129,6 +132,26 @@ fn is_in_prose(source: &Source, line: usize) -> bool {
         || in_block
         || is_running_on && text.ends_with('.')
         || continues(line - 1) && continues(line + 1)
+}
+
+/// Whether the comment's dots join it to another comment, as in "First drain the queue..." and, a few
+/// lines of code later, "...and then close it". The other half must not be a placeholder itself.
+fn is_half_of_sentence(source: &Source, line: usize) -> bool {
+    let comment_on = |line: usize| source.comments(line).next();
+    let dots = |comment: &str| {
+        let text = comment.trim_matches(['/', '#', '*', ' ']);
+        let starts = text.starts_with("...") || text.starts_with('…');
+        (starts, text.ends_with("...") || text.ends_with('…'))
+    };
+    let Some((starts, ends)) = comment_on(line).map(dots) else {
+        return false;
+    };
+    let other = match (starts, ends) {
+        (false, true) => (line + 1..=source.line_count()).find_map(comment_on),
+        (true, false) => (1..line).rev().find_map(comment_on),
+        _ => None,
+    };
+    other.is_some_and(|other| dots(other) == (ends, starts) && wording(other).is_none())
 }
 
 /// How many lines of code were removed at one place, and how many were written there.

@@ -14,11 +14,11 @@ const PARTS: &str = "code implementation implementations logic method methods fu
 const OLD: &str = "rest remainder remaining existing previous original other unchanged same prior";
 /// Words that say it is still there, or is left out.
 const KEPT: &str =
-    "unchanged unmodified untouched omitted truncated elided same before intact brevity preserved";
+    "unchanged unmodified untouched omitted truncated elided same intact brevity preserved";
 /// Words that join the others without adding a thought.
 const GLUE: &str = "the of a all and or is are as it its this that these your my our for in to above below here \
     goes go remain remains stay stays keep kept left else continue continues follows follow exactly was no \
-    change changes needed from on with etc insert put more not shown still version";
+    change changes needed from on with etc insert put more not shown still version before";
 
 /// Words that give a reason or a condition, which a placeholder has no need of.
 const REASONING: &str = "must should because so when if since unless but we";
@@ -89,7 +89,9 @@ impl<'t> Phrase<'t> {
     }
 
     fn says_kept(&self) -> bool {
-        self.has(KEPT) || mentions(self.lead, &["as is", "as-is", "no change"])
+        // With an object, as in "before the stop", the word does not mean the earlier version.
+        let means_earlier = self.words.last() == Some(&"before") || self.lead.contains("as before");
+        self.has(KEPT) || means_earlier || mentions(self.lead, &["as is", "as-is", "no change"])
     }
 
     fn points_back(&self) -> bool {

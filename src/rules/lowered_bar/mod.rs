@@ -57,6 +57,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
                 .map(|(line, message)| Hit::warn(line, message, FIX).about(new.line(line).trim())),
         );
         hits.extend(dropped_strictness(file, old, new));
+        hits.extend(deselected_rule(file, old, new));
     }
     if commands::runs_the_checks(&file.path) {
         hits.extend(dropped::command(file, old, new, change));
@@ -157,6 +158,40 @@ fn dropped_strictness(file: &FileChange, old: &Source, new: &Source) -> Option<H
     let (line, _) = gone.find(|(_, text)| Setting::all_in(text).iter().any(is_strict))?;
     let hit = Hit::warn(file.new_line_for(line), "`strict` is no longer set", FIX);
     (!mentions(&new.text, &["strict", "extends"])).then(|| hit.showing(old.line(line)))
+}
+
+/// Finds a rule that a linter's `select` lists no longer cover. Stays silent if they also cover a new
+/// one, which may be its replacement.
+fn deselected_rule(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
+    let (before, now) = (selected_rules(old), selected_rules(new));
+    let covers = |selected: &[(usize, &str)], rule: &str| {
+        let mut prefixes = selected.iter();
+        prefixes.any(|&(_, prefix)| prefix == "ALL" || rule.starts_with(prefix))
+    };
+    if now.is_empty() || now.iter().any(|(_, rule)| !covers(&before, rule)) {
+        return None;
+    }
+    let mut dropped = before.iter().filter(|(_, rule)| !covers(&now, rule));
+    let &(line, rule) = dropped.find(|(line, _)| file.is_gone(*line))?;
+    let message = format!("the lint rule `{rule}` is no longer selected");
+    let hit = Hit::warn(file.new_line_for(line), message, FIX);
+    Some(hit.about(rule).showing(old.line(line)))
+}
+
+/// The codes in the config's `select` and `extend-select` lists, each with its line.
+fn selected_rules(config: &Source) -> Vec<(usize, &str)> {
+    let mut rules = Vec::new();
+    if !config.text.contains("select") {
+        return rules;
+    }
+    for (line, text) in config.lines() {
+        let code = text.split('#').next().unwrap_or_default();
+        let mut codes = re!(r"\b[A-Z]{1,5}\d{0,4}\b").all(code).peekable();
+        if codes.peek().is_some() && config.list_at(line).ends_with("select") {
+            rules.extend(codes.map(|(_, rule)| (line, rule)));
+        }
+    }
+    rules
 }
 
 fn excludes_tests(config: &Source, list: &str, text: &str) -> bool {

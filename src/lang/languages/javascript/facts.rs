@@ -141,10 +141,7 @@ fn exports(source: &Source, parsed: &ParserReturn) -> Option<HashSet<String>> {
         || is_embedded(source)
         || !record.has_module_syntax
         || parsed.program.source_type.is_typescript_definition()
-        || mentions(
-            &source.text,
-            &["module.exports", "exports.", "export =", "declare module"],
-        );
+        || source.code_mentions(&["module.exports", "exports.", "export =", "declare module"]);
     let mut names: HashSet<_> = record
         .exported_bindings
         .keys()

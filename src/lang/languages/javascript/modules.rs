@@ -178,16 +178,12 @@ fn compiled_from(place: &str) -> Vec<String> {
 /// Whether a file beside `place` is one that a bundler may take for it.
 fn is_bundled(import: &Import, place: &str, files: &dyn Files) -> Answer<bool> {
     let name = path::name(place);
-    let base = path::name_without_extension(place);
     let stands_in = |entry: &String| {
-        let is_scaled = entry
-            .strip_prefix(base)
-            .is_some_and(|rest| rest.starts_with('@'));
         let Some(ending) = entry
             .strip_prefix(name)
             .and_then(|rest| rest.strip_prefix('.'))
         else {
-            return is_scaled;
+            return is_variant_of_asset(entry, name);
         };
         match ending.split_once('.') {
             Some((variant, _)) => listed(VARIANTS, variant),
@@ -203,6 +199,21 @@ fn is_bundled(import: &Import, place: &str, files: &dyn Files) -> Answer<bool> {
         .unwrap_or_default()
         .iter()
         .any(stands_in))
+}
+
+/// Whether `entry` is `asset` for one screen density or platform, as `back@2x.png` and
+/// `back.ios.png` are for `back.png`.
+fn is_variant_of_asset(entry: &str, asset: &str) -> bool {
+    let Some(rest) = entry.strip_prefix(path::name_without_extension(asset)) else {
+        return false;
+    };
+    let extension = path::extension(asset);
+    match rest.split('.').collect::<Vec<_>>()[..] {
+        ["", variant, ending] => {
+            listed(VARIANTS, variant) && ending == extension && !listed(SCRIPTS, extension)
+        }
+        _ => rest.starts_with('@'),
+    }
 }
 
 fn lacking_in(module: &str, import: &Import, files: &dyn Files) -> Answer<Vec<String>> {

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use javascript_globals::GLOBALS;
 
 use super::facts;
-use crate::base::ascii::re;
+use crate::base::ascii::{Ascii, re};
 use crate::base::path;
 use crate::base::text::{has_word, listed, mentions, name_parts, words};
 use crate::base::unknown::Answer;
@@ -50,6 +50,12 @@ const SHARING_EXTENSIONS: &[&str] = &[
     "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "html", "json", "erb", "ejs", "hbs", "php",
 ];
 
+/// A `declare` statement only describes a name that something else defines.
+static AMBIENT_DECLARATION: &Ascii = re!(r"^\s*declare (?:async )?\w+ ([\w$]+)");
+/// Projects declare a type of the DOM themselves until TypeScript's library has it.
+static TYPE_DECLARATION: &Ascii =
+    re!(r"^\s*(?:export )?(?:interface|type) (\w+)\s*(?:[<={]|extends\b)");
+
 pub struct Globals;
 
 impl Names for Globals {
@@ -71,11 +77,7 @@ impl Names for Globals {
         let new = revision.new;
         let mut uses = faults(new);
         uses.retain(|used| {
-            let is_own_kind = used.usage == Usage::Component
-                || used.usage == Usage::Call
-                    && name_parts(&used.name).count() > 1
-                    && used.name.starts_with(char::is_lowercase);
-            is_own_kind
+            looks_like_own_code(used)
                 && !GLOBALS
                     .entries()
                     .any(|(_, set)| set.contains_key(&used.name))
@@ -89,7 +91,6 @@ impl Names for Globals {
         };
         let is_hosted = || {
             role::is_test(&new.path)
-                || role::is_sample(&new.path)
                 || !listed("js jsx mjs ts tsx mts", path::extension(&new.path))
                 || mentions(
                     &new.text,
@@ -138,6 +139,71 @@ impl Names for Globals {
         }
         Ok(uses)
     }
+
+    fn may_be_provided(&self, revision: &Revision, used: &Use, files: &dyn Files) -> Answer<bool> {
+        let (new, name) = (revision.new, used.name.as_str());
+        if was_declared(revision, name, AMBIENT_DECLARATION) {
+            return Ok(true);
+        }
+        let has_signs = match used.usage {
+            Usage::Component => false,
+            Usage::Type => was_declared(revision, name, TYPE_DECLARATION) || extends_global(name),
+            Usage::Value | Usage::Call => {
+                revision.old.is_none_or(|old| !was_bound(old, name)) && has_host(revision)
+            }
+        };
+        Ok(has_signs && !is_bound_in_a_module(name, new, files)?)
+    }
+}
+
+/// Whether a name looks like the project's own code: a component, or a function with a name of
+/// several words.
+fn looks_like_own_code(used: &Use) -> bool {
+    used.usage == Usage::Component
+        || used.usage == Usage::Call
+            && name_parts(&used.name).count() > 1
+            && used.name.starts_with(char::is_lowercase)
+}
+
+/// Whether the change removed a line on which `declaration` finds the name.
+fn was_declared(revision: &Revision, name: &str, declaration: &Ascii) -> bool {
+    let mut removed = revision.removed.iter();
+    removed.any(|line| declaration.first(line) == Some(name))
+}
+
+/// Whether a type is named after a runtime's class, as `RequestCache` is. TypeScript's library for
+/// the DOM has hundreds of such types.
+fn extends_global(name: &str) -> bool {
+    let mut word_starts = name.match_indices(char::is_uppercase).skip(1);
+    word_starts.any(|(at, _)| is_in(&["browser"], &name[..at]))
+}
+
+/// Whether the file seems to run in a program that has globals of its own, as a p5 sketch or a WeChat
+/// page does. The signs are other values that the file never bound, and a package that it imports
+/// only for its effect.
+fn has_host(revision: &Revision) -> bool {
+    let is_from_host = |other: &Use| match revision.old {
+        _ if matches!(other.usage, Usage::Type | Usage::Component) => false,
+        Some(old) if old.facts().is_unbound(&other.name) => true,
+        Some(old) if was_bound(old, &other.name) => false,
+        _ => !looks_like_own_code(other),
+    };
+    let mut for_effect = re!(r#"(?m)^import ["']([@\w][^"']*)["']"#).all(&revision.new.text);
+    faults(revision.new).iter().any(is_from_host)
+        || for_effect.any(|(_, target)| !target.ends_with("ss") && !target.starts_with("@/"))
+}
+
+/// Whether another module defines or imports the name, which shows that it is not a global.
+fn is_bound_in_a_module(name: &str, user: &Source, files: &dyn Files) -> Answer<bool> {
+    for path in files.mentioning(&[name.to_owned()], SHARING_EXTENSIONS)? {
+        if path != user.path
+            && let Some(other) = files.read(&path)?
+            && other.facts().bound.contains(name)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn is_in(environments: &[&str], name: &str) -> bool {

@@ -5,15 +5,15 @@ mod facts;
 mod modules;
 mod names;
 mod scopes;
+mod version;
 
 use crate::base::ascii::re;
-use crate::lang::breakage::{self, Breakage};
 use crate::lang::description::{Grammar, Recognition};
 use crate::lang::functions::Function;
 use crate::lang::marks::{self, Marks, Match};
 use crate::lang::suppressions::{self, Directive, Reach};
 use crate::lang::testing::{self, Skips, Tests, Title};
-use crate::lang::{Feature, Kind, Language, Source, regions, tree};
+use crate::lang::{Feature, Kind, Language, Source, regions};
 
 /// The minor version whose builtins and library count as given. It is past every release.
 const NEWEST: u8 = 15;
@@ -46,7 +46,7 @@ pub static PYTHON: Language = Language {
     }),
     regions: regions::by_grammar,
     exact_parser: Some(facts::of),
-    breakage: Some(|old, new, _| Ok(find_breakage(old, new))),
+    breakage: Some(version::find_breakage),
     redefinitions: None,
     embedded: None,
     names: Some(&names::Globals),
@@ -131,35 +131,15 @@ static TESTS: Tests = Tests {
     cannot_fail: testing::drops_any_failure,
 };
 
-/// The major version in the `#!` line, which is empty for plain `python`.
-fn named_version(source: &Source) -> Option<&str> {
-    re!(r"^#!.*\bpython(\d?)").first(source.line(1))
-}
-
-fn is_python_2(source: &Source) -> bool {
-    named_version(source) == Some("2")
-}
-
-/// The exact parser knows only Python 3.
-fn find_breakage(old: Option<&Source>, new: &Source) -> Option<Breakage> {
-    if is_python_2(new) {
-        return None;
-    }
-    let mut found = Breakage::rejected(breakage::new_error(old, new)?);
-    // Plain `python` may be either version.
-    if old.is_none() && named_version(new) == Some("") {
-        // The tolerant parser reads both.
-        let whole = new.tree().filter(|root| !root.has_error());
-        found.is_proven = tree::find_all(whole, "print_statement").is_empty();
-    }
-    Some(found)
-}
-
 fn title(source: &Source, function: &Function) -> Option<Title> {
     if !function.name.starts_with("test") {
         return None;
     }
-    let is_fixture = re!(r"@[\w.]*fixture").is_match(&source.code_in(function.header.clone()));
+    let header = source.code_in(function.header.clone());
+    // A mark such as `usefixtures` belongs to a test, whatever its name is.
+    let is_fixture = re!(r"@[\w.]*fixture")
+        .all(&header)
+        .any(|(_, decorator)| !decorator.contains("mark."));
     let is_local = function
         .scopes
         .iter()

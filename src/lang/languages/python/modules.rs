@@ -2,6 +2,7 @@
 
 use ruff_python_stdlib::sys::is_known_standard_library;
 
+use super::scopes;
 use crate::base::ascii::re;
 use crate::base::path;
 use crate::base::text::{has_word, listed, mentions};
@@ -195,11 +196,9 @@ fn is_supplied(place: &str, files: &dyn Files) -> Answer<bool> {
         return Ok(true);
     }
     let indexes = modules::files_above(place, "__init__.py", files)?;
-    let redirects = ["meta_path", "__path__", "sys.modules"];
-    if indexes
-        .iter()
-        .any(|index| mentions(&index.text, &redirects))
-    {
+    if indexes.iter().any(|index| {
+        index.code_mentions(&["meta_path", "__path__"]) || scopes::may_change_modules(index)
+    }) {
         return Ok(true);
     }
     let builds = modules::files_above(place, BUILD_FILES, files)?;

@@ -1,5 +1,6 @@
 //! Which of a Python file's unbound names are faults, and which come from its host.
 
+use super::version;
 use crate::base::ascii::re;
 use crate::base::globs::Globs;
 use crate::base::path;
@@ -91,6 +92,17 @@ impl Names for Globals {
         }
         Ok(uses)
     }
+
+    fn may_be_provided(&self, revision: &Revision, used: &Use, files: &dyn Files) -> Answer<bool> {
+        let Revision { old, new, .. } = *revision;
+        if !is_caught(new, &used.name) && !listed(FROM_PYTHON_2, &used.name) {
+            return Ok(false);
+        }
+        // A new module has no `#!` line that could say which version it is for.
+        let is_new_module = old.is_none() && !new.text.starts_with("#!");
+        Ok(is_new_module && version::looks_like_python_2(new)
+            || version::may_be_python_2(old, new, files)?)
+    }
 }
 
 /// Whether a linter's config declares the name, or has undefined ones ignored in the file.
@@ -162,7 +174,6 @@ fn is_hosted(source: &Source) -> bool {
         || listed("ipynb pyi", path::extension(&source.path))
         || listed(HOSTED_NAMES, path::name(&source.path))
         || mentions(&source.path, HOSTED_PATHS)
-        || role::is_sample(&source.path)
         || source
             .text
             .lines()
@@ -172,7 +183,7 @@ fn is_hosted(source: &Source) -> bool {
 
 fn is_provided(source: &Source, name: &str) -> bool {
     let is_from_python_2 = listed(FROM_PYTHON_2, name)
-        && (super::is_python_2(source)
+        && (version::names_python_2(source)
             || mentions(
                 &source.text,
                 &[
@@ -189,5 +200,13 @@ fn is_provided(source: &Source, name: &str) -> bool {
     let is_from_notebook = listed(INSTALLED_IN_NOTEBOOKS, name)
         && mentions(&source.text, &["spark", "dbutils", "IPython", "ipython"]);
     let is_from_sphinx = name == "tags" && source.path.ends_with("conf.py");
-    listed(INSTALLED, name) || is_from_python_2 || is_from_sphinx || is_from_notebook
+    listed(INSTALLED, name)
+        || is_from_python_2
+        || is_from_sphinx
+        || is_from_notebook
+        || version::names_python_2(source) && is_caught(source, name)
+}
+
+fn is_caught(source: &Source, name: &str) -> bool {
+    version::caught_names(source).any(|(_, caught)| caught == name)
 }

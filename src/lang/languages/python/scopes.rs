@@ -25,11 +25,24 @@ fn is_builtin(name: &str) -> bool {
 fn may_bind_unseen(source: &Source) -> bool {
     let lookups = re!(r"globals\(\)(?:\.(?:get|items|keys|values)\(|\[[^\]\n]*\](?: *[^ =]|\n))");
     let uses = source.text.matches("globals()").count();
-    uses > 0 && uses > lookups.all(&source.text).count()
-        || mentions(
-            &source.text,
-            &["locals().update", "vars().update", "global_enum"],
-        )
+    source.code_mentions(&["globals()"]) && uses > lookups.all(&source.text).count()
+        || source.code_mentions(&["locals().update", "vars().update", "global_enum"])
+}
+
+/// Whether the file may add a module to `sys.modules`, or change its own entry there. Looking
+/// another module up does neither.
+pub(super) fn may_change_modules(source: &Source) -> bool {
+    if !source.code_mentions(&["sys.modules"]) {
+        return false;
+    }
+    let code = source.code_in(0..source.text.len());
+    let lookups = re!(r"(?x) \bin\ sys\.modules\b
+        | sys\.modules (?: \[[^\]\n]*\] | \.get\([^)\n]*\) ) [\w.]* \ * (?:[^\w.=\ ]|\ \w|==|$)");
+    // A key such as `__name__` may lead to the file's own module.
+    let of_others = lookups
+        .all(&code)
+        .filter(|(_, found)| !found.contains("__"));
+    code.matches("sys.modules").count() > of_others.count() || code.contains("setattr(")
 }
 
 struct Scope<'a> {
@@ -80,9 +93,7 @@ pub(super) fn resolve<'a>(source: &'a Source, module: &'a [Stmt]) -> Facts {
         .iter()
         .map(|name| name.to_string())
         .collect();
-    let replaces_itself = source.text.contains("sys.modules")
-        && source.code_in(0..source.text.len()).contains("sys.modules");
-    let listable = !names.open && !bound.contains("__getattr__") && !replaces_itself;
+    let listable = !names.open && !bound.contains("__getattr__") && !may_change_modules(source);
     let mut unbound: Vec<_> = unbound.collect();
     // In a package, `__all__` may also name its modules.
     let is_package = source.path.ends_with("__init__.py");

@@ -1,13 +1,13 @@
 //! Rust.
 
+mod edition;
 mod facts;
 mod modules;
 mod names;
 
-use cargo_toml::{Edition, Inheritable, Manifest};
+use cargo_toml::Edition;
 
 use crate::base::ascii::re;
-use crate::base::path;
 use crate::base::unknown::Answer;
 use crate::lang::breakage::{self, Breakage};
 use crate::lang::description::{Grammar, Recognition};
@@ -105,13 +105,17 @@ fn find_breakage(
     let Some(error) = breakage::new_error(old, new) else {
         return Ok(None);
     };
-    let depends_on_edition =
-        error.message != facts::UNPAIRED && has_first_edition_syntax(new, error.line);
-    if is_nightly(new.line(error.line)) || depends_on_edition && is_first_edition(&new.path, files)?
-    {
+    if is_nightly(new.line(error.line)) {
         return Ok(None);
     }
-    Ok(Some(Breakage::rejected(error)))
+    let mut breakage = Breakage::rejected(error);
+    if error.message != facts::UNPAIRED && has_first_edition_syntax(new, error.line) {
+        match edition::of(&new.path, files)? {
+            Some(Edition::E2015) => return Ok(None),
+            edition => breakage.is_proven = edition.is_some(),
+        }
+    }
+    Ok(Some(breakage))
 }
 
 /// Rust 2015 has fewer keywords than the parser knows, needs no `dyn`, and lets a trait's method
@@ -140,19 +144,4 @@ fn is_nightly(line: &str) -> bool {
             | \bgen\ (?:move\ |fn\ |\{) | \bsuper\ let\b | ^---"
     );
     syntax.is_match(line)
-}
-
-fn is_first_edition(path: &str, files: &dyn Files) -> Answer<bool> {
-    for folder in path::folders_above(path) {
-        let Some(file) = files.read(&path::child(folder, "Cargo.toml"))? else {
-            continue;
-        };
-        let package = Manifest::from_str(&file.text)
-            .ok()
-            .and_then(|manifest| manifest.package);
-        return Ok(
-            package.is_some_and(|package| package.edition == Inheritable::Set(Edition::E2015))
-        );
-    }
-    Ok(false)
 }
