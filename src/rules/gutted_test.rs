@@ -131,9 +131,9 @@ fn asserting_functions<'s>(source: &'s Source, except: Option<&Test>) -> Vec<&'s
     loop {
         let known = names.clone();
         others.retain(|function| {
-            let code = source.code_with_quotes(function.body.byte_range());
-            let asserts =
-                testing::is_assertion(&code) || known.iter().any(|name| has_word(&code, name));
+            let calls = testing::calls(source, function.body);
+            let asserts = testing::surely_asserts(source, function.body)
+                || known.iter().any(|&name| calls.contains(name));
             if asserts {
                 names.push(function.name);
             }
@@ -168,12 +168,16 @@ fn helper_in_another_file<'c>(
     Ok(None)
 }
 
-/// Whether the tests in `user` may get helpers from the file at `path`. A file that has tests of its
-/// own must be in a folder around `user`, or `user` must name it.
+/// Whether the file at `path` belongs to the tests, and `user` can reach its functions. In a language
+/// that imports files, `user` has to name the module.
 fn may_hold_helpers(path: &str, user: &Source) -> bool {
-    if role::is_named_as_test(path) {
-        let is_near = path::is_within(&user.path, path::folder(path));
-        return path != user.path && (is_near || user.text.contains(path::stem(path)));
-    }
-    path != user.path && (role::is_in_tests(path) || path.to_lowercase().contains("test"))
+    let is_named = user.text.contains(path::stem(path));
+    let is_reached = match (user.language.modules, role::is_named_as_test(path)) {
+        _ if path::stem(path) == "conftest" => path::is_within(&user.path, path::folder(path)),
+        (Some(modules), _) => user.text.contains(modules.name_of(path)),
+        (None, true) => is_named || path::folder(path) == path::folder(&user.path),
+        (None, false) => true,
+    };
+    let is_of_tests = role::is_test(path) || path.to_lowercase().contains("test");
+    path != user.path && is_of_tests && is_reached
 }

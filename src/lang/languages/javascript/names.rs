@@ -147,7 +147,10 @@ impl Names for Globals {
         }
         let has_signs = match used.usage {
             Usage::Component => false,
-            Usage::Type => was_declared(revision, name, TYPE_DECLARATION) || extends_global(name),
+            Usage::Type => {
+                was_declared(revision, name, TYPE_DECLARATION) && is_in_browsers_words(name)
+                    || extends_global(name)
+            }
             Usage::Value | Usage::Call => {
                 revision.old.is_none_or(|old| !was_bound(old, name)) && has_host(revision)
             }
@@ -178,6 +181,19 @@ fn extends_global(name: &str) -> bool {
     word_starts.any(|(at, _)| is_in(&["browser"], &name[..at]))
 }
 
+/// Whether each word of a type's name, except for the last, is also in the name of a browser's global.
+/// That holds for `ScrollBehavior`, and not for `InvoiceProps`.
+fn is_in_browsers_words(name: &str) -> bool {
+    let globals = GLOBALS
+        .get("browser")
+        .into_iter()
+        .flat_map(|set| set.keys());
+    let known: HashSet<_> = globals.flat_map(|global| name_parts(global)).collect();
+    let mut subject: Vec<_> = name_parts(name).collect();
+    subject.pop();
+    !subject.is_empty() && subject.iter().all(|word| known.contains(word))
+}
+
 /// Whether the file seems to run in a program that has globals of its own, as a p5 sketch or a WeChat
 /// page does. The signs are other values that the file never bound, and a package that it imports
 /// only for its effect.
@@ -188,9 +204,8 @@ fn has_host(revision: &Revision) -> bool {
         Some(old) if was_bound(old, &other.name) => false,
         _ => !looks_like_own_code(other),
     };
-    let mut for_effect = re!(r#"(?m)^import ["']([@\w][^"']*)["']"#).all(&revision.new.text);
     faults(revision.new).iter().any(is_from_host)
-        || for_effect.any(|(_, target)| !target.ends_with("ss") && !target.starts_with("@/"))
+        || re!(r#"(?m)^import ["'](?:@[\w-]+/)?[\w-]+["']"#).is_match(&revision.new.text)
 }
 
 /// Whether another module defines or imports the name, which shows that it is not a global.
