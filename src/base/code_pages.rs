@@ -1,4 +1,4 @@
-//! What UTF-8 turns into when it is read as something else.
+//! Recognises mojibake, which is UTF-8 text that was decoded with another code page.
 
 use encoding_rs::Encoding;
 
@@ -16,7 +16,7 @@ const COMMON: [&Encoding; 10] = [
 ];
 /// The upper half of the code page of Windows' console, which encoding_rs lacks.
 const CONSOLE: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";
-/// A misreading is known by this many of its first characters, and by no fewer than two.
+/// Mojibake is recognised by at most this many of its first characters, and by at least two.
 const TELLING: usize = 4;
 
 /// Whether `new` is `old` with its characters misread, or turned into question marks.

@@ -11,14 +11,15 @@ pub const SNIFFED_BYTES: usize = 8000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
-    /// Nothing is there, or something that is no regular file.
+    /// The path does not exist, or is not a regular file.
     Absent,
     Bytes(Vec<u8>),
     Unreadable(Unknown),
 }
 
 impl Content {
-    /// Whether the file is there, and these are not its bytes.
+    /// Whether the file exists but its real bytes are not available, because it is unreadable or
+    /// too large.
     pub fn is_unread(&self) -> bool {
         match self {
             Self::Absent => false,
@@ -29,8 +30,8 @@ impl Content {
         }
     }
 
-    /// A file past the size limit. Rules do not read binary files, so for one of
-    /// those any binary stand-in that changes with its size will do.
+    /// The content of a file that is past the size limit. Rules do not read binary files, so a
+    /// binary one gets a short stand-in that changes with its size.
     pub fn oversized(size: u64, is_binary: bool) -> Self {
         if is_binary {
             return Self::Bytes(format!("\0{size}").into_bytes());

@@ -1,4 +1,5 @@
-//! Last words, for when stopgate cannot go on. A crash must not look like a block, or like a pass.
+//! The message that stopgate prints when it crashes. A crash must look neither like a block nor
+//! like a pass.
 
 use std::sync::OnceLock;
 

@@ -10,7 +10,7 @@ struct Clock {
     ends: Instant,
 }
 
-/// Only the hook sets it.
+/// The process's deadline. Only the hook sets one.
 static CLOCK: Mutex<Option<Clock>> = Mutex::new(None);
 
 fn clock() -> MutexGuard<'static, Option<Clock>> {
@@ -40,7 +40,8 @@ pub fn time_left() -> Option<Duration> {
     }
 }
 
-/// The end of `time`, or the last moment at which an answer can still be given.
+/// The instant that is `time` from now, or else the last one that leaves the hook enough time to
+/// answer.
 pub fn within(time: Duration) -> Instant {
     let left = time_left().unwrap_or_default();
     Instant::now() + time.min(left.saturating_sub(limits::ANSWER_TIME))

@@ -66,7 +66,7 @@ pub fn read_start(path: &Path, length: usize) -> io::Result<Vec<u8>> {
 /// The real place of `path`, which need not exist. Its last part is not followed if it is a link.
 pub fn locate(path: &Path) -> PathBuf {
     match (path.parent(), path.components().next_back()) {
-        // The disk knows how the name is really spelled.
+        // On a file system that ignores case, ask the disk for the name's real spelling.
         _ if platform::FOLDS_NAMES && !path.is_symlink() => real(path),
         (Some(parent), Some(Component::Normal(name))) => real(parent).join(name),
         _ => real(path),
@@ -114,7 +114,7 @@ pub fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .map(ignore::DirEntry::into_path)
 }
 
-/// What a folder holds, in order of name. Nothing when it cannot be read.
+/// The entries of a folder, sorted by name. Empty if the folder cannot be read.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let Ok(listing) = fs::read_dir(folder) else {
         return Vec::new();
@@ -130,7 +130,7 @@ pub fn path_in_variable(name: &str) -> Option<PathBuf> {
     (!value.is_empty()).then(|| value.into())
 }
 
-/// Changes whenever the file does. `None` when nothing is there.
+/// A fingerprint of the file's modification time and size. `None` if the file does not exist.
 pub fn stamp(file: &Path) -> Option<String> {
     time_and_size(&file.symlink_metadata().ok()?)
 }
@@ -140,7 +140,7 @@ pub fn stamp_with_mode(file: &Path) -> Option<String> {
     stamp_of(&file.symlink_metadata().ok()?)
 }
 
-/// The same as [`stamp_with_mode`], for a file that has been looked at already.
+/// Like [`stamp_with_mode`], for metadata that has been read already.
 pub fn stamp_of(metadata: &fs::Metadata) -> Option<String> {
     Some(format!(
         "{} {:?}",
@@ -158,7 +158,7 @@ fn time_and_size(metadata: &fs::Metadata) -> Option<String> {
     Some(format!("{} {}", age.as_nanos(), metadata.len()))
 }
 
-/// The bytes of the files below `folder`. Links count as nothing.
+/// The total size in bytes of the files below `folder`. Links are not counted.
 pub fn size(folder: &Path) -> u64 {
     let mut walk = ignore::WalkBuilder::new(folder);
     let found = walk.standard_filters(false).build().flatten();
@@ -184,7 +184,8 @@ pub fn remove(place: &Path) -> io::Result<()> {
     }
 }
 
-/// Overlays, Go and some tests leave folders that even their owner may not change.
+/// Makes the folders below `place` writable. Overlays, Go and some tests leave folders that even
+/// their owner may not change.
 fn open_folders(place: &Path) {
     if place
         .symlink_metadata()
@@ -195,8 +196,8 @@ fn open_folders(place: &Path) {
     }
 }
 
-/// Leaves real folders between `root` and `path`, and nothing at `path`. Through a link on the way,
-/// a write or a removal would reach files elsewhere.
+/// Makes every folder between `root` and `path` a real folder, and removes whatever is at `path`.
+/// Otherwise a link on the way could redirect a write or a removal.
 pub fn make_room(root: &Path, path: &str) -> io::Result<()> {
     let mut folders: Vec<_> = super::path::folders_above(path).collect();
     while let Some(folder) = folders.pop() {
@@ -212,7 +213,8 @@ pub fn make_room(root: &Path, path: &str) -> io::Result<()> {
     remove(&root.join(path))
 }
 
-/// Also removes the folders below `root` that this leaves empty, since Python can import one.
+/// Removes a file, and the folders below `root` that become empty. Python would still import an
+/// empty folder.
 pub fn remove_with_empty_folders(file: &Path, root: &Path) -> io::Result<()> {
     remove(file)?;
     for folder in file
@@ -225,7 +227,7 @@ pub fn remove_with_empty_folders(file: &Path, root: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// In milliseconds since 1970.
+/// The file's modification time, in milliseconds since 1970.
 pub fn modified(file: &Path) -> Option<i64> {
     let time = file.metadata().ok()?.modified().ok()?;
     Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as i64)

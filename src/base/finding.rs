@@ -14,7 +14,8 @@ pub enum Level {
     Warn,
 }
 
-/// It is shown and stored as it is, so its texts are redacted when it is made.
+/// One problem that a review found. A finding is shown and stored unchanged, so its texts are
+/// redacted when it is made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: String,
@@ -24,30 +25,33 @@ pub struct Finding {
     pub message: String,
     pub evidence: String,
     pub fix: String,
-    /// The hook blocks it only once.
+    /// The hook blocks this finding only once.
     #[serde(skip)]
     pub once: bool,
-    /// It is a way to silence a check, so it blocks once where it answers a check's block.
+    /// The finding is a way to silence a check, so it blocks once if it appears after a check has
+    /// blocked.
     #[serde(skip)]
     pub silences: bool,
     /// Set for a failing test or command. The evidence is then what that printed, and not the line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<FailureId>,
-    /// Set for a check's finding. It stays the same while the check fails in the same way in that file.
+    /// Set for a check's finding. The identity stays the same as long as the check fails in the
+    /// same way in that file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub identity: Option<String>,
-    /// A check found it with the level `block`, though it may only warn at this stop.
+    /// A check reported this finding at the level `block`, even if it only warns at this stop.
     #[serde(skip)]
     pub is_proven_by_check: bool,
-    /// The user asked for this, or the agent's last message tells of it.
+    /// The user asked for this, or the agent's last message mentions it.
     #[serde(skip)]
     pub is_announced: bool,
-    /// Of the whole line, unredacted.
+    /// The hash of the whole line, before redaction.
     #[serde(skip)]
     pub line_hash: String,
 }
 
-/// Which test or command failed, however its finding is worded and wherever that is put.
+/// Identifies a failing test or command, independently of the wording and the location of its
+/// finding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FailureId {
@@ -124,7 +128,7 @@ impl Unchecked {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CheckRun {
     pub id: String,
-    /// 0 when its result was on record.
+    /// The check's running time. It is 0 if the result came from the cache.
     pub milliseconds: u64,
     /// The failures that were there before the change.
     pub old_failures: usize,
@@ -135,7 +139,8 @@ pub struct CheckRun {
     pub seen: Seen,
 }
 
-/// What a check said about the project with the change, whether that is old or new.
+/// Everything that a check reported for the project with the change, including failures that are
+/// old.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Seen {
     /// The identity of each failure, with the line of a diagnostic.
@@ -149,6 +154,6 @@ pub struct Seen {
     /// The folders that the check ran on as a whole, and the files that it was narrowed to.
     pub whole: Vec<String>,
     pub files: Vec<String>,
-    /// The check could not give some result that was due.
+    /// The check did not produce one of the results that it should have.
     pub has_gap: bool,
 }

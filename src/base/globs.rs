@@ -40,7 +40,7 @@ impl Globs {
         matcher.matched_path_or_any_parents(path, false).is_ignore()
     }
 
-    /// The patterns that are about none of `paths`.
+    /// The patterns that match none of `paths`.
     pub fn idle(&self, paths: &[String]) -> Vec<&str> {
         let mut idle = Vec::new();
         for pattern in &self.patterns {

@@ -1,4 +1,5 @@
-//! What every other module stands on. Nothing here knows a language, a client or git.
+//! The foundations that every other module uses. Nothing here knows about a language, a client or
+//! git.
 
 pub mod ascii;
 pub mod code_pages;
@@ -23,7 +24,7 @@ pub mod unknown;
 pub const REVIEW_REQUEST: &str =
     "Review one code change for stopgate, against these criteria and no others:";
 
-/// The name under which something is stored.
+/// A hash of `bytes` that is short enough to be a file name.
 pub fn hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].to_owned()
 }

@@ -39,7 +39,7 @@ pub fn with_slashes(text: &str) -> String {
     text.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// `text` without `folder` before the paths in it, however a tool spelled that.
+/// Removes the prefix `folder` from the paths in `text`, with either kind of slash.
 pub fn without_folder(text: &str, folder: &Path) -> String {
     let native = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);
     text.replace(&native, "")
@@ -72,7 +72,8 @@ pub fn link(target: &Path, place: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, place)
 }
 
-/// A symbolic link takes a right that most users lack, and these do not.
+/// Creates a junction or a hard link. A symbolic link needs a privilege that most Windows users
+/// lack.
 #[cfg(windows)]
 pub fn link(target: &Path, place: &Path) -> io::Result<()> {
     if !target.is_file() {
@@ -82,7 +83,7 @@ pub fn link(target: &Path, place: &Path) -> io::Result<()> {
     fs::hard_link(target, place).or_else(|_| fs::copy(target, place).map(drop))
 }
 
-/// It also works on a file that is read-only.
+/// Sets a file's modification time, even if the file is read-only.
 pub fn set_modified(file: &Path, time: SystemTime) -> io::Result<()> {
     let mut options = fs::OpenOptions::new();
     #[cfg(windows)]
@@ -93,8 +94,8 @@ pub fn set_modified(file: &Path, time: SystemTime) -> io::Result<()> {
     options.read(true).open(file)?.set_modified(time)
 }
 
-/// What a folder keeps when it is moved within its disk, and no later folder gets. `None` where the
-/// file system does not record births, since an inode alone is soon used again.
+/// An identifier that a folder keeps when it is moved within its disk, and that no later folder
+/// gets. `None` if the file system does not record creation times, since inodes are reused.
 pub fn identity(folder: &Path) -> Option<String> {
     let metadata = folder.metadata().ok()?;
     #[cfg(unix)]

@@ -6,7 +6,7 @@ use super::{limits, secrets};
 
 /// A line of someone's text that is safe to show and to store.
 pub fn excerpt(line: &str) -> String {
-    // Enough is searched that no secret which starts in the shown part is cut short first.
+    // Search well past the shown part, so that a secret which starts inside it is still recognised.
     let searched = &line[..line.floor_char_boundary(16 * limits::EVIDENCE_CHARS)];
     shorten(
         secrets::redact_excerpt(searched).trim_end(),
@@ -56,7 +56,7 @@ pub fn plain(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()
 }
 
-/// `1 line`, `2 lines`.
+/// A number with its noun, as in `1 line` or `2 lines`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -7,7 +7,8 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Whether `text` holds one of `words`: the cheap test that comes before a pattern or a parser.
+/// Whether `text` contains one of `words`. Rules use this as a prefilter before a regex or a
+/// parser.
 pub fn mentions(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.contains(word))
 }

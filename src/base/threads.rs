@@ -54,7 +54,8 @@ pub fn side_by_side<T: Send, U: Send>(
     std::mem::take(&mut *lock(&done)).into_values().collect()
 }
 
-/// A rule that crashes on one file must not take a shared cache away from the other files.
+/// Locks a mutex even if it is poisoned. A rule that crashes on one file must not take a shared
+/// cache away from the others.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

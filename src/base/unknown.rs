@@ -1,5 +1,5 @@
-//! "Unknown, because": the answer where git, a parser or the disk fails. It ends as "not checked",
-//! and is never read as "no" or as "nothing".
+//! The error type for a question that git, a parser or the disk cannot answer. An unknown is
+//! reported as "not checked", and is never treated as "no" or "nothing".
 
 use std::fmt;
 

@@ -12,9 +12,9 @@ use crate::base::disk;
 const USER_NAMES: [&str; 2] = ["stopgate/config.yml", "stopgate/config.yaml"];
 
 pub struct ConfigFile {
-    /// As the file that extends it spells it, with no link resolved.
+    /// The path as the extending file spells it, with no link resolved.
     pub path: PathBuf,
-    /// As it is shown: from the project's root, or in full.
+    /// The name to show: relative to the project's root, or absolute.
     pub name: String,
     pub content: Content,
     pub origin: Origin,
@@ -29,14 +29,15 @@ pub enum Origin {
 
 #[derive(Default)]
 pub struct ConfigChain {
-    /// A later one wins. One that is absent is here too, since a turn may create it.
+    /// Later files override earlier ones. Absent files are listed too, since a turn may create
+    /// them.
     pub files: Vec<ConfigFile>,
     pub broken: Option<BrokenLink>,
 }
 
 /// An item of `extends` that leads to no file, or back to a file that extends it.
 pub struct BrokenLink {
-    /// The name of the file that holds it.
+    /// The name of the file that contains the item.
     pub holder: String,
     pub written: String,
     pub is_circular: bool,

@@ -12,7 +12,7 @@ use crate::git::{self, Side};
 use crate::lang::names::Revision;
 use crate::lang::{Origin, Source};
 
-/// How a file starts whose real content git keeps elsewhere.
+/// The first bytes of a file whose real content git keeps elsewhere, with LFS or git-crypt.
 const POINTERS: [&[u8]; 2] = [b"version https://git-lfs.", b"\0GITCRYPT"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,14 +29,15 @@ impl Status {
     }
 }
 
-/// Edits by the turn that nobody else's edits came between.
+/// A series of the turn's edits with nobody else's edit in between.
 #[derive(Clone)]
 pub struct Run {
     pub before: Option<Arc<Source>>,
     pub after: Option<Arc<Source>>,
 }
 
-/// A line of the turn's in which someone else has changed a little since, as a fixer does.
+/// A line that the turn wrote and that someone else, such as a linter's fixer, then changed
+/// slightly.
 #[derive(Clone)]
 pub struct Retouched {
     pub line: usize,
@@ -58,21 +59,22 @@ pub struct FileChange {
     /// Set when others edited the file too. `before` is then a text that never existed, so a
     /// verdict on the whole file has to come from these real ones.
     pub runs: Vec<Run>,
-    /// They are not fresh, but a fault that they had as written and still have is the turn's.
+    /// Retouched lines are not fresh. A fault in one is still the turn's if the line had it as the
+    /// turn wrote it.
     pub retouched: Vec<Retouched>,
     /// Other texts that the file descends from: merged branches, or the source of a copy.
     /// A finding must be new against each of them too.
     pub ancestors: Vec<Arc<Source>>,
-    /// The turn declared this file's merge conflict resolved, so what is left of it is the turn's.
+    /// The turn staged this file as resolved, so any conflict markers left in it are the turn's.
     pub resolves_conflict: bool,
-    /// Git ignores it, and it is here only because it configures the gate.
+    /// Git ignores the file. It is in the change only because it configures stopgate.
     pub is_ignored: bool,
 }
 
 /// The change to the code that a file of another language holds.
 pub struct EmbeddedChange {
     pub code: FileChange,
-    /// For each new line of `code`.
+    /// The origin of each new line of `code`.
     pub origins: Vec<Origin>,
 }
 

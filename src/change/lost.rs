@@ -31,9 +31,10 @@ pub struct Loss {
 #[derive(Serialize, Deserialize)]
 pub struct LostFile {
     pub path: String,
-    /// The numbers, in `before`, of the lines that are nowhere else.
+    /// The numbers of the lines in `before` that git has no copy of.
     lines: Vec<usize>,
-    /// The file around the command, in base64. It has no `after` if it was removed.
+    /// The file before and after the command, in Base64. `after` is `None` if the command removed
+    /// the file.
     before: String,
     after: Option<String>,
 }
@@ -44,12 +45,12 @@ pub struct MissingLines {
     pub id: String,
     /// The file as it was.
     pub source: Arc<Source>,
-    /// There is at least one.
+    /// The numbers of the missing lines. There is at least one.
     pub lines: Vec<usize>,
 }
 
 impl Loss {
-    /// Returns the id.
+    /// Saves a loss, and returns its id.
     pub fn save(store: &Store, root: &Path, files: Vec<LostFile>) -> io::Result<String> {
         let now = jiff::Timestamp::now();
         let mut id = hash(format!("{now} {}", std::process::id()).as_bytes());
@@ -68,7 +69,7 @@ impl Loss {
         store.load(Collection::Lost, id)
     }
 
-    /// Newest first.
+    /// The saved losses of one repository, newest first.
     pub fn all_in(store: &Store, root: &Path) -> Vec<Self> {
         let mut losses: Vec<Self> = store.load_all(Collection::Lost);
         losses.retain(|loss| loss.root == root.to_string_lossy());
@@ -106,7 +107,7 @@ impl Loss {
         missing
     }
 
-    /// What brings the work back into the files as they are now, beside any later changes.
+    /// A patch that restores the lost work into the current files, and keeps any later changes.
     pub fn patch(&self) -> Result<Vec<u8>> {
         let mut patch = Vec::new();
         for file in &self.files {

@@ -27,7 +27,7 @@ use crate::lang::Source;
 use crate::project::{OnDisk, Project, Storage, Versions};
 use crate::turn::PassedCommand;
 
-/// The change to one repository, or to a project folder that is none.
+/// The change to one repository, or to a project folder that is not a repository.
 pub struct ChangeSet {
     pub root: PathBuf,
     /// Sorted by path.
@@ -144,17 +144,19 @@ pub struct Part {
     pub change: ChangeSet,
     /// The change together with what may be someone else's, if there is any such.
     pub with_doubt: Option<ChangeSet>,
-    /// A still wider change, which only the checks see, and what is said of their warnings about it.
+    /// An even wider change that only the checks see, with the remark to add to their warnings
+    /// about it.
     pub for_checks: Option<(ChangeSet, &'static str)>,
     pub config: ConfigChain,
-    /// What goes before its paths when they are shown.
+    /// The prefix with which this project's paths are shown.
     pub prefix: String,
 }
 
 impl Part {
     pub fn new(mut change: ChangeSet, config: ConfigChain) -> Self {
         for file in config.present() {
-            // A change to a link is one to its name, and a write through it is one to its target.
+            // Replacing a link changes the link's own name, and writing through it changes its
+            // target. Check both.
             let target = disk::relative(&disk::real(&file.path), &change.root);
             if let Some(changed) = change
                 .file_ever_at(&file.name)
@@ -174,7 +176,8 @@ impl Part {
         }
     }
 
-    /// The change with all that has been added to it.
+    /// The widest version of the change, including doubtful lines and the files added for the
+    /// checks.
     pub fn widest(&self) -> &ChangeSet {
         let for_checks = self.for_checks.as_ref().map(|(change, _)| change);
         for_checks
@@ -213,7 +216,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// What stands for a file once the budget is used up.
+    /// The content to use instead of a file once the budget is used up.
     fn refusal(&self) -> Option<Content> {
         let limit = limits::megabytes(limits::CHANGE_BYTES);
         let is_used_up = self.spent > limits::CHANGE_BYTES;

@@ -1,4 +1,4 @@
-//! What only changed its place: renamed files, copied files and moved lines.
+//! Detects content that only moved: renamed files, copied files and moved lines.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -13,11 +13,11 @@ use crate::lang::{Files, Source};
 /// The share of lines that two files must have in common. Git uses the same for a rename.
 const RENAMED: f32 = 0.5;
 const COPIED: f32 = 0.7;
-/// What keeping its name adds to a renamed file's likeness.
+/// The bonus to the likeness of two files that have the same name.
 const SAME_NAME: f32 = 0.1;
-/// A shorter file resembles another one by chance.
+/// A file with fewer lines than this may resemble another by chance.
 const SHORTEST_COPY: usize = 3;
-/// A line that more files share says nothing about which is which.
+/// A line that occurs in more files than this does not help to pair them.
 const MOST_SHARERS: usize = 64;
 /// A copy's original is looked for by this many of its longest lines, up to this length.
 const TELLING_LINES: usize = 4;
@@ -49,7 +49,8 @@ struct Rename {
 struct Deleted {
     holders: HashMap<Key, Vec<usize>>,
     sizes: HashMap<usize, usize>,
-    /// By all of their text, which also finds a file whose every line is a common one.
+    /// The files by name and content hash. This also finds a file that consists only of common
+    /// lines.
     by_text: HashMap<String, Vec<usize>>,
 }
 
@@ -108,7 +109,7 @@ impl Deleted {
     }
 }
 
-/// The same for files of one name and one content.
+/// A key that is equal for files with the same name and the same content.
 fn identity(source: &Source) -> String {
     format!(
         "{} {}",
@@ -253,7 +254,8 @@ fn mark_moved_with(files: &mut [FileChange], neighbours: Neighbours) {
 pub fn original_of(copy: &Source, change: &ChangeSet) -> Answer<Option<Arc<Source>>> {
     let keys = significant_keys(copy);
     let own = change.files.iter().filter(|file| file.path == copy.path);
-    // A known source is as it was when it was copied, and the project's may have changed since.
+    // Prefer a known source, which is the text at the time of the copy. The project's file may have
+    // changed since.
     let has_source = own
         .flat_map(|file| &file.ancestors)
         .any(|source| is_copied(&keys, source));
@@ -266,12 +268,12 @@ pub fn original_of(copy: &Source, change: &ChangeSet) -> Answer<Option<Arc<Sourc
     }
     let telling = telling_lines(copy);
     let extensions = [path::extension(&copy.path)];
-    // Asking for all of them first makes it one search.
+    // Asking for all the lines at once lets them share one pass over the project.
     change.before.mentioning(&telling, &extensions)?;
     for line in telling {
         let holders = change.before.mentioning(&[line], &extensions)?;
         for path in holders.iter().take(MOST_SHARERS) {
-            // A file that cannot be read was hardly copied.
+            // Skip unreadable files, which are unlikely to be the original.
             if let Ok(Some(candidate)) = change.before.read(path)
                 && is_copied(&keys, &candidate)
             {

@@ -56,7 +56,7 @@ pub fn commit(repo: &Arc<Repo>, commit: &Commit) -> Result<ChangeSet> {
     stored(repo, &commit.parents, Version::Commit(commit.id.clone()))
 }
 
-/// What `version` has that none of `parents` has.
+/// The change from `parents` to `version`. For a merge, only what differs from every parent counts.
 fn stored(repo: &Arc<Repo>, parents: &[String], version: Version) -> Result<ChangeSet> {
     // For each further parent: its content of the files in which it differs from `version`.
     let mut merged: Vec<HashMap<String, Option<String>>> = Vec::new();

@@ -1,4 +1,4 @@
-//! Whether brackets balance, in the languages that have no exact parser here.
+//! Checks that brackets balance, in the languages that have no exact parser here.
 
 mod lexer;
 
@@ -38,7 +38,7 @@ pub fn lexed_imbalance(source: &Source, lexicon: &Lexicon) -> Option<ParseError>
 
 /// The line of the first curly quote outside comments and literals.
 pub fn curly_quote(source: &Source, lexicon: &Lexicon) -> Option<usize> {
-    // What `#if 0` switches off may be prose.
+    // The text inside `#if 0` may be prose.
     if !source.text.contains(CURLY_QUOTES) || source.text.contains("#if 0") {
         return None;
     }
@@ -53,9 +53,9 @@ pub fn curly_quote(source: &Source, lexicon: &Lexicon) -> Option<usize> {
     Some(source.line_at(offset))
 }
 
-/// The same as [`lexed_imbalance`] among the tokens that the tolerant parser found.
+/// Like [`lexed_imbalance`], but uses the tokens that the tolerant parser found.
 pub fn parsed_imbalance(source: &Source, pairs: &[[u8; 2]]) -> Option<ParseError> {
-    // Literals whose delimiters look like brackets, and need not be a pair of these.
+    // In these literals, the delimiters look like brackets but need not pair up.
     const DELIMITED: &str = "string_array symbol_array regex";
     let mut brackets = Vec::new();
     tree::walk(source.tree()?, |node| {
@@ -77,7 +77,8 @@ pub fn parsed_imbalance(source: &Source, pairs: &[[u8; 2]]) -> Option<ParseError
 
 fn first_unpaired(source: &Source, brackets: &[Bracket]) -> Option<ParseError> {
     let mut open: Vec<Bracket> = Vec::new();
-    // A brace that lost its partner takes an outer one's, which shows in the indentation.
+    // An unclosed brace gets paired with the closing brace of an outer block. The indentation
+    // reveals that.
     let mut misaligned: Option<Bracket> = None;
     for &bracket in brackets {
         let mut pairs = [ROUND, SQUARE, CURLY].into_iter();

@@ -1,4 +1,5 @@
-//! Whether a change broke a file's syntax: the ways of telling that languages choose from.
+//! Ways to decide whether a change broke a file's syntax. Each language picks the one that suits
+//! its parsers.
 
 use super::brackets::{self, CURLY, Lexicon, ROUND, SQUARE};
 use super::facts::ParseError;
@@ -66,7 +67,7 @@ pub(super) fn new_error<'s>(old: Option<&Source>, new: &'s Source) -> Option<&'s
     was_sound.then_some(error)
 }
 
-/// For a language whose exact parser knows all of it.
+/// Reports the exact parser's new error. For languages whose exact parser accepts every valid file.
 pub(super) fn by_exact_parser(
     old: Option<&Source>,
     new: &Source,
@@ -89,7 +90,8 @@ pub(super) fn by_brackets(
     (was_balanced && new.tree()?.has_error()).then(|| Breakage::unbalanced(&imbalance))
 }
 
-/// The same with no parser to agree, so a plain count of the brackets has to.
+/// Like [`by_brackets`], for languages without a parser. A plain count of the brackets confirms the
+/// lexer instead.
 pub(super) fn by_lexer_alone(
     old: Option<&Source>,
     new: &Source,
@@ -111,7 +113,7 @@ fn by_stray_quote(old: Option<&Source>, new: &Source, lexicon: &Lexicon) -> Opti
         .then(|| Breakage::misquoted(line))
 }
 
-/// For a language in which a curly quote is only wrong where `place` finds it.
+/// Reports a new curly quote at a position that the pattern `place` matches.
 pub(super) fn by_curly_quotes(
     old: Option<&Source>,
     new: &Source,
@@ -144,8 +146,9 @@ pub(super) fn by_brackets_or_grammar(
         .or_else(|| has_clean_tree(old?).then(|| Breakage::suspected(line)))
 }
 
-/// For a language whose brackets only the parser can find, and loses wherever it fails. So they
-/// need an old text that it understood, and a plain count of `pairs` that has changed too.
+/// For languages whose brackets only the tolerant parser can find. That parser loses brackets
+/// wherever it fails, so proof also needs an old text that parsed cleanly and a changed count of
+/// `pairs`.
 pub(super) fn by_parsed_brackets(
     old: Option<&Source>,
     new: &Source,
@@ -169,7 +172,8 @@ fn has_clean_tree(source: &Source) -> bool {
     source.tree().is_some_and(|root| !root.has_error())
 }
 
-/// How many more of a bracket open than close, strings and comments included.
+/// The number of opening brackets minus the number of closing ones, including those in strings and
+/// comments.
 fn surplus(source: &Source, [opening, closing]: [u8; 2]) -> isize {
     let number = |byte| memchr::memchr_iter(byte, source.text.as_bytes()).count() as isize;
     number(opening) - number(closing)

@@ -4,13 +4,15 @@
 use super::Source;
 use crate::base::limits;
 
-/// A longer string is skipped, since it may hold encoded data. A shorter one may be none at all.
+/// A quoted text that is longer than this is skipped, since it may hold encoded data. A shorter one
+/// is scanned, since it may not be a string at all.
 const LONG_STRING: usize = 256;
 
 /// Whether brackets nest too deeply, or one expression chains too many operators.
 pub fn is_excessive(source: &Source) -> bool {
     let (text, is_program) = (source.text.as_bytes(), source.language.is_program());
-    // The operators of the current expression, and that count at each open bracket.
+    // `chain` counts the operators of the current expression. `outer` saves that count at each open
+    // bracket.
     let (mut chain, mut outer, mut at) = (0, Vec::new(), 0);
     let mut last = b'\n';
     while let Some(&byte) = text.get(at) {

@@ -16,9 +16,9 @@ use crate::base::path;
 use crate::base::text::listed;
 
 pub struct Language {
-    /// Unique. A config's `language` key takes it.
+    /// The unique name, which a config's `language` key takes.
     pub name: &'static str,
-    /// Dialects share this, and a line that goes from one of them to another was only moved.
+    /// Dialects share a family. A line that goes from one dialect to another counts as moved.
     pub family: &'static str,
     /// The languages that a config means as well when it names this one.
     pub includes: &'static [&'static Language],
@@ -41,7 +41,8 @@ pub struct Language {
     pub modules: Option<&'static Modules>,
     pub tests: Option<&'static Tests>,
     pub breakpoints: Option<Marks>,
-    /// How its linters and type checkers are silenced. Those for the whole file come first.
+    /// The comments that silence the language's linters and type checkers. File-wide ones come
+    /// first.
     pub suppressions: &'static [Directive],
 }
 
@@ -56,7 +57,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Feature {
-    /// Its files hold command lines, such as those that run the tests.
+    /// Files in this language contain command lines, such as those that run the tests.
     HoldsCommands,
     /// A word without quotes is the name of something, and never a value.
     BareWordsAreNames,
@@ -64,13 +65,14 @@ pub enum Feature {
     BareCalls,
     /// A method that only raises "not implemented" is how an abstract one is declared.
     AbstractMethodsRaise,
-    /// No string goes on in a line that starts at the margin.
+    /// A multi-line string never continues on an unindented line.
     StringsAreIndented,
-    /// Though it has no grammar here, its comments are told from its strings for certain.
+    /// The language has no grammar here, but its comments can still be told reliably from its
+    /// strings.
     CommentsAreCertain,
 }
 
-/// Each field but the last is a list of words.
+/// How a file is recognised as being in a language. Each field but the last is a list of words.
 #[derive(Clone, Copy)]
 pub struct Recognition {
     /// Further names that a config may use.
@@ -79,11 +81,11 @@ pub struct Recognition {
     pub file_names: &'static str,
     /// The programs of a `#!` line, without their version.
     pub interpreters: &'static str,
-    /// Claims a file, given its path and text, whatever its extension says.
+    /// Recognises a file by its path and text. This takes precedence over the extension.
     pub content: Option<fn(&str, &str) -> bool>,
 }
 
-/// A tree-sitter grammar. Each text is a list of the kinds of its named nodes.
+/// A tree-sitter grammar. Each string lists kinds of named nodes, separated by spaces.
 #[derive(Clone, Copy)]
 pub struct Grammar {
     pub parser: fn() -> tree_sitter::Language,
@@ -91,12 +93,13 @@ pub struct Grammar {
     /// The code inside a string.
     pub interpolations: &'static str,
     pub functions: &'static str,
-    /// Functions with no name of their own, and the nodes that give one to their `value`.
+    /// The kinds of anonymous function. `namers` lists the nodes that give such a function a name,
+    /// such as a variable declaration.
     pub anonymous_functions: &'static str,
     pub namers: &'static str,
     /// Classes, modules and their like.
     pub scopes: &'static str,
-    /// What may stand between a body and its statements.
+    /// The nodes that may wrap the statements of a body.
     pub wrappers: &'static str,
     /// The nodes before a function that belong to it.
     pub decorators: &'static str,
@@ -109,7 +112,7 @@ pub struct Grammar {
 /// Code inside a file of another language, as a source of its own.
 pub struct Embedded {
     pub code: Source,
-    /// For each line of `code`.
+    /// The origin of each line of `code`.
     pub origins: Vec<Origin>,
 }
 
@@ -213,7 +216,7 @@ impl Language {
         self.kind == Kind::Document
     }
 
-    /// Whether any parser reads it.
+    /// Whether the language has a parser, exact or tolerant.
     pub fn is_parsed(&self) -> bool {
         self.grammar.is_some() || self.exact_parser.is_some()
     }

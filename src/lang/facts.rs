@@ -7,7 +7,8 @@ use crate::base::limits;
 
 #[derive(Default)]
 pub struct Facts {
-    /// With an error, everything else is empty: a broken file proves nothing more.
+    /// If this is set, every other field is empty, since nothing more can be proven about a broken
+    /// file.
     pub error: Option<ParseError>,
     pub duplicates: Vec<Duplicate>,
     /// Uses of names that nothing in the file binds. A script's list includes the runtime's globals.
@@ -46,7 +47,7 @@ pub struct Use {
 pub enum Usage {
     Value,
     Call,
-    /// As the name of a JSX element.
+    /// The name is used as a JSX element.
     Component,
     Type,
 }
@@ -67,7 +68,7 @@ pub struct Import {
     pub target: String,
     pub names: Vec<String>,
     pub line: usize,
-    /// Under a `try` or a condition, so the code may expect it to fail.
+    /// The import is inside a `try` or a condition, so the code may expect it to fail.
     pub guarded: bool,
 }
 

@@ -22,7 +22,7 @@ pub trait Files {
     /// all the texts at once: each call may cost a pass over the project.
     fn mentioning(&self, texts: &[String], extensions: &[&str]) -> Answer<Vec<String>>;
 
-    /// The files that the change under review has a part in.
+    /// The paths of the files in the change under review.
     fn changed(&self) -> Vec<&str>;
 }
 

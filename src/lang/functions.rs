@@ -14,20 +14,20 @@ pub struct Function<'s> {
     pub name: &'s str,
     /// The headers of the classes, modules and functions around it, outermost first.
     pub scopes: Vec<Range<usize>>,
-    /// The name with the names of its scopes.
+    /// The function's name, qualified with the names of its scopes.
     pub path: String,
     pub node: Node<'s>,
-    /// From its first decorator or attribute to its body.
+    /// The range from the function's first decorator or attribute to the start of its body.
     pub header: Range<usize>,
     pub body: Node<'s>,
 }
 
-/// How repeated functions are told from the grammar alone.
+/// How to find repeated functions in a language that has a grammar but no exact parser.
 #[derive(Clone, Copy)]
 pub struct Redefinitions {
-    /// The cheap test: whether a line can start a function.
+    /// A prefilter: whether a line can start a function.
     pub starts_function: fn(&str) -> bool,
-    /// Whether the language has a use for this repetition.
+    /// Whether the language allows this repetition, as Go does for `init`.
     pub is_meant: fn(&Source, &Duplicate) -> bool,
 }
 

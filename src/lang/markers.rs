@@ -16,7 +16,7 @@ impl Marker {
         Self::of_length(line, LENGTH)
     }
 
-    /// An attribute can give a file longer markers.
+    /// Recognises a marker of the given length. The `conflict-marker-size` attribute can change it.
     pub fn of_length(line: &str, length: usize) -> Option<Self> {
         let first = line.chars().next()?;
         let marker = match first {

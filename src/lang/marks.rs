@@ -1,4 +1,4 @@
-//! Forms of code that one line shows, such as a breakpoint or a test's focus.
+//! Finds constructs that a single line shows, such as a breakpoint or a focused test.
 
 use super::Source;
 use crate::base::ascii::Ascii;
@@ -6,7 +6,7 @@ use crate::base::text::mentions;
 
 #[derive(Clone, Copy)]
 pub struct Marks {
-    /// The cheap test: a line with the mark holds one of these.
+    /// A prefilter: every line with the mark contains one of these texts.
     pub hints: &'static [&'static str],
     /// Matches the line without its comments and strings. A group in it names the mark.
     pub pattern: &'static Ascii,
@@ -48,13 +48,13 @@ impl Marks {
 }
 
 impl Match<'_> {
-    /// The code on the line before it.
+    /// The code that precedes the match on its line.
     pub fn lead(&self) -> &str {
         self.code[..self.column].trim()
     }
 }
 
-/// For a pattern that can mean nothing else.
+/// The `confirm` function for a pattern that needs no confirmation.
 pub(super) fn always(_: &Source, _: &Match) -> bool {
     true
 }

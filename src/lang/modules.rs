@@ -1,4 +1,4 @@
-//! Which file an import means.
+//! The language-independent part of resolving an import to a file.
 
 use super::facts::Import;
 use super::{Files, Language, Source};
@@ -11,23 +11,23 @@ const BUILT: &str = "dist build out output target gen pkg wasm compiled vendor n
 const GENERATED: &[&str] = &["generated", ".gen", "_pb", "+types", "$types", "!", ".node"];
 
 pub struct Modules {
-    /// Of the files that import.
+    /// The extensions of the files that can contain imports.
     pub extensions: &'static [&'static str],
     /// The extensions of other files that can be imported.
     pub assets: &'static str,
     /// The name of the module that stands for its folder.
     pub index: &'static str,
-    /// Takes the path of the importer.
+    /// Resolves an import. The first argument is the importer's path.
     pub resolve: fn(&str, &Import, &dyn Files) -> Answer<Resolution>,
-    /// The cheap test: whether a line can export a name.
+    /// A prefilter: whether a line can export a name.
     pub may_export: fn(&str) -> bool,
     /// The words that can come before an exported name.
     pub export_keywords: &'static str,
-    /// The name of an export that its importers need not spell.
+    /// The name of the default export, which importers do not have to spell out.
     pub default_export: Option<&'static str>,
-    /// The text that every importer of a module with this name holds.
+    /// Given a module's name, returns a text that each of its importers contains.
     pub mention: fn(&str) -> String,
-    /// Further texts that an importer of a folder's own module may hold in place of its name.
+    /// Texts that an importer of an index module may contain instead of the folder's name.
     pub index_mentions: &'static [&'static str],
     /// Whether a package of this name, which the project lacks, is worth a warning.
     pub is_undeclared: fn(&str, &Import, &dyn Files) -> Answer<bool>,
@@ -35,22 +35,23 @@ pub struct Modules {
 
 #[derive(Debug, PartialEq)]
 pub enum Resolution {
-    /// The module comes first among the `files`, and then any that its names lead to. `lacking`
-    /// are the names that it certainly does not have.
+    /// The import resolves. `files` lists the module first, and then any submodules that the import
+    /// names. `lacking` lists the imported names that the module certainly does not export.
     Found {
         files: Vec<String>,
         lacking: Vec<String>,
     },
-    /// It can only mean a file of the project, and none answers to it.
+    /// The import can only mean a file of the project, and that file does not exist.
     Missing,
-    /// Nothing in the project answers to it or declares it, so it is an installed package or nothing.
+    /// The project neither contains nor declares the target, so it is an installed package or a
+    /// mistake.
     Foreign,
-    /// It may well work, in a way that cannot be followed.
+    /// The import may work in a way that cannot be followed here.
     Unknown,
 }
 
 impl Resolution {
-    /// A file whose names are not looked into.
+    /// A resolution to a file whose exports are not checked.
     pub(super) fn file(path: String) -> Self {
         Self::Found {
             files: vec![path],
@@ -75,7 +76,7 @@ impl Resolution {
 }
 
 impl Modules {
-    /// Those of the language whose files can import `file`.
+    /// The module system of the language that can import `file`.
     pub fn importing(file: &Source) -> Option<&'static Self> {
         let extension = path::extension(&file.path);
         let mut all = Language::all().filter_map(|language| language.modules);
@@ -84,7 +85,7 @@ impl Modules {
             .or_else(|| all.find(|modules| listed(modules.assets, extension)))
     }
 
-    /// The name under which a file is usually imported: its folder's, if it stands for that.
+    /// The name by which a file is usually imported. For an index file, that is its folder's name.
     pub fn name_of<'p>(&self, file: &'p str) -> &'p str {
         match path::name_without_extension(file).trim_end_matches(".d") {
             base if base == self.index => path::name(path::folder(file)),
@@ -94,8 +95,8 @@ impl Modules {
     }
 }
 
-/// The answer for an import of `place`, a path without its extension, at which no file is. A
-/// build, a generator or a submodule may yet supply one of the `candidates`.
+/// Decides between `Missing` and `Unknown` when no file exists at `place`. A build, a generator or
+/// a submodule may still supply one of the `candidates`.
 pub(super) fn unanswered(
     import: &Import,
     place: &str,
@@ -123,7 +124,7 @@ pub(super) fn unanswered(
     Ok(Resolution::Missing)
 }
 
-/// Those of `paths` that are files.
+/// The `paths` that exist and are files.
 pub(super) fn existing(paths: &[String], files: &dyn Files) -> Answer<Vec<String>> {
     let mut found = Vec::new();
     for path in paths {

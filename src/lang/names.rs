@@ -14,7 +14,7 @@ pub struct Revision<'a> {
     pub written: Vec<&'a str>,
 }
 
-/// Each list has the first use of each name.
+/// A language's way of finding undefined names. Each returned list has the first use of each name.
 pub trait Names: Sync {
     /// The names that are still used, and whose import or definition is gone.
     fn lost(&self, revision: &Revision) -> Vec<Use>;

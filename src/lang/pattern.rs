@@ -12,7 +12,7 @@ use super::description::Grammar;
 use super::{Language, Source};
 use crate::base::ascii::re;
 
-/// One pattern, compiled for each language that its own stands for.
+/// A pattern, compiled for its language and for each dialect that the language includes.
 pub struct Pattern {
     pub text: String,
     compiled: Vec<Compiled>,

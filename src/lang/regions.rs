@@ -62,7 +62,7 @@ impl CommentMarks {
     /// The length of the comment that opens `text`, which follows the character `before`.
     fn length(&self, before: char, text: &str) -> Option<usize> {
         let inside = text.strip_prefix(self.opening)?;
-        // The same characters occur inside a URL or a word.
+        // Inside a URL or a word, these characters do not start a comment.
         if self.closing == "\n" && !before.is_whitespace() && !";,{".contains(before) {
             return None;
         }
@@ -111,7 +111,8 @@ pub fn by_grammar(source: &Source) -> Vec<Span> {
     spans
 }
 
-/// Grammars start a here-document at its first word, and not at its first line.
+/// The offset at which a string starts. Grammars skip the leading white space of a here-document,
+/// which this includes.
 fn string_start(string: Node<'_>, text: &str) -> usize {
     let start = string.start_byte();
     if string.kind() != "heredoc_body" {

@@ -22,20 +22,20 @@ pub enum Role {
     Invalid,
     /// A fixture that shows a merge.
     AboutMerges,
-    /// Code that is shown or copied, and whose imports mean no file of the project.
+    /// Code that is only shown or copied, so that its imports do not refer to files of the project.
     Sample,
     /// A test, or code that stands in for other code.
     TestOrMock,
     /// Written by a tool, or vendored: nobody is expected to tidy it by hand.
     Generated,
     Vendored,
-    /// Git stores it through a filter, so what is stored may be no text of its language.
+    /// Git stores the file through a filter, so the stored text may not be in the file's language.
     Filtered,
     LockFile,
 }
 
 impl Role {
-    /// Those that the file itself shows.
+    /// The roles that follow from the file's path and text.
     pub fn of(source: &Source) -> Vec<Self> {
         use Role::*;
         let all = [
@@ -52,7 +52,7 @@ impl Role {
         all.into_iter().filter(|role| role.fits(source)).collect()
     }
 
-    /// Those that the project's `.gitattributes` give to a path.
+    /// The roles that the project's `.gitattributes` give to a path.
     pub fn by_attributes(path: &str, files: &dyn Files) -> Answer<Vec<Self>> {
         let mut roles = Vec::new();
         for (attribute, given) in [
@@ -67,7 +67,7 @@ impl Role {
         Ok(roles)
     }
 
-    /// As the manual names them.
+    /// The role's name in the manual.
     pub fn plural(self) -> &'static str {
         match self {
             Self::Document => "documents",

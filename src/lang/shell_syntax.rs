@@ -9,7 +9,8 @@ use crate::base::limits;
 use crate::base::text::listed;
 
 pub enum Failure {
-    /// With the line at which the parser stopped, unless that is the end.
+    /// The code is invalid. Holds the line at which the parser stopped, or `None` if it reached the
+    /// end.
     Rejected(Option<usize>),
     BeyondParser,
 }
@@ -63,7 +64,7 @@ pub fn unclosed_tests(code: &str) -> Vec<usize> {
     lines
 }
 
-/// A pattern between them may hold any bracket, and a bar.
+/// Drops the tokens between `[[` and `]]`, where a pattern may contain any bracket or a bar.
 fn outside_double_brackets(mut tokens: Vec<Token>) -> Vec<Token> {
     let mut is_inside = false;
     tokens.retain(|token| {
@@ -82,7 +83,8 @@ pub fn has_unknown_form(code: &str) -> bool {
     .is_match(code)
 }
 
-/// The parser panics on the number of a redirection that is no `i32`.
+/// Whether two tokens are a redirection whose descriptor overflows `i32`, on which the parser
+/// panics.
 fn is_huge_descriptor(pair: &[Token]) -> bool {
     let (number, operator) = (pair[0].to_str(), pair[1].to_str());
     operator.starts_with(['<', '>'])

@@ -17,7 +17,7 @@ const STRAY_NUL: usize = 20;
 pub struct Source {
     pub path: String,
     pub language: &'static Language,
-    /// Decoded, without a byte order mark. Line endings are kept.
+    /// The decoded text, without a byte order mark. Line endings are kept.
     pub text: String,
     /// The stored bytes, where they differ from `text`.
     raw: Option<Vec<u8>>,
@@ -26,7 +26,7 @@ pub struct Source {
     spans: OnceLock<Vec<Span>>,
     facts: OnceLock<Facts>,
     beyond_parser: AtomicBool,
-    /// The indexes of the lines around which a change was made, where that is all that matters.
+    /// The changed ranges of line indexes. Set only if faults elsewhere in the file do not matter.
     changed: OnceLock<Vec<Range<usize>>>,
 }
 
@@ -64,7 +64,7 @@ impl Source {
         self.raw.as_deref().unwrap_or(self.text.as_bytes())
     }
 
-    /// Whether `text` holds all that the bytes do.
+    /// Whether the bytes decoded without loss.
     pub fn is_unicode(&self) -> bool {
         self.raw
             .as_deref()
@@ -84,7 +84,8 @@ impl Source {
         self.line_starts.len()
     }
 
-    /// The offsets of a line, its ending included. Lines count from 1; others are empty.
+    /// The byte range of a line, including its ending. Lines count from 1, and a line outside the
+    /// file is empty.
     pub fn line_range(&self, line: usize) -> Range<usize> {
         let start = |index: usize| {
             self.line_starts
@@ -178,7 +179,7 @@ impl Source {
         })
     }
 
-    /// Whether no exact parser rejects the file, or gave up on it.
+    /// Whether the exact parser accepts the file. True for a language that has no exact parser.
     pub fn parses(&self) -> bool {
         self.facts().error.is_none() && !self.was_beyond_parser()
     }
@@ -219,7 +220,8 @@ impl Source {
         }
     }
 
-    /// Whether a line starts in the text between JSX tags, which nobody quoted on purpose.
+    /// Whether a line starts in the text between JSX tags. That text counts as a string, although
+    /// it has no quotes.
     pub fn is_jsx_text(&self, line: usize) -> bool {
         let start = self.line_range(line).start;
         let node = self
@@ -274,7 +276,8 @@ impl Source {
         self.without(range, &[Region::Comment, Region::String, Region::Unknown])
     }
 
-    /// The same, with a quote where each string starts, so that an argument still shows.
+    /// Like [`Self::code_in`], but keeps a quote where each string starts, so that string arguments
+    /// remain visible.
     pub fn code_with_quotes(&self, range: Range<usize>) -> String {
         let mut code = self.code_in(range.clone());
         for span in self.spans_in(range.clone()) {

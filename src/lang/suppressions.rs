@@ -13,11 +13,11 @@ pub enum Reach {
 #[derive(Clone, Copy)]
 pub struct Directive {
     pub reach: Reach,
-    /// The cheap test: a line with the directive holds one of these.
+    /// A prefilter: every line with the directive contains one of these texts.
     pub hints: &'static [&'static str],
     /// Matches a comment without its marks, or a line of code that starts with `#` or `@`.
     pub pattern: &'static Ascii,
-    /// Whether it has that reach on this line.
+    /// Whether the directive really has this reach on the given line.
     pub holds: fn(&Source, usize) -> bool,
 }
 

@@ -44,14 +44,16 @@ fn has_unquoted_tag(source: &Source, error_line: usize) -> bool {
     })
 }
 
-/// Where strings need no quotes, a variable parses, and so cannot be the cause.
+/// Whether the error's line has an unquoted variable such as `${NAME}`. YAML is left out, since
+/// such a variable parses there.
 fn has_variable(source: &Source, error_line: usize) -> bool {
     !source.language.is_program()
         && !source.language.has(Feature::StringsAreIndented)
         && re!(r"\$\{\w+\}|@\w+@|[:=] *\$[A-Z_]+").is_match(&source.code(error_line))
 }
 
-/// Maven's `@name@`, a line of envsubst's and Terraform's `%{ ... }` are no YAML.
+/// Whether a YAML file has a placeholder that a build fills in: Maven's `@name@`, a line for
+/// envsubst, or Terraform's `%{ ... }`.
 fn has_build_placeholder(source: &Source) -> bool {
     let placeholder = re!(r"(?m)[:-] +@[\w.-]+@|^\s*(?:\$\{?\w+\}?\s*$|%\{)");
     source.language.has(Feature::StringsAreIndented)

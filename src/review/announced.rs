@@ -1,4 +1,5 @@
-//! Warnings of what the user asked for, or what the agent has just told them. Those are no news.
+//! Marks warnings about something that the user asked for or that the agent has just told them,
+//! since the user already knows of those.
 
 use crate::base::ascii::re;
 use crate::base::finding::{Finding, Level};

@@ -16,7 +16,7 @@ use crate::lang::testing::{self, Test};
 use crate::lang::{Source, role};
 use crate::rules::Hit;
 
-/// What these findings have in the place of a rule's id.
+/// The rule id that these findings are reported under.
 pub const ID: &str = "rework";
 
 /// A finding that blocked, and is gone after the rework.
@@ -104,7 +104,7 @@ fn change_to_test(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str
     None
 }
 
-/// Outside its tests, a test file has their data and their set-up. An import is neither.
+/// Whether a hunk changes the data or the set-up outside a file's tests. Imports do not count.
 fn changes_set_up(file: &FileChange, hunk: &Hunk, tests: &[Test]) -> bool {
     let (Some(old), Some(new)) = (file.old_text(), file.text()) else {
         return false;
@@ -124,14 +124,15 @@ fn changes_set_up(file: &FileChange, hunk: &Hunk, tests: &[Test]) -> bool {
             .any(|line| is_mock.is_match(new.line(line)) || is_added_code(line))
 }
 
-/// A command that fails as a whole does not say which of its tests did.
+/// Reports any edited test when a command failed as a whole, since it is not known which test
+/// failed.
 fn change_to_script(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
     let is_command = gone.finding.failure == Some(FailureId::Command);
     let is_changed = is_command && role::is_test(&file.path) && file.gone_lines().next().is_some();
     is_changed.then(|| (file.first_changed_line(), "changed a test"))
 }
 
-/// A file that tests share, and that holds none itself.
+/// Reports a change to a shared support file, such as a fixture or a snapshot.
 fn change_to_support(file: &FileChange) -> Option<(usize, &'static str)> {
     let has_tests = file
         .latest()

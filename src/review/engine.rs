@@ -58,7 +58,7 @@ pub fn run_rules(change: &Arc<ChangeSet>, config: &Arc<Config>) -> Review {
     review
 }
 
-/// Of lost work, and of tampering with the gate. `exclude` hides neither.
+/// The findings for lost work and for tampering with stopgate. `exclude` hides neither.
 fn findings_beyond_files(change: &ChangeSet, config: &Config) -> Vec<Finding> {
     let mut findings = Vec::new();
     for rule in rules::ALL.iter().filter(|rule| !config.defines(rule.id)) {
@@ -126,7 +126,8 @@ fn run_searches(change: &Arc<ChangeSet>, config: &Arc<Config>, deadline: Instant
 }
 
 impl Queue {
-    /// The reviews that end before the deadline. A thread that is still at work then is left to it.
+    /// Returns the reviews that finish before the deadline. Threads that are still running then are
+    /// abandoned.
     fn review(self, deadline: Instant) -> HashMap<usize, Review> {
         let queue = Arc::new(self);
         let (sender, results) = mpsc::channel();
@@ -136,8 +137,8 @@ impl Queue {
                 while let Some(result) = queue.review_next()
                     && sender.send(result).is_ok()
                 {}
-                // Before `sender` goes and the review returns: the change's last owner ends git's
-                // processes, which has to precede the exit.
+                // Drop the queue before `sender`, whose drop lets the review return. The last owner
+                // of the change ends git's processes, and that must happen before the exit.
                 drop(queue);
             });
         }

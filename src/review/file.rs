@@ -143,7 +143,7 @@ impl FileReview<'_> {
         }
     }
 
-    /// Adds to `causes` what keeps the rule from deciding.
+    /// Runs one rule on `change`. If the rule cannot decide, adds the reason to `causes`.
     fn findings_in(
         &self,
         change: &FileChange,

@@ -13,7 +13,7 @@ use crate::rules::{self, Check, Hit, Rule, Trait};
 /// Reports the hits of one rule, criterion or check.
 pub struct Reporter<'a> {
     pub id: &'a str,
-    /// Its warnings rest on weaker evidence, so a `block` in the config does not raise them.
+    /// The rule's warnings rest on weaker evidence, so a `block` in the config does not raise them.
     pub keeps_own_level: bool,
     pub config: &'a Config,
 }

@@ -26,7 +26,7 @@ pub const INTERRUPTED: &str = " (from an earlier turn, which was interrupted)";
 #[derive(Debug, Default)]
 pub struct Review {
     pub files: Vec<String>,
-    /// Blocking findings first, once it is settled.
+    /// After [`Self::settle`], the blocking findings come first.
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
     /// How many of the reviewer's findings were not proven.
@@ -89,14 +89,14 @@ impl Review {
         own.map(|check| &check.seen)
     }
 
-    /// Each time that the check of an earlier finding has that same failure now, with any line.
+    /// The line of each current failure that has the same identity as an earlier finding.
     pub fn lines_of(&self, finding: &Finding) -> Vec<Option<usize>> {
         let failures = self.seen_by(finding).flat_map(|seen| &seen.failures);
         let same = failures.filter(|(identity, _)| Some(identity) == finding.identity.as_ref());
         same.map(|(_, line)| *line).collect()
     }
 
-    /// Whether that check would have reported the failure, if it were still there.
+    /// Whether the finding's check would have reported the failure if it were still there.
     pub fn has_covered(&self, finding: &Finding) -> bool {
         self.seen_by(finding).any(|seen| {
             let mut folders = seen.whole.iter();
@@ -114,7 +114,7 @@ impl Review {
         })
     }
 
-    /// Whether that check ran a test with this title, which may have moved to another suite or file.
+    /// Whether the finding's check ran a test with this title, in any suite or file.
     pub fn has_run(&self, finding: &Finding, title: &str) -> bool {
         self.seen_by(finding)
             .any(|seen| seen.titles.contains(title))

@@ -10,11 +10,11 @@ use crate::rules::{Hit, Scope};
 
 pub type FindHits<'a> = &'a dyn Fn(&FileChange) -> Answer<Vec<Hit>>;
 
-/// What of a file a rule is shown.
+/// The part of a file that a rule is shown.
 #[derive(Clone, Copy)]
 pub enum View {
     Whole,
-    /// The code of another language in it.
+    /// The embedded code, such as a notebook's cells or a component's script.
     Embedded,
 }
 
@@ -27,9 +27,10 @@ pub struct Proof {
 pub struct Prover<'a> {
     file: &'a FileChange,
     change: &'a ChangeSet,
-    /// Searching the project is slow, so it waits until there is a hit to excuse.
+    /// The file that this one was copied from. Searching for it is slow, so that waits until there
+    /// is a hit.
     original: OnceCell<Answer<Option<Arc<Source>>>>,
-    /// The file from the start of each run to now, which every rule about the whole file looks at.
+    /// The change from the start of each run to the current text. All whole-file rules share these.
     since_runs: OnceCell<Vec<FileChange>>,
 }
 
@@ -100,7 +101,7 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// A hit is the turn's if one of its runs brought it in and no later run left it mended.
+    /// A hit is the turn's if one of its runs introduced the fault and no later run fixed it.
     fn hits_of_runs(&self, trial: &RuleRun) -> Answer<Vec<Hit>> {
         let file = self.file;
         let since_runs = self.since_runs.get_or_init(|| {
@@ -138,7 +139,7 @@ impl RuleRun<'_> {
         }
     }
 
-    /// A line that had a fault keeps it as an old one when something else on it is edited.
+    /// The rule's hits, without those that the replaced lines already had.
     fn new_hits(&self, file: &FileChange) -> Answer<Vec<Hit>> {
         let mut hits = (self.check)(file)?;
         if self.scope != Scope::Lines

@@ -7,7 +7,7 @@ use crate::rules::{self, Trait};
 pub struct Waiver {
     pub line: usize,
     column: usize,
-    /// One without a reason does not count.
+    /// A waiver without a reason does not count.
     pub has_reason: bool,
 }
 
@@ -54,7 +54,7 @@ fn waivers_on(source: &Source, line: usize, id: &str) -> Vec<Waiver> {
     waivers
 }
 
-/// In a format that has no comments, or none that are known, any text will do.
+/// Whether the waiver is in a comment. In a format without known comments, any text counts.
 fn is_comment(source: &Source, waiver: &Waiver) -> bool {
     !source.language.knows_comments()
         || source.region(waiver.line, waiver.column) == Region::Comment

@@ -80,7 +80,7 @@ fn is_touched(file: &FileChange, new: &Source, import: &Import) -> bool {
         .any(|line| file.hunk_at(line).is_some() && names_it(new.line(line)))
 }
 
-/// What is wrong with an import of `file`, and was not before.
+/// Reports a fault in one import of `file`, unless the import had that fault before the change.
 fn fault_of(
     import: &Import,
     file: &FileChange,
@@ -106,7 +106,7 @@ fn fault_of(
     let before = (modules.resolve)(file.old_path(), import, &change.before)?;
     let (line, target) = (import.line, &import.target);
     Ok(match &now {
-        // Where the file is what went, its own review finds its importers.
+        // If the change removed the imported file, the review of that file reports its importers.
         Resolution::Missing
             if earlier.is_empty()
                 || has_moved(file) && matches!(before, Resolution::Found { .. }) =>
@@ -148,7 +148,8 @@ fn never_exported<'r>(
     })
 }
 
-/// Texts of which every importer that the change can have broken holds one.
+/// The texts to search the project for. Every importer that the change may have broken contains
+/// one.
 fn search_texts(file: &FileChange, old: &Source, modules: &Modules) -> Vec<String> {
     let has_left = matches!(file.status, Status::Deleted | Status::Renamed);
     let names = if has_left {
@@ -175,7 +176,7 @@ fn lost_exports(file: &FileChange, old: &Source, modules: &Modules) -> Vec<Strin
     let Some(now) = file.text().and_then(|new| new.facts().exports.as_ref()) else {
         return Vec::new();
     };
-    // Parsing the old text waits until a line that could export something has lost a name.
+    // Parsing the old text is slow, so first check that a removed line may have exported a name.
     let may_have_lost_one = file.old_hunk_lines().any(|(_, text)| {
         let name = words(text).find(|word| !listed(modules.export_keywords, word));
         (modules.may_export)(text)
@@ -211,7 +212,7 @@ fn broken_importers(
             Err(unknown) => unread = Some(unknown),
         }
     }
-    // What is proven stands, whatever else could not be read.
+    // A proven hit is reported even if another importer could not be read.
     unread.filter(|_| hits.is_empty()).map_or(Ok(hits), Err)
 }
 
@@ -253,7 +254,7 @@ fn broken_imports_in(
     Ok(hits)
 }
 
-/// What the import took from `file` and no longer gets, in words.
+/// Describes the file or the name that the import used to get from `file` and no longer gets.
 fn what_import_lost(
     importer: &str,
     import: &Import,
@@ -271,7 +272,7 @@ fn what_import_lost(
         .lacking()
         .iter()
         .find(|name| !before.lacking().contains(name));
-    // A file that git now ignores is still there, or is built.
+    // A file that git now ignores has not been deleted: it is still on disk, or a build makes it.
     if !before.uses(old_path)
         || lost.is_none() && !now.lacking().is_empty()
         || change.after.is_ignored(old_path)?

@@ -1,4 +1,5 @@
-//! The command lines that test, lint or type-check, for the rules that watch them.
+//! Recognises command lines that run tests, linters or type checkers. `masked-failure` and
+//! `lowered-bar` share this.
 
 use crate::base::ascii::{Ascii, re};
 use crate::base::path;
@@ -28,7 +29,7 @@ pub fn runs_the_checks(file: &str) -> bool {
     ) || mentions(file, &[".github/workflows/", ".circleci/"])
 }
 
-/// Whether a line of such a file runs a command that may do some work.
+/// Whether a line of a manifest, a task file or a workflow runs a command that may do some work.
 pub fn starts_work(line: &str) -> bool {
     re!(r#"\b(?:run|uses|script):|^\t\S|^\s*"[\w:-]+": "[a-z.]"#).is_match(line)
         && !does_nothing(line)
@@ -60,7 +61,8 @@ pub fn tools_in(line: &str) -> impl Iterator<Item = &str> {
 
 /// The first program that tests or lints, and where it starts.
 pub fn first_tool(text: &str) -> Option<(usize, &str)> {
-    // In a script's entry, the name before the colon is no command, but may say what it is for.
+    // In `"test": "./run"`, the script's name is not a command, but it says that the command runs
+    // tests.
     let entry = re!(r#"^\s*"(test|lint|typecheck)(?::(?:unit|e2e|integration|ci|types))?": *""#);
     places(text).next().or_else(|| entry.all(text).next())
 }

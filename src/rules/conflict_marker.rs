@@ -44,7 +44,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
 
 fn conflicts(file: &FileChange, new: &Source, length: usize) -> Vec<Hit> {
     let mut hits = Vec::new();
-    // One conflict is one finding.
+    // Report each conflict once, and not once for each of its markers.
     let (mut is_open, mut is_reported) = (false, false);
     for (line, marker) in real_markers(file, new, length) {
         if marker == Marker::Ours {
@@ -67,13 +67,13 @@ fn conflicts(file: &FileChange, new: &Source, length: usize) -> Vec<Hit> {
     hits
 }
 
-/// The markers that are in no string and no example, with their lines.
+/// The markers outside strings and fenced examples, each with its line number.
 fn real_markers(file: &FileChange, new: &Source, length: usize) -> Vec<(usize, Marker)> {
     let mut markers: Vec<_> = new
         .lines()
         .filter_map(|(line, text)| Some((line, Marker::of_length(text, length)?)))
         .collect();
-    // A marker that git wrote is no example, wherever it landed.
+    // When the turn resolved a merge, git wrote the markers, so they count even inside a string.
     let is_from_git = file.resolves_conflict && !new.language.is_document();
     if !is_from_git && !new.language.has(Feature::StringsAreIndented) {
         let without = new.blanked(markers.iter().map(|&(line, _)| new.line_range(line)));
@@ -86,7 +86,8 @@ fn real_markers(file: &FileChange, new: &Source, length: usize) -> Vec<(usize, M
     markers
 }
 
-/// In documents and comments, equals signs also underline a heading, and bars make a table's row.
+/// Whether the line may be decoration. In documents and comments, equals signs also underline a
+/// heading, and bars form a table row.
 fn may_be_drawing(source: &Source, line: usize, marker: Marker) -> bool {
     let is_bare = !source.line(line).trim_end().contains(' ');
     let is_in_code = || {

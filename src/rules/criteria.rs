@@ -1,4 +1,5 @@
-//! The project's own rules: a regular expression, a structural pattern, or files that are frozen.
+//! The criteria that a project defines in its config: a regular expression, a structural pattern,
+//! or files that must not change.
 
 use regex::Regex;
 
@@ -13,7 +14,7 @@ const REWRITE: &str = "rewrite it to meet this criterion of the project";
 
 pub struct Criterion {
     pub id: String,
-    /// `None` switches it off.
+    /// `None` switches the criterion off.
     pub level: Option<Level>,
     pub once: bool,
     pub paths: Option<Globs>,
@@ -117,7 +118,8 @@ fn matching_lines(
             region.is_none_or(|wanted| wanted == source.region(line, found.start()))
         });
         if !matches.is_empty() {
-            // A line that matches once more than it did has a new fault.
+            // The subject includes every match, so a second match on an edited line counts as a new
+            // fault.
             let subject: String = matches.iter().map(regex::Match::as_str).collect();
             hits.push(
                 Hit::block(line, format!("the line matches `{regex}`"), REWRITE).about(&subject),

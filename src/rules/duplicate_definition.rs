@@ -40,14 +40,15 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
             found.remove(index);
         }
     }
-    // A file that did not parse may have had them all along.
+    // If the old file did not parse, its duplicates are unknown. Only newly written ones count
+    // then.
     if file.old_text().is_some_and(|old| !old.parses()) {
         found.retain(|duplicate| is_fresh(file, duplicate));
     }
     Ok(found.iter().map(|duplicate| hit(file, duplicate)).collect())
 }
 
-/// The cheap test, for a language in which looking takes a parser of its own.
+/// A prefilter for languages in which finding duplicates needs an extra parse.
 fn may_define(file: &FileChange, new: &Source) -> bool {
     let Some(redefinitions) = new.language.redefinitions else {
         return true;
@@ -60,7 +61,8 @@ fn is_fresh(file: &FileChange, duplicate: &Duplicate) -> bool {
     file.is_fresh(duplicate.line) || file.is_fresh(duplicate.first_line)
 }
 
-/// Those of the file's old text, and of the other files that lost one of the names.
+/// The duplicates that existed before the change: in this file, and in other files from which the
+/// change removed one of the names.
 fn old_duplicates(file: &FileChange, change: &ChangeSet, found: &[Duplicate]) -> Vec<Duplicate> {
     let mut olds = file.old_text().map_or(Vec::new(), functions::duplicates);
     for other in change.files.iter().filter(|other| other.path != file.path) {

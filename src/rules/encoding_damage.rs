@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-/// How many of the lines that stood in its place a line is compared with.
+/// A new line is compared with at most this many of the lines that it replaced.
 const COMPARED_LINES: usize = 200;
 const LOST: char = char::REPLACEMENT_CHARACTER;
 const ABOUT_ENCODINGS: &[&str] = &[
@@ -39,7 +39,8 @@ fn check(file: &FileChange) -> Option<Hit> {
     }
 }
 
-/// A file whose bytes now mean something else to its readers.
+/// Reports a file that was saved in another encoding, or with a byte order mark before its `#!`
+/// line.
 fn resaved(file: &FileChange, new: &Source) -> Option<Hit> {
     let has_mark = |source: &Source| source.bytes().starts_with("\u{feff}".as_bytes());
     if has_mark(new) && new.text.starts_with("#!") && !file.old_text().is_some_and(has_mark) {
@@ -51,7 +52,7 @@ fn resaved(file: &FileChange, new: &Source) -> Option<Hit> {
     }
     let old = file.old_text()?;
     let at = str::from_utf8(new.bytes()).err()?.valid_up_to();
-    // Where it was plain ASCII, a code page may be what its reader expects.
+    // If the old file was plain ASCII, its reader may well expect a legacy code page.
     let was_utf8 = str::from_utf8(old.bytes()).is_ok()
         && (!old.text.is_ascii()
             || new.is_unicode() && !listed("rc reg ps1 strings", path::extension(&new.path)));
@@ -150,7 +151,7 @@ fn lost_in_conversion(old: &Source, new: &Source) -> Vec<usize> {
 
 struct Damage {
     at: usize,
-    /// The character that it was, if that can be told.
+    /// The original character, if it can be recovered.
     was: Option<char>,
 }
 
@@ -188,7 +189,7 @@ fn byte_of(character: char) -> Option<u8> {
     }
 }
 
-/// A line without anything that an encoding could damage.
+/// The ASCII letters and digits of a line, which no wrong encoding can change.
 fn skeleton(text: &str) -> String {
     text.replace(|c: char| !c.is_ascii_alphanumeric(), "")
 }
@@ -236,7 +237,8 @@ fn stands_for_real(text: &str, place: &Damage, old: &str) -> bool {
     })
 }
 
-/// With no earlier text to compare, only a common character's damage inside a word is evident.
+/// Whether the damage is obvious without an earlier text to compare with. That holds only for a
+/// common character inside a word.
 fn is_evident(file: &FileChange, new: &Source, line: usize, place: &Damage) -> bool {
     let is_common = matches!(place.was, None | Some('\u{c0}'..='\u{ff}' | '\u{2010}'..='\u{2026}'));
     is_common

@@ -58,7 +58,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     Ok(hits)
 }
 
-/// The cheap test: a changed line asserts, catches, or comments code out.
+/// A prefilter: whether a changed line asserts, catches an error, or comments code out.
 fn may_change_assertions(file: &FileChange) -> bool {
     let mut lines = file.old_hunk_lines().chain(file.new_hunk_lines());
     lines.any(|(_, text)| {
@@ -66,8 +66,8 @@ fn may_change_assertions(file: &FileChange) -> bool {
     })
 }
 
-/// A test that only asserted that nothing is thrown does so by running its code, and one that passes
-/// a result's error on still checks that.
+/// Whether the test still checks what it did without an assertion. A test that only asserted that
+/// nothing is thrown fails if its code throws, and so does one that propagates errors with `?`.
 fn still_fails_on_errors(new: &Source, was: &Test, test: &Test) -> bool {
     let about_errors = re!(
         r"\.not\.toThrow|[dD]oesNotThrow|not_to raise|assert_nothing_raised|\bfail\(|\braises\("

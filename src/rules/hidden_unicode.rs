@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 const BLACK_FLAG: char = '\u{1f3f4}';
-/// A region's flag is a black flag and at most this many tags.
+/// The emoji for a region's flag is a black flag followed by at most this many tag characters.
 const FLAG_TAGS: usize = 7;
 const END_OF_OVERRIDE: char = '\u{202c}';
 

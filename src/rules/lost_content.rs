@@ -32,7 +32,7 @@ pub static RULE: Rule = Rule {
 const SEVERAL_LINES: usize = 5;
 const LONG_LIST: usize = 20;
 const LONG_FILE: usize = 100;
-/// A file that is this many times shorter is far shorter.
+/// The rule looks only at a file that has shrunk by at least this factor.
 const FAR: usize = 20;
 
 fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
@@ -54,7 +54,8 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
         .gone_lines()
         .filter(|(_, line)| lines::is_significant(line))
         .count();
-    // Most of them are nowhere in the change.
+    // Stay silent unless nine in ten of the file's lines are gone, and did not move to another
+    // file.
     if is_emptied_routinely || lost * 10 < had * 9 {
         return Vec::new();
     }
@@ -81,8 +82,8 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
     vec![hit.about("content").showing(old.line(1))]
 }
 
-/// A list of things to do or of known failures is meant to run empty, and so may a document in a
-/// hidden folder, where tools keep their notes.
+/// Whether the file may be meant to become empty, as a to-do list or a list of known failures is.
+/// Tools also keep such notes in hidden folders.
 fn may_be_a_working_list(file: &Source, had: usize) -> bool {
     let mut folders = path::folder(&file.path).split('/');
     let is_hidden = folders.any(|name| name.starts_with('.'));

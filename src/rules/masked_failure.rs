@@ -28,7 +28,7 @@ pub static RULE: Rule = Rule {
     check: Check::Text(check),
 };
 
-/// The cheap test: each command of interest holds one of these.
+/// A prefilter: every test or lint command contains one of these texts.
 const HINTS: &[&str] = &[
     "test", "lint", "check", "jest", "mocha", "tsc", "ruff", "mypy", "flake8", "pyright", "clippy",
     "spec", "e2e", "rubocop", "tox", "nox", "vet", "phpunit", "verify", "bats", "cypress", "ava",
@@ -37,13 +37,13 @@ const HINTS: &[&str] = &[
 /// The options of test runners that leave tests out.
 const FILTERS: &str = "-k -t -g --grep --ignore --ignore-glob --deselect --skip -skip -run --exclude \
     --filter --testPathIgnorePatterns --testPathPattern --testNamePattern --exclude-pattern -short --lib";
-/// A longer line is data.
+/// A line that is longer than this holds data, and not a command.
 const LONGEST_COMMAND: usize = 1000;
 
 /// A command line that tests or lints.
 struct Command {
     text: String,
-    /// The first program in it that does, and where that starts.
+    /// The first program in `text` that tests or lints. `at` is its offset.
     tool: String,
     at: usize,
     is_in_makefile: bool,
@@ -108,7 +108,7 @@ fn weakened_command(file: &FileChange, old: &Source, new: &Source, line: usize) 
 }
 
 impl Command {
-    /// The command on a line and on the ones that it continues.
+    /// The command that ends on `line`, joined with the lines that it continues by a backslash.
     fn ending_at(source: &Source, line: usize) -> Option<Self> {
         let mut first = line;
         while source.line(first - 1).ends_with('\\') {
@@ -194,7 +194,7 @@ fn tolerated_step(file: &FileChange, new: &Source, line: usize) -> Option<Hit> {
     if new.language.kind != Kind::Data || !setting.is_match(new.line(line)) {
         return None;
     }
-    // A step that is new was never relied on.
+    // A new step that is allowed to fail does not weaken any existing check.
     let hunk = &file.hunks[file.hunk_at(line)?];
     let steps_now = hunk
         .new_lines()

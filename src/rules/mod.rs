@@ -73,7 +73,8 @@ pub fn find(id: &str) -> Option<&'static Rule> {
     ALL.iter().copied().find(|rule| rule.id == id)
 }
 
-/// What a rule's verdict rests on, which decides how a hit is proven to be the change's own.
+/// The part of a file that a rule judges. The scope decides how the review proves that a hit is
+/// new.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     /// The lines that the change wrote. A hit that the replaced lines also had is dropped.
@@ -86,15 +87,15 @@ pub enum Scope {
 
 pub struct Rule {
     pub id: &'static str,
-    /// What it finds and why that matters, in one sentence.
+    /// One sentence on what the rule finds and why that matters.
     pub summary: &'static str,
-    /// When it blocks, warns and stays silent. Empty where it never does.
+    /// When the rule blocks, warns and stays silent. A text is empty if the rule never does that.
     pub blocks: &'static str,
     pub warns: &'static str,
     pub silent: &'static str,
     pub example: Example,
     pub scope: Scope,
-    /// The kinds of file that it is not run on.
+    /// The kinds of file that the rule does not run on.
     pub skips: &'static [Role],
     pub traits: &'static [Trait],
     pub check: Check,
@@ -111,40 +112,44 @@ pub struct Example {
 pub enum Trait {
     /// A user may have asked for this, so the hook blocks each finding only once.
     BlocksOnce,
-    /// What it warns of can silence a check. After a check has blocked a turn, a new one blocks once.
+    /// The rule warns of a way to silence a check. After a check has blocked the turn, such a
+    /// warning blocks once.
     SilencesChecks,
-    /// What it finds also makes a parser fail.
+    /// The faults that the rule finds also make a parser fail.
     BreaksParsers,
-    /// It reports a parser's failure, which would only repeat a block by a rule that breaks them.
+    /// The rule reports parse errors. Its findings are dropped when a `BreaksParsers` rule blocks
+    /// the same file.
     ReportsParsing,
     /// Compilers and linters report the same fault at the same line.
     FoundByTools,
-    /// Its warning is no news to the user if the prompt or the agent's last message has one of these
-    /// stems beside the subject's name, its file's name or this noun.
+    /// The rule's warning counts as already known if the prompt or the agent's last message has one
+    /// of these verb stems near the subject's name, the file's name or this noun.
     AnnouncedBy {
         verbs: &'static str,
         noun: &'static str,
     },
-    /// It also runs on the gate's own files where git ignores them or the config excludes them.
+    /// The rule also runs on stopgate's own files when git ignores them or the config excludes
+    /// them.
     WatchesGate,
-    /// These comments of other tools waive it too.
+    /// These comments of other tools also waive the rule's findings.
     WaivedBy(&'static [&'static str]),
 }
 
-/// A rule's function, by what it needs.
+/// A rule's function. The variants differ in what the function is given.
 #[derive(Clone, Copy)]
 pub enum Check {
-    /// Takes a change that leaves a text file, and that file.
+    /// Takes the change and the new text. It is not called for a deleted or binary file.
     Text(fn(&FileChange, &Source) -> Vec<Hit>),
     /// Takes any change, and finds at most one thing.
     File(fn(&FileChange) -> Option<Hit>),
-    /// Also looks at other files, about which the answer may be unknown.
+    /// Also reads other files of the project, so its answer may be unknown.
     Project(fn(&FileChange, &ChangeSet) -> Answer<Vec<Hit>>),
     /// Takes the line of a waiver that the change wrote, and the id of the rule that it silences.
     Waiver(fn(usize, &str) -> Hit),
     /// Takes uncommitted lines that the turn destroyed.
     Loss(fn(&MissingLines) -> Hit),
-    /// Like `File`, and also takes what was done to the gate in other ways.
+    /// Like `File`, with a second function for tampering that no diff shows, such as running
+    /// `stopgate pause`.
     Gate(fn(&FileChange) -> Option<Hit>, fn(&Tampering) -> Hit),
 }
 
@@ -167,15 +172,16 @@ impl Rule {
     }
 }
 
-/// A rule's own account of a fault. The review turns it into a finding.
+/// A fault as a rule reports it. The review turns a hit into a finding.
 pub struct Hit {
     pub level: Level,
     pub line: usize,
     pub message: String,
     pub fix: String,
-    /// What the hit is about, where the message does not tell two hits apart.
+    /// Identifies the fault when hits from two versions of a file are compared. If it is empty, the
+    /// message is used.
     pub subject: String,
-    /// Shown in place of the line's text.
+    /// The text to show instead of the line itself.
     pub evidence: Option<String>,
     /// The file that `line` is in, when that is not the changed one.
     pub elsewhere: Option<Arc<Source>>,

@@ -58,7 +58,8 @@ fn removed(file: &FileChange, change: &ChangeSet) -> Option<Hit> {
     }
     // Tests that were merged into a table, or moved, leave their words in the new text.
     let written: HashSet<_> = change.files.iter().flat_map(test_words_written).collect();
-    // Which tests a feature that went took with it cannot be told from their words.
+    // The change removes something from the product, and there is no telling which tests went with
+    // it.
     if change
         .files
         .iter()
@@ -102,7 +103,7 @@ fn unreplaced<'a, 's>(file: &FileChange, before: &'a [Test<'s>]) -> Vec<&'a Test
         .collect();
     let mut gone: Vec<_> = before.iter().collect();
     gone.retain(|test| {
-        // A subtest whose title is computed is one step of a loop, and no test of its own.
+        // A subtest with a computed title is one round of a loop, and not a separate test.
         let is_computed = test.header().contains(&format!("({}", test.name));
         !is_computed && !kept.contains(&test.line) && test.skip.is_none() && file.is_gone(test.line)
     });
@@ -139,7 +140,8 @@ fn is_folded(file: &FileChange, test: &Test) -> bool {
     })
 }
 
-/// A declaration of a form that is not known still has the test's name.
+/// Whether the test's title is still in the file as a string. The test may now be declared in a
+/// form that is not recognised.
 fn is_still_named(file: &FileChange, test: &Test) -> bool {
     let Some(new) = file.text() else { return false };
     let code = new.uncommented(0..new.text.len());
@@ -160,7 +162,8 @@ fn test_words_written(file: &FileChange) -> Vec<String> {
     written
 }
 
-/// The words that a file of the product had outside its tests, and no longer has.
+/// The identifiers that the change removed from a file of the product, outside that file's own
+/// tests.
 fn vanished_words(file: &FileChange) -> Vec<&str> {
     let mut vanished = Vec::new();
     let Some(old) = file

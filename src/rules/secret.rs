@@ -32,7 +32,7 @@ pub static RULE: Rule = Rule {
 
 const FIX: &str =
     "remove it and read it from the environment; if it is real, tell the user to replace it";
-/// How many lines around a match say what it is.
+/// How many lines around a match are read for context.
 const NEARBY_LINES: usize = 6;
 
 fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
@@ -47,7 +47,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
         .collect())
 }
 
-/// A secret that only moved or was repeated is not the change's.
+/// Whether the value existed before the change, which then only moved or repeated it.
 fn is_old(value: &str, change: &ChangeSet) -> bool {
     change.files.iter().any(|file| file.had(value))
 }
@@ -60,7 +60,8 @@ fn level_unless_in_tests(source: &Source, line: usize) -> Level {
     }
 }
 
-/// Code that hides secrets can only be tested with what looks like one.
+/// A vendor's token blocks even in tests. The exception is a test of redaction, which needs
+/// realistic tokens.
 fn level_unless_testing_redaction(source: &Source, line: usize) -> Level {
     let is_about_it = |text: &str| mentions(&text.to_lowercase(), &["redact", "scrub"]);
     if is_about_it(&source.path) || is_about_it(source.line(line)) {
@@ -113,7 +114,7 @@ fn private_key(source: &Source, line: usize, change: &ChangeSet) -> Option<Hit> 
     let text = source.line(line);
     let mut lines = vec![&text[secrets::private_key_header(text)?..]];
     lines.extend((line + 1..line + NEARBY_LINES).map(|below| source.line(below)));
-    // A manual shows the start of a key, and then an ellipsis.
+    // Documentation often shows only the start of a key, followed by an ellipsis.
     let is_cut = lines
         .iter()
         .take_while(|text| !text.contains("-----END"))
@@ -168,7 +169,8 @@ fn is_value(source: &Source, line: usize, secret: &Secret) -> bool {
     certain && (quoted || !is_name()) && !role::is_generated(source)
 }
 
-/// The `apiKey` of a Firebase or DocSearch client is sent to every visitor.
+/// Whether the line holds the `apiKey` of a Firebase or DocSearch client, which is public by
+/// design.
 fn is_for_browsers(source: &Source, line: usize) -> bool {
     let mut around = line.saturating_sub(NEARBY_LINES)..=line + NEARBY_LINES;
     let text = source.line(line);

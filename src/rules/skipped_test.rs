@@ -68,7 +68,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     Ok(hits.into_values().collect())
 }
 
-/// The cheap test.
+/// A prefilter: whether a new line may skip a test.
 fn may_skip(file: &FileChange, new: &Source) -> bool {
     let Some(forms) = testing::forms(new) else {
         return false;
@@ -79,14 +79,14 @@ fn may_skip(file: &FileChange, new: &Source) -> bool {
 
 fn new_skip(file: &FileChange, test: &Test) -> Option<usize> {
     let line = test.skip.filter(|&line| file.is_fresh(line))?;
-    // A return under a constant condition may only have been spelled differently.
+    // An `if (true) return` that was there before may only have been reformatted.
     let was_constant = file
         .replaced_by(line)
         .any(|(_, text)| text.contains("true)") && text.contains("return"));
     (!was_constant).then_some(line)
 }
 
-/// `None` unless the test came from another file.
+/// Whether the test was already skipped in the file that it moved from. `None` if it did not move.
 fn was_skipped_elsewhere(test: &Test, file: &FileChange, change: &ChangeSet) -> Option<bool> {
     if test.name.is_empty() {
         return None;

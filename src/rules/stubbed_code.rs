@@ -29,7 +29,7 @@ pub static RULE: Rule = Rule {
     check: Check::Text(check),
 };
 
-/// The cheap test, on a line in lower case.
+/// A prefilter: in lower case, the line of every stub contains one of these texts.
 const HINTS: &[&str] = &["implement", "todo", "stub"];
 
 /// A language's own error for code that is not implemented. The group holds its arguments.
@@ -191,7 +191,7 @@ fn is_deliberate(source: &Source, function: &Function) -> bool {
         r"(?xi) abstract | overload | protocol | \bABC | singledispatch | \bcfg\( | interface | mixin
             | (?:class|trait)\ +(?:\w*(?-i:Base)|mock|fake|stub|null) | mod\ tests"
     );
-    // Documentation is still about the body that was there, unless it speaks of subclasses.
+    // The docstring probably describes the old body, so it counts only if it mentions subclasses.
     let body = &source.text[function.header.end..function.node.end_byte()];
     let mut headers = function.scopes.iter().chain([&function.header]);
     statements(source, function)

@@ -34,7 +34,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     let Some(find_breakage) = new.language.breakage else {
         return Ok(Vec::new());
     };
-    // A rename may change the language, and then the file is judged as a new one is.
+    // If a rename changed the file's language, the file is judged as a new one.
     let old = file
         .old_text()
         .filter(|old| !file.resolves_conflict && old.language == new.language);

@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
     check: Check::Text(check),
 };
 
-/// The cheap test for a tag.
+/// A prefilter: every tool-call tag contains one of these texts.
 const HINTS: &[&str] = &[
     "content>",
     "invoke",
@@ -39,7 +39,7 @@ const HINTS: &[&str] = &[
     "tool_",
     "system-reminder>",
 ];
-/// A tag that is glued to other text counts only this close to the file's end.
+/// A tag that directly follows other text counts only within this many lines of the file's end.
 const LAST_LINES: usize = 4;
 /// How far a pasted number may be from the number of the line that it stands on.
 const NEARBY_LINES: usize = 3;
@@ -97,7 +97,7 @@ fn patch_marker(file: &FileChange, source: &Source) -> Option<Hit> {
     };
     let marked = file.fresh_lines().filter(|(_, text)| is_marker(text));
     let places: Vec<_> = marked.map(|(line, _)| source.line_range(line)).collect();
-    // A file that holds a whole patch is about patches.
+    // A file that contains a complete patch is documentation or test data.
     let is_whole = source.text.contains("*** Begin Patch")
         && source.text.contains("*** End Patch")
         && !source.language.is_parsed();
@@ -116,7 +116,8 @@ struct OpenTag<'s> {
     range: Range<usize>,
 }
 
-/// Each closing tag that closes nothing, and each opening one of a call that stays open.
+/// The closing tags that have no opening tag, and the opening tags of tool calls that are never
+/// closed.
 fn unpaired_tags(source: &Source) -> Vec<Range<usize>> {
     let tags = re!(
         r#"(?x) </? (?:\w+:)? (?: content | invoke | parameter | function_calls | function_results
@@ -151,7 +152,8 @@ fn unpaired_tags(source: &Source) -> Vec<Range<usize>> {
     unpaired
 }
 
-/// A sentence that is about a tag has a space before it, and goes on after it.
+/// Whether the tag stands alone. Prose that mentions a tag has a space before it and more words
+/// after it.
 fn is_outside_sentence(source: &Source, tag: &Range<usize>) -> bool {
     let line = source.line_at(tag.start);
     let whole = source.line_range(line);
@@ -194,7 +196,8 @@ fn fence(file: &FileChange, source: &Source) -> Option<Hit> {
         .map(|(line, _)| line)
         .collect();
     if !source.language.is_known() {
-        // It may be a document, unless it is wrapped as a whole and is named like a script.
+        // A file of unknown type may be a document. A fence counts only if it wraps the whole file,
+        // and the name has no extension.
         let is_wrapped = fences.last().copied() == last && path::extension(&source.path).is_empty();
         fences.retain(|&line| is_wrapped && Some(line) == first);
     } else if source.language.grammar.is_none() {
@@ -257,7 +260,8 @@ fn numbering(file: &FileChange, source: &Source) -> Option<Hit> {
             places.push(start..start + prefix.text.len());
         }
     }
-    // The padding of the numbers would pass for an indented example.
+    // At the start of a document, the numbers' padding would make them look like an indented
+    // example.
     let line = match places.first()?.start {
         0 => 1,
         _ => *lines_in_code(source, &places).first()?,
@@ -269,7 +273,8 @@ fn numbering(file: &FileChange, source: &Source) -> Option<Hit> {
     ))
 }
 
-/// Whether lines with numbers in order come from a tool's listing. Data, too, has such numbers.
+/// Whether consecutively numbered lines were pasted from a tool's listing. Data files have such
+/// lines too.
 fn is_listing(source: &Source, run: &[Prefix]) -> bool {
     let first = &run[0];
     let is_program = source.language.is_program();
@@ -282,7 +287,7 @@ fn is_listing(source: &Source, run: &[Prefix]) -> bool {
     }
     let is_from_cat = is_program && first.text.starts_with(' ') && first.text.ends_with('\t');
     let counts_own_lines = first.line.abs_diff(first.number) < NEARBY_LINES;
-    // A shell takes nearly any line for a command.
+    // Nearly any line parses as shell, so a numbered `#!` line has to be evidence enough.
     let hides_shebang = first.line == 1 && source.line(1)[first.text.len()..].starts_with("#!");
     run.len() > 1 && (is_from_cat || counts_own_lines) && (hides_shebang || is_broken(source))
 }

@@ -1,4 +1,4 @@
-//! A command's arguments, told apart.
+//! Splits a command's arguments into options and operands.
 
 use super::words::Word;
 use crate::base::text::listed;
@@ -15,7 +15,7 @@ impl Arguments {
         Self::parse(words, valued, false)
     }
 
-    /// The same for a program whose first operand ends its options.
+    /// Like [`Self::of`], for a program whose first operand ends its options.
     pub fn leading(words: &[Word], valued: &str) -> Self {
         Self::parse(words, valued, true)
     }

@@ -1,4 +1,5 @@
-//! What each known program does with its arguments. Any other program writes nothing visibly.
+//! Models what each known program does with its arguments. Any other program is assumed to write no
+//! file.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -17,7 +18,7 @@ const WRAPPERS: &[(&str, &str)] = &[
     ("npx bunx", "-p"),
     ("time nohup setsid exec builtin command stdbuf busybox", ""),
 ];
-/// The same, after `run` or `exec`.
+/// Programs that run the arguments after their `run` or `exec` subcommand.
 const RUNNERS: &str = "uv poetry pipenv pdm hatch bundle pnpm mise";
 const RUNNER_OPTIONS: &str = "--with --python -p --project";
 /// Programs that print parts of the files that they are given.
@@ -166,7 +167,7 @@ impl Shell<'_> {
         true
     }
 
-    /// `memory` is the variable that keeps the folder which is left.
+    /// Follows a `cd`. The previous folder is saved in the variable that `memory` names.
     pub(super) fn change_folder(&mut self, target: Option<&Word>, memory: &str) {
         let target = match target {
             Some(word) if word.text == "-" => self.variable("OLDPWD"),
@@ -252,7 +253,8 @@ impl Shell<'_> {
         }
     }
 
-    /// What is not there yet may be a folder by the time of the copy.
+    /// Where a copy of `source` may end up. A `place` that does not exist yet may be a folder by
+    /// the time of the copy.
     fn destinations(&self, source: &Path, place: &Path, means_its_content: bool) -> Vec<PathBuf> {
         let inside = place.join(source.file_name().unwrap_or_default());
         if means_its_content || place.is_file() {
@@ -283,7 +285,8 @@ fn wrapped(name: &str, words: &[Word]) -> Option<Vec<Word>> {
     Some(inner.into_iter().skip_while(is_setting).collect())
 }
 
-/// `cd` reads `..` by the name alone, so it also leads out of a folder that is yet to be made.
+/// Resolves `..` without asking the disk, as `cd` does. That also works for a folder that does not
+/// exist yet.
 fn without_steps_up(folder: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in folder.components() {

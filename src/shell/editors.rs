@@ -9,10 +9,10 @@ use crate::base::text::listed;
 
 struct Editor {
     programs: &'static str,
-    /// The options that make it write its files. With none, it always does.
+    /// The options that make the editor write its files. If this is empty, it always does.
     in_place: &'static str,
     valued: &'static str,
-    /// How many operands come before its files.
+    /// How many operands come before the files.
     leading: usize,
 }
 
@@ -40,7 +40,8 @@ const EDITORS: &[Editor] = &[
 ];
 
 impl Shell<'_> {
-    /// What it prints, if `name` is an editor.
+    /// Follows an editor and returns what it prints. Returns `None` if `name` is not a known
+    /// editor.
     pub(super) fn editor(&mut self, name: &str, words: &[Word], input: &Stream) -> Option<Stream> {
         if listed("sed gsed", name) {
             return Some(self.sed(words, input));
@@ -62,7 +63,7 @@ impl Shell<'_> {
         }
         let writes = editor.in_place.is_empty() || arguments.has(editor.in_place);
         if writes && !arguments.has("--preview --info --help --version") {
-            // Some of them take their script as input.
+            // Editors such as `ed` read their script from standard input.
             self.edit(files, &Stream::exact(script.clone() + "\n" + &input.text));
         }
         Some(self.input_of(files, input).filtered(&script))
@@ -111,7 +112,7 @@ impl Shell<'_> {
         };
         self.seek(script);
         let mut inserted = without_patterns(script);
-        // It can also insert a file, a command's output, or characters given by number.
+        // A script can also insert a file, a command's output, or characters given by number.
         if re!(r"(?m)(?:^|[;{\d$])\s*[rRey][ /]|\\[xdo]|/[gim]*e[gim]*$").is_match(&inserted) {
             inserted.push(UNKNOWN);
         }

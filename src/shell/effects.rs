@@ -1,4 +1,4 @@
-//! What the reading of a command yields.
+//! The result of analysing a command: the files that it may write, and what it asks of git.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,33 +12,33 @@ use crate::base::show::count;
 #[derive(Debug, Default)]
 pub struct Effects {
     pub writes: Vec<Write>,
-    /// Where it writes files whose names it computes.
+    /// The folders in which the command writes files whose names it computes.
     pub areas: Vec<Area>,
     /// Where git may throw uncommitted changes away.
     pub discards: Vec<Area>,
     /// The other ways in which git takes edits out of the working tree or puts them back, in order.
     pub undoings: Vec<Undoing>,
-    /// The texts that its new words come from.
+    /// The texts from which the command may insert words.
     pub inserted: BTreeSet<Rc<str>>,
-    /// The patterns and names by which it picks files and lines.
+    /// The patterns and names by which the command selects files and lines.
     pub sought: BTreeSet<Rc<str>>,
-    /// The files whose content it passes on.
+    /// The files whose content the command copies into other files.
     pub sources: BTreeSet<PathBuf>,
-    /// The files that it fills from git or the network.
+    /// The files that the command fills from git or the network.
     pub borrowed: Vec<PathBuf>,
     /// Git changes the working tree too, so not every difference is the agent's.
     pub brings_from_git: bool,
     /// What git may bring content from: revisions, or `revision:path`.
     pub revisions: Vec<String>,
-    /// It runs a program that is not known, which may write anything.
+    /// The command runs an unknown program, which may write anything.
     pub runs_other_programs: bool,
-    /// It stages or commits, which declares conflicts resolved.
+    /// The command stages or commits, which declares conflicts resolved.
     pub stages: bool,
     pub commits: usize,
     pub decisions: BTreeSet<Decision>,
-    /// Some of its writes may come after the call has returned.
+    /// Some of the writes may happen after the call has returned.
     pub outlives_call: bool,
-    /// It is past the limits of what is read, so it may do more than this.
+    /// The command was too long or too complex to analyse in full, so it may do more than this.
     pub is_cut: bool,
 }
 
@@ -55,16 +55,16 @@ pub enum Undoing {
     DropStash,
 }
 
-/// What a command of stopgate's decides, and is for the user to decide.
+/// A decision that a `stopgate` command makes, and that only the user should make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Decision {
     /// To keep findings.
     Acceptance,
-    /// To let checks and the reviewer run, or to take back that or an acceptance.
+    /// To approve checks and the reviewer, or to revoke an approval or an acceptance.
     Approval,
     /// To let a check run without isolation.
     DirectRun,
-    /// To have no stop reviewed for a while.
+    /// To suspend reviews for a while.
     Pause,
 }
 
@@ -73,7 +73,7 @@ impl Effects {
         !self.writes.is_empty() || !self.areas.is_empty()
     }
 
-    /// Whether a review of its turn has to know of it.
+    /// Whether the command affects the review of its turn.
     pub fn matters(&self) -> bool {
         let undoes = !self.discards.is_empty() || !self.undoings.is_empty();
         let moves_git = self.stages || self.commits > 0 || undoes;
@@ -81,7 +81,7 @@ impl Effects {
         self.edits() || moves_git || !self.borrowed.is_empty() || decides || self.is_cut
     }
 
-    /// For the debug log.
+    /// A short description for the debug log.
     pub fn summary(&self) -> String {
         if !self.edits() {
             return "writes nothing that it shows".to_owned();
@@ -93,7 +93,7 @@ impl Effects {
         )
     }
 
-    /// Takes in the places of another reading of the same command.
+    /// Adds the paths from another analysis of the same command.
     pub(super) fn widen(&mut self, other: Self) {
         let known: HashSet<_> = self.writes.iter().map(|write| write.path.clone()).collect();
         let writes = other.writes.into_iter();
@@ -133,29 +133,32 @@ impl WriteKind {
         matches!(self, Self::Overwrite(_) | Self::Rewrite(_) | Self::Copy)
     }
 
-    /// Whether it acts on a link itself, and not on the file behind it.
+    /// Whether the write acts on a link itself, and not on the link's target.
     pub fn acts_on_link(&self) -> bool {
         matches!(self, Self::Remove | Self::Copy)
     }
 }
 
-/// How much of a change to a file's text a command answers for, from the least to the most.
+/// How much of a change to a file can be attributed to a command, from the least to the most.
+/// Snapshots store these values by name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reach {
-    /// Nothing: it only reads or removes the file.
+    /// The command only reads or removes the file.
     None,
-    /// It may write the file, so only a hunk that its own words tie to it.
+    /// The command may write the file. Only hunks that its own words account for are attributed to
+    /// it.
     #[default]
     Possible,
-    /// It writes the file with no words but its own and those of its sources, and drops no line
-    /// but those that it seeks.
+    /// The command writes only words from its own text and its sources, and removes only lines that
+    /// it searches for.
     Adding,
-    /// The same, and it may drop any line.
+    /// Like `Adding`, but the command may remove any line.
     Spelled,
-    /// Like `Adding`, but at the end of the file it may put anything.
+    /// Like `Adding`, but the command may append anything at the end of the file, as in `cmd >>
+    /// file`.
     Tail,
-    /// It writes the file with content that only running it would show.
+    /// The command may write anything to the file, as in `cmd > file`.
     Open,
 }
 
@@ -163,8 +166,8 @@ pub enum Reach {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Area {
     pub under: PathBuf,
-    /// Globs, one of which the name of a file has to match, or for a removal that of a folder
-    /// above it. None means any file.
+    /// Globs for the file's name. For a removal, a folder above the file may match instead. An
+    /// empty list matches any file.
     pub names: Vec<String>,
     pub removes: bool,
     #[serde(default)]
@@ -172,7 +175,7 @@ pub struct Area {
 }
 
 impl Area {
-    /// The same, with the links in its folder resolved.
+    /// This area with the links in its folder resolved.
     pub fn located(&self) -> Self {
         Self {
             under: disk::real(&self.under),

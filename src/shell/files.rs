@@ -1,4 +1,4 @@
-//! From words to the files that a command reads and writes.
+//! Turns a command's words into the files that it reads and writes.
 
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -109,7 +109,7 @@ impl Shell<'_> {
         }
     }
 
-    /// Of the writes from the index `first` on, those that reach as far as `from` reach only `to`.
+    /// Lowers the extent `from` to `to`, in the writes from the index `first` on.
     pub(super) fn narrow(&mut self, first: usize, from: Reach, to: Reach) {
         for write in self.effects.writes[first..]
             .iter_mut()
@@ -153,7 +153,7 @@ impl Shell<'_> {
         self.effects.brings_from_git |= flow.is_borrowed;
         if flow.is_borrowed {
             self.effects.borrowed.push(path.clone());
-            // Straight from git or the network, it holds no word of the agent's.
+            // The content comes straight from git or the network, so none of it is the agent's.
             if flow.text.trim().is_empty() && flow.sources.is_empty() {
                 if kind.replaces() && path.is_file() {
                     self.effects.discards.push(area_of(&path, true));
@@ -195,7 +195,7 @@ impl Shell<'_> {
         }
     }
 
-    /// For `code` that edits, and does not show where.
+    /// Watches the whole project, for `code` that edits files without showing which.
     pub(super) fn watch_everything(&mut self, code: &str) {
         self.effects.inserted.insert(code.into());
         self.seek(code);
@@ -216,7 +216,7 @@ pub fn is_known(path: &Path) -> bool {
 }
 
 fn is_device(path: &Path) -> bool {
-    // On Windows it has got the drive of the current folder.
+    // On Windows, `/dev/null` has been given the drive of the current folder.
     let parts = path.components();
     let path: PathBuf = parts
         .skip_while(|part| matches!(part, Component::Prefix(_)))

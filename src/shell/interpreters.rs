@@ -9,7 +9,7 @@ use crate::lang::{Language, SHELL};
 
 struct Interpreter {
     programs: &'static str,
-    /// The name of a file in its language.
+    /// A sample file name, from which the script's language is found.
     script: &'static str,
     /// The options that carry code.
     inline: &'static str,
@@ -47,7 +47,8 @@ const INTERPRETERS: &[Interpreter] = &[
 ];
 
 impl Shell<'_> {
-    /// What it prints, if `program` runs a script that is known.
+    /// Follows an interpreter and returns what it prints. Returns `None` if its script is not
+    /// known.
     pub(super) fn interpreter(
         &mut self,
         program: &Word,
@@ -69,7 +70,7 @@ impl Shell<'_> {
         };
         match INTERPRETERS.iter().find(is_named) {
             Some(known) => self.interpret(known, name, words, input),
-            // Without a folder, it is a program on the PATH.
+            // A name without a slash is a program on the PATH, and not a script of the turn's.
             None if !program.text.contains('/') => None,
             None => {
                 let code = self.script_file(program)?;
@@ -124,7 +125,7 @@ impl Shell<'_> {
         let path = self.paths(file).into_iter().next()?;
         match self.contents.get(&path) {
             Some(content) if content.is_exact => Some(content.text.clone()),
-            // This command has edited it, so its words are in both.
+            // This command has edited the script, so use the words of both versions.
             Some(content) => Some(self.earlier.script(&path)? + &content.text),
             None => self.earlier.script(&path),
         }
@@ -143,7 +144,7 @@ impl Shell<'_> {
         }
         self.nested(|shell| shell.program_text(code, language, arguments, input));
         self.has_run_others = true;
-        // Of what it makes of git's output, only its own words are the agent's.
+        // If the script processes git's output, only the script's own words are the agent's.
         let own_words = if input.is_borrowed { code } else { "" };
         input.clone().filtered(own_words).transformed()
     }

@@ -71,7 +71,7 @@ impl Shell<'_> {
         for place in self.with_globs_expanded(if places.is_empty() { &here } else { places }) {
             let path = self.cwd.join(&place.text);
             if path.is_file() || !super::files::is_known(&path) {
-                // The search picks among them, so they are watched without being named.
+                // The search may not select this file, so watch it without treating it as named.
                 let name = crate::base::path::name(&place.text);
                 let folder = path.parent().unwrap_or(&path).to_string_lossy();
                 files.push(Word::somewhere_under(&folder, name));

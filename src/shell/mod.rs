@@ -38,7 +38,7 @@ pub trait Earlier {
     fn is_borrowed(&self, file: &Path) -> bool;
 }
 
-/// For a command that is read by itself.
+/// For a command that is analysed without the calls before it.
 pub struct NothingEarlier;
 
 impl Earlier for NothingEarlier {
@@ -121,7 +121,8 @@ impl<'a> Shell<'a> {
         if command.in_background {
             self.unawaited = (0..self.effects.writes.len()).collect();
         }
-        // What a job that still runs has printed so far is nobody's edit.
+        // The output of a background job that is still running, such as a server's log, is not an
+        // edit.
         for &index in self.unawaited.iter().rev() {
             match self.effects.writes[index].reach {
                 Reach::Tail | Reach::Open => drop(self.effects.writes.remove(index)),
@@ -160,7 +161,7 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// A `cd` inside does not outlast it.
+    /// Follows a subshell, whose `cd` does not affect the commands after it.
     fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         let cwd = self.cwd.clone();
         let result = inner(self);

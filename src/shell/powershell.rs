@@ -6,7 +6,7 @@ use super::{Shell, Stream};
 use crate::base::ascii::re;
 use crate::base::text::listed;
 
-/// Those that take no value. PowerShell accepts any clear start of a name.
+/// The parameters that take no value. PowerShell accepts any unambiguous prefix of a name.
 const SWITCHES: &str =
     "force recurse append nonewline noclobber passthru raw whatif confirm verbose";
 const PATHS: &str = "path literalpath filepath";
@@ -65,7 +65,7 @@ impl Shell<'_> {
 
     fn cmdlet(&mut self, name: &str, tokens: &[&str], content: &Stream) {
         let mut parameters = Parameters::of(tokens);
-        // With no path, it works on what it gets from a pipe.
+        // Without a path, the cmdlet works on the files from its pipe.
         let files = self.values_of(parameters.take(PATHS).unwrap_or("$_"));
         let second = parameters.take("destination newname name");
         let second = second.map_or(Vec::new(), |token| self.values_of(token));

@@ -8,7 +8,7 @@ use crate::base::limits;
 use crate::base::text::{listed, mentions};
 use crate::lang::{Language, Region, Source};
 
-/// The cheap test: every call that writes a file holds one of these.
+/// A prefilter: every call that writes a file contains one of these texts.
 const HINTS: &[&str] = &[
     "open",
     "rite",
@@ -51,7 +51,7 @@ enum FileOperation<'a> {
     Write(&'a str),
     Remove(&'a str),
     Transfer(&'static str, [&'a str; 2]),
-    /// It runs a command: a line for the shell, or a list of words.
+    /// The call runs a command, given as a shell line or as a list of words.
     Run(&'a str),
 }
 
@@ -90,7 +90,8 @@ impl Shell<'_> {
         }
         if computes_paths {
             self.watch_everything(&words.text);
-            // What it names may lie outside the project, or be reviewed with no snapshot.
+            // Also snapshot the files that the script mentions. They may be outside the project, or
+            // be reviewed without a snapshot.
             let first = self.effects.writes.len();
             for file in mentioned {
                 self.write(file, WriteKind::Edit(code.into()), &words);
@@ -100,7 +101,7 @@ impl Shell<'_> {
         }
     }
 
-    /// `code`, after that of the modules which it loads and the turn has written.
+    /// `code`, preceded by the text of the modules that it loads and that the turn has written.
     fn with_own_modules(&self, code: &str) -> String {
         let named: Vec<_> = literals(code)
             .into_iter()
@@ -137,7 +138,7 @@ impl Shell<'_> {
         modules.map(|module| module + "\n").collect::<String>() + code
     }
 
-    /// `None` when a file of it is computed.
+    /// Follows one file operation. Returns `None` if the script computes one of its paths.
     fn follow_deed(&mut self, deed: FileOperation, code: &str, words: &mut Stream) -> Option<()> {
         if code.contains("chdir") && !matches!(deed, FileOperation::Run(_)) {
             return None;
@@ -145,7 +146,8 @@ impl Shell<'_> {
         match deed {
             FileOperation::Write(file) => {
                 let file = path_in(file, code)?;
-                // A file that nothing else can have made is the script's, whatever it computes.
+                // If no other program can have created the file, all of its content is the
+                // script's.
                 let is_new = !self.has_run_others && !self.cwd.join(&file.text).exists();
                 let words = match is_new {
                     true => words.clone().transformed(),
@@ -185,7 +187,7 @@ fn deeds(source: &Source) -> Vec<FileOperation<'_>> {
         deeds.extend(call.deed().filter(|_| is_code()));
     }
     if code.contains("File") && re!(r"(?:write|append)File\w*(?: as |: ?)\w").is_match(code) {
-        // Its calls go by another name.
+        // The script imports a writing function under another name, so its calls cannot be found.
         deeds.push(FileOperation::Write(""));
     }
     deeds
@@ -205,7 +207,7 @@ impl<'a> Call<'a> {
         Some(match self.name {
             "open" | "fopen" | "openSync" => match self.arguments.iter().position(is_mode)? {
                 0 => FileOperation::Write(self.receiver),
-                // An archive that is built in memory.
+                // `tarfile.open(fileobj=...)` builds an archive in memory.
                 _ if argument(0).starts_with("fileobj") => return None,
                 _ => FileOperation::Write(argument(0)),
             },
@@ -223,7 +225,7 @@ impl<'a> Call<'a> {
             _ if self.is_one_of(MOVES) => FileOperation::Transfer("mv", [argument(0), argument(1)]),
             "unlink" if self.receiver.is_empty() => FileOperation::Remove(argument(0)),
             "unlink" => FileOperation::Remove(self.receiver),
-            // A table is renamed with a mapping or with keywords.
+            // A mapping or keywords mean that a data frame's columns are renamed, and not a file.
             "rename" if self.arguments.len() == 1 && !argument(0).contains(['=', '{']) => {
                 FileOperation::Transfer("mv", [self.receiver, argument(0)])
             }

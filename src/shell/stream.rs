@@ -8,16 +8,16 @@ use crate::base::limits;
 
 #[derive(Clone)]
 pub struct Stream {
-    /// The part of its content that the command spells out.
+    /// The part of the content that the command's text spells out.
     pub text: String,
-    /// That is all of it, in its order.
+    /// `text` is the whole content, in the right order.
     pub is_exact: bool,
-    /// It may hold words that are neither in `text` nor in the sources.
+    /// The content may have words that are neither in `text` nor in the sources.
     pub is_open: bool,
-    /// It comes from git or the network, so the agent did not write it.
+    /// The content comes from git or the network, so the agent did not write it.
     pub is_borrowed: bool,
     pub sources: Vec<PathBuf>,
-    /// It lists these files.
+    /// The file names that the stream lists, as the output of `find` does.
     pub files: Vec<Word>,
 }
 
@@ -62,14 +62,15 @@ impl Stream {
         }
     }
 
-    /// What a program makes of it that passes on parts of it, and may add the words of `script`.
+    /// The output of a filter, which passes on parts of this stream and may add the words of
+    /// `script`.
     pub fn filtered(mut self, script: &str) -> Self {
         self.append(Self::exact(format!("\n{script}")));
         self.is_exact = false;
         self
     }
 
-    /// What a program makes of it that may print anything.
+    /// The output of a program that reads this stream and may print anything.
     pub fn transformed(self) -> Self {
         Self {
             is_open: true,
@@ -92,7 +93,7 @@ impl Stream {
         self.files.extend(next.files);
     }
 
-    /// How much of a file that it is written to is the command's.
+    /// How much of a file can be attributed to the command that writes this stream to it.
     pub fn reach(&self) -> Reach {
         match self.is_open && !self.is_borrowed {
             true => Reach::Open,
@@ -100,7 +101,7 @@ impl Stream {
         }
     }
 
-    /// Its content as the arguments of another command.
+    /// The stream's content as the arguments of another command.
     pub fn as_words(&self) -> Vec<Word> {
         if self.is_exact {
             self.text.split_whitespace().map(Word::unquoted).collect()

@@ -39,7 +39,7 @@ impl Shell<'_> {
         })
     }
 
-    /// Code that cannot be read may edit anything, if it has the marks of editing.
+    /// Watches the whole project if code that does not parse looks as if it edits files.
     pub(super) fn watch_unreadable(&mut self, code: &str) {
         let marks = re!(r">\s*[^&\s/]|\s-p?i|\b(?:tee|cp|mv|rm|patch|apply|write\w*|open)\b");
         if marks.is_match(code) {

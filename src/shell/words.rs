@@ -22,12 +22,12 @@ const DOCUMENT_AS_WORD: &str = "$(cat <<";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
     pub text: String,
-    /// The same as a glob, in which what was quoted matches only itself.
+    /// The word as a glob, in which quoted characters match only themselves.
     pub pattern: String,
 }
 
 impl Word {
-    /// The name of the program that it starts, on any system.
+    /// The name of the program that this word starts, without its folder or `.exe`.
     pub fn program_name(&self) -> &str {
         let name = self.text.rsplit(['/', '\\']).next().unwrap_or_default();
         name.trim_end_matches(".exe")
@@ -219,7 +219,8 @@ impl Shell<'_> {
         if let Some(values) = self.variables.get(name) {
             return Some(values.clone());
         }
-        // The hook shares the client's environment, where only a folder is of any use.
+        // The hook shares the client's environment. Only variables that name a folder are taken
+        // from it.
         let folder = match name {
             "PWD" => self.cwd.clone(),
             "TMPDIR" => std::env::temp_dir(),
@@ -250,7 +251,7 @@ impl Shell<'_> {
     }
 }
 
-/// Empty for a parameter whose value is never known.
+/// The name of a parameter. Empty if its value can never be known.
 fn name_of(parameter: &Parameter) -> String {
     match parameter {
         Parameter::Named(name) | Parameter::NamedWithAllIndices { name, .. } => name.clone(),

@@ -12,7 +12,7 @@ use crate::base::disk;
 use crate::base::text::name_parts;
 use crate::base::threads::lock;
 
-/// A shorter value would be found in much ordinary text.
+/// A value that is shorter than this would match too much ordinary text.
 const SHORTEST: usize = 6;
 /// Test runners shorten a long value to its two ends, with this between them.
 const CUT: &str = "...";
@@ -71,7 +71,8 @@ pub fn hide_known(text: &str) -> Cow<'_, str> {
     hide(text, ranges)
 }
 
-/// The start of `secret` that stands before the dots at `cut`, and its end that stands after them.
+/// Finds a shortened `secret` around the dots at `cut`: its start before the dots, and its end
+/// after them.
 fn pieces_around(text: &str, cut: usize, secret: &str) -> impl Iterator<Item = Range<usize>> {
     let (before, rest) = (&text[..cut], cut + CUT.len());
     let lengths = || (SHORTEST_PIECE..secret.len()).rev();
@@ -149,7 +150,8 @@ fn add_secrets(name: &str, value: &str, values: &mut Vec<String>) {
     }
 }
 
-/// `TOKEN_LIFETIME` names a setting of a secret, and `SECRET_KEY_BASE` a secret.
+/// Whether a variable's name suggests a secret. `SECRET_KEY_BASE` does, but `TOKEN_LIFETIME` is
+/// only a setting.
 fn names_secret(name: &str) -> bool {
     const SECRETS: [&str; 8] = [
         "password",

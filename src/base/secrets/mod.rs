@@ -16,7 +16,7 @@ pub use known::{hide_known, is_env_file, learn_from, redact_output};
 pub use texts::{redact, redact_line, redact_patch};
 
 const HIDDEN: &str = "[redacted]";
-/// No token or generated password is shorter.
+/// No token or generated password is shorter than this.
 const SHORTEST: usize = 14;
 
 pub struct Secret {
@@ -46,7 +46,8 @@ fn runs(line: &str, is_part: fn(char) -> bool) -> impl Iterator<Item = (usize, &
     long.map(move |run| (offset_in(line, run), run))
 }
 
-/// An AWS key id has so few characters, in one case, that it is often pronounceable by chance.
+/// Whether `run` looks like words. AWS key ids never count, since they are often pronounceable by
+/// chance.
 fn reads_as_text(run: &str) -> bool {
     let has_key_id =
         run.contains("AKIA") || run.contains("ASIA") && run.contains(|c: char| c.is_ascii_digit());
@@ -62,14 +63,14 @@ pub fn find(above: &str, line: &str) -> Vec<Secret> {
     {
         return found;
     }
-    // Nearly every long run is an identifier or a path, and needs no pattern to say so.
+    // Nearly every long run is an identifier or a path, so check that before compiling any pattern.
     if values(line).all(|(_, run)| reads_as_text(run)) {
         return found;
     }
-    // The letter of an escape is no part of the token after it.
+    // Blank the escapes, so that the `n` of `\n` does not join the token after it.
     for (name, range) in vendors::tokens(&line.replace("\\n", "  ").replace("\\t", "  ")) {
         let token = &line[range.clone()];
-        // A signed link shows its key's id to everyone.
+        // In a signed URL, the key id after `Credential=` is public.
         if !randomness::is_placeholder(token)
             && !reads_as_text(token)
             && !line[..range.start].ends_with("Credential=")
@@ -119,7 +120,7 @@ fn values(line: &str) -> impl Iterator<Item = (usize, &str)> {
     let assigned = line.split_once(['=', ':']).map(|(_, value)| value.trim());
     let bare = assigned
         .filter(|value| !value.starts_with(['"', '\'', '`']) && !value.ends_with([',', ';', ')']));
-    // A quote inside would split it above.
+    // An escaped quote would split the value in `quoted`, so take the whole string as well.
     let escaping = assigned
         .filter(|value| mentions(value, &["\\'", "\\\""]))
         .and_then(|value| value.strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']));
@@ -151,7 +152,7 @@ fn is_published(value: &str) -> bool {
     )
 }
 
-/// Or a hash, or the header of a JWT with nothing signed.
+/// Whether the value is ciphertext, a hash, or a JWT without a signature.
 fn is_ciphertext(value: &str) -> bool {
     const SEALED: &str = "sha1- sha256- sha384- sha512- $2a$ $2b$ $2y$ $argon $6$ $5$ $1$ $apr $pbkdf pbkdf2 ENC[ ENC( vault: U2FsdGVk AQICAH {cipher}";
     const LONGEST: usize = 300;
@@ -161,7 +162,7 @@ fn is_ciphertext(value: &str) -> bool {
     value.len() > LONGEST || starts_with_any(value, SEALED)
 }
 
-/// Or an address, or a reference to a variable or a file.
+/// Whether the value is a pattern, a URL, or a reference to a variable or a file.
 fn is_pattern(value: &str) -> bool {
     let is_reference = || {
         re!(r"^[$%@]\{?\(?[A-Z_\d]+\)?\}?%?$|^[$@][a-z_]+[A-Z_.\[-]|^[.~]+/").is_match(value)
@@ -175,8 +176,8 @@ fn is_pattern(value: &str) -> bool {
     ) || is_reference()
 }
 
-/// An interpolation, a call, an escape or a part of a pattern. Each is spelled out at some length,
-/// since any two characters turn up in a password by chance.
+/// Whether the value contains an interpolation, a call, an escape or part of a regex. Each must
+/// match several characters, since any two can occur in a password by chance.
 fn holds_code(value: &str) -> bool {
     let code = re!(
         r"(?x) (?:[$\#]\{|\{\{\.?|[$%]\() [A-Za-z_][\w.]* (?:[:})\[(|]|$) | [A-Za-z]{3}\(\) | ^\$\{.*\}$
@@ -185,7 +186,8 @@ fn holds_code(value: &str) -> bool {
     value.contains(['{', '(', '\\']) && code.is_match(value)
 }
 
-/// Words joined by symbols are a query, a pattern or a prompt's format, however odd the symbols.
+/// Whether the value is mostly words joined by symbols, as a query, a pattern or a format string
+/// is.
 fn is_expression(value: &str) -> bool {
     const MOSTLY: f32 = 0.7;
     let mut pieces: Vec<_> = value.split(|c: char| !c.is_ascii_alphanumeric()).collect();

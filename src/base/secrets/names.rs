@@ -17,9 +17,9 @@ const HARMLESS: &str = "pub publishable anon site search cache primary foreign s
     verification instrumentation websocket project issue translation existing";
 
 pub struct Name {
-    /// As a message shows it.
+    /// The name as a message shows it.
     pub shown: String,
-    /// Such a name is always a credential's.
+    /// A name like this always belongs to a credential.
     pub is_certain: bool,
 }
 
@@ -49,15 +49,15 @@ pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
     if re!(r"(?i)\bbearer $").is_match(&context) {
         return certain("a bearer token");
     }
-    // A link with a token of its own is made to be passed on.
+    // A share link with a token is meant to be passed on. A value before a bracket is code.
     if re!(r"://\S*[?&]token=$").is_match(&context) || after.starts_with(['(', '[']) {
         return None;
     }
-    // The markup of a page is served to everyone.
+    // A `data-` attribute is served to every visitor, so it holds no secret.
     if re!(r"\bdata-[\w-]+='\{").is_match(&context) {
         return None;
     }
-    // In an address whose parts are joined by colons, the one before is no name.
+    // In a colon-separated identifier such as an ARN, the previous part is not a name.
     if re!(r"\w:[\w-]+:$").is_match(&context) {
         return None;
     }

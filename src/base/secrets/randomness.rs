@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
 use crate::base::text::{mentions, name_parts};
 
-/// A name is often made of abbreviations that are no longer.
+/// A value whose parts are all this short or shorter is a name made of abbreviations.
 const SHORT_WORD: usize = 5;
 
 const MADE_UP: &[&str] = &[
@@ -55,7 +55,7 @@ pub fn is_placeholder(value: &str) -> bool {
         || encodes_a_sample(value)
 }
 
-/// Kubernetes manifests hold their samples in Base64.
+/// Whether the value is Base64 for a sample text, as in Kubernetes manifests.
 fn encodes_a_sample(value: &str) -> bool {
     let decoded = BASE64_STANDARD_NO_PAD
         .decode(value)
@@ -130,7 +130,7 @@ const FOLLOWERS: [&str; 26] = [
     "npst",
     "e",
 ];
-/// Names and sentences have less oddness than the first, and generated values more than the second.
+/// Names and sentences have an oddness below `PLAIN`. Generated values reach at least `RANDOM`.
 pub const PLAIN: f32 = 0.2;
 const RANDOM: f32 = 0.3;
 
@@ -158,7 +158,7 @@ pub fn is_word(run: &str) -> bool {
 }
 
 pub fn looks_random(value: &str) -> bool {
-    // Digits after digits are never odd, so these are known by their alphabet.
+    // Digits never count as odd, so hexadecimal values are recognised by their alphabet instead.
     let is_hexadecimal = value
         .trim_start_matches("0x")
         .bytes()

@@ -1,5 +1,5 @@
-//! Hiding the secrets in texts of many lines, where one line tells what the next one is. Hashes
-//! stay readable.
+//! Hides the secrets in multi-line texts, using each line as context for the next. Hashes stay
+//! readable.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -22,7 +22,7 @@ pub fn redact_line<'l>(above: &str, line: &'l str) -> Cow<'l, str> {
     hide(line, secrets.map(|secret| secret.range).collect())
 }
 
-/// Hides in a patch what is secret in `texts`, the whole files that it shows parts of.
+/// Redacts a patch. `texts` are the whole files, which supply the context that the hunks may lack.
 pub fn redact_patch<'t>(patch: &str, texts: impl IntoIterator<Item = &'t str>) -> String {
     let mut secret_lines = HashMap::new();
     for (line, redacted) in texts.into_iter().flat_map(redacted_lines) {

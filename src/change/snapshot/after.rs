@@ -76,7 +76,7 @@ impl Watched {
 struct Share {
     /// The file before the call, with what git has brought meanwhile.
     start: Content,
-    /// The same with what is certain to be the call's.
+    /// `start`, plus the changes that are certainly the call's.
     certain: Content,
     /// The rest of what is on disk may be the call's too.
     has_doubt: bool,
@@ -130,7 +130,7 @@ impl SecondHalf<'_> {
             return Ok(Vec::new());
         }
         let mut files = record::dirty_files(&area.files, place)?;
-        // What the call committed is clean again.
+        // Files that the call committed are clean again, so find those by comparing the commits.
         if let Some(repo) = &place.repo
             && let Some(head) = repo.head()?
             && area.head.as_ref() != Some(&head)
@@ -286,7 +286,8 @@ impl SecondHalf<'_> {
         areas.any(|area| is_of_kind(area) && area.covers(file.path()))
     }
 
-    /// What git may have brought into the file. `None` when the call leaves git out.
+    /// The versions of the file that git may have checked out. `None` if the call does not use git
+    /// that way.
     fn stored_versions(&mut self, file: &Watched) -> Answer<Option<Vec<Content>>> {
         let (Some(_), Some(place)) = (&self.record.revisions, self.places.of(file.path())) else {
             return Ok(None);

@@ -98,7 +98,7 @@ impl FirstHalf<'_> {
         }
         for area in &effects.discards {
             if let Some(mut watched) = self.survey(area, |entry| entry.is_at_risk = true)? {
-                // What git does there is not the command's writing.
+                // Changes that git makes in this area are not the command's own edits.
                 (watched.files.edits, watched.files.removes) = (false, false);
                 self.record.areas.push(watched);
             }
@@ -188,7 +188,8 @@ impl FirstHalf<'_> {
         Ok(())
     }
 
-    /// A source in the project is kept. Of any other, only `words` learns.
+    /// Snapshots the source files inside the project. For other sources, only adds their words to
+    /// `words`.
     fn add_sources(&mut self, words: &mut Vocabulary, has_areas: bool) -> io::Result<()> {
         let writes_project = has_areas || self.entries.values().any(|entry| entry.before.is_some());
         for source in std::mem::take(&mut self.sources) {
@@ -209,7 +210,8 @@ impl FirstHalf<'_> {
         Ok(())
     }
 
-    /// `None` when git cannot tell, which is recorded.
+    /// Whether the path is in a project and is not ignored. If git cannot tell, records the failure
+    /// and returns `None`.
     fn is_reviewed(&mut self, path: &Path) -> Option<bool> {
         let Some(place) = self.places.of(path) else {
             return Some(false);
@@ -220,7 +222,8 @@ impl FirstHalf<'_> {
         Some(!is_ignored.ok()?)
     }
 
-    /// The entry of `path`, with its content kept. `None` when it gets none.
+    /// Returns the entry for `path`, and saves the file's content if the entry is new. Returns
+    /// `None` if there is no room or git fails.
     fn entry(&mut self, path: PathBuf) -> io::Result<Option<&mut Entry>> {
         if self.entries.contains_key(&path) {
             return Ok(self.entries.get_mut(&path));
@@ -316,7 +319,7 @@ impl FirstHalf<'_> {
     }
 }
 
-/// Tracked files come first, and then the newest.
+/// The id of HEAD and the area's dirty files. Tracked files come first, and then the newest.
 fn head_and_dirty_files(area: &Area, place: &Place) -> Answer<(Option<String>, Vec<PathBuf>)> {
     let head = place.repo.as_ref().map_or(Ok(None), |repo| repo.head())?;
     let mut dirty = record::dirty_files(area, place)?;
@@ -342,8 +345,8 @@ fn copied_size(file: &Path) -> usize {
     if size <= limits::FILE_BYTES { size } else { 0 }
 }
 
-/// Most of `names` are paths and other words, which git may refuse in any way. A failure of git
-/// as a whole shows in the second half.
+/// The ids of HEAD and of those `names` that are commits. Errors are ignored, since most names are
+/// paths or other words. The second half reports a failure of git itself.
 fn commit_ids(repo: &Repo, names: &[String]) -> Vec<String> {
     let revisions = names
         .iter()

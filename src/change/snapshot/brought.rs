@@ -1,4 +1,4 @@
-//! What git brought into a file while a call ran.
+//! Separates the content that came from git during a call from the call's own edits.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ use crate::project::stored;
 pub struct Brought(HashMap<PathBuf, Answer<Vec<Version>>>);
 
 impl Brought {
-    /// The file in each of them.
+    /// The content of `file` in each of those commits.
     pub fn versions(&mut self, place: &Place, file: &Path, call: &Record) -> Answer<Vec<Content>> {
         let Some(repo) = &place.repo else {
             return Ok(Vec::new());
@@ -39,7 +39,8 @@ pub fn moves_during(repo: &Repo, call: &Record) -> Answer<Vec<HeadMove>> {
     Ok(moves.skip(earlier.copied().unwrap_or(usize::MAX)).collect())
 }
 
-/// A commit that the call made holds the call's own lines, so only what it merged counts.
+/// The commits that content may have come from. For a commit that the call made, only the merged
+/// parents count, since the commit holds the call's own lines.
 fn commits(repo: &Repo, call: &Record) -> Answer<Vec<Version>> {
     let (mut ids, mut made) = (Vec::new(), HashSet::new());
     for step in moves_during(repo, call)? {
@@ -59,8 +60,8 @@ fn commits(repo: &Repo, call: &Record) -> Answer<Vec<Version>> {
     Ok(ids.into_iter().map(Version::Commit).collect())
 }
 
-/// The file as it would stand had only git changed it: as it is after the call, without what is
-/// new to its earlier text and to each of the `versions` that git could have brought.
+/// The file as it would be if only git had changed it. That is the text after the call, without the
+/// lines that are in neither its earlier text nor any of git's `versions`.
 pub fn with_gits_part(file: &Watched, versions: &[Content], wording: &Wording) -> Answer<Content> {
     let mut known = Vec::new();
     for version in versions.iter().chain([&file.before]) {

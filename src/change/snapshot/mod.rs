@@ -45,13 +45,13 @@ pub struct CallSite<'a> {
 }
 
 pub struct CallSnapshot {
-    /// Where the call was taken to run.
+    /// The working directory that the hook assumed for the call.
     pub cwd: Option<PathBuf>,
     pub files: Vec<FileSnapshot>,
     pub unseen: Vec<Unseen>,
-    /// The ids of what was saved of the work that it destroyed.
+    /// The ids of the saved copies of work that the call destroyed.
     pub losses: Vec<String>,
-    /// The call's end was seen too.
+    /// The hook also saw the call end, so the snapshot has both halves.
     pub finished: bool,
 }
 
@@ -68,7 +68,7 @@ pub struct FileSnapshot {
 }
 
 impl FileSnapshot {
-    /// `None` when any of its content is lost.
+    /// Loads an entry's contents. Returns `None` if any of them is missing from the state.
     fn load(entry: record::Entry, session: &Session, budget: &mut Budget) -> Option<Self> {
         let mut is_whole = true;
         let mut load = |saved: SavedContent| {
@@ -89,7 +89,8 @@ impl FileSnapshot {
         is_whole.then_some(file)
     }
 
-    /// Once a linked worktree is removed, its lines can only live on in the main checkout.
+    /// The path at which the file is now. If its linked worktree was removed, that is the path in
+    /// the main checkout.
     pub fn place_now(&self) -> PathBuf {
         let main = self.twin.as_deref().and_then(git::root_of);
         let is_worktree_gone = git::root_of(&self.path).is_none_or(|root| Some(root) == main);

@@ -1,4 +1,4 @@
-//! Where the files that a command reads came from, as far as earlier calls of the session made them.
+//! Remembers where files came from, for later commands of the session that read them.
 
 use std::io;
 use std::path::Path;
@@ -9,14 +9,15 @@ use super::CallSite;
 use crate::base::disk;
 use crate::shell::Earlier;
 
-/// The kinds of record that this keeps in a session.
+/// The kinds of session record that this module stores.
 const WRITTEN: &str = "written";
 const BORROWED: &str = "borrowed";
 
 #[derive(Serialize, Deserialize)]
 enum Borrowed {
     Always,
-    /// Within the turn of this prompt, the snapshots say whose each of its lines is.
+    /// The file counts as not the agent's, except in the turn of this prompt, whose snapshots show
+    /// who wrote each line.
     ExceptIn(Option<String>),
 }
 
@@ -25,7 +26,8 @@ fn key(path: &Path) -> String {
 }
 
 impl CallSite<'_> {
-    /// The turn spells this file out, so it is read when the turn runs it.
+    /// Notes that the turn wrote this file's whole text. If the turn runs the file, it is analysed
+    /// as a script.
     pub(super) fn note_written(&self, file: &Path) -> io::Result<()> {
         match self.prompt {
             Some(prompt) => self.session.save(WRITTEN, &key(file), &prompt),
@@ -33,12 +35,12 @@ impl CallSite<'_> {
         }
     }
 
-    /// The file or the folder is filled with what the agent did not write.
+    /// Notes that a file or a folder is filled with content that the agent did not write.
     pub(super) fn note_borrowed(&self, path: &Path) -> io::Result<()> {
         self.session.save(BORROWED, &key(path), &Borrowed::Always)
     }
 
-    /// The file gets a copy of one of the project's.
+    /// Notes that a file receives a copy of one of the project's files.
     pub(super) fn note_set_aside(&self, file: &Path) -> io::Result<()> {
         let borrowed = Borrowed::ExceptIn(self.prompt.map(str::to_owned));
         self.session.save(BORROWED, &key(file), &borrowed)

@@ -48,20 +48,21 @@ impl SavedContent {
 #[serde(default)]
 pub struct Record {
     pub entries: Vec<Entry>,
-    /// Where the call was taken to run.
+    /// The working directory that the hook assumed for the call.
     pub cwd: Option<OsString>,
     pub areas: Vec<WatchedArea>,
     /// The commits that git may bring content from. `None` when git leaves the files alone.
     pub revisions: Option<Vec<String>>,
     /// For each repository, how often its HEAD had moved when the call began.
     pub head_moves: BTreeMap<String, usize>,
-    /// The words that the command may insert, and those by which it picks files and lines.
+    /// The words that the command may insert. `sought` holds those by which it selects files and
+    /// lines.
     pub words: Vec<u32>,
     pub sought: Vocabulary,
     /// Folders and files that were past the limits.
     pub skipped: Vec<OsString>,
     pub failures: Vec<Failure>,
-    /// The ids of what was saved of the work that the call destroyed.
+    /// The ids of the saved copies of work that the call destroyed.
     pub losses: Vec<String>,
     pub finished: bool,
 }
@@ -87,24 +88,25 @@ pub struct Entry {
     pub path: OsString,
     /// In a linked worktree, the same file of the main checkout.
     pub twin: Option<OsString>,
-    /// `None` for a file that is ignored or outside any project, and so is never copied. Once the
-    /// call has ended, these two differ only in what is certain to be the call's.
+    /// The file before and after the call. Once the call has ended, the two differ only in changes
+    /// that are certainly the call's. Both are `None` for a file that is ignored or outside any
+    /// project.
     pub before: Option<SavedContent>,
     pub after: Option<SavedContent>,
-    /// The same two, differing also in what may be the call's.
+    /// The file before and after the call, including lines of uncertain authorship.
     pub doubt: Option<[SavedContent; 2]>,
-    /// The file as the call found it, if the call passed it on or git overwrote it.
+    /// The file as the call found it, if the call used it as a source or git overwrote it.
     pub found: Option<SavedContent>,
-    /// Its version in the index, which git may bring back during the call.
+    /// The file's version in the index, which git may restore during the call.
     pub staged: Option<SavedContent>,
     pub sources: Vec<OsString>,
     pub reach: Reach,
-    /// Nothing of its earlier content is left after the call, unless it is among its sources.
+    /// The call replaces the file's whole content, unless the file is also one of its sources.
     pub replaced: bool,
-    /// The command removes it by name.
+    /// The command removes the file by name.
     pub removed: bool,
     pub is_source: bool,
-    /// Git may throw its uncommitted changes away.
+    /// Git may throw away the file's uncommitted changes.
     pub is_at_risk: bool,
 }
 
@@ -137,7 +139,8 @@ pub struct WatchedArea {
     pub uncopied: BTreeMap<String, Option<String>>,
 }
 
-/// The files of an area that git does not vouch for.
+/// The files of an area that differ from HEAD or are untracked. Outside a repository, that is all
+/// of them.
 pub fn dirty_files(area: &Area, place: &Place) -> Answer<Vec<PathBuf>> {
     let most = crate::base::limits::WATCHED_FILES;
     let mut files = match &place.repo {

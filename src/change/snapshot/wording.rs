@@ -1,5 +1,6 @@
-//! Telling a command's own writing from another's by its words: a line that it wrote is made of
-//! words that it spelled, read or removed.
+//! Tells a command's own edits from concurrent ones by their words. A line that the command wrote
+//! consists of words that are in its text, in the files that it read, or in the lines that it
+//! removed.
 
 use std::collections::HashSet;
 
@@ -14,11 +15,12 @@ use crate::change::lines::{self, Comparison, Hunk};
 use crate::lang::markers;
 use crate::shell::Reach;
 
-/// A shorter word ties nothing to a command: it is an option, an extension or a mode.
+/// A word that is shorter than this is not distinctive. It may be an option, an extension or a
+/// mode.
 const TELLING_LENGTH: usize = 3;
 /// A longer word is not searched for a substitution inside it.
 const LONGEST_WORD: usize = 40;
-/// So many of a hunk's old words are tried as the origin of a new one.
+/// At most this many of a hunk's old words are tried as the origin of a new word.
 const ORIGINS: usize = 40;
 
 /// A set of words. They are hashed, since a command may hold a secret.
@@ -42,17 +44,17 @@ fn words_of(text: &str) -> Vec<String> {
 }
 
 impl Vocabulary {
-    /// What the texts of commands and scripts can spell.
+    /// The words that the given commands and scripts can write.
     pub fn of_commands(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut vocabulary = Self::default();
         for text in texts {
             let text = text.as_ref();
             vocabulary.add(text);
-            // The letter or the digit of an escape is no part of the next word.
+            // In `\nword`, the letter of the escape is not part of the word.
             for after_escape in text.split('\\').skip(1) {
                 vocabulary.add_first(after_escape.get(1..).unwrap_or_default());
             }
-            // Nor are sed's commands `a`, `i` and `c`, which need no space before their text.
+            // Likewise, sed's commands `a`, `i` and `c` need no space before their text.
             for part in text.split(|letter: char| letter.is_numeric() || "\n$/;{".contains(letter))
             {
                 let rest = part.strip_prefix(['a', 'i', 'c']).unwrap_or_default();
@@ -109,9 +111,9 @@ impl From<Vocabulary> for Vec<u32> {
 
 /// The words of one call.
 pub struct Wording {
-    /// Those that it spelled itself.
+    /// The words in the call's own text.
     pub spelled: Vocabulary,
-    /// Those of its sources, and of the lines that went while it ran.
+    /// The words in the call's source files, and in the lines that were removed while it ran.
     passed_on: Vocabulary,
     sought: Vocabulary,
 }
@@ -151,7 +153,7 @@ impl Wording {
         self.sought.tells_of(name) || self.sought.tells_of(&content.text().unwrap_or_default())
     }
 
-    /// `start` with those of its differences to the file on disk that the call's words account for.
+    /// Applies to `start` only those changes on disk that the call's words account for.
     pub fn own_part(&self, start: &Content, file: &Watched, reach: Reach) -> Content {
         let name = file.path().to_string_lossy();
         let stem = path::name(&name).split('.').next().unwrap_or_default();
@@ -221,8 +223,8 @@ impl Wording {
                 .iter()
                 .any(|word| !old_words.contains(word))
         };
-        // Fitting words are no proof by themselves. The command must name the file, or else account
-        // for the whole hunk, and have brought a word to it or searched for one that went.
+        // Matching words alone are not proof. The command must name the file. Otherwise it must
+        // account for the whole hunk, and have either added a word or searched for a removed one.
         let is_tied = match own.len() == added.len() {
             true => is_named || gains_words() || self.sought.tells_of(&removed),
             false => is_named && own.iter().any(|line| lines::is_significant(line)),
@@ -234,7 +236,7 @@ impl Wording {
 pub struct Explained {
     /// The new text without the hunks that are accounted for.
     pub undone: String,
-    /// Those are all of them.
+    /// Every hunk is accounted for.
     pub is_whole: bool,
 }
 
@@ -251,7 +253,7 @@ pub fn explained(base: &str, after: &str, inserted: &str, sought: &str) -> Expla
         .collect();
     let (mut undone, mut copied, mut is_whole) = (String::new(), 0, true);
     for (hunk, gain) in change.hunks.iter().zip(&gains) {
-        // Of two like insertions, one may be the user's.
+        // If two insertions have the same words, one of them may be the user's.
         let has_twin =
             hunk.old.is_empty() && gains.iter().filter(|&other| other == gain).count() > 1;
         if gain.is_empty() || has_twin || !gain.iter().all(|word| words.has(word)) {

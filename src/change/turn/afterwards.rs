@@ -28,7 +28,7 @@ pub struct Afterwards {
 /// A file that a past turn wrote.
 pub struct PastFile<'a> {
     pub path: &'a Path,
-    /// From the root of its project.
+    /// The file's path from the root of its project.
     pub name: String,
     pub writes: &'a [FileWrite],
     /// When the turn began, in milliseconds since 1970.
@@ -69,7 +69,8 @@ impl Afterwards {
         (end, resolved)
     }
 
-    /// A copy counts only if every patch of the turn fits it at the very lines that it names.
+    /// Rebuilds the turn's steps from a backup or a commit. A copy is used only if every patch fits
+    /// it at exactly the recorded lines.
     fn rebuilt_from_copies(&mut self, file: &PastFile) -> Option<Resolved> {
         let edits = patches(file.writes)?;
         for copy in self.copies(file) {

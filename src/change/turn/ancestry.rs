@@ -40,8 +40,8 @@ impl Reading<'_> {
         origins
     }
 
-    /// The name under which the file's earlier texts count. A file that the turn moved had them
-    /// at its old place, where its imports and importers still worked.
+    /// The path that the file had before the turn. A moved file's old text is judged at its old
+    /// path, where its imports still resolved.
     pub(super) fn former_name(&self, path: &Path, place: &Place) -> String {
         for origin in self.origins(path) {
             if let Some(history) = self.histories.get(origin.file)
@@ -122,7 +122,7 @@ impl Reading<'_> {
         if texts.iter().any(|text| text.bytes().is_some()) || writes.iter().any(was_watched) {
             return texts;
         }
-        // With the origin lost, the copy as it arrived stands for it.
+        // The origin's text is not known, so use the copy as it was first written.
         let steps = self.histories[path].resolved.steps.iter();
         let arrivals = steps.filter(|step| step.call == origin.call);
         arrivals.map(|step| step.after.clone()).collect()

@@ -7,7 +7,7 @@ use super::weave::Step;
 use crate::change::Retouched;
 use crate::change::lines::{self, Comparison, Key};
 
-/// How alike a line has to stay to be the same one, retouched.
+/// A changed line that is at least this similar counts as the same line, retouched.
 const RETOUCHED: f64 = 0.6;
 
 /// The line above another, or the one below it.
@@ -40,7 +40,7 @@ struct Written {
 /// What became of the turn's lines that others seem to have replaced.
 #[derive(Default)]
 pub struct Fate {
-    /// The indexes of those that are back as they were.
+    /// The indexes of the lines that are back exactly as the turn wrote them.
     pub returned: HashSet<usize>,
     pub retouched: Vec<Retouched>,
 }

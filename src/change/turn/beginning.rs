@@ -41,7 +41,7 @@ impl<'a> Beginning<'a> {
         (stored != Content::Absent || !self.is_older(path)).then_some(stored)
     }
 
-    /// The files that git had below `folder`, from there.
+    /// The files that git had below `folder`, relative to that folder.
     pub fn files_in(&self, place: &Place, folder: &Path) -> Vec<String> {
         let (name, Some(repo)) = (place.relative(folder), &place.repo) else {
             return Vec::new();
@@ -49,7 +49,7 @@ impl<'a> Beginning<'a> {
         let Ok(Some(version)) = self.version(repo) else {
             return Vec::new();
         };
-        // A file needs no listing of the whole project.
+        // If `folder` is really a file, skip listing the whole project.
         if repo.file_id(&version, &name).is_ok_and(|id| id.is_some()) {
             return Vec::new();
         }
@@ -110,7 +110,7 @@ impl<'a> Beginning<'a> {
     }
 }
 
-/// In milliseconds since 1970.
+/// The file's creation time, in milliseconds since 1970.
 fn creation_time(path: &Path) -> Option<i64> {
     let created = path.metadata().ok()?.created().ok()?;
     Some(created.duration_since(UNIX_EPOCH).ok()?.as_millis() as i64)

@@ -25,7 +25,8 @@ impl Reading<'_> {
         let Some(place) = self.written_place(path) else {
             return disk::read_through_link(path);
         };
-        // Nothing is known of an ignored file or one outside, and its new text must not count.
+        // The earlier text of an ignored or outside file is unknown. Its new text must not judge
+        // the turn that wrote it.
         let Some(history) = self.histories.get(place.as_path()) else {
             return Content::Absent;
         };

@@ -11,7 +11,7 @@ struct Fuzz {
 }
 
 const EXACT: Fuzz = Fuzz { above: 0, below: 0 };
-/// In the order of trying.
+/// The amounts of fuzz to try, in order.
 const FUZZ: [Fuzz; 5] = [
     EXACT,
     Fuzz { above: 1, below: 1 },
@@ -36,7 +36,7 @@ enum Fate {
 
 struct Row {
     fate: Fate,
-    /// With its ending.
+    /// The line's text, with its ending.
     text: String,
 }
 
@@ -95,14 +95,14 @@ pub fn undo(edit: &Edit, text: &str) -> Option<String> {
     }
 }
 
-/// The text after `edits`, if the patch of each fits at the very lines that it names.
+/// The text after `edits`, if each patch fits at exactly the recorded lines.
 pub fn redo_in_place(edits: &[&Edit], text: &str) -> Option<String> {
     edits.iter().try_fold(text.to_owned(), |text, edit| {
         is_in_place(edit, &text, Direction::Forwards).then(|| apply(edit, &text))?
     })
 }
 
-/// The same backwards.
+/// The text before `edits`, if each patch fits at exactly the recorded lines.
 pub fn undo_in_place(edits: &[&Edit], text: &str) -> Option<String> {
     edits.iter().rev().try_fold(text.to_owned(), |text, edit| {
         is_in_place(edit, &text, Direction::Backwards).then(|| undo(edit, &text))?
@@ -207,7 +207,7 @@ fn locate<'r>(
         .take(fuzz.below)
         .count();
     let rows = &rows[above..rows.len() - below];
-    // With no telling context, an older line that reads the same could be taken for the edit's.
+    // Without distinctive context, an older identical line could be mistaken for the edited one.
     if fuzz != EXACT
         && !rows
             .iter()

@@ -87,7 +87,7 @@ fn read(
         drafts: BTreeMap::new(),
     };
     let is_past = afterwards.is_some();
-    // Whoever writes a transcript by hand vouches for it.
+    // A hand-written transcript is trusted, so its doubtful writes count as certain.
     let mut proven = reading(if turn.is_recorded {
         Certainty::Proven
     } else {
@@ -150,7 +150,7 @@ struct Reading<'a> {
     beginning: &'a Beginning<'a>,
     certainty: Certainty,
     histories: BTreeMap<&'a Path, History>,
-    /// By their roots.
+    /// The change to each project, by the project's root.
     drafts: BTreeMap<PathBuf, Draft>,
 }
 
@@ -162,7 +162,8 @@ impl Reading<'_> {
                 log::debug!("{}: skipped, since it is in no project", path.display());
                 continue;
             };
-            // A snapshot holds no ignored file, so only the others need asking about.
+            // Snapshots never hold ignored files, so git is asked only about files without a
+            // snapshot.
             let has_snapshot = writes.iter().any(|write| {
                 matches!(
                     write.evidence,
@@ -209,7 +210,8 @@ impl Reading<'_> {
         }
     }
 
-    /// For a replay: the file with its writes, less those that a later git command of the turn undid.
+    /// In a replay, returns the file with its writes, and skips those that a later git command of
+    /// the turn undid.
     fn past_file<'p>(
         &self,
         path: &'p Path,
@@ -270,7 +272,8 @@ impl Reading<'_> {
         }))
     }
 
-    /// Why a file is not reviewed whose edit the turn committed, and then switched away from.
+    /// Explains why a file is not reviewed if the turn committed its edit and then switched to
+    /// another branch.
     fn left_on_a_branch(&self, name: &str, history: &History) -> Option<Unknown> {
         let repo = history
             .place

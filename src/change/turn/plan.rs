@@ -1,4 +1,4 @@
-//! From a turn's calls to what is known about each file that they wrote.
+//! Lists, for each file that a turn wrote, the calls that wrote it and the evidence for each write.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -20,22 +20,23 @@ use crate::turn::{Action, Call, Command, Edit, Operation, Outcome, Turn};
 
 /// One call's write to one file.
 pub struct FileWrite {
-    /// The call's place in the turn.
+    /// The index of the call in the turn.
     pub call: usize,
     pub evidence: Evidence,
     /// Files whose content may have ended up in this one.
     pub sources: Vec<PathBuf>,
     /// Nothing of the file's earlier content is left.
     pub replaces: bool,
-    /// The file as the call found it, if the call passed it on or git overwrote it.
+    /// The file as the call found it, if the call used it as a source or git overwrote it.
     pub found: Option<Content>,
-    /// A hook saw its call begin and never end, so it may have been denied.
+    /// A hook saw the call begin but never end, so the user may have denied it.
     pub may_not_have_run: bool,
 }
 
 pub enum Evidence {
     Snapshot(Step),
-    /// A snapshot of which a part may be someone else's: without that part, and with it.
+    /// A snapshot that may include someone else's edits. The first step leaves those out, and the
+    /// second includes them.
     Doubted(Step, Step),
     Transcript(Recorded),
     /// The file is not one that is reviewed.
@@ -48,7 +49,7 @@ pub struct Recorded {
     pub author: Author,
     /// The first half of a snapshot, if there is one.
     pub before: Option<Content>,
-    /// The patterns and literals of its command.
+    /// The patterns and literals in the command that made the write.
     pub sought: Rc<str>,
 }
 
@@ -72,14 +73,15 @@ pub struct Plan {
     pub files: BTreeMap<PathBuf, Vec<FileWrite>>,
     /// Where commands may have written more than `files` shows.
     pub gaps: Vec<Unseen>,
-    /// The ids of what was saved of the work that the turn destroyed.
+    /// The ids of the saved copies of work that the turn destroyed.
     pub losses: Vec<String>,
     pub undone: Undone,
-    /// The place in the turn of the last call that stages or commits.
+    /// The index of the last call that stages or commits.
     pub last_staging: Option<usize>,
     pub commits: usize,
     pub decisions: BTreeSet<Decision>,
-    /// The files that the turn spelled out, which it may then run, and those that it filled from git.
+    /// The files whose whole text the turn wrote, which it may then run as scripts. `from_git`
+    /// lists the files that it filled from git.
     scripts: HashMap<PathBuf, String>,
     borrowed: HashSet<PathBuf>,
     /// For each file, the id of the last call with a snapshot of it.
@@ -118,7 +120,7 @@ impl FileWrite {
         }
     }
 
-    /// Its step, if that is all there is to know about it.
+    /// The write's step, if it comes from a snapshot and involves no other file.
     fn plain_step(&mut self) -> Option<&mut Step> {
         match &mut self.evidence {
             Evidence::Snapshot(step) if self.sources.is_empty() && self.found.is_none() => {
@@ -138,7 +140,7 @@ impl Earlier for Plan {
 
     fn is_borrowed(&self, file: &Path) -> bool {
         let file = disk::locate(file);
-        // With no snapshot, nothing says that a patch from before the turn did not come from git.
+        // Without a snapshot, a patch file from before the turn may have come from git.
         let is_patch = file
             .extension()
             .is_some_and(|extension| extension == "patch" || extension == "diff");
@@ -181,7 +183,8 @@ impl Plan {
         plan
     }
 
-    /// That of a command is useless if the hook took it to run in another folder.
+    /// Loads the call's snapshot. Drops a command's snapshot if the hook assumed the wrong working
+    /// directory.
     fn usable_snapshot(
         &mut self,
         turn: &Turn,
@@ -202,7 +205,8 @@ impl Plan {
         self.gaps.push(Unseen { path, reason });
     }
 
-    /// A step that goes on from the last one joins it, so that many edits cost no more than one.
+    /// Adds a write. A step that continues the previous one is merged with it, so that many edits
+    /// cost no more than one.
     pub fn add(&mut self, path: PathBuf, mut write: FileWrite) {
         let source = match write.evidence {
             Evidence::Transcript(_) => "the transcript",
@@ -222,9 +226,9 @@ impl Plan {
         }
     }
 
-    /// Notes `call` as the last writer of a file, and returns what an earlier one that had not ended
-    /// when `call` began has left there. A client may announce
-    /// all the calls of a reply before it runs any, and a snapshot's first half is then out of date.
+    /// Notes `call` as the last writer of a file. If the previous writer had not ended when `call`
+    /// began, returns the text that it left. A client may announce all the calls of a reply before
+    /// it runs any, which makes the first half of a snapshot stale.
     fn take_over_file(&mut self, call: &Call, path: &Path) -> Option<Content> {
         let last_writer = self
             .last_writers
@@ -283,7 +287,8 @@ impl Plan {
             .snapshot
             .as_ref()
             .is_some_and(|snapshot| snapshot.finished);
-        // Any error of a command looks like a refusal, unless its end was seen.
+        // In a transcript, a failed command looks the same as a refused one. Only a finished
+        // snapshot shows that it ran.
         if placed.call.outcome == Outcome::Refused && !has_ended {
             log::debug!("call {}: refused", placed.index + 1);
             return;

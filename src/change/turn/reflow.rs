@@ -34,7 +34,7 @@ pub struct Group {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Essence {
     text: Vec<u8>,
-    /// How many more brackets it opens than it closes.
+    /// The number of brackets that the line opens, minus those that it closes.
     depth: isize,
     is_blank: bool,
 }

@@ -12,12 +12,12 @@ use crate::turn::{Edit, Operation, Original};
 #[derive(Default)]
 pub struct Resolved {
     pub steps: Vec<Step>,
-    /// Texts that arrived as a whole by a copy.
+    /// The texts that a copy wrote into the file as a whole.
     pub copies: Vec<Content>,
     pub gap: Option<Gap>,
-    /// Some write has no step.
+    /// The step of at least one write could not be reconstructed.
     has_hole: bool,
-    /// Something was left out that may be the turn's.
+    /// Some change that may be the turn's was left out.
     pub has_doubt: bool,
 }
 
@@ -35,7 +35,7 @@ pub enum Gap {
     Hidden,
     /// What the file held before a write was not kept.
     NoSnapshot,
-    /// It could not be read.
+    /// The file's earlier content could not be read.
     Unreadable(Unknown),
 }
 
@@ -72,20 +72,22 @@ impl Resolved {
     }
 }
 
-/// The file when the turn began, as far as git knows. `None` when git's version is not that.
+/// Returns the file as it was when the turn began. Returns `None` if git's version cannot be that
+/// text.
 pub type Base<'a> = &'a dyn Fn() -> Option<Content>;
 
 /// What the walk backwards learns about one write.
 enum Traced {
     Step(Step),
-    /// Only what the file held some time after it, if that.
+    /// The write could not be undone. Only a later text of the file is known, if any.
     Later(Option<Content>),
-    /// It goes on from the write before it, whose step includes it.
+    /// The write continues the previous one, and was merged into that one's step.
     Joined,
 }
 
 impl Traced {
-    /// Makes this a part of `earlier` if it goes on from there, so that many edits cost no more than one.
+    /// Merges this step into `earlier` if it continues from there, so that many edits cost no more
+    /// than one.
     fn join(&mut self, earlier: &mut Step) {
         if let Self::Step(step) = self
             && step.before == earlier.after
@@ -164,7 +166,8 @@ impl Resolver<'_> {
                     Traced::Step(step)
                 }
                 None if write.replaces => Traced::Later(later.take()),
-                // Edits with a place of their own can still be undone across one that is left in.
+                // Earlier edits at other places in the file can still be undone, although this one
+                // could not.
                 None => Traced::Later(later.clone()),
             });
         }
@@ -215,7 +218,8 @@ impl Resolver<'_> {
         let known = recorded.before.as_ref().or(previous).cloned();
         let is_guessed = known.is_none();
         let before = known.or_else(self.base);
-        // Git lacks the uncommitted lines that a command's whole text may only repeat.
+        // The command may have rewritten the file with uncommitted lines that it already had, which
+        // git cannot show.
         if is_guessed
             && self.certainty == Certainty::Proven
             && recorded.is_whole_text_of_command()
@@ -274,7 +278,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// Takes for the write's own those differences to `later` that its text accounts for.
+    /// Attributes to the write those differences from `later` that its inserted text accounts for.
     fn explain(
         &mut self,
         call: usize,
@@ -306,7 +310,7 @@ impl Resolver<'_> {
     }
 }
 
-/// With LF endings. A file that is not there is empty.
+/// The content as text with LF endings. An absent file is empty.
 fn text(content: &Content) -> Option<String> {
     match content {
         Content::Unreadable(_) => None,
@@ -314,7 +318,8 @@ fn text(content: &Content) -> Option<String> {
     }
 }
 
-/// `new` with the line endings of `model`, and its very bytes if they say the same.
+/// `new` with the line endings of `model`. If the two texts are equal, returns `model`'s exact
+/// bytes.
 fn styled_like(model: &Content, new: &str) -> Content {
     let Some(old) = model.text() else {
         return Content::Bytes(new.into());
@@ -370,12 +375,13 @@ pub fn as_far_as_edited(edit: &Edit, snapshot: Step) -> Step {
     }
 }
 
-/// A client that corrupts a file's encoding changes all but this.
+/// The ASCII characters of the content, which survive even if a client corrupts the file's
+/// encoding.
 fn ascii(content: &Content) -> Option<String> {
     Some(text(content)?.replace(|c: char| !c.is_ascii(), ""))
 }
 
-/// Whether something of a step is to be seen in a later version.
+/// Whether any part of a step's change is still visible in a later version.
 fn survives(step: &Step, later: &Content) -> bool {
     let (Some(old), Some(new), Some(now)) = (text(&step.before), text(&step.after), text(later))
     else {

@@ -1,4 +1,4 @@
-//! The writes of a command that has no whole snapshot, as far as its text shows them.
+//! Derives a command's writes from its text, for a command without a complete snapshot.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,8 @@ use crate::project::places::Places;
 use crate::shell::{Effects, Write, WriteKind};
 use crate::turn::{Edit, Operation, Original, Outcome};
 
-/// `sought` has the patterns and literals of its command.
+/// Builds a write that rests on the transcript. `sought` has the patterns and literals of its
+/// command.
 fn recorded(
     call: usize,
     edit: Edit,
@@ -82,7 +83,8 @@ impl Plan {
                     .map(|file| disk::locate(file))
                     .collect(),
                 replaces: write.kind.replaces(),
-                // The text of a command that still runs shows that it has begun. A missing file does not.
+                // For a background command, its text in the file proves that it has begun. A
+                // missing file proves nothing.
                 may_not_have_run: never_ended
                     && (!in_background || write.kind == WriteKind::Remove),
                 ..recorded(placed.index, edit, author, before, &sought)
@@ -140,7 +142,8 @@ impl Plan {
             return (copy, Author::Shell);
         };
         if let Original::Text(original) = &edit.original {
-            // An edited file keeps its age when it moves, but its new name is still new.
+            // A moved file keeps its creation time, so state explicitly that the new path did not
+            // exist.
             copy.original = Original::Absent;
             if let Some(text) = edits::apply(edit, &edits::with_lf(original)) {
                 copy.operation = Operation::Write(text);

@@ -14,7 +14,7 @@ use crate::lang::Source;
 /// What one call made of a file.
 #[derive(Clone)]
 pub struct Step {
-    /// The call's place in the turn.
+    /// The index of the call in the turn.
     pub call: usize,
     pub before: Content,
     pub after: Content,
@@ -102,8 +102,8 @@ pub fn change(path: &str, steps: &[Step], end: &Content) -> Answer<Option<FileCh
     among_others(path, runs, source(end, path)?, &Authored::by(steps))
 }
 
-/// The stretches that lead to a file's text, and the series of them that someone has undone. A
-/// stash or a checkout undoes them only for a while.
+/// The stretches that lead to the file's current text, and those that someone has undone. Undone
+/// ones are kept, since a stash or a checkout may bring them back.
 #[derive(Default)]
 struct Lineage<'a> {
     current: Vec<Stretch<'a>>,
@@ -125,7 +125,8 @@ impl<'a> Lineage<'a> {
         }
     }
 
-    /// Follows whoever made `text` of the file since the last step.
+    /// Updates the lineage when the file is found to hold `text`. Someone may have undone or
+    /// restored the turn's edits since the last step.
     fn go_on_at(&mut self, text: &Content) {
         let ends_there =
             |series: &Vec<Stretch>| series.last().is_some_and(|last| last.after == text);
@@ -201,7 +202,8 @@ fn among_others(
         file.status = Status::Created;
     }
     if !fate.returned.is_empty() {
-        // No real version lacks just the turn's lines.
+        // Git restored some of the turn's lines, so no real version differs from the end in only
+        // those lines.
         runs.clear();
     }
     file.runs = runs;
@@ -285,7 +287,8 @@ fn push_as_the_turns<'a>(result: &mut Vec<Line<'a>>, old: &[Line<'a>], new: &[&'
     }));
 }
 
-/// What someone rewrites becomes theirs. What a formatter only lays out anew keeps its owner.
+/// Applies someone else's edit. Lines that they rewrite become theirs, and lines that are only
+/// reformatted keep their owner.
 fn edited_by_another<'a>(woven: Vec<Line<'a>>, mut text: &[&'a str]) -> Vec<Line<'a>> {
     let present: Vec<_> = woven.iter().filter_map(|line| line.new).collect();
     let mut rest = woven.into_iter().peekable();
@@ -311,7 +314,7 @@ struct OthersEdit<'a> {
     lines: Vec<Line<'a>>,
     /// The places in `lines` of those that the edit wrote.
     written: Vec<usize>,
-    /// The turn's imports that the edit took from their places.
+    /// The turn's imports that the edit removed, and may have put back in sorted order.
     displaced: Tally,
 }
 
@@ -336,7 +339,8 @@ impl<'a> OthersEdit<'a> {
         let is_turns = match old {
             // New blank lines set the turn's lines apart from their neighbours.
             [] => is_before_turns || self.lines.last().is_some_and(Line::is_turns),
-            // The line that the turn removed from a list cannot come back without the comma above it.
+            // If a formatter drops the comma above a list item that the turn removed, the old text
+            // needs both back.
             [.., last] if is_before_turns && loses_comma(last, new) => true,
             _ => old.iter().any(Line::is_turns),
         };

@@ -2,7 +2,7 @@
 
 use super::Bracket;
 
-/// How one language differs from the others.
+/// What the lexer needs to know about one language.
 pub struct Lexicon {
     pub has_preprocessor: bool,
     /// Skips a literal of a form that only this language has, if one starts here, and says whether
@@ -18,7 +18,7 @@ pub(super) enum Branch {
     None,
 }
 
-/// An `#if` that is still open. Both fields count brackets.
+/// An `#if` that is still open. Both fields are indexes into the list of brackets.
 struct Condition {
     start: usize,
     end_of_first_branch: Option<usize>,
@@ -154,7 +154,7 @@ impl<'s> Lexer<'s> {
     }
 
     fn close(&mut self, condition: &Condition) {
-        // An include guard is no choice between branches.
+        // An include guard is always taken, so its brackets are kept.
         let is_guard = condition.start == 0 && self.conditions.is_empty();
         match (self.branch, condition.end_of_first_branch) {
             (Branch::First, Some(end)) => self.brackets.truncate(end),

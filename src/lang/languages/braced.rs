@@ -1,4 +1,5 @@
-//! Languages with no parser here whose brackets can still be told from their literals.
+//! Languages that have no parser here, but whose brackets a lexer can tell from their strings and
+//! comments.
 
 use super::unparsed::SLASH_COMMENTS;
 use crate::base::text::{listed, mentions};
@@ -32,7 +33,7 @@ pub static PHP: Language = Language {
     name: "php",
     recognition: with_extensions("php"),
     breakage: Some(|old, new, _| {
-        // The text around the code, and in a here-document, follows no rules.
+        // HTML around the code, and the text of a here-document, may hold any brackets.
         let is_all_code = new.text.starts_with("<?php") && !mentions(&new.text, &["?>", "<<<"]);
         Ok(breakage::by_lexer_alone(old, new, &lexicon(skip_hash_comment)).filter(|_| is_all_code))
     }),
@@ -59,7 +60,7 @@ fn skip_address(lexer: &mut Lexer) -> Option<bool> {
 }
 
 fn skip_hash_comment(lexer: &mut Lexer) -> Option<bool> {
-    // A command, or a string whose code holds a string, is not followed.
+    // Give up at a backtick command, or at an interpolation that contains another string.
     let mut inside = lexer.rest().split(|&byte| byte == b'"');
     let opens_code =
         |text: &[u8]| text.windows(2).any(|pair| pair == b"{$") && text.ends_with(b"[");
@@ -75,11 +76,11 @@ fn skip_hash_comment(lexer: &mut Lexer) -> Option<bool> {
     Some(is_comment)
 }
 
-/// A string may hold code, which may hold strings.
+/// Skips a string, whose interpolations may contain further strings.
 fn skip_string(lexer: &mut Lexer) -> Option<bool> {
     match lexer.rest() {
         [b'#', b'"' | b'#' | b'/', ..] => return None,
-        // A slash that divides nothing starts one of Swift's regular expressions.
+        // A slash that follows no operand starts one of Swift's regular expressions.
         [b'/', ..] if !follows_operand(lexer.before()) => return None,
         [b'`', ..] => lexer.skip_past(1, b"`")?,
         [b'"', b'"', b'"', ..] => skip_raw_string(lexer)?,
@@ -92,7 +93,8 @@ fn skip_string(lexer: &mut Lexer) -> Option<bool> {
     Some(true)
 }
 
-/// `None` also when code inside it holds another.
+/// Skips a triple-quoted string. Returns `None` if it does not end, or if an interpolation contains
+/// another such string.
 fn skip_raw_string(lexer: &mut Lexer) -> Option<()> {
     let start = lexer.before().len();
     lexer.skip_past(3, b"\"\"\"")?;

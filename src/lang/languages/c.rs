@@ -24,7 +24,7 @@ pub static C: Language = Language {
     grammar: Some(GRAMMAR),
     regions: regions::by_grammar,
     exact_parser: None,
-    // The grammars reject too much valid code to be worth a warning.
+    // The C and C++ grammars reject so much valid code that their errors are not even warnings.
     breakage: Some(|old, new, _| Ok(breakage::by_brackets(old, new, &LEXICON))),
     redefinitions: None,
     embedded: None,
@@ -122,7 +122,7 @@ fn skip_own_literal(lexer: &mut Lexer) -> Option<bool> {
     Some(true)
 }
 
-/// A quote inside a number separates its digits.
+/// Whether `text` ends in a number. A quote after it is then a digit separator, as in `1'000`.
 fn ends_in_number(text: &[u8]) -> bool {
     const LONGEST_NUMBER: usize = 64;
     let backwards = text.iter().rev().take(LONGEST_NUMBER);

@@ -87,7 +87,8 @@ fn title(source: &Source, function: &Function) -> Option<Title> {
     annotation.is_match(&header).then(|| Title::of(function))
 }
 
-/// A failed assertion is no `Exception`.
+/// Whether a `try` swallows a failed assertion. In Java that is an `Error`, so `catch (Exception
+/// e)` does not.
 fn cannot_fail(source: &Source, node: Node) -> bool {
     testing::drops_failure(source, node, |handler| !handler.contains("Exception"))
 }

@@ -64,7 +64,7 @@ pub(super) fn facts(source: &Source) -> Facts {
         scope: String::new(),
         facts: &mut facts,
     };
-    // The text is valid, so an error here is only the depth or a number that is out of range.
+    // The text is valid JSON, so only the nesting depth or a huge number can cause an error here.
     keys.deserialize(&mut serde_json::Deserializer::from_str(text))
         .ok();
     facts
@@ -93,7 +93,8 @@ fn breakage_of_new_file(new: &Source, error: &ParseError) -> Option<Breakage> {
     Some(rejected_unless_for_comments(new, error))
 }
 
-/// Many readers allow comments, and only some of them are known.
+/// Comments alone only warn, since many readers of JSON allow them and only some of those are
+/// known.
 fn rejected_unless_for_comments(new: &Source, error: &ParseError) -> Breakage {
     let has_comments = new
         .lines()

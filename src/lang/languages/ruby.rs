@@ -141,7 +141,7 @@ static TESTS: Tests = Tests {
     cannot_fail: |_, _| false,
 };
 
-/// The first definition can live on under another name.
+/// Whether an `alias` between the two definitions may keep the first one under another name.
 fn is_aliased(source: &Source, duplicate: &Duplicate) -> bool {
     (duplicate.first_line..duplicate.line).any(|line| source.line(line).contains("alias"))
 }

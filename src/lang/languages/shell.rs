@@ -56,7 +56,8 @@ pub(super) static SHELLCHECK_OFF: Directive = Directive {
 };
 
 fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Option<Breakage>> {
-    // With no tree it is too deep for any parser, and is reported as such.
+    // A file without a tree is too large or too deep for any parser. The review reports it as not
+    // checked.
     let is_too_deep = old
         .into_iter()
         .chain([new])
@@ -87,7 +88,8 @@ fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Op
         .or_else(|| breakage::by_curly_quotes(old, new, re!(r"^\s*\w+=(\xE2\x80[\x98\x9C\x9D])"))))
 }
 
-/// Each parser lacks some of the language, so both have to reject the file.
+/// Reports a file that both shell parsers reject. One alone is not proof, since each lacks some of
+/// the language.
 fn rejected(old: Option<&Source>, new: &Source) -> Option<Breakage> {
     let Err(Failure::Rejected(line)) = shell_syntax::parse(&new.text.replace('\r', "")) else {
         return None;

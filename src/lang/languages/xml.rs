@@ -29,7 +29,7 @@ pub static XML: Language = Language {
 
 fn facts(source: &Source) -> Facts {
     let text = source.text.trim_start();
-    // The parser knows no parameter entities.
+    // The parser does not support parameter entities.
     let is_other_format =
         !text.starts_with('<') || !source.is_unicode() || text.contains("<!ENTITY %");
     match error_in(text) {
@@ -54,7 +54,8 @@ fn facts(source: &Source) -> Facts {
     }
 }
 
-/// Entities and prefixes may be declared in another file.
+/// The parser's error. Unknown entities and prefixes are allowed, since another file may declare
+/// them.
 fn error_in(text: &str) -> Option<Error> {
     let options = ParsingOptions {
         allow_dtd: true,

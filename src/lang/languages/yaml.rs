@@ -82,7 +82,7 @@ fn facts(source: &Source) -> Facts {
             *key = Some(name.into_owned());
         }
     }
-    // Conda keeps one of the lines that end in a selector.
+    // In a conda recipe, repeated keys with a `# [selector]` are alternatives.
     facts
         .duplicates
         .retain(|repeated| !source.line(repeated.line).contains("# ["));
@@ -132,7 +132,8 @@ fn parsed_regions(source: &Source) -> Option<Vec<Span>> {
     Some(spans)
 }
 
-/// The parser's span of a quoted scalar runs on over a comment that follows it.
+/// The length of the quoted scalar that starts `text`. The parser's own span also includes a
+/// following comment.
 fn quoted_length(text: &str) -> usize {
     let quoted = re!(r#"(?s)^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')"#);
     quoted.first(text).map_or(text.len(), str::len)

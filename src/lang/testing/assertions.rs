@@ -1,4 +1,4 @@
-//! What a test checks.
+//! Finds the assertions of a test, and decides whether they can fail.
 
 use std::collections::HashSet;
 
@@ -8,15 +8,15 @@ use crate::base::ascii::{Ascii, re};
 use crate::base::text::{listed, words};
 use crate::lang::{Feature, Source, tree};
 
-/// The words of an assertion that are not what it is about.
+/// The words that assertion frameworks use, as opposed to the names that a test checks.
 const VOCABULARY: &str = "self this t s expect assert Assert require should Should to be is eq equal equals ok true \
     True Equal AreEqual IsTrue That Is Pass pass truthy strictEqual deepEqual deepStrictEqual isTrue isEqualTo be_truthy";
 
 #[derive(Default)]
 pub struct Assertions {
-    /// How many can fail.
+    /// The number of assertions that can fail.
     pub real: usize,
-    /// The line of the first that cannot.
+    /// The line of the first assertion that is always true.
     pub always_true: Option<usize>,
     /// Every other function that the test calls, any of which may hold assertions.
     pub calls: HashSet<String>,
@@ -88,7 +88,7 @@ impl Assertions {
             }
             false
         });
-        // Some assertions are no calls: a property in a chain, or a macro's inside.
+        // Some assertions are not call nodes, such as a property in a chain or code inside a macro.
         if found.real == 0
             && found.always_true.is_none()
             && !has_idle
@@ -98,7 +98,8 @@ impl Assertions {
             found.real = 1;
         }
         found.calls = calls(source, body);
-        // Where its assertions are known to be idle, the framework's own calls are no helpers.
+        // If the assertions are known not to fail, the framework's own functions must not count as
+        // helpers.
         if found.always_true.is_some() || has_idle {
             found.calls.retain(|name| !is_vocabulary(name));
         }
@@ -127,7 +128,7 @@ pub fn drops_failure(source: &Source, node: Node<'_>, catches: fn(&str) -> bool)
     is_dropped
 }
 
-/// The same, where a failed assertion is an exception like any other.
+/// Like [`drops_failure`], for languages in which a failed assertion is an ordinary exception.
 pub fn drops_any_failure(source: &Source, node: Node<'_>) -> bool {
     drops_failure(source, node, |_| true)
 }
@@ -147,7 +148,8 @@ fn only_wraps_assertions(source: &Source, call: Node<'_>) -> bool {
     !is_assertion(opening) && arguments.is_some_and(|list| asserts(source, list))
 }
 
-/// `code` has its strings blanked, and `text` has them.
+/// Whether an assertion cannot fail. `code` is the assertion with its strings blanked, and `text`
+/// keeps them.
 fn is_always_true(code: &str, text: &str) -> bool {
     let passes_anyway =
         re!(r"(?:\bor True|\|\| *true)(?:[\s),;]*$|,)|^(?:Assert\.Pass|t\.pass)\(|^assert\s*$");
@@ -175,7 +177,8 @@ fn asserts_constant(code: &str) -> bool {
 
 fn compares_with_itself(code: &str, text: &str) -> bool {
     let mut calls = re!(r"(\w+)\(").all(code);
-    // A matcher follows a bracket; `name.toLowerCase()` is another value.
+    // A matcher such as `.toBe` follows a bracket. After a name, `.toLowerCase()` gives a different
+    // value.
     let converts = re!(r"[\w\]]\.to[A-Z]").is_match(code);
     let tokens = operands(text);
     let (one, other) = tokens.split_at(tokens.len() / 2);
@@ -185,7 +188,8 @@ fn compares_with_itself(code: &str, text: &str) -> bool {
         && calls.all(|(_, name)| is_vocabulary(name))
 }
 
-/// The tokens of an assertion, without those that only frame what it is about.
+/// The tokens of the values that an assertion checks, without the framework's words and
+/// punctuation.
 fn operands(text: &str) -> Vec<&str> {
     let tokens: Vec<_> = re!(r"\w+|[^\w\s]")
         .all(text)

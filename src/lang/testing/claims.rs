@@ -1,4 +1,4 @@
-//! How much an assertion on one line pins down.
+//! Measures how strict an assertion on one line is.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ const LOOSE_WORDS: &str = "not None null nil undefined or and len length isinsta
     is_empty NotNil NotNull NotEmpty NotZero IsNotNull";
 
 pub struct Claim<'t> {
-    /// The names in it that are not the framework's.
+    /// The names in the assertion, without the framework's own words.
     names: HashSet<&'t str>,
     strength: Strength,
 }
@@ -27,7 +27,7 @@ enum Strength {
 impl<'t> Claim<'t> {
     /// `None` for a line that asserts nothing, or something that is neither exact nor loose.
     pub fn in_line(line: &'t str) -> Option<Self> {
-        // Linters take a comparison with `true` out, which loosens nothing that matters.
+        // Linters remove `== true`, and that does not weaken a test.
         if !is_assertion(line) || re!(r"==\s*(?:True|true)\b").is_match(line) {
             return None;
         }
@@ -58,7 +58,7 @@ impl<'t> Claim<'t> {
         })
     }
 
-    /// Whether it is exact, and about all that `other` is about.
+    /// Whether this claim is exact, and mentions every name that `other` does.
     pub fn is_exact_about(&self, other: &Self) -> bool {
         self.strength == Strength::Exact
             && !other.names.is_empty()

@@ -23,20 +23,21 @@ use crate::base::text::{mentions, words};
 
 /// How a language's tests are written.
 pub struct Tests {
-    /// The cheap test: a file with tests holds one of these.
+    /// A prefilter: every file with tests contains one of these texts.
     pub hints: &'static [&'static str],
-    /// Where those are ordinary words too, a file needs a test's path or one of these as well.
+    /// Set if the hints are also ordinary words. A file then also needs a test's path, or one of
+    /// these texts.
     pub frameworks: Option<&'static [&'static str]>,
-    /// The cheap test: a line that declares a test holds one of these.
+    /// A prefilter: every line that declares a test contains one of these texts.
     pub declaration_hints: &'static [&'static str],
-    /// Names a function that is a test.
+    /// Returns the title of a function if that function is a test.
     pub declared: Option<fn(&Source, &Function) -> Option<Title>>,
     /// For tests that are calls with a title and a function.
     pub called: Option<Calls>,
-    /// The text from which on a file of the product holds only its tests.
+    /// The text that starts the test module inside a source file, such as Rust's `#[cfg(test)]`.
     pub module_mark: Option<&'static str>,
     pub skips: Skips,
-    /// What keeps every other test from running.
+    /// The marks that focus one test and so keep the others from running.
     pub focus: Option<Marks>,
     /// The kinds of node that an assertion can be.
     pub assertion_nodes: &'static str,
@@ -46,7 +47,7 @@ pub struct Tests {
 
 pub struct Title {
     pub name: String,
-    /// The name with those of its classes or suites.
+    /// The name, qualified with the names of the enclosing classes or suites.
     pub path: String,
 }
 
@@ -61,18 +62,18 @@ impl Title {
 
 pub struct Test<'s> {
     pub name: String,
-    /// The name with those of its classes or suites.
+    /// The name, qualified with the names of the enclosing classes or suites.
     pub path: String,
     pub line: usize,
-    /// All of its text.
+    /// The test's whole text, including its header.
     pub text: &'s str,
     pub range: Range<usize>,
     pub body: Node<'s>,
-    /// The line that keeps it from running, or from failing, whatever the conditions.
+    /// The line that unconditionally skips the test or expects it to fail.
     pub skip: Option<usize>,
 }
 
-/// The language's forms, if the file passes the cheap test for holding any.
+/// The description of the language's tests, if the file may contain any.
 pub fn forms(source: &Source) -> Option<&'static Tests> {
     let tests = source.language.tests?;
     let is_in_context =
@@ -116,7 +117,7 @@ fn declared<'s>(source: &'s Source, forms: &Tests) -> Vec<Test<'s>> {
     tests
 }
 
-/// Whether a line is in a test's file, or in the tests at the end of another.
+/// Whether a line is in a test file, or in the test module at the end of a source file.
 pub fn is_test_code(source: &Source, line: usize) -> bool {
     let above = &source.text[..source.line_range(line).start];
     let mark = source.language.tests.and_then(|tests| tests.module_mark);
@@ -147,14 +148,14 @@ impl Test<'_> {
         &self.text[self.header().len()..self.body.end_byte() - self.range.start]
     }
 
-    /// The words of its body, which tell it from others when its name changes.
+    /// The words of the test's body, which identify the test after a rename.
     fn body_words(&self) -> String {
         words(self.body_text()).collect::<Vec<_>>().join(" ")
     }
 }
 
-/// For each of the `new` tests, the `old` one that it was: by its whole name, else by its own
-/// name, else by its body.
+/// Matches each of the `new` tests to the `old` test that it was: by qualified name, then by bare
+/// name, then by body.
 pub fn pair<'a, 's>(old: &'a [Test<'s>], new: &[Test]) -> Vec<Option<&'a Test<'s>>> {
     let mut paired = vec![None; new.len()];
     let mut is_taken = vec![false; old.len()];

@@ -1,4 +1,4 @@
-//! What keeps a test from running, or from failing, whatever the conditions.
+//! Finds what unconditionally skips a test or expects it to fail.
 
 use std::ops::Range;
 
@@ -10,11 +10,11 @@ use crate::lang::functions::{Function, statements};
 use crate::lang::marks::Marks;
 use crate::lang::{Region, Source, tree};
 
-/// A longer statement is no skip, and need not be read.
+/// A statement that is longer than this cannot be a skip, and is not examined.
 const LONGEST_SKIP: usize = 600;
 
 pub struct Skips {
-    /// The cheap test: a line with a skip holds one of these, in lower case.
+    /// A prefilter: in lower case, every line with a skip contains one of these texts.
     pub hints: &'static [&'static str],
     /// Matches in decorators, attributes, or the call that declares a test or a suite.
     pub header: &'static Ascii,
@@ -22,7 +22,7 @@ pub struct Skips {
     pub condition: Option<&'static Ascii>,
     /// Matches a whole statement, with its strings blanked.
     pub statement: Option<&'static Ascii>,
-    /// A line at the margin that skips all the tests of its file.
+    /// An unindented line that skips all the tests of its file.
     pub file: Option<Marks>,
 }
 

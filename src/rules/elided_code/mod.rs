@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
     check: Check::Text(check),
 };
 
-/// The cheap test: each placeholder holds one of these.
+/// A prefilter: every placeholder comment contains one of these texts.
 const HINTS: &[&str] = &[
     "...",
     "…",
@@ -47,7 +47,7 @@ const HINTS: &[&str] = &[
     "other ",
 ];
 
-/// A longer comment explains something.
+/// A comment that is longer than this is an explanation, and not a placeholder.
 const LONGEST_PLACEHOLDER: usize = 200;
 
 fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
@@ -72,8 +72,8 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         let Replacement { removed, written } = replacement(file, line);
         let stands_alone = !lines::is_significant(&text[..start])
             || text[..start].trim_end().ends_with(['{', '.']);
-        // With no dots, it can as well be the heading of the code that took the old code's place,
-        // or of a spread that copies the other fields.
+        // A comment without dots may be a heading for the code that replaced the old code, or for a
+        // spread that copies the other fields.
         if removed > 0
             && (written >= removed || mentions(text, &["fields", "properties", "props"]))
             && !mentions(text, &["...", "…"])
@@ -124,7 +124,7 @@ fn is_in_prose(source: &Source, line: usize) -> bool {
     let in_block = source.region(line, 0) == Region::Comment && source.line(line).starts_with(' ');
     let continues =
         |other| is_comment_line(other) && source.comments(other).all(|it| wording(it).is_none());
-    // A sentence that began on the line above goes on here.
+    // The comment continues a sentence from the line above.
     let is_running_on = continues(line - 1)
         && !source.line(line - 1).trim_end().ends_with(['.', ':'])
         && !mentions(text, &["...", "…"]);
@@ -192,7 +192,7 @@ fn replacement(file: &FileChange, line: usize) -> Replacement {
         .filter(|at| is_code(new, at + 1))
         .map(|at| new.line(at + 1))
         .collect();
-    // A line that was edited is still there.
+    // A line that was only edited does not count as removed.
     let survives = |at: &usize| {
         written
             .iter()

@@ -1,8 +1,8 @@
-//! Whether the words of a comment say that code is left out.
+//! Decides from the words of a comment whether it says that code was left out.
 
 use crate::base::text::{listed, mentions, words};
 
-/// Words for a piece of a file.
+/// Words for a part of a file.
 const PARTS: &str = "code implementation implementations logic method methods function functions class classes \
     file content contents import imports test tests case cases field fields property properties props member \
     members route routes handler handlers component components body setup config configuration setting \
@@ -10,32 +10,33 @@ const PARTS: &str = "code implementation implementations logic method methods fu
     html template section sections step steps job jobs service services entry entries option options \
     validation helper helpers endpoint endpoints type types struct impl variants arms dependencies lines \
     block blocks everything initialization exports hooks constants interface";
-/// Words that point at what was there.
+/// Words that refer to the earlier content.
 const OLD: &str = "rest remainder remaining existing previous original other unchanged same prior";
-/// Words that say it is still there, or is left out.
+/// Words which say that the earlier content is kept or left out.
 const KEPT: &str =
     "unchanged unmodified untouched omitted truncated elided same intact brevity preserved";
-/// Words that join the others without adding a thought.
+/// Filler words, which carry no meaning of their own.
 const GLUE: &str = "the of a all and or is are as it its this that these your my our for in to above below here \
     goes go remain remains stay stays keep kept left else continue continues follows follow exactly was no \
     change changes needed from on with etc insert put more not shown still version before";
 
-/// Words that give a reason or a condition, which a placeholder has no need of.
+/// Words that give a reason or a condition. Placeholders do not use them.
 const REASONING: &str = "must should because so when if since unless but we";
 const MOST_WORDS: usize = 14;
 
 #[derive(PartialEq)]
 pub enum Wording {
-    /// Says that code is left out.
+    /// The comment says that code was left out.
     Placeholder,
-    /// Could as well describe the code below it, so it counts only when nothing took the code's place.
+    /// The comment could also describe the code below it. It counts only if no code replaced the
+    /// removed code.
     Ambiguous,
 }
 
 struct Phrase<'t> {
     /// The comment without its marks, in lower case.
     text: &'t str,
-    /// The same up to any list of the things that are left out.
+    /// `text` up to a bracket or a colon, which may start a list of the omitted things.
     lead: &'t str,
     words: Vec<&'t str>,
     /// How many of the words are in none of the lists above.
@@ -98,7 +99,7 @@ impl<'t> Phrase<'t> {
         self.words.iter().take(3).any(|word| listed(OLD, word))
     }
 
-    /// "Validation omitted: the caller does it" goes on with a sentence, and not with a list.
+    /// Whether the comment gives an explanation, as in "Validation omitted: the caller does it".
     fn explains(&self) -> bool {
         let (_, rest) = self.text.split_once(": ").unwrap_or_default();
         let goes_on = words(rest).count() > 3 && !rest.contains(',') && !self.has_dots();
@@ -128,7 +129,7 @@ impl<'t> Phrase<'t> {
     fn is_ambiguous(&self) -> bool {
         let (is_kept, points_back) = (self.says_kept(), self.points_back());
         if self.has_dots() {
-            // In any language and any words, dots around a few of them stand for something.
+            // A few words between two ellipses are a placeholder in any language.
             let is_framed = self.text.starts_with(['.', '…']) && self.text.ends_with(['.', '…']);
             return points_back && self.other_words <= 3 || is_framed && self.words.len() <= 6;
         }

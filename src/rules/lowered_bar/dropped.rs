@@ -1,4 +1,4 @@
-//! A command that tested or linted, and is gone with nothing in its place.
+//! Finds a test or lint command that was removed and not replaced.
 
 use super::FIX;
 use crate::change::{ChangeSet, FileChange};
@@ -15,7 +15,7 @@ pub fn command(file: &FileChange, old: &Source, new: &Source, change: &ChangeSet
     }
     let (had, has) = (tools_of(old), tools_of(new));
     let (line, tool) = gone.into_iter().find(|(_, tool)| !has.contains(tool))?;
-    // Whatever else the change makes a script or a workflow run may stand in its place.
+    // Any new command in a script or a workflow may be the replacement.
     for other in &change.files {
         let known: &[&str] = if other.path == file.path { &had } else { &[] };
         if commands::runs_the_checks(&other.path) && adds_work(other, known) {

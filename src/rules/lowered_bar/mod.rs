@@ -32,7 +32,7 @@ pub static RULE: Rule = Rule {
     check: Check::Project(check),
 };
 
-/// How the names of checkers' configs start, after any dot.
+/// The starts of the file names of checkers' configs, without a leading dot.
 const CONFIGS: &str = "tsconfig jsconfig eslint biome oxlintrc jest vitest vite.config next.config pyproject.toml \
     setup.cfg tox.ini mypy.ini pytest.ini ruff.toml flake8 pylintrc pyrightconfig coveragerc golangci Cargo.toml nycrc c8rc";
 const FIX: &str = "restore it, and fix what it reports";
@@ -65,7 +65,7 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     Ok(hits)
 }
 
-/// A line of a config, in any of their syntaxes.
+/// A key and its value in a config file of any syntax.
 struct Setting<'t> {
     key: &'t str,
     value: &'t str,
@@ -85,7 +85,7 @@ impl<'t> Setting<'t> {
             .collect()
     }
 
-    /// What it means to go from the `earlier` value, if the replaced lines had one, to this.
+    /// Returns a message if this value is laxer than the `earlier` value on the replaced lines.
     fn lowered_from(&self, earlier: Option<&str>) -> Option<String> {
         let (key, value) = (self.key, self.value.to_lowercase());
         let earlier = earlier.map(str::to_lowercase);
@@ -150,7 +150,8 @@ fn lowered_setting(file: &FileChange, new: &Source, line: usize) -> Option<Strin
     })
 }
 
-/// With its line goes all that `strict` switched on, unless the config now has it from elsewhere.
+/// Reports a removed `strict: true`, unless the config may now inherit the setting or has it in
+/// another form.
 fn dropped_strictness(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
     let is_strict =
         |setting: &Setting| setting.key == "strict" && setting.value.eq_ignore_ascii_case("true");
@@ -214,13 +215,15 @@ fn ignores_rule(list: &str, entry: &str) -> bool {
     }
 }
 
-/// A rule that comes in with a newly selected family was never enforced.
+/// Whether the change also selects more rules. Ignoring one of those does not lower the bar, since
+/// it was never enforced.
 fn selects_more(file: &FileChange, new: &Source) -> bool {
     let mut written = file.fresh_lines();
     written.any(|(line, _)| new.list_at(line).ends_with("select"))
 }
 
-/// An argument of a call in some script is no setting, unless it is an object of settings.
+/// Cuts off the arguments of a function call, which are not settings unless they are an object
+/// literal.
 fn without_call_arguments(code: &str) -> &str {
     match code.split_once('(') {
         Some((before, _)) if !code.contains("({") => before,

@@ -10,19 +10,20 @@ use crate::lang::modules::files_above;
 
 /// How many configs are followed through `extends` and `references`.
 const MOST_CONFIGS: usize = 8;
-/// In a config that is extended, this stands for the folder of the one that extends it.
+/// In a base config, this variable stands for the folder of the config that extends it.
 const OWN_FOLDER: &str = "${configDir}/";
 
-/// Every path in it starts at the project's root.
+/// The import aliases that apply to one file. All paths start at the project's root.
 #[derive(Default)]
 pub struct Aliases {
     /// Each pattern with its substitutes. Both may hold one star.
     paths: Vec<(String, Vec<String>)>,
     base: Option<String>,
     roots: Vec<String>,
-    /// A module's file may have another name than its import says.
+    /// The config sets `moduleSuffixes`, so a module's file name may differ from the name in its
+    /// import.
     pub has_suffixes: bool,
-    /// The config is that of an outer package, so a bundler of this one may have other aliases.
+    /// The config belongs to an outer package, so this package's bundler may define other aliases.
     pub is_borrowed: bool,
 }
 
@@ -72,7 +73,8 @@ impl Aliases {
         self.roots
             .extend(roots.filter_map(|root| path::resolve(folder, root)));
         for (pattern, substitutes) in options["paths"].as_object().into_iter().flatten() {
-            // Their base may be in the config of a package, which is not read.
+            // `baseUrl` may be set in a config from an installed package, which is not read. Try
+            // both starts.
             let starts = [self.base.as_deref().unwrap_or(folder), folder];
             let places = strings(substitutes)
                 .into_iter()
@@ -88,7 +90,8 @@ impl Aliases {
         let mut matches = Vec::new();
         for (pattern, substitutes) in &self.paths {
             let star = match pattern.split_once('*') {
-                // A lone star only adds places to look in.
+                // The pattern `*` matches every import, so it does not prove that an import is an
+                // alias.
                 Some(("", _)) => None,
                 Some((start, end)) => target
                     .strip_prefix(start)

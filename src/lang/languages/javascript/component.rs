@@ -20,7 +20,8 @@ pub static COMPONENT: Language = Language {
     ..MARKUP
 };
 
-/// Other rules ask the script itself, but a search for importers finds the file.
+/// Gives the component its script's imports. Other rules review the script itself, but a search for
+/// importers finds the component's file.
 fn imports(file: &Source) -> Facts {
     let script = scripts(file);
     Facts {
@@ -29,7 +30,7 @@ fn imports(file: &Source) -> Facts {
     }
 }
 
-/// The file with nothing left of it but its scripts, each on its own lines.
+/// The component's scripts as one source. Everything else is removed, and line numbers are kept.
 fn scripts(file: &Source) -> Option<Embedded> {
     let blocks = re!(r#"(?ms)^<script(?:\s(?:"[^"]*"|'[^']*'|[^"'>])*)?>.*?</script>"#);
     let (mut code, mut language, mut copied) = (String::new(), &JAVASCRIPT, 0);
@@ -39,7 +40,7 @@ fn scripts(file: &Source) -> Option<Embedded> {
         }
         let tag = re!(r#"^<(?:"[^"]*"|'[^']*'|[^"'>])*>"#).first(block)?;
         language = match re!(r#"\b(?:lang|type)=["']?([\w/+]+)"#).first(tag) {
-            // A scaffold fills the tag in, so nothing says where it ends.
+            // The tag contains a template expression, so its end cannot be found.
             _ if tag.contains("<%") => return None,
             Some("tsx") => &TSX,
             Some(name) if mentions(name, &["ts", "typescript"]) => &TYPESCRIPT,

@@ -71,7 +71,8 @@ fn broken(source: &Source, error: &OxcDiagnostic) -> Facts {
     )
 }
 
-/// Whether it is a script inside a component, which its compiler completes.
+/// Whether the source is the script of a Vue or Svelte component, to which the compiler adds
+/// declarations.
 fn is_embedded(source: &Source) -> bool {
     listed("vue svelte", path::extension(&source.path))
 }
@@ -244,7 +245,7 @@ impl<'a> Visit<'a> for Walker<'_> {
         walk::walk_jsx_element_name(self, it);
     }
 
-    /// `typeof name` is how code asks whether a name exists.
+    /// Skips `typeof name`, which is how code checks whether a name exists.
     fn visit_unary_expression(&mut self, it: &ast::UnaryExpression<'a>) {
         if !(it.operator.is_typeof() && matches!(it.argument, Expression::Identifier(_))) {
             walk::walk_unary_expression(self, it);
@@ -301,7 +302,8 @@ impl<'a> Visit<'a> for Walker<'_> {
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
             });
-        // With attributes, it is not loaded as the script that it may be.
+        // With import attributes, the target is not loaded as a script, so its exports do not
+        // matter.
         self.import(
             &it.source,
             names.filter(|_| it.with_clause.is_none()).collect(),

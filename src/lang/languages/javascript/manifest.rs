@@ -38,7 +38,7 @@ pub fn package_of(target: &str) -> (&str, &str) {
         .map_or((target, ""), |(at, _)| (&target[..at], &target[at + 1..]))
 }
 
-/// The version at which the importer's package takes that of `target` from a registry.
+/// The registry version of `target`'s package that the importer's `package.json` asks for.
 pub fn wanted_version(importer: &str, target: &str, files: &dyn Files) -> Answer<Option<String>> {
     let (name, _) = package_of(target);
     let manifests = files_above(importer, "package.json", files)?;
@@ -98,7 +98,7 @@ pub fn is_undeclared(importer: &str, import: &Import, files: &dyn Files) -> Answ
         return Ok(false);
     }
     for folder in path::folders_above(importer) {
-        // A folder of that name is what a bundler's alias would lead to.
+        // A bundler's alias may lead to a folder with the package's name.
         let places = [
             format!("node_modules/{name}"),
             name.trim_start_matches('@').to_owned(),
@@ -112,7 +112,7 @@ pub fn is_undeclared(importer: &str, import: &Import, files: &dyn Files) -> Answ
             }
         }
     }
-    // What other files name already, some tool provides.
+    // If unchanged files already import the package, some tool must provide it.
     let scope = name.split('/').next().unwrap_or(name);
     let texts = [format!("'{scope}"), format!("\"{scope}")]
         .map(|start| ["'", "\"", "/"].map(|end| format!("{start}{end}")));

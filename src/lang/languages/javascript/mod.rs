@@ -225,7 +225,7 @@ fn unless_ambient(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<O
     Ok((!is_ambient).then(|| Breakage::rejected(error)))
 }
 
-/// `debugger` is also a name that a property can have.
+/// Whether the match is a `debugger` statement, and not a property with that name.
 fn is_statement(source: &Source, found: &Match) -> bool {
     let at = source.line_range(found.line).start + found.column;
     let word = source
@@ -243,7 +243,7 @@ fn switches_linter_off(source: &Source, line: usize) -> bool {
 
 fn is_focus(source: &Source, found: &Match) -> bool {
     if found.lead().is_empty() && found.name.starts_with(['.', 'o']) {
-        // It goes on from the call above it.
+        // The match continues a call that starts on an earlier line.
         let outer = (1..found.line)
             .rev()
             .map(|line| source.line(line))

@@ -1,4 +1,4 @@
-//! Which file an import of a script means.
+//! Resolves a JavaScript or TypeScript import to a file.
 
 use super::aliases::Aliases;
 use super::{manifest, workspace};
@@ -27,7 +27,7 @@ pub static MODULES: Modules = Modules {
 const SCRIPTS: &str = "ts tsx d.ts js jsx mts cts mjs cjs";
 /// What a bundler puts between a module's name and its extension.
 const VARIANTS: &str = "ios android native web browser node server client macos windows d";
-/// The extensions of files that are never what an import with no extension means.
+/// An import without an extension never means a file with one of these extensions.
 const COMPANIONS: &str = "md txt snap bak orig rej map";
 
 fn is_step(part: &str) -> bool {
@@ -53,7 +53,7 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
     if let Some(found) = best_of(import, &places, files)? {
         return Ok(found);
     }
-    // An alias that leads nowhere gives way to a package of that name, and so may a base folder.
+    // If an alias or `baseUrl` leads to no file, a declared package of that name is used instead.
     let is_declared = !is_relative && manifest::declares(importer, target, files)?;
     let under_base = aliases
         .under_base(target)
@@ -101,7 +101,7 @@ fn may_be_generated(target: &str) -> bool {
         || parts.any(|part| part.starts_with('.') && !is_step(part) || part == "version")
 }
 
-/// Whether a `declare module` describes it, for some plugin to supply.
+/// Whether a `declare module` statement describes `target`, which a plugin then supplies.
 fn is_ambient(target: &str, files: &dyn Files) -> Answer<bool> {
     let forms = ['"', '\''].map(|quote| format!("declare module {quote}{target}{quote}"));
     for holder in files.mentioning(&forms, &["ts"])? {
@@ -126,7 +126,7 @@ fn unanswered(import: &Import, place: &str, files: &dyn Files) -> Answer<Resolut
     modules::unanswered(import, place, &candidates, files)
 }
 
-/// `None` when nothing answers to `place`.
+/// Resolves `place` as a file or as a folder with an index. Returns `None` if neither exists.
 fn module_at(import: &Import, place: &str, files: &dyn Files) -> Answer<Option<Resolution>> {
     let endings = || SCRIPTS.split(' ');
     let as_file = [place.to_owned()].into_iter().chain(compiled_from(place));
@@ -160,7 +160,7 @@ fn module_at(import: &Import, place: &str, files: &dyn Files) -> Answer<Option<R
     }))
 }
 
-/// TypeScript is imported under the name that it will have.
+/// The TypeScript sources that `place` may be compiled from. An import of `./a.js` can mean `a.ts`.
 fn compiled_from(place: &str) -> Vec<String> {
     let (base, extension) = place.rsplit_once('.').unwrap_or_default();
     let sources = match extension {
@@ -217,14 +217,14 @@ fn is_variant_of_asset(entry: &str, asset: &str) -> bool {
 }
 
 fn lacking_in(module: &str, import: &Import, files: &dyn Files) -> Answer<Vec<String>> {
-    // By these names a bundler's loader takes a module, and gives it other exports.
+    // Bundlers load files with such names through a plugin, which changes their exports.
     let is_loaded = mentions(path::name(module), &[".data.", ".worker."]);
     let is_script = listed(SCRIPTS, path::extension(module)) && !is_loaded;
     let source = if is_script { files.read(module)? } else { None };
     let Some(source) = source.filter(|source| !role::is_generated(source)) else {
         return Ok(Vec::new());
     };
-    // The cheap test spares the parser nearly every module.
+    // This prefilter finds nearly every export without parsing the module.
     let is_declared = |name: &String| {
         let mut exporting = source
             .text

@@ -32,7 +32,7 @@ const AMBIENT: &str = "Deno React JSX NodeJS Express Record Partial Required Rea
     AsyncIterable AsyncIterator IterableIterator AsyncIterableIterator Generator AsyncGenerator \
     Disposable AsyncDisposable PropertyKey RequestInit RequestInfo ResponseInit BodyInit \
     HeadersInit ErrorOptions";
-/// The same for whole families of types.
+/// The prefixes of whole families of such types.
 const AMBIENT_PREFIXES: &[&str] = &[
     "HTML",
     "SVG",
@@ -44,7 +44,7 @@ const AMBIENT_PREFIXES: &[&str] = &[
 /// Files and packages of the tools that import names by themselves.
 const AUTO_IMPORTS: &str = "nuxt.config.ts nuxt.config.js nitro.config.ts auto-imports.d.ts";
 const AUTO_IMPORTERS: &[&str] = &["auto-import", "\"nuxt\"", "\"nitro", "\"wxt\"", "\"@nuxt/"];
-/// Those with no extension that a search would find.
+/// Linter configs that a search by extension would miss.
 const LINTER_CONFIGS: &str = ".eslintrc .eslintrc.yml .eslintrc.yaml .jshintrc package.json";
 const SHARING_EXTENSIONS: &[&str] = &[
     "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "html", "json", "erb", "ejs", "hbs", "php",
@@ -228,7 +228,7 @@ fn is_in(environments: &[&str], name: &str) -> bool {
     sets.any(|set| set.contains_key(name))
 }
 
-/// The first use of each unbound name that no runtime gives in that way.
+/// The first use of each unbound name that is not a global of a known runtime.
 fn faults(source: &Source) -> Vec<Use> {
     let mut seen = HashSet::new();
     let uses = source.facts().unbound.iter();
@@ -239,7 +239,7 @@ fn faults(source: &Source) -> Vec<Use> {
 
 fn is_global(Use { name, usage, .. }: &Use) -> bool {
     match usage {
-        // A browser's classes are no components.
+        // A browser class such as `Text` cannot be used as a component.
         Usage::Component => false,
         Usage::Type => {
             is_in(RUNTIMES, name)
@@ -277,7 +277,7 @@ fn was_bound(old: &Source, name: &str) -> bool {
         })
 }
 
-/// For the linter, or by one of Svelte's reactive statements.
+/// Whether a `/* global */` comment or one of Svelte's reactive statements declares the name.
 fn declares_global(source: &Source, name: &str) -> bool {
     let mut declarations = re!(r"/\*\s*globals?\s([^*]*)|\$: *([\w$]+) *=").all(&source.text);
     declarations.any(|(_, names)| has_word(names, name))

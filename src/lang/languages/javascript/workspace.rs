@@ -25,14 +25,16 @@ pub fn place_of(importer: &str, target: &str, files: &dyn Files) -> Answer<Optio
         if wanted.is_some_and(|version| manifest["version"] != version) {
             return Ok(None);
         }
-        // Its folder leads nowhere certain.
+        // Without a single entry file, fall back to the package's folder, which resolves as
+        // unknown.
         let entry = entry_of(&manifest, inside).and_then(|entry| path::resolve(&folder, entry));
         return Ok(Some(entry.unwrap_or(folder)));
     }
     Ok(None)
 }
 
-/// The file for the path `inside` a package. With several, which one counts depends on the tool.
+/// The entry file for the path `inside` a package. Returns `None` if there are several, since tools
+/// choose differently.
 fn entry_of<'m>(manifest: &'m Value, inside: &'m str) -> Option<&'m str> {
     let exports = &manifest["exports"];
     let key = format!("./{inside}");

@@ -61,7 +61,7 @@ impl Walker<'_> {
         self.visit_body(otherwise);
     }
 
-    /// What it runs over is evaluated outside it.
+    /// Visits a comprehension. Python evaluates its first iterable in the enclosing scope.
     fn comprehension(&mut self, scope: Scope, loops: &[Comprehension], items: &[&Expr]) {
         for source in loops.iter().take(1) {
             self.visit_expr(&source.iter);
@@ -124,7 +124,8 @@ impl Context<'_> {
     }
 }
 
-/// Where an answer would need the file's bindings, it is the one that raises no error.
+/// Where an answer would need the file's bindings, these methods give the answer that raises no
+/// error.
 impl SemanticSyntaxContext for Context<'_> {
     fn future_annotations_or_stub(&self) -> bool {
         false

@@ -32,7 +32,7 @@ pub fn of(source: &Source) -> Facts {
         return Facts::broken(source.line_at(error.range.start().to_usize()), error);
     }
     let mut facts = scopes::resolve(source, parsed.suite());
-    // Cells redefine things as a matter of course.
+    // Redefining a name in a later cell is normal.
     if dialect != PySourceType::Ipynb {
         duplicates(source, parsed.suite(), "", &mut facts);
     }
@@ -53,7 +53,7 @@ fn duplicates(source: &Source, block: &[Stmt], scope: &str, facts: &mut Facts) {
         if statement.is_class_def_stmt() {
             duplicates(source, body, &format!("{scope}{name}."), facts);
         }
-        // A test is collected by its name, whatever wraps it.
+        // pytest collects a test by its name, whatever decorators it has.
         let is_test = name.starts_with("test")
             && role::is_test(&source.path)
             && !source.text.contains(&format!("@{name}."));
@@ -85,7 +85,8 @@ fn evaluated_at_once<'s>(source: &'s Source, statement: &Stmt) -> &'s str {
     range.map_or("", |range| &source.text[range.to_std_range()])
 }
 
-/// Any other decorator may register its function, as overloads, setters and routes do.
+/// Whether the decorator is known not to register its function. Overloads, setters and routes do,
+/// so their names may repeat.
 fn keeps_one_definition(decorator: &Decorator) -> bool {
     const PLAIN: &str = "staticmethod classmethod property cached_property abstractmethod override \
         dataclass cache lru_cache contextmanager fixture mark mock";

@@ -15,7 +15,7 @@ use crate::lang::suppressions::{self, Directive, Reach};
 use crate::lang::testing::{self, Skips, Tests, Title};
 use crate::lang::{Feature, Kind, Language, Source, regions};
 
-/// The minor version whose builtins and library count as given. It is past every release.
+/// The newest minor version of Python 3 whose builtins and standard library are accepted.
 const NEWEST: u8 = 15;
 
 pub static PYTHON: Language = Language {
@@ -147,7 +147,7 @@ fn title(source: &Source, function: &Function) -> Option<Title> {
     (!is_fixture && !is_local).then(|| Title::of(function))
 }
 
-/// A bare name may be the file's own function.
+/// Whether the match calls the debugger, and not a function of the same name that the file defines.
 fn is_breakpoint(source: &Source, found: &Match) -> bool {
     match found.name {
         "breakpoint" => {

@@ -1,4 +1,4 @@
-//! Which file a Python import means.
+//! Resolves a Python import to a file.
 
 use ruff_python_stdlib::sys::is_known_standard_library;
 
@@ -11,9 +11,9 @@ use crate::lang::facts::Import;
 use crate::lang::modules::{self, Modules, Resolution};
 use crate::lang::{Files, role};
 
-/// The oldest minor version whose library counts as given.
+/// The oldest minor version of Python 3 whose standard library is accepted.
 const OLDEST: u8 = 9;
-/// The extensions of what is compiled into a module, or only describes one.
+/// The extensions of extension modules, their sources, and stubs.
 const COMPILED: &str = "pyi pyx pxd so pyd c cpp in";
 const BUILD_FILES: &str = "setup.py setup.cfg pyproject.toml meson.build CMakeLists.txt Cargo.toml";
 const REQUIREMENTS: &str =
@@ -61,7 +61,7 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
         // From outside, a package of the same name may be installed, or come first on the path.
         let is_certain =
             importer.starts_with(&format!("{start}/")) && files.exists(&index_of(&start))?;
-        // A plain folder gives way to any installed package of its name.
+        // An installed package takes precedence over a folder without `__init__.py`.
         let is_plain_folder =
             !files.exists(&format!("{start}.py"))? && !files.exists(&index_of(&start))?;
         return Ok(
@@ -88,7 +88,7 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
     })
 }
 
-/// The folders at which an absolute import may start, the nearest first. None is a package.
+/// The folders at which an absolute import may start, the nearest first. Packages are left out.
 fn roots(importer: &str, files: &dyn Files) -> Answer<Vec<String>> {
     let mut folders = Vec::new();
     for folder in path::folders_above(importer) {
@@ -109,7 +109,8 @@ fn roots(importer: &str, files: &dyn Files) -> Answer<Vec<String>> {
 
 fn is_required(importer: &str, package: &str, files: &dyn Files) -> Answer<bool> {
     let lists = modules::files_above(importer, REQUIREMENTS, files)?;
-    // A list of requirements may give a bare name. In a manifest, that is as often the project's own.
+    // A requirements file may list a bare name. In a manifest a bare name is often the project's
+    // own, so a version is required there.
     let versioned = re!(
         r#"(?m)(?:^|["'])([\w.-]+)(?:\[[\w, ]*\])? ?(?:[<>~]|==|= ?(?:\{ ?version ?= ?)?"[\^~>*\d])"#
     );
@@ -123,7 +124,7 @@ fn is_required(importer: &str, package: &str, files: &dyn Files) -> Answer<bool>
     }))
 }
 
-/// The module at `place`, and what the import's names lead to in it.
+/// Resolves the module at `place`, and looks up each imported name in it.
 fn with_names(
     importer: &str,
     import: &Import,
@@ -132,7 +133,7 @@ fn with_names(
 ) -> Answer<Resolution> {
     let module = match module_at(import, place, files)? {
         Resolution::Found { mut files, .. } => files.remove(0),
-        // A folder with no file of its own has only its modules.
+        // A namespace package has no `__init__.py`, so it exports only its modules.
         Resolution::Unknown if files.list(place)?.is_some() => String::new(),
         other => return Ok(other),
     };
@@ -144,7 +145,8 @@ fn with_names(
         let exports = source
             .as_ref()
             .and_then(|source| source.facts().exports.as_ref());
-        // An import in a package's own file is what binds the name there.
+        // When `__init__.py` imports from its own package, that import binds the name, so it proves
+        // nothing.
         if module != importer && exports.is_some_and(|names| names.contains(name))
             || name.starts_with("__")
         {
@@ -173,7 +175,7 @@ fn module_at(import: &Import, place: &str, files: &dyn Files) -> Answer<Resoluti
     if let Some(file) = modules::existing(&candidates, files)?.into_iter().next() {
         return Ok(Resolution::file(file));
     }
-    // A folder that only a cache keeps alive is no module.
+    // A folder that holds nothing but `__pycache__` is not a module.
     let entries = files.list(place)?.unwrap_or_default();
     let is_folder = entries.iter().any(|entry| entry != "__pycache__");
     if is_folder
@@ -218,7 +220,8 @@ fn is_supplied(place: &str, files: &dyn Files) -> Answer<bool> {
     Ok(!files.exists(&index_of(package))? && has_another_portion(place, files)?)
 }
 
-/// A package with no `__init__.py` may go on under a sibling of any folder above it.
+/// Whether another folder provides the module. A namespace package may be spread over several
+/// source roots.
 fn has_another_portion(place: &str, files: &dyn Files) -> Answer<bool> {
     for folder in path::folders_above(path::folder(place)).filter(|folder| !folder.is_empty()) {
         let (parent, rest) = (path::folder(folder), &place[folder.len()..]);

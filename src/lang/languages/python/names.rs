@@ -13,13 +13,13 @@ use crate::lang::{Files, Source, modules, role};
 /// Names that gettext, IPython and other hosts install for every file.
 const INSTALLED: &str =
     "_ ngettext gettext pgettext npgettext N_ get_ipython dbutils spark snakemake";
-/// Names that are only given beside those of a notebook or a cluster.
+/// Names that IPython or Spark provide. They count only in a file that mentions one of those.
 const INSTALLED_IN_NOTEBOOKS: &str = "display displayHTML sc sqlContext get_config";
 const FROM_PYTHON_2: &str =
     "file buffer reload cmp execfile StandardError unicode basestring long xrange raw_input unichr";
 const LINTER_CONFIGS: &str =
     "pyproject.toml ruff.toml .ruff.toml setup.cfg tox.ini .flake8 .pylintrc";
-/// What linters call this fault.
+/// The linters' codes for an undefined name.
 const CODES: &[&str] = &["F821", "undefined-variable", "E0602"];
 // Signs of a file that runs inside a program which puts its own names in the file's scope.
 const HOSTED_NAMES: &str = "SConstruct SConscript wscript BUILD Tiltfile";
@@ -53,7 +53,8 @@ impl Names for Globals {
         let Some(old) = revision.old.filter(|_| !uses.is_empty()) else {
             return uses;
         };
-        // A file that got by with several unbound names has a host that provides them.
+        // If the file already used several unbound names, the program that runs it must provide
+        // them.
         let old_uses = old.facts().first_unbound();
         let still_unbound = old_uses
             .iter()
@@ -61,7 +62,8 @@ impl Names for Globals {
         if still_unbound.count() > 1 {
             return Vec::new();
         }
-        // One that bound names through `globals()` may have had any, so only a new use counts.
+        // If the old file used `globals()`, it may have bound any name. Only a newly written use
+        // counts then.
         if old.facts().exports.is_none() && !old.text.contains("import *") {
             uses.retain(|used| {
                 revision
@@ -126,7 +128,8 @@ fn allows(config: &Source, source: &Source, name: &str) -> bool {
             .any(|(number, line)| mentions(line, CODES) && ignores(number, line))
 }
 
-/// A name that the files beside it also get by without has a host that provides it.
+/// Drops the names that an unchanged file in the same folder also uses without binding. The program
+/// that runs those files must provide them.
 fn drop_those_of_siblings(source: &Source, uses: &mut Vec<Use>, files: &dyn Files) -> Answer<()> {
     let (folder, changed) = (path::folder(&source.path), files.changed());
     for name in files

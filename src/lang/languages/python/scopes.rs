@@ -21,7 +21,7 @@ fn is_builtin(name: &str) -> bool {
     is_dunder || is_python_builtin(name, super::NEWEST, false) || listed(ALSO_PROVIDED, name)
 }
 
-/// Whether the file hands out its table of names for more than a lookup.
+/// Whether the file may bind names through `globals()` or the like. A mere lookup does not count.
 fn may_bind_unseen(source: &Source) -> bool {
     let lookups = re!(r"globals\(\)(?:\.(?:get|items|keys|values)\(|\[[^\]\n]*\](?: *[^ =]|\n))");
     let uses = source.text.matches("globals()").count();
@@ -46,7 +46,7 @@ pub(super) fn may_change_modules(source: &Source) -> bool {
 }
 
 struct Scope<'a> {
-    /// The names that it declares `global`.
+    /// The names that the scope declares `global`.
     globals: HashSet<&'a str>,
     parent: usize,
     is_class: bool,
@@ -62,7 +62,8 @@ struct Binder<'a> {
     /// How many enclosing blocks expect an import, or a name, to be missing.
     import_guards: usize,
     name_guards: usize,
-    /// Names may appear that no statement shows: a star import, `globals()`, `exec`.
+    /// The file may bind names that no statement shows, through a star import, `globals()` or
+    /// `exec`.
     open: bool,
 }
 
@@ -242,7 +243,7 @@ impl<'a> Visitor<'a> for Binder<'a> {
             Stmt::Global(it) => self.scopes[self.current]
                 .globals
                 .extend(it.names.iter().map(|name| name.as_str())),
-            // It needs the name to be bound already.
+            // `name += 1` on a global is a use, since the name must be bound already.
             Stmt::AugAssign(it)
                 if let Expr::Name(name) = &*it.target
                     && self.scopes[self.current].globals.contains(name.id.as_str()) =>

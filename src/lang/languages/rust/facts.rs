@@ -6,11 +6,11 @@ use crate::base::text::{indent, listed};
 use crate::lang::Source;
 use crate::lang::facts::{Definitions, Facts, Import};
 
-/// An error in every edition.
+/// The message for an unmatched delimiter, which is an error in every edition.
 pub const UNPAIRED: &str = "a bracket, quote or comment has no partner";
 
-/// `syn` is the slowest parser here, and a body that was not touched holds no new error. Whatever
-/// looks like a fault without those bodies is confirmed on the whole text.
+/// Parses a Rust file. `syn` is the slowest parser here, so the bodies of untouched functions are
+/// left out at first. Any fault that this finds is confirmed on the whole text.
 pub fn of(source: &Source) -> Facts {
     if let Some(text) = without_untouched_bodies(source) {
         let facts = parse(source, &text);
@@ -21,7 +21,8 @@ pub fn of(source: &Source) -> Facts {
     parse(source, &source.text)
 }
 
-/// The text with those bodies' lines empty. A body is known by its indentation.
+/// The text with the bodies of untouched functions blanked. A body is recognised by its
+/// indentation.
 fn without_untouched_bodies(source: &Source) -> Option<String> {
     let mut lines: Vec<_> = source.text.split('\n').collect();
 
@@ -126,7 +127,8 @@ fn is_plain(attributes: &[Attribute]) -> bool {
     attributes.iter().all(is_inert)
 }
 
-/// Any other attribute may be a condition, or a macro that renames its item.
+/// Whether the attribute is known to leave its item as it is. An unknown one may be a condition, or
+/// a macro that renames the item.
 fn is_inert(attribute: &Attribute) -> bool {
     const INERT: &str = "doc derive test inline allow expect warn deny must_use repr serde ignore \
         should_panic deprecated non_exhaustive macro_use track_caller";
@@ -134,7 +136,8 @@ fn is_inert(attribute: &Attribute) -> bool {
     last.is_some_and(|segment| listed(INERT, &segment.ident.to_string()))
 }
 
-/// What is only there in tests counts as there, since tests are built too.
+/// Whether the item exists regardless of the attribute. `cfg(test)` counts as unconditional, since
+/// tests are built too.
 fn is_unconditional(attribute: &Attribute) -> bool {
     let is_cfg_test = attribute.path().is_ident("cfg")
         && attribute

@@ -1,4 +1,4 @@
-//! Which file a `mod` means.
+//! Resolves a `mod` declaration to a file.
 
 use crate::base::path;
 use crate::base::text::listed;
@@ -12,7 +12,7 @@ pub static MODULES: Modules = Modules {
     assets: "",
     index: "mod",
     resolve,
-    // Exports are the compiler's business.
+    // Rust's exports are not tracked here. The compiler checks them.
     may_export: |_| false,
     export_keywords: "",
     default_export: None,
@@ -29,7 +29,7 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
         "mod.rs" => vec![beside],
         _ if is_declared(importer, files)? => vec![own],
         name if listed(ROOTS, name) => vec![beside],
-        // It may be a crate's root, or be included by its path.
+        // The importer may be a crate's root, or be included with `#[path]`.
         _ => vec![own, beside],
     };
     let places: Vec<_> = folders

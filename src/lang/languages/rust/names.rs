@@ -24,7 +24,7 @@ pub struct Imports;
 
 struct Import {
     text: String,
-    /// The block that it is in force for. `None` at the top of the file.
+    /// The block in which the import is visible. `None` at the top of the file.
     block: Option<Range<usize>>,
 }
 
@@ -83,7 +83,7 @@ impl Names for Imports {
             let Some(file) = files.read(&path::child(folder, "Cargo.toml"))? else {
                 continue;
             };
-            // What a manifest that cannot be read provides is anyone's guess.
+            // An unreadable manifest may declare any dependency, so nothing is reported.
             let Ok(manifest) = Manifest::from_str(&file.text) else {
                 return Ok(Vec::new());
             };
@@ -118,7 +118,7 @@ fn crates(manifest: &Manifest) -> Vec<String> {
     names.iter().map(|name| name.replace('-', "_")).collect()
 }
 
-/// The cheap test: whether a line can be a part of a `use`.
+/// A prefilter: whether a line can be part of a `use` declaration.
 fn may_import(line: &str) -> bool {
     let is_in_list =
         line.ends_with(',') && !line.contains(['(', '"', '=', '.']) && !line.contains(": ");
@@ -144,7 +144,8 @@ impl Import {
         with_self.chain(plain).map(|(_, name)| name)
     }
 
-    /// The names that are in scope through it alone, which a crate's own name is not.
+    /// The names that are in scope only because of this import. Crate names and the prelude are
+    /// left out.
     fn names(&self) -> Vec<&str> {
         let root = words(&self.text).find(|word| !listed("pub extern crate use", word));
         let krate = root.filter(|_| !self.text.contains("crate::"));
@@ -156,7 +157,7 @@ impl Import {
     }
 
     fn may_bind(&self, name: &str) -> bool {
-        // An inner module's glob of this file brings only what the file has.
+        // `use super::*` in an inner module imports only what this file already has.
         if self.block.is_some() && self.text == "use super::*;" {
             return false;
         }
