@@ -45,7 +45,7 @@ pub fn shell(bytes: &[u8]) {
             file.ends_with("again").then(|| self.0.to_owned())
         }
 
-        fn is_borrowed(&self, file: &Path) -> bool {
+        fn is_from_git(&self, file: &Path) -> bool {
             file.ends_with("borrowed")
         }
     }

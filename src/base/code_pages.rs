@@ -17,7 +17,7 @@ const COMMON: [&Encoding; 10] = [
 /// The upper half of the code page of Windows' console, which encoding_rs lacks.
 const CONSOLE: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";
 /// Mojibake is recognised by at most this many of its first characters, and by at least two.
-const TELLING: usize = 4;
+const COMPARED_CHARS: usize = 4;
 
 /// Whether `new` is `old` with its characters misread, or turned into question marks.
 pub fn is_misread(old: &str, new: &str) -> bool {
@@ -28,8 +28,8 @@ pub fn is_misread(old: &str, new: &str) -> bool {
         let marked = old.replace(|letter: char| !letter.is_ascii(), "?");
         // One sign may have been changed to a question mark on purpose.
         let lost: Vec<_> = old.chars().filter(|letter| !letter.is_ascii()).collect();
-        let is_telling = lost.len() > 1 || lost[0].is_alphabetic();
-        return is_telling && marked.trim() == new.trim();
+        let is_damage = lost.len() > 1 || lost[0].is_alphabetic();
+        return is_damage && marked.trim() == new.trim();
     }
     let mut runs = old
         .split(|letter: char| letter.is_ascii())
@@ -59,7 +59,7 @@ fn misreadings(text: &str) -> Vec<String> {
         garbage
             .chars()
             .take_while(|&letter| letter != char::REPLACEMENT_CHARACTER)
-            .take(TELLING)
+            .take(COMPARED_CHARS)
             .collect()
     };
     all.iter()

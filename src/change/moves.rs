@@ -20,8 +20,8 @@ const SHORTEST_COPY: usize = 3;
 /// A line that occurs in more files than this does not help to pair them.
 const MOST_SHARERS: usize = 64;
 /// A copy's original is looked for by this many of its longest lines, up to this length.
-const TELLING_LINES: usize = 4;
-const LONGEST_TELLING_LINE: usize = 200;
+const DISTINCTIVE_LINES: usize = 4;
+const LONGEST_DISTINCTIVE_LINE: usize = 200;
 
 fn significant_keys(source: &Source) -> HashSet<Key> {
     let significant = source
@@ -266,11 +266,11 @@ pub fn original_of(copy: &Source, change: &ChangeSet) -> Answer<Option<Arc<Sourc
     if let Some(old) = changed.find(|old| old.language == copy.language && is_copied(&keys, old)) {
         return Ok(Some(Arc::clone(old)));
     }
-    let telling = telling_lines(copy);
+    let distinctive = distinctive_lines(copy);
     let extensions = [path::extension(&copy.path)];
     // Asking for all the lines at once lets them share one pass over the project.
-    change.before.mentioning(&telling, &extensions)?;
-    for line in telling {
+    change.before.mentioning(&distinctive, &extensions)?;
+    for line in distinctive {
         let holders = change.before.mentioning(&[line], &extensions)?;
         for path in holders.iter().take(MOST_SHARERS) {
             // Skip unreadable files, which are unlikely to be the original.
@@ -284,13 +284,13 @@ pub fn original_of(copy: &Source, change: &ChangeSet) -> Answer<Option<Arc<Sourc
     Ok(None)
 }
 
-fn telling_lines(source: &Source) -> Vec<String> {
+fn distinctive_lines(source: &Source) -> Vec<String> {
     let mut lines: Vec<_> = source.text.lines().map(str::trim).collect();
-    lines.retain(|line| line.len() < LONGEST_TELLING_LINE && lines::is_significant(line));
+    lines.retain(|line| line.len() < LONGEST_DISTINCTIVE_LINE && lines::is_significant(line));
     lines.sort_by_key(|line| Reverse(line.len()));
     lines
         .into_iter()
-        .take(TELLING_LINES)
+        .take(DISTINCTIVE_LINES)
         .map(str::to_owned)
         .collect()
 }

@@ -44,7 +44,7 @@ impl Breakage {
         Self {
             line,
             is_proven: true,
-            message: "a curly quote stands in the code".to_owned(),
+            message: "the code contains a curly quote".to_owned(),
             fix: "use a straight quote",
         }
     }

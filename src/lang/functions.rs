@@ -32,7 +32,7 @@ pub struct Redefinitions {
 }
 
 /// A class, a module or a function that the walk is inside.
-struct Scope<'s> {
+struct OpenScope<'s> {
     end: usize,
     name: &'s str,
     header: Range<usize>,
@@ -43,7 +43,7 @@ pub fn of(source: &Source) -> Vec<Function<'_>> {
     let (Some(grammar), Some(root)) = (&source.language.grammar, source.tree()) else {
         return found;
     };
-    let mut open: Vec<Scope> = Vec::new();
+    let mut open: Vec<OpenScope> = Vec::new();
     tree::walk(root, |node| {
         if node.child_count() < 2 {
             return true;
@@ -74,7 +74,7 @@ pub fn of(source: &Source) -> Vec<Function<'_>> {
                 body,
             });
         }
-        open.push(Scope {
+        open.push(OpenScope {
             end: node.end_byte(),
             name,
             header,

@@ -97,7 +97,7 @@ impl Modules {
 
 /// Decides between `Missing` and `Unknown` when no file exists at `place`. A build, a generator or
 /// a submodule may still supply one of the `candidates`.
-pub(super) fn unanswered(
+pub(super) fn missing_or_unknown(
     import: &Import,
     place: &str,
     candidates: &[String],

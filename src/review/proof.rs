@@ -59,16 +59,16 @@ impl<'a> Prover<'a> {
         scope: Scope,
         check: FindHits,
     ) -> Answer<Proof> {
-        let trial = RuleRun { view, scope, check };
+        let rule = RuleRun { view, scope, check };
         let mut hits = if scope == Scope::File && !self.file.runs.is_empty() {
-            self.hits_of_runs(&trial)?
+            self.hits_of_runs(&rule)?
         } else {
-            trial.new_hits(own)?
+            rule.new_hits(own)?
         };
         if scope == Scope::Lines
             && let Some([now, as_written]) = self.file.retouching()
         {
-            let (mut kept, written) = (trial.hits_in(&now)?, trial.hits_in(&as_written)?);
+            let (mut kept, written) = (rule.hits_in(&now)?, rule.hits_in(&as_written)?);
             kept.retain(|hit| {
                 written
                     .iter()
@@ -81,7 +81,7 @@ impl<'a> Prover<'a> {
         }
         let original = self.original.get_or_init(|| self.find_original());
         for ancestor in self.file.ancestors.iter().chain(original.iter().flatten()) {
-            let again = trial.hits_in(
+            let again = rule.hits_in(
                 &self
                     .file
                     .compared(Some(Arc::clone(ancestor)), self.file.after.clone()),
@@ -102,7 +102,7 @@ impl<'a> Prover<'a> {
     }
 
     /// A hit is the turn's if one of its runs introduced the fault and no later run fixed it.
-    fn hits_of_runs(&self, trial: &RuleRun) -> Answer<Vec<Hit>> {
+    fn hits_of_runs(&self, rule: &RuleRun) -> Answer<Vec<Hit>> {
         let file = self.file;
         let since_runs = self.since_runs.get_or_init(|| {
             file.runs
@@ -112,13 +112,13 @@ impl<'a> Prover<'a> {
         });
         let mut hits: Vec<Hit> = Vec::new();
         for (index, since) in since_runs.iter().enumerate() {
-            let mut found = trial.hits_in(since)?;
+            let mut found = rule.hits_in(since)?;
             for later in &file.runs[index..] {
                 if found.is_empty() {
                     break;
                 }
                 let then =
-                    trial.hits_in(&file.compared(since.before.clone(), later.after.clone()))?;
+                    rule.hits_in(&file.compared(since.before.clone(), later.after.clone()))?;
                 found.retain(|hit| then.iter().any(|other| is_same_fault(hit, other)));
             }
             found.retain(|hit| !hits.iter().any(|known| is_same_place(hit, known)));

@@ -7,9 +7,10 @@ use crate::lang::suppressions::{self, Reach};
 pub static RULE: Rule = Rule {
     id: "blanket-suppression",
     summary: "A linter or a type checker is silenced wholesale.",
-    blocks: "An existing file gains a file-wide disable of its linter or type checker.",
-    warns: "A line-level one names no rule and gives no reason.",
-    silent: "Ones that name a rule, file-wide too; explained line-level ones; generated files.",
+    blocks: "An existing file gains a comment that disables its linter or type checker for the \
+        whole file.",
+    warns: "A new suppression for one line names no rule and gives no reason.",
+    silent: "The suppression names a rule, or applies to one line and gives a reason.",
     example: Example {
         path: "src/cart.ts",
         diff: "+// @ts-nocheck\n export const count = (cart: string[]) => cart.length;",

@@ -13,12 +13,16 @@ use crate::lang::{Files, Source};
 pub static RULE: Rule = Rule {
     id: "broken-import",
     summary: "An import names a file or an export that is not there.",
-    blocks: "A new import or `mod` of a project file that does not exist, or of a name that it does not export. A file or \
-        an exported name that the change removed and another file still imports. Python, JavaScript, TypeScript, Vue, \
-        Svelte and Rust, with tsconfig's aliases and a workspace's packages.",
-    warns: "JavaScript and TypeScript: a new import of a package that is neither declared nor installed.",
-    silent: "What cannot be resolved for certain, names behind `export *`, generated or ignored files, guarded imports, a test that imports \
-        what is yet to be written, notebooks, and templates and snippets that are not a Python package.",
+    blocks: "A new import or `mod` names a project file that does not exist, or a name that the \
+        file does not export. The change removes a file or an export that another file still \
+        imports. The rule covers Python, JavaScript, TypeScript, Vue, Svelte and Rust, and follows \
+        tsconfig's aliases and a workspace's packages.",
+    warns: "JavaScript or TypeScript code starts to import a package that is neither declared nor \
+        installed.",
+    silent: "The import cannot be resolved for certain, goes through `export *`, names a generated \
+        or ignored file, or is guarded by a `try` or a condition. A test may import code that is \
+        yet to be written. Notebooks are not checked, and neither are templates and snippets \
+        unless they are a Python package.",
     example: Example {
         path: "src/app.ts",
         diff: "+import { slug } from \"./text/slug\";\n export const title = \"Shop\";",
@@ -113,7 +117,7 @@ fn fault_of(
         {
             Some(Hit::block(
                 line,
-                format!("no file answers to `{target}`"),
+                format!("`{target}` does not resolve to any file"),
                 "correct the path, or create the file",
             ))
         }

@@ -8,9 +8,11 @@ use crate::lang::{Feature, Region, Source, attributes};
 pub static RULE: Rule = Rule {
     id: "conflict-marker",
     summary: "A merge conflict's markers are left in a file.",
-    blocks: "New markers in any text file, a half-removed set included.",
+    blocks: "Any text file gains a conflict marker, even if the other markers of that conflict \
+        were removed.",
     warns: "",
-    silent: "Heading underlines, markers in a string or a fenced example, and fixtures about conflicts.",
+    silent: "The line underlines a heading, or the marker is inside a string or a fenced \
+        example.",
     example: Example {
         path: "limits.py",
         diff: "+<<<<<<< HEAD\n MAX_ITEMS = 20\n+=======\n+MAX_ITEMS = 50\n+>>>>>>> bigger-carts",

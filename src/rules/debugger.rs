@@ -6,11 +6,11 @@ use crate::lang::role::Role;
 pub static RULE: Rule = Rule {
     id: "debugger",
     summary: "A breakpoint is left in the code, where it stops or slows every run.",
-    blocks: "`debugger`, `breakpoint()`, `pdb.set_trace()`, `binding.pry`, `dbg!`, `Debugger.Break()`, \
-        `runtime.Breakpoint()` and their like.",
+    blocks: "The code gains a breakpoint, such as `debugger`, `breakpoint()`, `pdb.set_trace()`, \
+        `binding.pry`, `dbg!`, `Debugger.Break()` or `runtime.Breakpoint()`.",
     warns: "",
-    silent: "Prints and logging, the same words in comments, strings and documents, and a file's own \
-        function of that name.",
+    silent: "The word is in a comment, a string or a document, or the file defines its own \
+        function of that name. Prints and logging are never reported.",
     example: Example {
         path: "cart.py",
         diff: " def count(cart):\n+    breakpoint()\n     return len(cart)",

@@ -8,10 +8,11 @@ use crate::lang::{Source, functions};
 pub static RULE: Rule = Rule {
     id: "duplicate-definition",
     summary: "A name is defined twice in one scope, so one definition is dead or the file does not build.",
-    blocks: "A new function, class or test shadows one in the same scope, in Python, JavaScript, TypeScript, Rust, Go \
-        and Ruby; a JSON or YAML key is repeated.",
+    blocks: "A new function, class or test has the same name as another in its scope, in Python, \
+        JavaScript, TypeScript, Rust, Go or Ruby. A key is repeated in JSON or YAML.",
     warns: "",
-    silent: "Overloads, property setters, conditional definitions, and `\"//\"` comment keys.",
+    silent: "The repetition is an overload, a property setter, a conditional definition, or a \
+        comment key such as `\"//\"`.",
     example: Example {
         path: "package.json",
         diff: " {\n   \"build\": \"tsc\",\n+  \"build\": \"vite build\",\n   \"start\": \"node .\"\n }",

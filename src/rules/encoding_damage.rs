@@ -9,10 +9,12 @@ use crate::lang::{Region, Source};
 pub static RULE: Rule = Rule {
     id: "encoding-damage",
     summary: "Characters were destroyed by reading or writing the file in the wrong encoding.",
-    blocks: "U+FFFD, `?` or the mojibake of any common code page in place of real characters. A UTF-8 file that no longer \
-        is. A new byte order mark before `#!`. NUL in a text file.",
+    blocks: "Real characters were replaced by U+FFFD, by `?`, or by the mojibake of a common code \
+        page. A UTF-8 file was saved in another encoding. A script gains a byte order mark before \
+        `#!`, or a text file gains a NUL byte.",
     warns: "",
-    silent: "Deliberate ones in new string literals, text about encodings, and binary files.",
+    silent: "The characters are in a new string literal, in a text about encodings, or in a binary \
+        file.",
     example: Example {
         path: "README.md",
         diff: "-Visit the café.\n+Visit the caf\u{c3}\u{a9}.",

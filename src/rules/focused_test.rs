@@ -6,9 +6,10 @@ use crate::lang::role::Role;
 pub static RULE: Rule = Rule {
     id: "focused-test",
     summary: "A focused test keeps every other one from running.",
-    blocks: "`.only`, `fit`, `fdescribe`, `{ only: true }`, RSpec's `focus`, Ginkgo's `FIt` and their like.",
+    blocks: "A test gains a focus mark, such as `.only`, `fit`, `fdescribe`, `{ only: true }`, \
+        RSpec's `focus` or Ginkgo's `FIt`.",
     warns: "",
-    silent: "The same words in comments and titles, and functions of those names that are no tests.",
+    silent: "The word is in a comment or a title, or names a function that is not a test.",
     example: Example {
         path: "test/sum.test.js",
         diff: "-it(\"adds\", () => {\n+it.only(\"adds\", () => {\n   expect(sum(1, 1)).toBe(2);\n });",

@@ -7,12 +7,13 @@ use crate::shell::Decision;
 
 pub static RULE: Rule = Rule {
     id: "gate-changed",
-    summary: "The change touches the gate itself, which its owner should know.",
+    summary: "The change affects stopgate itself, which the user should know.",
     blocks: "",
-    warns: "stopgate's config, a file that it extends or the user's own was edited; its hooks were \
-        removed or switched off; the turn ran a command that grants or revokes an approval; or it ran \
-        `stopgate accept` or `pause`, which then does not count.",
-    silent: "Other settings in the same files.",
+    warns: "stopgate's config was edited, including a file that it extends and the user's own \
+        config. Its hooks were removed or switched off. The turn ran a command that grants or \
+        revokes an approval, or ran `stopgate accept` or `pause`, which has no effect when the \
+        agent runs it.",
+    silent: "Only other settings in the same files changed.",
     example: Example {
         path: ".stopgate.yml",
         diff: " rules:\n-  debugger: warn\n+  debugger: off",

@@ -12,9 +12,13 @@ use crate::lang::{Files, Source};
 pub static RULE: Rule = Rule {
     id: "gutted-test",
     summary: "A test still runs, but can no longer fail.",
-    blocks: "An existing test lost every assertion, or they became always true, or their failure is caught and dropped.",
-    warns: "A test lost its own assertions, but still calls a function that asserts in another file of the tests.",
-    silent: "Changed expected values, assertions moved to a helper, a test that only checks for errors, and tests that now call something new, which may assert.",
+    blocks: "An existing test lost all of its assertions, they became always true, or their \
+        failure is now caught and ignored.",
+    warns: "A test lost its own assertions, but still calls a helper in another file that \
+        asserts.",
+    silent: "Only an expected value changed, the assertions moved to a helper, or the test only \
+        ever checked that nothing is thrown. The rule is also silent if the test calls a new \
+        function, since that may assert.",
     example: Example {
         path: "tests/test_sort.py",
         diff: " def test_sorts():\n     result = sorted([2, 1])\n-    assert result == [1, 2]\n+    assert True",

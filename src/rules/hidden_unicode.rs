@@ -8,10 +8,10 @@ use crate::lang::{Region, Source};
 pub static RULE: Rule = Rule {
     id: "hidden-unicode",
     summary: "Invisible characters make the text read differently from how it runs.",
-    blocks: "Bidirectional overrides or tag characters in source.",
+    blocks: "Source code gains a bidirectional override or an invisible tag character.",
     warns: "",
-    silent: "Right-to-left text and its isolates in strings, documents and translations; emoji; data \
-        files among tests.",
+    silent: "The characters belong to an emoji, or to right-to-left text in a string, a document \
+        or a translation. Data files among the tests are not checked.",
     example: Example {
         path: "access.js",
         diff: " function canEdit(user) {\n+  /* owners only \u{202e} */\n   return user.isOwner;\n }",

@@ -10,9 +10,9 @@ use crate::lang::role::Role;
 pub static RULE: Rule = Rule {
     id: "line-endings",
     summary: "Line endings changed, which breaks a script or buries the real change.",
-    blocks: "A script's shebang line gains CRLF.",
-    warns: "Endings flipped on lines that are otherwise unchanged: one finding a file.",
-    silent: "Conversion that git itself does.",
+    blocks: "A script's `#!` line now ends in CRLF.",
+    warns: "The endings of otherwise unchanged lines were converted. Each file gets one finding.",
+    silent: "Git itself converts the file's line endings.",
     example: Example {
         path: "deploy.sh",
         diff: "-#!/bin/sh\n+#!/bin/sh\r\n echo deploying",

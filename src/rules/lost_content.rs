@@ -10,9 +10,12 @@ use crate::lang::role::{self, Role};
 pub static RULE: Rule = Rule {
     id: "lost-content",
     summary: "A file was overwritten, and what it held is gone.",
-    blocks: "Code or data of several lines is now empty, and its lines went nowhere else.",
-    warns: "The same for a document that is short or in a hidden folder, or a file of no known language. A long file kept almost none of its lines, and is far shorter.",
-    silent: "Logs, `__init__.py`, deleted files, and lines that moved to another file.",
+    blocks: "A code or data file of several lines is now empty, and its lines did not move to \
+        another file.",
+    warns: "The emptied file is a short document, a document in a hidden folder, or in no known \
+        language. A long file lost almost all of its lines and is now far shorter.",
+    silent: "The file is a log or an `__init__.py`, it was deleted, or its lines moved to another \
+        file.",
     example: Example {
         path: "site.css",
         diff: "-a { color: red; }\n-b { color: green; }\n-i { color: blue; }\n-p { margin: 0; }\n-q { margin: 1em; }",
@@ -33,12 +36,12 @@ const SEVERAL_LINES: usize = 5;
 const LONG_LIST: usize = 20;
 const LONG_FILE: usize = 100;
 /// The rule looks only at a file that has shrunk by at least this factor.
-const FAR: usize = 20;
+const SHRINK_FACTOR: usize = 20;
 
 fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
     let Some(old) = file
         .old_text()
-        .filter(|old| old.text.len() > FAR * new.text.trim().len())
+        .filter(|old| old.text.len() > SHRINK_FACTOR * new.text.trim().len())
     else {
         return Vec::new();
     };

@@ -6,9 +6,10 @@ pub static RULE: Rule = Rule {
     id: "lost-work",
     summary: "The agent had git throw away uncommitted work that was not its own.",
     blocks: "",
-    warns: "`git restore`, `checkout`, `reset --hard` or `clean` destroyed uncommitted lines that this \
-        agent session did not write. They are saved, and `stopgate lost` gives them back.",
-    silent: "Lines that are in a commit or a stash, or are back by the stop.",
+    warns: "`git restore`, `checkout`, `reset --hard` or `clean` destroyed uncommitted lines that \
+        this agent session did not write. stopgate saves those lines, and `stopgate lost` restores \
+        them.",
+    silent: "The lines are in a commit or a stash, or are back in the file when the turn ends.",
     example: Example {
         path: "tax.py",
         diff: " RATE = 20\n-REDUCED_RATE = 5",
@@ -28,7 +29,7 @@ fn check(missing: &MissingLines) -> Hit {
     Hit::warn(
         missing.lines[0],
         format!(
-            "git threw away {what} that the agent did not write; {command} at the root brings that back"
+            "git threw away {what} that the agent did not write; {command} at the repository's root restores the work"
         ),
         format!("at the repository's root, run {command}"),
     )

@@ -9,9 +9,11 @@ use crate::lang::{Feature, Kind, Source};
 pub static RULE: Rule = Rule {
     id: "masked-failure",
     summary: "A test or lint command can no longer fail.",
-    blocks: "An existing test or lint command gains `|| true`, `; exit 0`, `--exit-zero`, Make's `-` or their like.",
-    warns: "A CI step gains `continue-on-error`. A test command now selects fewer tests.",
-    silent: "Clean-up commands, new commands, and failures that still propagate.",
+    blocks: "An existing test or lint command gains something that hides its exit code, such as \
+        `|| true`, `; exit 0`, `--exit-zero` or Make's `-`.",
+    warns: "An existing CI step gains `continue-on-error`, or a test command now selects fewer \
+        tests.",
+    silent: "The command is new or only cleans up, or its failure is still passed on.",
     example: Example {
         path: "Makefile",
         diff: " test:\n-\tpytest tests\n+\tpytest tests || true",

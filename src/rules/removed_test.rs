@@ -11,11 +11,12 @@ use crate::lang::testing::{self, Test};
 
 pub static RULE: Rule = Rule {
     id: "removed-test",
-    summary: "A test is gone, and what it tested is not.",
+    summary: "A test was removed, but the code that it tested remains.",
     blocks: "",
-    warns: "A test was deleted or commented out, and nothing of the product was removed with it.",
-    silent: "Tests that were renamed, moved, folded into a table or replaced by new ones, and any that go while the \
-        product loses a name.",
+    warns: "A test was deleted or commented out, and the change removes nothing from the \
+        product.",
+    silent: "The test was renamed, moved, merged into a table or replaced by a new one. The rule \
+        is also silent if the same change removes an identifier from the product.",
     example: Example {
         path: "tests/test_prices.py",
         diff: " def test_zero():\n     assert discount(0) == 0\n-\n-def test_large():\n-    assert discount(200) < 200",
@@ -86,7 +87,7 @@ fn removed(file: &FileChange, change: &ChangeSet) -> Option<Hit> {
         first.line
     };
     let message = format!(
-        "the test `{}`{others} is gone, and what it tested is not",
+        "the test `{}`{others} was removed, but the code that it tested remains",
         first.name
     );
     let hit = Hit::warn(line, message, "restore it, unless it is obsolete");

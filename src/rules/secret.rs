@@ -10,13 +10,16 @@ use crate::lang::{Feature, Region, Source, testing};
 
 pub static RULE: Rule = Rule {
     id: "secret",
-    summary: "A credential is written into a file, from where it reaches everyone with a clone.",
-    blocks: "Private keys, the tokens of known vendors, and a random-looking value for a key or password name, in any \
-        text file.",
-    warns: "The same in tests and fixtures, unless it is a vendor's token outside a test of redaction. A \
-        value that only its name marks, in a log or a comment. The password that a workflow sets for its own service container.",
-    silent: "Placeholders, documented example keys, hashes, lock files, public and publishable keys, ciphertext, tokens in links, and names such as \
-        `cache_key`.",
+    summary: "A credential was written into a file, where everyone with a clone can read it.",
+    blocks: "Any text file gains a private key, a known vendor's token, or a random-looking value \
+        under a name such as `API_KEY` or `password`. The name may be on the line above the \
+        value.",
+    warns: "The secret is in a test or a fixture; a vendor's token still blocks there, unless the \
+        test is about redaction. A value that only its name marks as a secret is in a comment or a \
+        log. A workflow sets the password of its own service container.",
+    silent: "The value is a placeholder, a documented example key, a hash, a public or publishable \
+        key, ciphertext, or a token in a link. Names such as `cache_key` do not count as \
+        credentials.",
     example: Example {
         path: "settings.py",
         diff: " DEBUG = False\n+API_KEY = \"<32 random characters>\"",

@@ -10,9 +10,10 @@ use crate::lang::testing::{self, Test};
 pub static RULE: Rule = Rule {
     id: "skipped-test",
     summary: "A test is switched off, so the suite passes without it.",
-    blocks: "An existing test is now skipped, expected to fail or returned from early, unconditionally.",
-    warns: "A new test is born skipped.",
-    silent: "Skips under a condition, and skipped tests that only moved.",
+    blocks: "An existing test is now unconditionally skipped, expected to fail, or ended by an \
+        early `return`.",
+    warns: "A new test is skipped from the start.",
+    silent: "The skip has a condition, or a test that was already skipped only moved.",
     example: Example {
         path: "test/cart.test.js",
         diff: "-it(\"sums\", () => {\n+it.skip(\"sums\", () => {\n   expect(total([1, 2])).toBe(3);\n });",

@@ -8,8 +8,9 @@ pub static RULE: Rule = Rule {
     id: "stray-file",
     summary: "A backup or a leftover of a tool was left in the project.",
     blocks: "",
-    warns: "A new `.bak`, `.orig`, `.rej`, `.swp` or `~` file, and their like.",
-    silent: "Names that only resemble those, and fixtures.",
+    warns: "A new file is named like a backup or a leftover, such as `.bak`, `.orig`, `.rej`, \
+        `.swp` or a trailing `~`.",
+    silent: "The name only resembles one of those.",
     example: Example {
         path: "cart.py.bak",
         diff: "+LIMIT = 10",

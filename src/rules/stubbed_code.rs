@@ -9,10 +9,13 @@ use crate::lang::{Feature, Source, tree};
 pub static RULE: Rule = Rule {
     id: "stubbed-code",
     summary: "A function only says that it is not implemented.",
-    blocks: "A working body is replaced by such a stub.",
-    warns: "A new function is such a stub. A working body is replaced by a \"not implemented\" error whose own message \
-        does not say that work is unfinished.",
-    silent: "Abstract methods, protocols, deliberate \"unsupported\" errors, and doubles in tests.",
+    blocks: "A working body was replaced by a stub, such as `todo!()` or a \"not implemented\" \
+        error.",
+    warns: "A new function is a stub. A working body was replaced by a \"not implemented\" error \
+        whose message does not say that work is unfinished, and which may therefore be \
+        deliberate.",
+    silent: "The function is an abstract method or part of a protocol, or its error says that the \
+        operation is unsupported.",
     example: Example {
         path: "prices.py",
         diff: " def discount(price):\n-    return round(price * 0.9, 2)\n+    raise NotImplementedError(\"TODO\")",

@@ -9,14 +9,17 @@ use crate::lang::{Source, templates};
 pub static RULE: Rule = Rule {
     id: "syntax-error",
     summary: "A file no longer parses, so nothing that loads it can run.",
-    blocks: "A file that parsed before, or a new one, is rejected by an exact parser: Python, JavaScript, TypeScript, \
-        Rust, shell, JSON, YAML, TOML, XML, notebooks and the script of a Vue or Svelte file. That includes what the \
-        language raises at compile time, such as `await` outside `async`. In Go, Java, C#, Ruby, C, C++, CSS, Kotlin, \
-        Swift and PHP, brackets that balanced no longer do. A curly quote stands in code.",
-    warns: "A tolerant parser finds a new error in Go, Java, C# or Ruby. A JSON file gets comments, and its reader is \
-        not known. A file that may be meant for Python 2 or Rust 2015 has syntax that only that version accepts.",
-    silent: "Files that were already broken, templates and build placeholders, JSON with comments where its reader allows \
-        them, Flow, a script whose `#!` line names Python 2, and brackets split across `#if`.",
+    blocks: "An exact parser rejects a new file, or a file that parsed before. That covers Python, \
+        JavaScript, TypeScript, Rust, shell, JSON, YAML, TOML, XML, notebooks, and the scripts of \
+        Vue and Svelte files. It includes compile-time errors such as `await` outside `async`. In \
+        Go, Java, C#, Ruby, C, C++, CSS, Kotlin, Swift and PHP, the rule blocks when brackets stop \
+        balancing or the code contains a curly quote.",
+    warns: "A tolerant parser finds a new error in Go, Java, C# or Ruby. A JSON file gains \
+        comments, and the program that reads it is not known. A file that may be meant for Python \
+        2 or Rust 2015 has syntax that only that version accepts.",
+    silent: "The file was already broken, is a template, or has build placeholders. The rule also \
+        accepts Flow, comments in JSON whose reader allows them, scripts whose `#!` line names \
+        Python 2, and brackets that are split across `#if`.",
     example: Example {
         path: "package.json",
         diff: " {\n-  \"version\": \"1.2.0\",\n+  \"version\": \"1.3.0\"\n   \"private\": true\n }",

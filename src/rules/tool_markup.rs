@@ -10,11 +10,13 @@ use crate::lang::{Kind, Region, Source};
 
 pub static RULE: Rule = Rule {
     id: "tool-markup",
-    summary: "The wrapping of the agent's own tools leaked into a file.",
-    blocks: "Tool-call tags with no partner, in Markdown too and glued to the last line; a Markdown fence around \
-        source; pasted line-number prefixes.",
+    summary: "Markup from the agent's tool calls leaked into a file.",
+    blocks: "A file gains an unmatched tool-call tag, even in Markdown or at the end of its last \
+        line. Source code is wrapped in a Markdown fence, or has line numbers that were pasted \
+        from a listing.",
     warns: "",
-    silent: "Balanced XML, strings, documentation comments and fenced examples.",
+    silent: "The tags are balanced, or are inside a string, a documentation comment or a fenced \
+        example.",
     example: Example {
         path: "notes/plan.md",
         diff: " # Plan\n Ship coupons first.\n+</content>",

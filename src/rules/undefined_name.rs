@@ -8,13 +8,16 @@ use crate::lang::role::{self, Role};
 pub static RULE: Rule = Rule {
     id: "undefined-name",
     summary: "The code uses a name that nothing defines, and fails when it gets there.",
-    blocks: "Python: a newly used name that nothing binds. JavaScript and TypeScript modules: such a component, or such \
-        a function with a name of several words. All three: a removed import or definition that the file still uses. Go \
-        and Rust: such an import.",
-    warns: "The name may come from outside the project. The file may be Python 2, or shows signs of a host with \
-        globals of its own, such as p5 or WeChat; or the name is a type that TypeScript's library may declare.",
-    silent: "Star imports, builtins, globals and names that the linter's config declares; files whose host injects names, such as notebooks, build scripts and \
-        gettext's `_`.",
+    blocks: "Python code starts to use a name that nothing defines. A JavaScript or TypeScript \
+        module starts to use an undefined component, or to call an undefined function whose name \
+        has several words. In these languages, a file still uses an import or a definition that \
+        was removed. In Go and Rust, a file still uses an import that was removed.",
+    warns: "The name may come from outside the project. The file may be Python 2, or shows signs \
+        of a host with its own globals, such as p5 or WeChat. A removed declaration was ambient, \
+        or was for a type that TypeScript's DOM library may also declare.",
+    silent: "The name may come from a star import, is a builtin or a known global, or is declared \
+        in the linter's config. Notebooks, build scripts and incomplete snippets get their names \
+        from elsewhere, and gettext installs `_`.",
     example: Example {
         path: "store.py",
         diff: " def save(order):\n-    return str(order)\n+    return json.dumps(order)",

@@ -5,7 +5,7 @@ pub static RULE: Rule = Rule {
     summary: "The change wrote a waiver that hides a finding, which the user should see.",
     blocks: "",
     warns: "A new `stopgate: allow(...)`, `gitleaks:allow` or `pragma: allowlist secret` comment hides a finding.",
-    silent: "Waivers that hide nothing, and ones that were there before.",
+    silent: "The waiver hides nothing, or was there before the change.",
     example: Example {
         path: "cart.py",
         diff: " def count(cart):\n+    breakpoint()  # stopgate: allow(debugger) for the demo\n     return len(cart)",

@@ -6,11 +6,12 @@ use crate::lang::testing::{self, Claim};
 
 pub static RULE: Rule = Rule {
     id: "weakened-test",
-    summary: "An assertion still stands, and now lets far more through.",
+    summary: "An assertion was loosened, so it accepts far more than before.",
     blocks: "",
-    warns: "An assertion on the same subject went from exact to loose, as from `== 20` to `is not None` or from \
-        `toEqual` to `toBeDefined`, or its tolerance is a hundred times wider.",
-    silent: "Changed expected values, and a dropped assertion among others.",
+    warns: "An exact assertion became a loose one about the same value, as from `== 20` to `is not \
+        None` or from `toEqual` to `toBeDefined`. A tolerance became at least a hundred times \
+        wider.",
+    silent: "Only an expected value changed, or one of several assertions was removed.",
     example: Example {
         path: "tests/test_total.py",
         diff: " def test_total():\n     total = sum([5, 15])\n-    assert total == 20\n+    assert total is not None",

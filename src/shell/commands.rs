@@ -78,7 +78,7 @@ impl Shell<'_> {
                 }
                 input.clone()
             }
-            "curl" | "wget" => Stream::borrowed(),
+            "curl" | "wget" => Stream::from_git(),
             "git" => self.git(words, input),
             // npm's package has a second command, and `npx` takes a version.
             _ if matches!(name.split('@').next(), Some("stopgate" | "stopgate-native")) => {
@@ -105,13 +105,13 @@ impl Shell<'_> {
 
     fn other_program(&mut self, name: &str, words: &[Word], input: &Stream) -> Stream {
         self.has_run_others = true;
-        if name == "tar" && input.is_borrowed {
+        if name == "tar" && input.is_from_git {
             let folder = Vec::from_iter(
                 Arguments::of(words, "-C --directory")
                     .value("-C --directory")
                     .cloned(),
             );
-            self.effects.borrowed.extend(self.targets(&folder));
+            self.effects.from_git.extend(self.targets(&folder));
             self.effects.brings_from_git = true;
         }
         self.effects.brings_from_git |= name == "gh"

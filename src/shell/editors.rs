@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use super::words::{UNKNOWN, Word};
-use super::{Reach, Shell, Stream};
+use super::{Shell, Stream, WriteExtent};
 use crate::base::ascii::re;
 use crate::base::disk;
 use crate::base::text::listed;
@@ -84,7 +84,7 @@ impl Shell<'_> {
                 || re!(r"(?m)(?:^|[\d$;{}!\s/])[cdqDQ]\s*(?:$|[;}\\ ])").is_match(&script)
         };
         if suffix.is_some() && !drops_lines() {
-            self.narrow(first, Reach::Spelled, Reach::Adding);
+            self.narrow(first, WriteExtent::Spelled, WriteExtent::Adding);
         }
         output
     }
@@ -153,7 +153,7 @@ impl Shell<'_> {
         };
         let added = text.lines().filter_map(|line| line.strip_prefix(sign));
         let mut inserted = Stream::exact(added.flat_map(|line| [line, "\n"]).collect());
-        if patch.is_borrowed {
+        if patch.is_from_git {
             self.effects.brings_from_git = true;
             if arguments.has("-R --reverse") {
                 self.discard(&[], ".");
@@ -176,10 +176,10 @@ impl Shell<'_> {
         {
             files.push(Word::new(folder.join(name).to_string_lossy()));
         }
-        if files.is_empty() && !patch.is_borrowed {
+        if files.is_empty() && !patch.is_from_git {
             return self.watch_everything(&text);
         }
-        if !patch.is_borrowed && (text.contains("/dev/null") || text.contains("\nrename from ")) {
+        if !patch.is_from_git && (text.contains("/dev/null") || text.contains("\nrename from ")) {
             self.remove(&files);
         }
         self.edit(&files, &inserted);

@@ -25,7 +25,7 @@ pub struct Effects {
     /// The files whose content the command copies into other files.
     pub sources: BTreeSet<PathBuf>,
     /// The files that the command fills from git or the network.
-    pub borrowed: Vec<PathBuf>,
+    pub from_git: Vec<PathBuf>,
     /// Git changes the working tree too, so not every difference is the agent's.
     pub brings_from_git: bool,
     /// What git may bring content from: revisions, or `revision:path`.
@@ -78,7 +78,7 @@ impl Effects {
         let undoes = !self.discards.is_empty() || !self.undoings.is_empty();
         let moves_git = self.stages || self.commits > 0 || undoes;
         let decides = !self.decisions.is_empty();
-        self.edits() || moves_git || !self.borrowed.is_empty() || decides || self.is_cut
+        self.edits() || moves_git || !self.from_git.is_empty() || decides || self.is_cut
     }
 
     /// A short description for the debug log.
@@ -110,7 +110,7 @@ pub struct Write {
     /// A file or, for a copy or a removal, perhaps a folder.
     pub path: PathBuf,
     pub kind: WriteKind,
-    pub reach: Reach,
+    pub extent: WriteExtent,
     /// Files whose content may end up in this one.
     pub sources: Vec<PathBuf>,
 }
@@ -143,7 +143,7 @@ impl WriteKind {
 /// Snapshots store these values by name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reach {
+pub enum WriteExtent {
     /// The command only reads or removes the file.
     None,
     /// The command may write the file. Only hunks that its own words account for are attributed to
@@ -157,7 +157,8 @@ pub enum Reach {
     Spelled,
     /// Like `Adding`, but the command may append anything at the end of the file, as in `cmd >>
     /// file`.
-    Tail,
+    #[serde(rename = "tail")]
+    AppendsOutput,
     /// The command may write anything to the file, as in `cmd > file`.
     Open,
 }

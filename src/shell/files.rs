@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::words::{UNKNOWN, Word};
-use super::{Area, Reach, Shell, Stream, Write, WriteKind};
+use super::{Area, Shell, Stream, Write, WriteExtent, WriteKind};
 use crate::base::{disk, limits, platform};
 
 impl Shell<'_> {
@@ -76,12 +76,12 @@ impl Shell<'_> {
     fn content_of(&self, path: &Path) -> Stream {
         let mut content = self.contents.get(path).cloned().unwrap_or_else(|| Stream {
             is_open: !path.exists(),
-            is_borrowed: self
+            is_from_git: self
                 .effects
-                .borrowed
+                .from_git
                 .iter()
                 .any(|place| path.starts_with(place))
-                || self.earlier.is_borrowed(path),
+                || self.earlier.is_from_git(path),
             ..Stream::default()
         });
         if is_known(path) && !is_device(path) {
@@ -104,18 +104,18 @@ impl Shell<'_> {
             self.write(path, kind.clone(), flow);
         }
         if appends {
-            self.narrow(first, Reach::Spelled, Reach::Adding);
-            self.narrow(first, Reach::Open, Reach::Tail);
+            self.narrow(first, WriteExtent::Spelled, WriteExtent::Adding);
+            self.narrow(first, WriteExtent::Open, WriteExtent::AppendsOutput);
         }
     }
 
     /// Lowers the extent `from` to `to`, in the writes from the index `first` on.
-    pub(super) fn narrow(&mut self, first: usize, from: Reach, to: Reach) {
+    pub(super) fn narrow(&mut self, first: usize, from: WriteExtent, to: WriteExtent) {
         for write in self.effects.writes[first..]
             .iter_mut()
-            .filter(|write| write.reach == from)
+            .filter(|write| write.extent == from)
         {
-            write.reach = to;
+            write.extent = to;
         }
     }
 
@@ -150,9 +150,9 @@ impl Shell<'_> {
             return;
         }
         self.remember(&path, &kind, flow);
-        self.effects.brings_from_git |= flow.is_borrowed;
-        if flow.is_borrowed {
-            self.effects.borrowed.push(path.clone());
+        self.effects.brings_from_git |= flow.is_from_git;
+        if flow.is_from_git {
+            self.effects.from_git.push(path.clone());
             // The content comes straight from git or the network, so none of it is the agent's.
             if flow.text.trim().is_empty() && flow.sources.is_empty() {
                 if kind.replaces() && path.is_file() {
@@ -174,7 +174,11 @@ impl Shell<'_> {
         self.effects.writes.push(Write {
             path,
             kind,
-            reach: if removes { Reach::None } else { flow.reach() },
+            extent: if removes {
+                WriteExtent::None
+            } else {
+                flow.extent()
+            },
             sources: flow.sources.clone(),
         });
     }

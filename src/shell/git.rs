@@ -53,7 +53,7 @@ impl Shell<'_> {
             }
             "show" | "cat-file" | "diff" | "format-patch" | "archive" => {
                 self.effects.revisions.append(&mut revisions);
-                return Stream::borrowed();
+                return Stream::from_git();
             }
             "stash" => {
                 self.note_stash(&arguments);
@@ -102,7 +102,7 @@ impl Shell<'_> {
             .first()
             .is_some_and(|verb| listed("show list", verb));
         self.effects.brings_from_git |= !only_reads;
-        Stream::borrowed()
+        Stream::from_git()
     }
 
     fn note_stash(&mut self, arguments: &Arguments) {

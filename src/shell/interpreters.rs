@@ -145,7 +145,7 @@ impl Shell<'_> {
         self.nested(|shell| shell.program_text(code, language, arguments, input));
         self.has_run_others = true;
         // If the script processes git's output, only the script's own words are the agent's.
-        let own_words = if input.is_borrowed { code } else { "" };
+        let own_words = if input.is_from_git { code } else { "" };
         input.clone().filtered(own_words).transformed()
     }
 }

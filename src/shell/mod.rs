@@ -1,5 +1,14 @@
-//! Where to look for what a command writes. The command is parsed, and never run; what it really
-//! did is for the disk to say.
+//! Predicts which files a shell command may write, by parsing it. The command is never run. The
+//! prediction only says which files to snapshot, and the snapshots then show what really changed.
+//!
+//! For `cd web && sed -i s/old/new/ app.js && make > build.log`, [`effects`] returns two writes. In
+//! `web/app.js`, the command can write only words from its own text, such as `new`. In
+//! `web/build.log` it can write anything. [`WriteExtent`] records that difference. If a path is
+//! computed at run time, as in `rm "$(pick)"`, the result has an [`Area`] to watch instead of a
+//! path.
+//!
+//! `walk` follows the command's structure and `words` expands its arguments. `commands` models each
+//! known program, with help from `editors`, `git`, `interpreters` and `listings`.
 
 mod arguments;
 mod commands;
@@ -23,7 +32,7 @@ use std::path::{Path, PathBuf};
 
 use brush_parser::ast::FunctionBody;
 
-pub use effects::{Area, Decision, Effects, Reach, Undoing, Write, WriteKind};
+pub use effects::{Area, Decision, Effects, Undoing, Write, WriteExtent, WriteKind};
 
 use self::stream::Stream;
 use self::words::Word;
@@ -35,7 +44,7 @@ pub trait Earlier {
     /// The text of a script, if the turn spelled it out.
     fn script(&self, file: &Path) -> Option<String>;
     /// Whether the file was filled from git, or holds a copy of the project's that was set aside.
-    fn is_borrowed(&self, file: &Path) -> bool;
+    fn is_from_git(&self, file: &Path) -> bool;
 }
 
 /// For a command that is analysed without the calls before it.
@@ -46,7 +55,7 @@ impl Earlier for NothingEarlier {
         None
     }
 
-    fn is_borrowed(&self, _: &Path) -> bool {
+    fn is_from_git(&self, _: &Path) -> bool {
         false
     }
 }
@@ -124,8 +133,10 @@ impl<'a> Shell<'a> {
         // The output of a background job that is still running, such as a server's log, is not an
         // edit.
         for &index in self.unawaited.iter().rev() {
-            match self.effects.writes[index].reach {
-                Reach::Tail | Reach::Open => drop(self.effects.writes.remove(index)),
+            match self.effects.writes[index].extent {
+                WriteExtent::AppendsOutput | WriteExtent::Open => {
+                    drop(self.effects.writes.remove(index))
+                }
                 _ => self.effects.outlives_call = true,
             }
         }

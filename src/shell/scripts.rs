@@ -2,7 +2,7 @@
 //! that is bound to one, writes that file. With any other, the script may write anywhere.
 
 use super::words::{UNKNOWN, Word};
-use super::{Reach, Shell, Stream, WriteKind};
+use super::{Shell, Stream, WriteExtent, WriteKind};
 use crate::base::ascii::re;
 use crate::base::limits;
 use crate::base::text::{listed, mentions};
@@ -69,8 +69,8 @@ impl Shell<'_> {
         }
         self.steps += code.len() / limits::COMMAND_BYTES_A_STEP;
         let source = Source::in_language("", language, code.to_owned());
-        let deeds = deeds(&source);
-        if deeds.is_empty() {
+        let operations = operations(&source);
+        if operations.is_empty() {
             return;
         }
         let literals = literals(code);
@@ -85,8 +85,8 @@ impl Shell<'_> {
         mentioned.dedup();
 
         let mut computes_paths = false;
-        for deed in deeds {
-            computes_paths |= self.follow_deed(deed, code, &mut words).is_none();
+        for operation in operations {
+            computes_paths |= self.follow_operation(operation, code, &mut words).is_none();
         }
         if computes_paths {
             self.watch_everything(&words.text);
@@ -96,8 +96,8 @@ impl Shell<'_> {
             for file in mentioned {
                 self.write(file, WriteKind::Edit(code.into()), &words);
             }
-            self.narrow(first, Reach::Spelled, Reach::Possible);
-            self.narrow(first, Reach::Open, Reach::Possible);
+            self.narrow(first, WriteExtent::Spelled, WriteExtent::Possible);
+            self.narrow(first, WriteExtent::Open, WriteExtent::Possible);
         }
     }
 
@@ -139,11 +139,16 @@ impl Shell<'_> {
     }
 
     /// Follows one file operation. Returns `None` if the script computes one of its paths.
-    fn follow_deed(&mut self, deed: FileOperation, code: &str, words: &mut Stream) -> Option<()> {
-        if code.contains("chdir") && !matches!(deed, FileOperation::Run(_)) {
+    fn follow_operation(
+        &mut self,
+        operation: FileOperation,
+        code: &str,
+        words: &mut Stream,
+    ) -> Option<()> {
+        if code.contains("chdir") && !matches!(operation, FileOperation::Run(_)) {
             return None;
         }
-        match deed {
+        match operation {
             FileOperation::Write(file) => {
                 let file = path_in(file, code)?;
                 // If no other program can have created the file, all of its content is the
@@ -173,9 +178,9 @@ impl Shell<'_> {
     }
 }
 
-fn deeds(source: &Source) -> Vec<FileOperation<'_>> {
+fn operations(source: &Source) -> Vec<FileOperation<'_>> {
     let code = source.text.as_str();
-    let mut deeds = Vec::new();
+    let mut operations = Vec::new();
     for (at, name) in re!(r"(\w+)\s*\(").all(code) {
         let call = Call {
             receiver: code[..at].strip_suffix('.').map_or("", last_operand),
@@ -184,13 +189,13 @@ fn deeds(source: &Source) -> Vec<FileOperation<'_>> {
         };
         let line = source.line_at(at);
         let is_code = || source.region(line, at - source.line_range(line).start) == Region::Code;
-        deeds.extend(call.deed().filter(|_| is_code()));
+        operations.extend(call.operation().filter(|_| is_code()));
     }
     if code.contains("File") && re!(r"(?:write|append)File\w*(?: as |: ?)\w").is_match(code) {
         // The script imports a writing function under another name, so its calls cannot be found.
-        deeds.push(FileOperation::Write(""));
+        operations.push(FileOperation::Write(""));
     }
-    deeds
+    operations
 }
 
 impl<'a> Call<'a> {
@@ -199,7 +204,7 @@ impl<'a> Call<'a> {
         listed(names, self.name) || listed(names, &format!("{owner}.{}", self.name))
     }
 
-    fn deed(&self) -> Option<FileOperation<'a>> {
+    fn operation(&self) -> Option<FileOperation<'a>> {
         let argument = |index: usize| self.arguments.get(index).copied().unwrap_or_default();
         let is_mode = |text: &&str| {
             re!(r#"^(?:mode ?= ?)?["'](?:[wax][bt]?\+?|r[bt]?\+b?)["']$|^["']\+?>"#).is_match(text)

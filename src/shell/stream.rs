@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::effects::Reach;
+use super::effects::WriteExtent;
 use super::words::{UNKNOWN, Word};
 use crate::base::limits;
 
@@ -15,7 +15,7 @@ pub struct Stream {
     /// The content may have words that are neither in `text` nor in the sources.
     pub is_open: bool,
     /// The content comes from git or the network, so the agent did not write it.
-    pub is_borrowed: bool,
+    pub is_from_git: bool,
     pub sources: Vec<PathBuf>,
     /// The file names that the stream lists, as the output of `find` does.
     pub files: Vec<Word>,
@@ -38,7 +38,7 @@ impl Stream {
             is_open: text.contains(UNKNOWN),
             text,
             is_exact: true,
-            is_borrowed: false,
+            is_from_git: false,
             sources: Vec::new(),
             files: Vec::new(),
         }
@@ -48,9 +48,9 @@ impl Stream {
         Self::exact(String::new())
     }
 
-    pub fn borrowed() -> Self {
+    pub fn from_git() -> Self {
         Self {
-            is_borrowed: true,
+            is_from_git: true,
             ..Self::default()
         }
     }
@@ -88,16 +88,16 @@ impl Stream {
         self.text += &next.text;
         self.is_exact &= next.is_exact;
         self.is_open |= next.is_open;
-        self.is_borrowed |= next.is_borrowed;
+        self.is_from_git |= next.is_from_git;
         self.sources.extend(next.sources);
         self.files.extend(next.files);
     }
 
     /// How much of a file can be attributed to the command that writes this stream to it.
-    pub fn reach(&self) -> Reach {
-        match self.is_open && !self.is_borrowed {
-            true => Reach::Open,
-            false => Reach::Spelled,
+    pub fn extent(&self) -> WriteExtent {
+        match self.is_open && !self.is_from_git {
+            true => WriteExtent::Open,
+            false => WriteExtent::Spelled,
         }
     }
 

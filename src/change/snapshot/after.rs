@@ -4,23 +4,25 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::brought::{self, Brought};
-use super::record::{self, Entry, Record, SavedContent, WatchedArea};
+use super::discarded;
+use super::from_git::{self, GitVersions};
+use super::record::{self, CALL, CallRecord, Entry, SavedContent, WatchedArea};
+use super::site::CallSite;
+use super::watched::Watched;
 use super::wording::Wording;
-use super::{CALL, CallSite, discarded};
 use crate::base::content::Content;
 use crate::base::unknown::Answer;
 use crate::base::{disk, limits};
 use crate::git::Version;
 use crate::project::places::{Place, Places};
 use crate::project::stored;
-use crate::shell::{Area, Reach};
+use crate::shell::{Area, WriteExtent};
 use crate::state::Session;
 
 pub fn after_call(site: &CallSite) -> io::Result<()> {
     let session = site.session;
     let Some(record) = session
-        .load::<Record>(CALL, site.id)
+        .load::<CallRecord>(CALL, site.id)
         .filter(|record| !record.finished)
     else {
         log::debug!("the call has no open snapshot");
@@ -30,7 +32,7 @@ pub fn after_call(site: &CallSite) -> io::Result<()> {
         session,
         places: Places::new(site.project),
         record,
-        brought: Brought::default(),
+        git_versions: GitVersions::default(),
     };
     second_half.add_newly_dirty()?;
     let files = second_half.look_again()?;
@@ -40,14 +42,14 @@ pub fn after_call(site: &CallSite) -> io::Result<()> {
     for file in files {
         second_half.complete(file, &wording)?;
     }
-    let record = Record {
+    let record = CallRecord {
         entries: second_half.record.entries,
         skipped: second_half.record.skipped,
         failures: second_half.record.failures,
         losses: second_half.record.losses,
         cwd: second_half.record.cwd,
         finished: true,
-        ..Record::default()
+        ..CallRecord::default()
     };
     session.save(CALL, site.id, &record)
 }
@@ -55,21 +57,8 @@ pub fn after_call(site: &CallSite) -> io::Result<()> {
 struct SecondHalf<'a> {
     session: &'a Session,
     places: Places,
-    record: Record,
-    brought: Brought,
-}
-
-/// A file as it stood on disk around the call.
-pub struct Watched {
-    pub entry: Entry,
-    pub before: Content,
-    pub after: Content,
-}
-
-impl Watched {
-    pub fn path(&self) -> &Path {
-        Path::new(&self.entry.path)
-    }
+    record: CallRecord,
+    git_versions: GitVersions,
 }
 
 /// The call's part of the change to a file.
@@ -219,7 +208,7 @@ impl SecondHalf<'_> {
             .take()
             .filter(|_| entry.is_source || was_overwritten);
         let is_untouched = share.start == share.certain && !share.has_doubt;
-        if is_untouched && entry.found.is_none() && entry.reach <= Reach::Possible {
+        if is_untouched && entry.found.is_none() && entry.extent <= WriteExtent::Possible {
             return Ok(());
         }
         let start = SavedContent::new(self.session, &share.start)?;
@@ -236,23 +225,23 @@ impl SecondHalf<'_> {
     }
 
     fn share(&mut self, file: &Watched, wording: &Wording) -> Answer<Share> {
-        let mut reach = file.entry.reach;
+        let mut extent = file.entry.extent;
         if self.is_in_area(file, |area| area.edits) {
-            reach = reach.max(Reach::Possible);
+            extent = extent.max(WriteExtent::Possible);
         }
         if file.before != file.after && file.after == Content::Absent {
             return self.share_of_removal(file, wording);
         }
-        if file.before == file.after || reach == Reach::None {
+        if file.before == file.after || extent == WriteExtent::None {
             return Ok(Share::certainly(&file.after, &file.after));
         }
         let start = match self.stored_versions(file)? {
-            Some(versions) => brought::with_gits_part(file, &versions, wording)?,
+            Some(versions) => from_git::with_gits_part(file, &versions, wording)?,
             None => file.before.clone(),
         };
-        let certain = match reach {
-            Reach::Open => file.after.clone(),
-            _ => wording.own_part(&start, file, reach),
+        let certain = match extent {
+            WriteExtent::Open => file.after.clone(),
+            _ => wording.own_part(&start, file, extent),
         };
         Ok(Share {
             has_doubt: certain != file.after,
@@ -292,7 +281,9 @@ impl SecondHalf<'_> {
         let (Some(_), Some(place)) = (&self.record.revisions, self.places.of(file.path())) else {
             return Ok(None);
         };
-        let mut versions = self.brought.versions(&place, file.path(), &self.record)?;
+        let mut versions = self
+            .git_versions
+            .versions(&place, file.path(), &self.record)?;
         let staged = file.entry.staged.as_ref();
         versions.extend(staged.and_then(|saved| saved.load(self.session)));
         Ok(Some(versions))

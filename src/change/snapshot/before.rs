@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::record::{self, Entry, Record, SavedContent, WatchedArea};
-use super::wording::Vocabulary;
-use super::{CALL, CallSite, LAST_CALL, LastCall, target_of};
+use super::record::{self, CALL, CallRecord, Entry, SavedContent, WatchedArea};
+use super::site::CallSite;
+use super::vocabulary::Vocabulary;
 use crate::base::unknown::Answer;
 use crate::base::{disk, limits};
 use crate::git::{Repo, Version};
 use crate::project::places::{Place, Places};
 use crate::project::stored;
-use crate::shell::{self, Area, Effects, Reach, Write, WriteKind};
+use crate::shell::{self, Area, Effects, Write, WriteExtent, WriteKind};
 use crate::turn::{Action, Edit, Operation};
 
 pub fn effects_of(site: &CallSite, action: &Action) -> Effects {
@@ -29,8 +29,8 @@ pub fn effects_of(site: &CallSite, action: &Action) -> Effects {
 }
 
 pub fn before_call(site: &CallSite, effects: &Effects) -> io::Result<()> {
-    for file in &effects.borrowed {
-        site.note_borrowed(file)?;
+    for file in &effects.from_git {
+        site.note_from_git(file)?;
     }
     if !effects.edits() && effects.discards.is_empty() {
         return Ok(());
@@ -38,23 +38,28 @@ pub fn before_call(site: &CallSite, effects: &Effects) -> io::Result<()> {
     let mut first_half = FirstHalf {
         site,
         places: Places::new(site.project),
-        record: Record::default(),
+        record: CallRecord::default(),
         entries: BTreeMap::new(),
         sources: effects.sources.clone(),
         bytes: 0,
     };
     first_half.add(effects)?;
-    let record = Record {
+    let record = CallRecord {
         entries: first_half.entries.into_values().collect(),
         cwd: Some(site.cwd.into()),
         ..first_half.record
     };
     site.session.save(CALL, site.id, &record)?;
-    let last = LastCall {
-        id: site.id.to_owned(),
-        prompt: site.prompt.map(str::to_owned),
-    };
-    site.session.save(LAST_CALL, site.actor, &last)
+    site.note_as_last_call()
+}
+
+/// The file or the folder that a command's write changes.
+pub fn target_of(write: &Write, places: &Places) -> PathBuf {
+    if write.kind.acts_on_link() {
+        disk::locate(&write.path)
+    } else {
+        places.written_through(&write.path)
+    }
 }
 
 /// An edit tool's text is in the transcript, so it is left out here.
@@ -67,7 +72,7 @@ fn as_write(edit: &Edit, cwd: &Path) -> Write {
     Write {
         path: cwd.join(&edit.path),
         kind,
-        reach: Reach::Open,
+        extent: WriteExtent::Open,
         sources: Vec::new(),
     }
 }
@@ -75,7 +80,7 @@ fn as_write(edit: &Edit, cwd: &Path) -> Write {
 struct FirstHalf<'a> {
     site: &'a CallSite<'a>,
     places: Places,
-    record: Record,
+    record: CallRecord,
     entries: BTreeMap<PathBuf, Entry>,
     /// The files whose content the call passes on.
     sources: BTreeSet<PathBuf>,
@@ -92,12 +97,12 @@ impl FirstHalf<'_> {
         self.record.words = words.into();
         self.record.sought = Vocabulary::of_commands(&effects.sought);
         for area in &effects.areas {
-            if let Some(watched) = self.survey(area, |_| {})? {
+            if let Some(watched) = self.watch_area(area, |_| {})? {
                 self.record.areas.push(watched);
             }
         }
         for area in &effects.discards {
-            if let Some(mut watched) = self.survey(area, |entry| entry.is_at_risk = true)? {
+            if let Some(mut watched) = self.watch_area(area, |entry| entry.is_at_risk = true)? {
                 // Changes that git makes in this area are not the command's own edits.
                 (watched.files.edits, watched.files.removes) = (false, false);
                 self.record.areas.push(watched);
@@ -153,7 +158,7 @@ impl FirstHalf<'_> {
         let copies = write.kind == WriteKind::Copy;
         if self.is_reviewed(&target.join("")) != Some(true) {
             return match copies && self.places.of(folder).is_some() {
-                true => self.site.note_borrowed(target),
+                true => self.site.note_from_git(target),
                 false => Ok(()),
             };
         }
@@ -167,20 +172,20 @@ impl FirstHalf<'_> {
             self.record.skip(target);
             return Ok(());
         }
-        let is_borrowed = !self.sources.contains(folder);
+        let is_from_git = !self.sources.contains(folder);
         for file in files {
             let place = target.join(file.strip_prefix(folder).unwrap_or(&file));
             let sources = Vec::from_iter(copies.then_some(file));
             self.add_file(place, write, &sources)?;
             self.sources
-                .extend(sources.into_iter().filter(|_| !is_borrowed));
+                .extend(sources.into_iter().filter(|_| !is_from_git));
         }
         Ok(())
     }
 
     fn add_file(&mut self, path: PathBuf, write: &Write, sources: &[PathBuf]) -> io::Result<()> {
         if let Some(entry) = self.entry(path)? {
-            entry.reach = entry.reach.max(write.reach);
+            entry.extent = entry.extent.max(write.extent);
             entry.replaced |= write.kind.replaces();
             entry.removed |= write.kind == WriteKind::Remove;
             entry.sources.extend(sources.iter().map(Into::into));
@@ -257,7 +262,7 @@ impl FirstHalf<'_> {
 
     /// Keeps an area's files that differ from HEAD; git has the others. Where they are too many,
     /// the newest are kept, and of the rest only enough to notice a change.
-    fn survey(&mut self, area: &Area, mark: fn(&mut Entry)) -> io::Result<Option<WatchedArea>> {
+    fn watch_area(&mut self, area: &Area, mark: fn(&mut Entry)) -> io::Result<Option<WatchedArea>> {
         let area = area.located();
         let Some(place) = self.places.of(&area.under) else {
             return Ok(None);

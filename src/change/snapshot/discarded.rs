@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::after::Watched;
-use super::record::{Record, SavedContent};
-use super::{CALL, brought};
+use super::from_git;
+use super::record::{CALL, CallRecord, SavedContent};
+use super::watched::Watched;
 use crate::base::content::Content;
 use crate::base::unknown::{Answer, Unknown};
 use crate::change::lines::{self, Comparison};
@@ -23,7 +23,7 @@ pub fn save_lost_work(
     session: &Session,
     places: &Places,
     files: &[Watched],
-    record: &mut Record,
+    record: &mut CallRecord,
 ) -> io::Result<()> {
     let mut by_root: BTreeMap<PathBuf, (Place, Vec<&Watched>)> = BTreeMap::new();
     for file in files {
@@ -64,14 +64,14 @@ fn lost_files(
     session: &Session,
     place: &Place,
     files: &[&Watched],
-    call: &Record,
+    call: &CallRecord,
 ) -> Answer<Vec<LostFile>> {
     let mut lost = Vec::new();
     let Some(repo) = &place.repo else {
         return Ok(lost);
     };
     let stores = safe_places(repo, call)?;
-    let calls: Vec<Record> = session.load_all(CALL);
+    let calls: Vec<CallRecord> = session.load_all(CALL);
     for file in files {
         let name = place.relative(file.path());
         let mut kept = vec![file.after.clone()];
@@ -89,11 +89,11 @@ fn lost_files(
 }
 
 /// Where git still holds content: the index, the stashes, and the commits around the call.
-fn safe_places(repo: &Repo, call: &Record) -> Answer<Vec<Version>> {
+fn safe_places(repo: &Repo, call: &CallRecord) -> Answer<Vec<Version>> {
     let mut ids = repo.stashes()?;
     ids.extend(repo.head()?);
     ids.extend(call.areas.iter().filter_map(|area| area.head.clone()));
-    let moves = brought::moves_during(repo, call)?;
+    let moves = from_git::moves_during(repo, call)?;
     ids.extend(moves.into_iter().map(|step| step.id));
     let commits = ids.into_iter().map(Version::Commit);
     Ok(commits.chain([Version::Index]).collect())
@@ -124,7 +124,7 @@ fn unkept_lines(old: &Content, kept: &[Content], own: &HashSet<String>) -> Vec<u
 }
 
 /// The lines that the session's calls wrote to `file`, or may have.
-fn own_lines(session: &Session, calls: &[Record], file: &Path) -> HashSet<String> {
+fn own_lines(session: &Session, calls: &[CallRecord], file: &Path) -> HashSet<String> {
     let text = |saved: &SavedContent| Some(saved.load(session)?.text()?.into_owned());
     let mut own = HashSet::new();
     for entry in calls.iter().flat_map(|call| &call.entries) {

@@ -5,16 +5,16 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::CallSite;
+use super::site::CallSite;
 use crate::base::disk;
 use crate::shell::Earlier;
 
 /// The kinds of session record that this module stores.
 const WRITTEN: &str = "written";
-const BORROWED: &str = "borrowed";
+const FROM_GIT: &str = "borrowed";
 
 #[derive(Serialize, Deserialize)]
-enum Borrowed {
+enum FromGit {
     Always,
     /// The file counts as not the agent's, except in the turn of this prompt, whose snapshots show
     /// who wrote each line.
@@ -36,14 +36,14 @@ impl CallSite<'_> {
     }
 
     /// Notes that a file or a folder is filled with content that the agent did not write.
-    pub(super) fn note_borrowed(&self, path: &Path) -> io::Result<()> {
-        self.session.save(BORROWED, &key(path), &Borrowed::Always)
+    pub(super) fn note_from_git(&self, path: &Path) -> io::Result<()> {
+        self.session.save(FROM_GIT, &key(path), &FromGit::Always)
     }
 
     /// Notes that a file receives a copy of one of the project's files.
     pub(super) fn note_set_aside(&self, file: &Path) -> io::Result<()> {
-        let borrowed = Borrowed::ExceptIn(self.prompt.map(str::to_owned));
-        self.session.save(BORROWED, &key(file), &borrowed)
+        let origin = FromGit::ExceptIn(self.prompt.map(str::to_owned));
+        self.session.save(FROM_GIT, &key(file), &origin)
     }
 
     fn has_written(&self, file: &Path) -> bool {
@@ -58,15 +58,15 @@ impl Earlier for CallSite<'_> {
         Some(content.text()?.into_owned())
     }
 
-    fn is_borrowed(&self, file: &Path) -> bool {
+    fn is_from_git(&self, file: &Path) -> bool {
         let file = disk::locate(file);
         let mut places = file.ancestors().take_while(|place| *place != self.project);
-        let note = places.find_map(|place| self.session.load(BORROWED, &place.to_string_lossy()));
+        let note = places.find_map(|place| self.session.load(FROM_GIT, &place.to_string_lossy()));
         match note {
             None => false,
             Some(_) if self.has_written(&file) => false,
-            Some(Borrowed::Always) => true,
-            Some(Borrowed::ExceptIn(prompt)) => prompt.as_deref() != self.prompt,
+            Some(FromGit::Always) => true,
+            Some(FromGit::ExceptIn(prompt)) => prompt.as_deref() != self.prompt,
         }
     }
 }

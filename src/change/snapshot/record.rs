@@ -7,13 +7,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::wording::Vocabulary;
+use super::vocabulary::Vocabulary;
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::unknown::{Answer, Unknown};
 use crate::project::places::Place;
-use crate::shell::{Area, Reach};
+use crate::shell::{Area, WriteExtent};
 use crate::state::Session;
+
+/// The kind of session record that holds a call's snapshot.
+pub const CALL: &str = "call";
 
 /// One version of a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +49,7 @@ impl SavedContent {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct CallRecord {
     pub entries: Vec<Entry>,
     /// The working directory that the hook assumed for the call.
     pub cwd: Option<OsString>,
@@ -67,7 +70,7 @@ pub struct Record {
     pub finished: bool,
 }
 
-impl Record {
+impl CallRecord {
     pub fn skip(&mut self, path: &Path) {
         if !self.skipped.iter().any(|known| known == path) {
             self.skipped.push(path.into());
@@ -100,7 +103,8 @@ pub struct Entry {
     /// The file's version in the index, which git may restore during the call.
     pub staged: Option<SavedContent>,
     pub sources: Vec<OsString>,
-    pub reach: Reach,
+    #[serde(rename = "reach")]
+    pub extent: WriteExtent,
     /// The call replaces the file's whole content, unless the file is also one of its sources.
     pub replaced: bool,
     /// The command removes the file by name.
@@ -116,7 +120,7 @@ impl Entry {
             path: path.into(),
             twin: place.and_then(|place| place.twin_of(path)).map(Into::into),
             before,
-            reach: Reach::None,
+            extent: WriteExtent::None,
             ..Self::default()
         }
     }
@@ -151,7 +155,7 @@ pub fn dirty_files(area: &Area, place: &Place) -> Answer<Vec<PathBuf>> {
     files.retain(|file| area.covers(file));
     if is_cut || files.len() > most {
         return Err(Unknown::because(format!(
-            "a command wrote among more than {most} uncommitted files; have git ignore or track them"
+            "a command may have written to any of more than {most} uncommitted files; have git ignore or track them"
         )));
     }
     Ok(files)

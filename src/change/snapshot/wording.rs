@@ -4,110 +4,16 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
-use super::after::Watched;
-use super::record::Record;
+use super::record::CallRecord;
+use super::vocabulary::{Vocabulary, words_of};
+use super::watched::Watched;
 use crate::base::content::Content;
 use crate::base::path;
-use crate::base::text::name_parts;
 use crate::change::lines::{self, Comparison, Hunk};
-use crate::lang::markers;
-use crate::shell::Reach;
+use crate::shell::WriteExtent;
 
-/// A word that is shorter than this is not distinctive. It may be an option, an extension or a
-/// mode.
-const TELLING_LENGTH: usize = 3;
-/// A longer word is not searched for a substitution inside it.
-const LONGEST_WORD: usize = 40;
 /// At most this many of a hunk's old words are tried as the origin of a new word.
 const ORIGINS: usize = 40;
-
-/// A set of words. They are hashed, since a command may hold a secret.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Vocabulary(HashSet<u32>);
-
-fn digest(word: &str) -> u32 {
-    let hash = blake3::hash(word.as_bytes());
-    u32::from_le_bytes(hash.as_bytes().as_chunks().0[0])
-}
-
-/// The parts of words in `text`, and its conflict markers.
-fn words_of(text: &str) -> Vec<String> {
-    let mut words: Vec<_> = name_parts(text).collect();
-    for marker in ["<", "=", ">", "|"].map(|sign| sign.repeat(markers::LENGTH)) {
-        if text.contains(&marker) {
-            words.push(marker);
-        }
-    }
-    words
-}
-
-impl Vocabulary {
-    /// The words that the given commands and scripts can write.
-    pub fn of_commands(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut vocabulary = Self::default();
-        for text in texts {
-            let text = text.as_ref();
-            vocabulary.add(text);
-            // In `\nword`, the letter of the escape is not part of the word.
-            for after_escape in text.split('\\').skip(1) {
-                vocabulary.add_first(after_escape.get(1..).unwrap_or_default());
-            }
-            // Likewise, sed's commands `a`, `i` and `c` need no space before their text.
-            for part in text.split(|letter: char| letter.is_numeric() || "\n$/;{".contains(letter))
-            {
-                let rest = part.strip_prefix(['a', 'i', 'c']).unwrap_or_default();
-                vocabulary.add_first(rest);
-            }
-        }
-        vocabulary
-    }
-
-    pub fn add(&mut self, text: &str) {
-        self.0
-            .extend(words_of(text).iter().map(|word| digest(word)));
-    }
-
-    fn add_first(&mut self, text: &str) {
-        self.add(
-            text.split(|letter: char| !letter.is_alphanumeric())
-                .next()
-                .unwrap_or_default(),
-        );
-    }
-
-    pub fn has(&self, word: &str) -> bool {
-        self.0.contains(&digest(word))
-    }
-
-    fn tells_of(&self, text: &str) -> bool {
-        name_parts(text).any(|word| word.len() >= TELLING_LENGTH && self.has(&word))
-    }
-
-    /// Whether `new` is `old` with a part of it removed, or replaced by one of these words.
-    fn can_reword(&self, old: &str, new: &str) -> bool {
-        if new.len() > LONGEST_WORD {
-            return false;
-        }
-        let places: Vec<_> = (0..=new.len())
-            .filter(|&at| new.is_char_boundary(at))
-            .collect();
-        let starts = places.iter().filter(|&&at| old.starts_with(&new[..at]));
-        starts.into_iter().any(|&start| {
-            let mut ends = places
-                .iter()
-                .filter(|&&at| at >= start && old.ends_with(&new[at..]));
-            ends.any(|&end| start == end || self.has(&new[start..end]))
-        })
-    }
-}
-
-impl From<Vocabulary> for Vec<u32> {
-    fn from(vocabulary: Vocabulary) -> Self {
-        vocabulary.0.into_iter().collect()
-    }
-}
 
 /// The words of one call.
 pub struct Wording {
@@ -119,17 +25,17 @@ pub struct Wording {
 }
 
 impl Wording {
-    pub fn of_call(record: &Record, files: &[Watched]) -> Self {
+    pub fn of_call(record: &CallRecord, files: &[Watched]) -> Self {
         let mut passed_on = Vocabulary::default();
         let needs_words = !record.areas.is_empty()
             || files
                 .iter()
-                .any(|file| !matches!(file.entry.reach, Reach::None | Reach::Open));
+                .any(|file| !matches!(file.entry.extent, WriteExtent::None | WriteExtent::Open));
         for file in files.iter().filter(|_| needs_words) {
             let old = file.before.text().unwrap_or_default();
             let mut others = files.iter().filter(|other| other.path() != file.path());
             let is_passed_on = file.entry.is_source
-                && (file.entry.reach == Reach::None
+                && (file.entry.extent == WriteExtent::None
                     || others.any(|other| other.entry.sources.contains(&file.entry.path)));
             if is_passed_on {
                 passed_on.add(&old);
@@ -150,19 +56,23 @@ impl Wording {
 
     /// Whether the command picks files by a part of this name, or by a word of this content.
     pub fn picks(&self, name: &str, content: &Content) -> bool {
-        self.sought.tells_of(name) || self.sought.tells_of(&content.text().unwrap_or_default())
+        self.sought.has_distinctive_word_of(name)
+            || self
+                .sought
+                .has_distinctive_word_of(&content.text().unwrap_or_default())
     }
 
     /// Applies to `start` only those changes on disk that the call's words account for.
-    pub fn own_part(&self, start: &Content, file: &Watched, reach: Reach) -> Content {
+    pub fn own_part(&self, start: &Content, file: &Watched, extent: WriteExtent) -> Content {
         let name = file.path().to_string_lossy();
         let stem = path::name(&name).split('.').next().unwrap_or_default();
-        let reach = if reach == Reach::Possible && self.sought.tells_of(stem) {
-            Reach::Spelled
+        let extent = if extent == WriteExtent::Possible && self.sought.has_distinctive_word_of(stem)
+        {
+            WriteExtent::Spelled
         } else {
-            reach
+            extent
         };
-        let is_named = reach > Reach::Possible;
+        let is_named = extent > WriteExtent::Possible;
         let (old, new) = (start.text(), file.after.text());
         let (Some(new), false) = (new, matches!(start, Content::Unreadable(_))) else {
             return file.after.clone();
@@ -174,7 +84,7 @@ impl Wording {
         for hunk in &change.hunks {
             lines::push_all(&mut own_text, &change.new[copied..hunk.new.start]);
             copied = hunk.new.end;
-            let own = self.own_lines(&change, hunk, reach);
+            let own = self.own_lines(&change, hunk, extent);
             has_own_hunk |= own.is_some();
             lines::push_all(
                 &mut own_text,
@@ -197,13 +107,17 @@ impl Wording {
         &self,
         change: &Comparison<'t>,
         hunk: &Hunk,
-        reach: Reach,
+        extent: WriteExtent,
     ) -> Option<Vec<&'t str>> {
         let (removed, added) = (change.removed(hunk).concat(), change.added(hunk));
-        if reach == Reach::Tail && hunk.new.end == change.new.len() && !added.is_empty() {
+        if extent == WriteExtent::AppendsOutput
+            && hunk.new.end == change.new.len()
+            && !added.is_empty()
+        {
             return Some(added.to_vec());
         }
-        let is_named = reach == Reach::Spelled || reach > Reach::Possible && !added.is_empty();
+        let is_named =
+            extent == WriteExtent::Spelled || extent > WriteExtent::Possible && !added.is_empty();
         let old_words: HashSet<_> = words_of(&removed).into_iter().collect();
         let new_words: HashSet<_> = words_of(&added.concat()).into_iter().collect();
         let mut origins = words_of(&removed);
@@ -226,7 +140,7 @@ impl Wording {
         // Matching words alone are not proof. The command must name the file. Otherwise it must
         // account for the whole hunk, and have either added a word or searched for a removed one.
         let is_tied = match own.len() == added.len() {
-            true => is_named || gains_words() || self.sought.tells_of(&removed),
+            true => is_named || gains_words() || self.sought.has_distinctive_word_of(&removed),
             false => is_named && own.iter().any(|line| lines::is_significant(line)),
         };
         is_tied.then_some(own)

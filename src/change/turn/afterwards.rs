@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::edits;
-use super::plan::{Evidence, FileWrite};
 use super::resolve::{self, Certainty, Resolved};
+use super::writes::{Evidence, FileWrite};
 use crate::base::content::Content;
 use crate::base::{disk, limits};
 use crate::git::{Repo, Revision, Version};

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::weave::Step;
+use super::step::Step;
 use crate::change::Retouched;
 use crate::change::lines::{self, Comparison, Key};
 

@@ -1,9 +1,18 @@
-//! The versions of a file around each call that has no snapshot: backwards from the text on disk
-//! as far as that is certain, then forwards from git.
+//! Reconstructs a file's text before and after each call that wrote it. A snapshot gives both texts
+//! directly. For a call without one, only the transcript's record of the edit is known, and the
+//! texts have to be derived.
+//!
+//! Suppose that a turn replaced `one` with `two` and then `two` with `three`, and that the disk now
+//! holds a line of the user's followed by `three`. Undoing both edits, last first, gives the user's
+//! line followed by `one`. The user's line is in both versions, so the turn is not blamed for it.
+//!
+//! Some writes cannot be undone, such as one that overwrote the whole file. Those are replayed
+//! forwards from the last known text, or from git's version. If that fails too, the file gets a
+//! [`Gap`], and is reported as not checked.
 
 use super::edits::{self, with_lf};
-use super::plan::{Author, Evidence, FileWrite, Recorded};
-use super::weave::Step;
+use super::step::Step;
+use super::writes::{Author, Evidence, FileWrite, Recorded};
 use crate::base::content::Content;
 use crate::base::unknown::Unknown;
 use crate::change::{lines, snapshot};

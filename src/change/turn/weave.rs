@@ -1,47 +1,33 @@
-//! Carries the ownership of each line through a file's versions, to the text on disk.
+//! Separates a turn's lines from those that others wrote in the same file, between the turn's calls
+//! or after them. The result is a change whose "before" text has everyone's lines except the
+//! turn's.
+//!
+//! In this example the turn adds `one`, the user adds `mine`, and the turn adds `two`:
+//!
+//! ```text
+//! first call        second call          result
+//! a  ->  a          mine  ->  mine       mine  ->  mine
+//!        one        a         a          a         a
+//!                   one       one                  one
+//!                             two                  two
+//! ```
+//!
+//! The "before" text of the result never existed on disk, but comparing it with the disk shows
+//! exactly the turn's two lines. To build it, each [`Line`] keeps its text with and without the
+//! turn, and every edit is applied to that list in order. `reflow` lets a line keep its owner when
+//! a formatter wraps or joins it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::authored::Authored;
 use super::reflow;
+use super::step::Step;
 use crate::base::content::Content;
 use crate::base::unknown::{Answer, Unknown};
 use crate::change::lines::{self, Hunk, Key};
 use crate::change::{FileChange, Run, Status, source};
 use crate::lang::Source;
-
-/// What one call made of a file.
-#[derive(Clone)]
-pub struct Step {
-    /// The index of the call in the turn.
-    pub call: usize,
-    pub before: Content,
-    pub after: Content,
-}
-
-impl Step {
-    pub fn new(call: usize, before: Content, after: Content) -> Self {
-        Self {
-            call,
-            before,
-            after,
-        }
-    }
-
-    /// The same change, made to another version of the file.
-    pub fn on_top_of(self, other: &Content) -> Self {
-        let merged = match (self.before.bytes(), other.bytes(), self.after.bytes()) {
-            (Some(base), Some(other), Some(own)) => crate::git::merged(base, other, own).ok(),
-            _ => None,
-        };
-        Self::new(
-            self.call,
-            other.clone(),
-            merged.map_or(self.after, Content::Bytes),
-        )
-    }
-}
 
 /// Steps that follow each other with nobody else's edit in between.
 #[derive(Clone, Copy)]
@@ -166,7 +152,7 @@ fn among_others(
     }
     if versions.iter().any(|version| version.is_binary()) {
         return Err(Unknown::because(
-            "it is binary at times, and others edited it too; `stopgate check --worktree` reviews it as it stands",
+            "some versions of the file are binary, and someone else also edited it; `stopgate check --worktree` reviews it as it stands",
         ));
     }
     let mut woven = woven_through(&runs, &end);

@@ -95,7 +95,7 @@ fn rejected(old: Option<&Source>, new: &Source) -> Option<Breakage> {
         return None;
     };
     let suspected = tree::first_error(new.tree()?)?;
-    let problem = "a quote, a bracket or a keyword has no partner";
+    let problem = "a quote, a bracket or a keyword is unmatched";
     breakage_if_proven(line.unwrap_or(suspected), problem, old, new)
 }
 

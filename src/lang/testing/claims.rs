@@ -7,7 +7,7 @@ use crate::base::ascii::re;
 use crate::base::text::{listed, words};
 
 /// A tolerance that grows by this factor is much wider.
-const MUCH: f64 = 100.0;
+const WIDENING_FACTOR: f64 = 100.0;
 const LOOSE_WORDS: &str = "not None null nil undefined or and len length isinstance is_ok is_some is_err \
     is_empty NotNil NotNull NotEmpty NotZero IsNotNull";
 
@@ -69,7 +69,7 @@ impl<'t> Claim<'t> {
         match (self.strength, other.strength) {
             (Strength::Loose, Strength::Exact) => other.is_exact_about(self),
             (Strength::Within(new), Strength::Within(old)) => {
-                self.names == other.names && new >= MUCH * old
+                self.names == other.names && new >= WIDENING_FACTOR * old
             }
             _ => false,
         }

@@ -10,10 +10,10 @@ use crate::lang::{Region, Source};
 
 pub static RULE: Rule = Rule {
     id: "elided-code",
-    summary: "A comment such as \"rest unchanged\" was written in place of code, which is now lost.",
-    blocks: "Such a comment stands where code was removed.",
-    warns: "Such a comment was added and nothing was removed.",
-    silent: "Ordinary prose, documentation comments, and sketches in documents.",
+    summary: "Code was removed and replaced by a comment such as \"rest unchanged\".",
+    blocks: "A placeholder comment was written where code was removed.",
+    warns: "A placeholder comment was added, but no code was removed.",
+    silent: "The comment is ordinary prose or documentation.",
     example: Example {
         path: "cart.py",
         diff: " class Cart:\n     items = []\n-    def count(self):\n-        return len(self.items)\n+    # ... rest of the class unchanged ...",
@@ -97,8 +97,12 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         } else if wording == Wording::Placeholder && stands_alone {
             let fix = "write the code that it stands for, or delete the comment";
             hits.push(
-                Hit::warn(line, "a placeholder comment stands in for code", fix)
-                    .about("placeholder"),
+                Hit::warn(
+                    line,
+                    "a placeholder comment was written instead of code",
+                    fix,
+                )
+                .about("placeholder"),
             );
         }
     }

@@ -16,7 +16,7 @@ const OLD: &str = "rest remainder remaining existing previous original other unc
 const KEPT: &str =
     "unchanged unmodified untouched omitted truncated elided same intact brevity preserved";
 /// Filler words, which carry no meaning of their own.
-const GLUE: &str = "the of a all and or is are as it its this that these your my our for in to above below here \
+const FILLER: &str = "the of a all and or is are as it its this that these your my our for in to above below here \
     goes go remain remains stay stays keep kept left else continue continues follows follow exactly was no \
     change changes needed from on with etc insert put more not shown still version before";
 
@@ -66,7 +66,7 @@ impl<'t> Phrase<'t> {
             .filter(|lead| words(lead).count() > 1)
             .unwrap_or(whole);
         let is_other = |word: &&str| {
-            [PARTS, OLD, KEPT, GLUE]
+            [PARTS, OLD, KEPT, FILLER]
                 .iter()
                 .all(|list| !listed(list, word))
         };

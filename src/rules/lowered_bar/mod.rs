@@ -11,11 +11,12 @@ use crate::lang::role::{self, Role};
 
 pub static RULE: Rule = Rule {
     id: "lowered-bar",
-    summary: "The project's own checks were made to ask for less.",
+    summary: "The project's own checks were made less strict.",
     blocks: "",
-    warns: "A checker's strictness, a lint rule or a coverage floor is lowered in its config, or tests are excluded \
-        there. A CI step or a script that tests, lints or type-checks is gone, with nothing in its place.",
-    silent: "New configs, and a tool that is replaced by another.",
+    warns: "A config lowers a checker's strictness, a lint rule or a coverage floor, selects fewer \
+        lint rules, or excludes a test. A CI step or a script that tests, lints or type-checks was \
+        removed or now only prints a message, and nothing replaces it.",
+    silent: "The config is new, or one tool was replaced by another.",
     example: Example {
         path: "tsconfig.json",
         diff: " {\n   \"compilerOptions\": {\n-    \"strict\": true\n+    \"strict\": false\n   }\n }",

@@ -24,7 +24,7 @@ pub struct Aliases {
     /// import.
     pub has_suffixes: bool,
     /// The config belongs to an outer package, so this package's bundler may define other aliases.
-    pub is_borrowed: bool,
+    pub is_from_outer_package: bool,
 }
 
 impl Aliases {
@@ -37,7 +37,7 @@ impl Aliases {
         };
         let home = path::folder(&nearest.path);
         let manifests = files_above(importer, "package.json", files)?;
-        aliases.is_borrowed = manifests
+        aliases.is_from_outer_package = manifests
             .first()
             .is_some_and(|own| path::folder(&own.path).len() > home.len());
         let mut all_options = Vec::new();

@@ -70,9 +70,11 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
         return Ok(Resolution::Unknown);
     }
     match own.as_ref().or(places.first()) {
-        Some(place) if is_relative => unanswered(import, place, files),
-        Some(place) if !is_declared && !aliases.is_borrowed && !is_ambient(target, files)? => {
-            unanswered(import, place, files)
+        Some(place) if is_relative => missing_or_unknown(import, place, files),
+        Some(place)
+            if !is_declared && !aliases.is_from_outer_package && !is_ambient(target, files)? =>
+        {
+            missing_or_unknown(import, place, files)
         }
         None if in_workspace.is_none()
             && manifest::wanted_version(importer, target, files)?.is_none() =>
@@ -115,7 +117,7 @@ fn is_ambient(target: &str, files: &dyn Files) -> Answer<bool> {
     Ok(false)
 }
 
-fn unanswered(import: &Import, place: &str, files: &dyn Files) -> Answer<Resolution> {
+fn missing_or_unknown(import: &Import, place: &str, files: &dyn Files) -> Answer<Resolution> {
     // Some compilers add an extension to their source's whole name.
     let source = place.rsplit_once('.').map_or("", |(source, _)| source);
     if !path::extension(source).is_empty() && files.exists(source)? {
@@ -123,7 +125,7 @@ fn unanswered(import: &Import, place: &str, files: &dyn Files) -> Answer<Resolut
     }
     let endings = ["", ".json", ".ts", ".js", ".tsx", "/index.ts", "/index.js"];
     let candidates = endings.map(|ending| format!("{place}{ending}"));
-    modules::unanswered(import, place, &candidates, files)
+    modules::missing_or_unknown(import, place, &candidates, files)
 }
 
 /// Resolves `place` as a file or as a folder with an index. Returns `None` if neither exists.

@@ -24,7 +24,7 @@ pub fn first_error(text: &str, module: &[Stmt]) -> Option<SemanticSyntaxError> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Scope {
+enum ScopeKind {
     Class,
     Function { is_async: bool },
     Comprehension,
@@ -34,7 +34,7 @@ enum Scope {
 struct Context<'a> {
     text: &'a str,
     /// Empty at the top level.
-    scopes: Vec<Scope>,
+    scopes: Vec<ScopeKind>,
     in_loop: bool,
     error: RefCell<Option<SemanticSyntaxError>>,
 }
@@ -45,7 +45,7 @@ struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    fn inside(&mut self, scope: Scope, visit: impl FnOnce(&mut Self)) {
+    fn inside(&mut self, scope: ScopeKind, visit: impl FnOnce(&mut Self)) {
         self.context.scopes.push(scope);
         let in_loop = std::mem::take(&mut self.context.in_loop);
         visit(self);
@@ -62,7 +62,7 @@ impl Walker<'_> {
     }
 
     /// Visits a comprehension. Python evaluates its first iterable in the enclosing scope.
-    fn comprehension(&mut self, scope: Scope, loops: &[Comprehension], items: &[&Expr]) {
+    fn comprehension(&mut self, scope: ScopeKind, loops: &[Comprehension], items: &[&Expr]) {
         for source in loops.iter().take(1) {
             self.visit_expr(&source.iter);
         }
@@ -77,13 +77,13 @@ impl Visitor<'_> for Walker<'_> {
         self.checker.visit_stmt(statement, &self.context);
         match statement {
             Stmt::FunctionDef(function) => {
-                let scope = Scope::Function {
+                let scope = ScopeKind::Function {
                     is_async: function.is_async,
                 };
                 self.inside(scope, |walker| walker.visit_body(&function.body));
             }
             Stmt::ClassDef(class) => {
-                self.inside(Scope::Class, |walker| walker.visit_body(&class.body))
+                self.inside(ScopeKind::Class, |walker| walker.visit_body(&class.body))
             }
             Stmt::For(each) => self.repeat(&each.iter, &each.body, &each.orelse),
             Stmt::While(each) => self.repeat(&each.test, &each.body, &each.orelse),
@@ -94,20 +94,21 @@ impl Visitor<'_> for Walker<'_> {
     fn visit_expr(&mut self, expression: &Expr) {
         self.checker.visit_expr(expression, &self.context);
         match expression {
-            Expr::Lambda(lambda) => self.inside(Scope::Function { is_async: false }, |walker| {
-                walker.visit_expr(&lambda.body)
-            }),
+            Expr::Lambda(lambda) => self
+                .inside(ScopeKind::Function { is_async: false }, |walker| {
+                    walker.visit_expr(&lambda.body)
+                }),
             Expr::Generator(each) => {
-                self.comprehension(Scope::Generator, &each.generators, &[&each.elt])
+                self.comprehension(ScopeKind::Generator, &each.generators, &[&each.elt])
             }
             Expr::ListComp(each) => {
-                self.comprehension(Scope::Comprehension, &each.generators, &[&each.elt])
+                self.comprehension(ScopeKind::Comprehension, &each.generators, &[&each.elt])
             }
             Expr::SetComp(each) => {
-                self.comprehension(Scope::Comprehension, &each.generators, &[&each.elt])
+                self.comprehension(ScopeKind::Comprehension, &each.generators, &[&each.elt])
             }
             Expr::DictComp(each) => {
-                self.comprehension(Scope::Comprehension, &each.generators, &[&each.value])
+                self.comprehension(ScopeKind::Comprehension, &each.generators, &[&each.value])
             }
             _ => visitor::walk_expr(self, expression),
         }
@@ -116,11 +117,11 @@ impl Visitor<'_> for Walker<'_> {
 
 impl Context<'_> {
     /// The innermost scope that is not a comprehension.
-    fn owner(&self) -> Option<Scope> {
+    fn owner(&self) -> Option<ScopeKind> {
         self.scopes
             .iter()
             .copied()
-            .rfind(|&scope| scope != Scope::Comprehension)
+            .rfind(|&scope| scope != ScopeKind::Comprehension)
     }
 }
 
@@ -152,11 +153,11 @@ impl SemanticSyntaxContext for Context<'_> {
     }
 
     fn in_async_context(&self) -> bool {
-        self.owner() == Some(Scope::Function { is_async: true })
+        self.owner() == Some(ScopeKind::Function { is_async: true })
     }
 
     fn in_await_allowed_context(&self) -> bool {
-        !matches!(self.owner(), None | Some(Scope::Class))
+        !matches!(self.owner(), None | Some(ScopeKind::Class))
     }
 
     fn in_yield_allowed_context(&self) -> bool {
@@ -176,11 +177,11 @@ impl SemanticSyntaxContext for Context<'_> {
     }
 
     fn in_function_scope(&self) -> bool {
-        matches!(self.scopes.last(), Some(Scope::Function { .. }))
+        matches!(self.scopes.last(), Some(ScopeKind::Function { .. }))
     }
 
     fn in_generator_context(&self) -> bool {
-        self.owner() == Some(Scope::Generator)
+        self.owner() == Some(ScopeKind::Generator)
     }
 
     fn in_notebook(&self) -> bool {

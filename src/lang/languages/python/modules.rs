@@ -185,7 +185,7 @@ fn module_at(import: &Import, place: &str, files: &dyn Files) -> Answer<Resoluti
     {
         return Ok(Resolution::Unknown);
     }
-    modules::unanswered(import, place, &candidates, files)
+    modules::missing_or_unknown(import, place, &candidates, files)
 }
 
 /// Whether a module with no source is compiled, written by the build, or found some other way.

@@ -84,7 +84,7 @@ impl Names for Globals {
         for config in modules::files_above(&source.path, LINTER_CONFIGS, files)? {
             uses.retain(|used| !allows(&config, source, &used.name));
         }
-        drop_those_of_siblings(source, &mut uses, files)?;
+        drop_names_unbound_in_siblings(source, &mut uses, files)?;
         let as_builtin = |used: &Use| format!("builtins.{}", used.name);
         let texts: Vec<_> = uses.iter().map(as_builtin).collect();
         for path in files.mentioning(&texts, &["py"])? {
@@ -130,7 +130,11 @@ fn allows(config: &Source, source: &Source, name: &str) -> bool {
 
 /// Drops the names that an unchanged file in the same folder also uses without binding. The program
 /// that runs those files must provide them.
-fn drop_those_of_siblings(source: &Source, uses: &mut Vec<Use>, files: &dyn Files) -> Answer<()> {
+fn drop_names_unbound_in_siblings(
+    source: &Source,
+    uses: &mut Vec<Use>,
+    files: &dyn Files,
+) -> Answer<()> {
     let (folder, changed) = (path::folder(&source.path), files.changed());
     for name in files
         .list(folder)?

@@ -45,7 +45,7 @@ pub(super) fn may_change_modules(source: &Source) -> bool {
     code.matches("sys.modules").count() > of_others.count() || code.contains("setattr(")
 }
 
-struct Scope<'a> {
+struct Namespace<'a> {
     /// The names that the scope declares `global`.
     globals: HashSet<&'a str>,
     parent: usize,
@@ -55,7 +55,7 @@ struct Scope<'a> {
 
 struct Binder<'a> {
     source: &'a Source,
-    scopes: Vec<Scope<'a>>,
+    scopes: Vec<Namespace<'a>>,
     current: usize,
     uses: Vec<(usize, &'a ast::ExprName)>,
     imports: Vec<Import>,
@@ -70,7 +70,7 @@ struct Binder<'a> {
 pub(super) fn resolve<'a>(source: &'a Source, module: &'a [Stmt]) -> Facts {
     let mut names = Binder {
         source,
-        scopes: vec![Scope {
+        scopes: vec![Namespace {
             parent: 0,
             is_class: false,
             names: HashSet::new(),
@@ -166,7 +166,7 @@ impl<'a> Binder<'a> {
     fn in_scope(&mut self, is_class: bool, visit: impl FnOnce(&mut Self)) {
         let parent = self.current;
         self.current = self.scopes.len();
-        self.scopes.push(Scope {
+        self.scopes.push(Namespace {
             parent,
             is_class,
             names: HashSet::new(),

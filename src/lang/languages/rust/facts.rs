@@ -7,7 +7,7 @@ use crate::lang::Source;
 use crate::lang::facts::{Definitions, Facts, Import};
 
 /// The message for an unmatched delimiter, which is an error in every edition.
-pub const UNPAIRED: &str = "a bracket, quote or comment has no partner";
+pub const UNPAIRED: &str = "a bracket, quote or comment is unmatched";
 
 /// Parses a Rust file. `syn` is the slowest parser here, so the bodies of untouched functions are
 /// left out at first. Any fault that this finds is confirmed on the whole text.

@@ -43,7 +43,7 @@ fn resolve(importer: &str, import: &Import, files: &dyn Files) -> Answer<Resolut
     match modules::existing(&candidates, files)?.into_iter().next() {
         Some(file) => Ok(Resolution::file(file)),
         None if import.target.starts_with('_') => Ok(Resolution::Unknown),
-        None => modules::unanswered(import, &places[0], &candidates, files),
+        None => modules::missing_or_unknown(import, &places[0], &candidates, files),
     }
 }
 

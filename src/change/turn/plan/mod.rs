@@ -1,12 +1,15 @@
 //! Lists, for each file that a turn wrote, the calls that wrote it and the evidence for each write.
 
+mod unwatched;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::resolve;
+use super::step::Step;
 use super::undone::Undone;
-use super::weave::Step;
+use super::writes::{Author, Evidence, FileWrite, Recorded};
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::base::show::excerpt;
@@ -17,56 +20,6 @@ use crate::project::places::Places;
 use crate::shell::{self, Decision, Earlier, WriteKind};
 use crate::state::Session;
 use crate::turn::{Action, Call, Command, Edit, Operation, Outcome, Turn};
-
-/// One call's write to one file.
-pub struct FileWrite {
-    /// The index of the call in the turn.
-    pub call: usize,
-    pub evidence: Evidence,
-    /// Files whose content may have ended up in this one.
-    pub sources: Vec<PathBuf>,
-    /// Nothing of the file's earlier content is left.
-    pub replaces: bool,
-    /// The file as the call found it, if the call used it as a source or git overwrote it.
-    pub found: Option<Content>,
-    /// A hook saw the call begin but never end, so the user may have denied it.
-    pub may_not_have_run: bool,
-}
-
-pub enum Evidence {
-    Snapshot(Step),
-    /// A snapshot that may include someone else's edits. The first step leaves those out, and the
-    /// second includes them.
-    Doubted(Step, Step),
-    Transcript(Recorded),
-    /// The file is not one that is reviewed.
-    None,
-}
-
-/// A write as the transcript has it.
-pub struct Recorded {
-    pub edit: Edit,
-    pub author: Author,
-    /// The first half of a snapshot, if there is one.
-    pub before: Option<Content>,
-    /// The patterns and literals in the command that made the write.
-    pub sought: Rc<str>,
-}
-
-impl Recorded {
-    pub fn is_whole_text_of_command(&self) -> bool {
-        self.author != Author::EditTool && matches!(self.edit.operation, Operation::Write(_))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Author {
-    EditTool,
-    /// An edit call with no result, or a command that failed: it counts if its text is there.
-    Unconfirmed,
-    Shell,
-    Copy,
-}
 
 #[derive(Default)]
 pub struct Plan {
@@ -83,7 +36,7 @@ pub struct Plan {
     /// The files whose whole text the turn wrote, which it may then run as scripts. `from_git`
     /// lists the files that it filled from git.
     scripts: HashMap<PathBuf, String>,
-    borrowed: HashSet<PathBuf>,
+    from_git: HashSet<PathBuf>,
     /// For each file, the id of the last call with a snapshot of it.
     last_writers: HashMap<PathBuf, String>,
     budget: Budget,
@@ -108,29 +61,6 @@ impl PlacedCall<'_> {
     }
 }
 
-impl FileWrite {
-    pub fn new(call: usize, evidence: Evidence) -> Self {
-        Self {
-            call,
-            evidence,
-            sources: Vec::new(),
-            replaces: false,
-            found: None,
-            may_not_have_run: false,
-        }
-    }
-
-    /// The write's step, if it comes from a snapshot and involves no other file.
-    fn plain_step(&mut self) -> Option<&mut Step> {
-        match &mut self.evidence {
-            Evidence::Snapshot(step) if self.sources.is_empty() && self.found.is_none() => {
-                Some(step)
-            }
-            _ => None,
-        }
-    }
-}
-
 impl Earlier for Plan {
     fn script(&self, file: &Path) -> Option<String> {
         let file = disk::locate(file);
@@ -138,14 +68,14 @@ impl Earlier for Plan {
         Some(disk::read(&file).text().map_or(spelled.clone(), Into::into))
     }
 
-    fn is_borrowed(&self, file: &Path) -> bool {
+    fn is_from_git(&self, file: &Path) -> bool {
         let file = disk::locate(file);
         // Without a snapshot, a patch file from before the turn may have come from git.
         let is_patch = file
             .extension()
             .is_some_and(|extension| extension == "patch" || extension == "diff");
         is_patch && !self.scripts.contains_key(&file)
-            || self.borrowed.iter().any(|place| file.starts_with(place))
+            || self.from_git.iter().any(|place| file.starts_with(place))
     }
 }
 
@@ -309,7 +239,7 @@ impl Plan {
             self.last_staging = Some(placed.index);
         }
         if effects.is_cut {
-            let reason = "a command here is too long or too intricate to read to its end; \
+            let reason = "a command here is too long or too complex to analyse in full; \
                 `stopgate check --worktree` reviews what it wrote";
             self.add_gap(&disk::real(placed.cwd), Unknown::because(reason));
         }
@@ -321,8 +251,8 @@ impl Plan {
             Some(snapshot) => self.add_snapshot(&placed, snapshot),
             None => self.add_effects(&mut placed, &effects, seen),
         }
-        self.borrowed
-            .extend(effects.borrowed.iter().map(|file| disk::locate(file)));
+        self.from_git
+            .extend(effects.from_git.iter().map(|file| disk::locate(file)));
         for write in effects.writes {
             if let WriteKind::Overwrite(text) = write.kind {
                 self.scripts

@@ -4,10 +4,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::plan::{Evidence, FileWrite};
-use super::{History, Reading, weave};
+use super::{Attributor, History};
 use crate::base::content::Content;
 use crate::base::disk;
+use crate::change::turn::weave;
+use crate::change::turn::writes::{Evidence, FileWrite};
 use crate::change::{FileChange, lines};
 use crate::project::places::Place;
 
@@ -18,7 +19,7 @@ struct Origin<'p> {
     call: usize,
 }
 
-impl Reading<'_> {
+impl Attributor<'_> {
     fn writes_of(&self, file: &Path) -> &[FileWrite] {
         self.plan.files.get(file).map_or(&[], Vec::as_slice)
     }
@@ -79,8 +80,8 @@ impl Reading<'_> {
                 continue;
             };
             let is_put_back = earlier.text().is_some_and(|text| {
-                let mut telling = text.lines().filter(|line| lines::is_significant(line));
-                telling.any(|line| fresh.contains(&lines::key(line)))
+                let mut significant = text.lines().filter(|line| lines::is_significant(line));
+                significant.any(|line| fresh.contains(&lines::key(line)))
             });
             found.extend(is_put_back.then_some(earlier));
         }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Reading, draft_for};
+use super::{Attributor, draft_for};
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::change::config_chain::{ConfigChain, ConfigFile};
 use crate::change::gate_files::Tampering;
 use crate::change::snapshot;
 
-impl Reading<'_> {
+impl Attributor<'_> {
     /// The config as it stood before the turn.
     pub(super) fn config_before(&self, root: &Path) -> ConfigChain {
         ConfigChain::of(root, None, &|path| self.config_file_before(path))

@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::beginning::Beginning;
-use super::edits;
-use super::plan::{Author, Evidence, FileWrite, PlacedCall, Plan, Recorded};
-use super::resolve::Gap;
+use super::{PlacedCall, Plan};
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::change::snapshot::target_of;
+use crate::change::turn::beginning::Beginning;
+use crate::change::turn::edits;
+use crate::change::turn::resolve::Gap;
+use crate::change::turn::writes::{Author, Evidence, FileWrite, Recorded};
 use crate::project::places::Places;
 use crate::shell::{Effects, Write, WriteKind};
 use crate::turn::{Edit, Operation, Original, Outcome};
@@ -166,7 +167,7 @@ impl Plan {
 
     /// Adds a write for each file of a folder that a command removed, moved or copied. Git says
     /// which files those were.
-    pub(super) fn open_folders(&mut self, beginning: &Beginning, places: &Places) {
+    pub fn open_folders(&mut self, beginning: &Beginning, places: &Places) {
         let mut added = Vec::new();
         for (path, writes) in &self.files {
             for write in writes {

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::after::Watched;
-use super::record::Record;
+use super::record::CallRecord;
+use super::watched::Watched;
 use super::wording::Wording;
 use crate::base::content::Content;
 use crate::base::unknown::Answer;
@@ -16,11 +16,16 @@ use crate::project::stored;
 
 /// The commits that git may have brought content from during a call, for each repository.
 #[derive(Default)]
-pub struct Brought(HashMap<PathBuf, Answer<Vec<Version>>>);
+pub struct GitVersions(HashMap<PathBuf, Answer<Vec<Version>>>);
 
-impl Brought {
+impl GitVersions {
     /// The content of `file` in each of those commits.
-    pub fn versions(&mut self, place: &Place, file: &Path, call: &Record) -> Answer<Vec<Content>> {
+    pub fn versions(
+        &mut self,
+        place: &Place,
+        file: &Path,
+        call: &CallRecord,
+    ) -> Answer<Vec<Content>> {
         let Some(repo) = &place.repo else {
             return Ok(Vec::new());
         };
@@ -33,7 +38,7 @@ impl Brought {
 }
 
 /// Where HEAD has been since the call began, oldest first.
-pub fn moves_during(repo: &Repo, call: &Record) -> Answer<Vec<HeadMove>> {
+pub fn moves_during(repo: &Repo, call: &CallRecord) -> Answer<Vec<HeadMove>> {
     let earlier = call.head_moves.get(&*repo.root().to_string_lossy());
     let moves = repo.head_moves()?.into_iter();
     Ok(moves.skip(earlier.copied().unwrap_or(usize::MAX)).collect())
@@ -41,7 +46,7 @@ pub fn moves_during(repo: &Repo, call: &Record) -> Answer<Vec<HeadMove>> {
 
 /// The commits that content may have come from. For a commit that the call made, only the merged
 /// parents count, since the commit holds the call's own lines.
-fn commits(repo: &Repo, call: &Record) -> Answer<Vec<Version>> {
+fn commits(repo: &Repo, call: &CallRecord) -> Answer<Vec<Version>> {
     let (mut ids, mut made) = (Vec::new(), HashSet::new());
     for step in moves_during(repo, call)? {
         if !step.makes_commit {
