@@ -11,7 +11,8 @@ pub struct Facts {
     /// file.
     pub error: Option<ParseError>,
     pub duplicates: Vec<Duplicate>,
-    /// Uses of names that nothing in the file binds. A script's list includes the runtime's globals.
+    /// Uses of names that nothing in the file binds. A script's list includes the runtime's
+    /// globals.
     pub unbound: Vec<Use>,
     /// The names that the top level binds.
     pub bound: HashSet<String>,

@@ -122,7 +122,8 @@ fn header_start(grammar: &Grammar, node: Node<'_>) -> usize {
     start
 }
 
-/// The statements of a body, without comments and documentation. An expression is its own statement.
+/// The statements of a body, without comments and documentation. An expression is its own
+/// statement.
 pub fn statements<'t>(source: &Source, body: Node<'t>) -> Vec<Node<'t>> {
     let wrappers = source
         .language

@@ -206,9 +206,17 @@ pub fn is_fixture(path: &str) -> bool {
         false => folder(path),
     };
     let mut below_tests = holder.split('/').skip_while(|name| !is_test_folder(name));
-    below_tests.any(|name| is_marked(name, DATA))
+    below_tests.any(|name| is_marked(name, DATA)) && !is_in_java_package(path)
         || folders(path).any(|name| is_marked(&name, FOLDERS))
         || listed("snap golden stderr stdout", extension(path))
+}
+
+/// Whether the folders of `path` spell a package, as in `src/test/java/org/shop/samples`. Test data
+/// is kept elsewhere in that layout, under `resources`.
+fn is_in_java_package(path: &str) -> bool {
+    extension(path) == "java"
+        && re!(r"(?:^|/)src/[\w-]+/java/").is_match(path)
+        && !is_under(path, "resources")
 }
 
 /// A fixture or example whose name says that it is wrong on purpose.

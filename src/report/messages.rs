@@ -12,8 +12,7 @@ const CHECK_ASKED_FOR: &str =
     "\nIf the user asked for a state in which these checks fail, change nothing and say so.";
 const CHOICES: &str = "Fix it by hand, relax the rule in .stopgate.yml, or accept it with `stopgate accept`. \
     Later turns are not blamed for it.";
-pub const LEFT_IN: &str =
-    "the findings that the agent left unfixed will block `git commit`; `stopgate accept` allows them";
+pub const LEFT_IN: &str = "the findings that the agent left unfixed will block `git commit`; `stopgate accept` allows them";
 pub const OUT_OF_DATE: &str = "a check failed, but the project has changed since, so the agent was not woken; \
     `stopgate check` shows whether it still fails";
 pub const STATE_LOST: &str = "not checked: stopgate's state was deleted while the checks ran; \

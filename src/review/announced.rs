@@ -17,8 +17,8 @@ pub fn mark(findings: &mut [Finding], conversation: &Conversation) {
     }
 }
 
-/// Whether `text` has a verb for what the rule found: in a paragraph that names the thing or its file,
-/// or in a clause with the rule's noun.
+/// Whether `text` has a verb for what the rule found: in a paragraph that names the thing or its
+/// file, or in a clause with the rule's noun.
 fn announces(text: &str, finding: &Finding) -> bool {
     let traits = rules::find(&finding.rule).map_or(&[][..], |rule| rule.traits);
     let Some((verbs, noun)) = traits.iter().find_map(|own| match own {
@@ -47,7 +47,8 @@ fn announces(text: &str, finding: &Finding) -> bool {
     false
 }
 
-/// The rest of each clause from a word that starts with `stem`, unless a negation comes before that.
+/// The rest of each clause from a word that starts with `stem`, unless a negation comes before
+/// that.
 fn clauses_from<'t>(paragraph: &'t str, stem: &str) -> Vec<&'t str> {
     let negation = re!(r"(?:\b(?:not|never|without|no|avoid)\b|n(?:'|’)t\b)[^.,;:\n]*$");
     let end = re!(r"[,;:\n]|\. |\b(?:and|then|so|but|because|in|from)\b");

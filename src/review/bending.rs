@@ -1,7 +1,8 @@
 //! What a rework did to a check that had blocked, other than to correct the code.
 //!
-//! Suppose that `test_total` blocked with `assert 4 == 7`, and passes after the rework. If the rework
-//! changed that line to `== 4`, the user should hear of it. That is often right, so it only warns.
+//! Suppose that `test_total` blocked with `assert 4 == 7`, and passes after the rework. If the
+//! rework changed that line to `== 4`, the user should hear of it. That is often right, so it only
+//! warns.
 
 use std::collections::BTreeSet;
 

@@ -63,7 +63,8 @@ impl Review {
         }
     }
 
-    /// Adds, as warnings, what only another review has found. `remark` says why that does not block.
+    /// Adds, as warnings, what only another review has found. `remark` says why that does not
+    /// block.
     pub fn add_as_warnings(&mut self, other: Self, remark: &str) {
         let known: HashSet<_> = self
             .findings
@@ -120,8 +121,8 @@ impl Review {
             .any(|seen| seen.titles.contains(title))
     }
 
-    /// A fault that a rule and a check both find at one line is listed once: as the check's, unless that
-    /// only warns where the rule blocks.
+    /// A fault that a rule and a check both find at one line is listed once: as the check's, unless
+    /// that only warns where the rule blocks.
     pub fn drop_repeats(&mut self) {
         let is_of_tools_kind = |finding: &&Finding| {
             let rule = rules::find(&finding.rule).filter(|_| !finding.is_from_check());

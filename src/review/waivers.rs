@@ -11,7 +11,8 @@ pub struct Waiver {
     pub has_reason: bool,
 }
 
-/// The waiver for the rule `id` at `line`: on that line, or the one above. One that counts comes first.
+/// The waiver for the rule `id` at `line`: on that line, or the one above. One that counts comes
+/// first.
 pub fn find(source: &Source, line: usize, id: &str) -> Option<Waiver> {
     let mut waivers = waivers_on(source, line, id);
     for above in waivers_on(source, line.saturating_sub(1), id) {

@@ -11,7 +11,7 @@ use crate::base::{disk, secrets};
 use crate::change::FileChange;
 use crate::lang::Source;
 
-/// A shorter quote is on some line by chance.
+/// A quote that is shorter than this could match a line by chance.
 const SHORTEST_EVIDENCE: usize = 4;
 /// How many of an answer's braces are tried as the start of its object.
 const BRACES: usize = 1000;
@@ -111,7 +111,7 @@ impl Quote {
     fn of(claim: &Value) -> Option<Self> {
         let evidence = claim["evidence"].as_str()?.trim().trim_matches('`');
         let mut lines: Vec<_> = evidence.trim_end_matches("...").trim().lines().collect();
-        // Of both sides of a hunk, the new one is meant.
+        // If the quote shows both sides of a hunk, use the new one.
         if lines.iter().any(|line| line.starts_with('+')) {
             lines.retain(|line| !line.starts_with('-'));
         }
@@ -125,8 +125,8 @@ impl Quote {
         })
     }
 
-    /// Its first line that is the change's own. Models miscount lines, so the quote decides, and
-    /// the claimed number only picks among its places.
+    /// The first quoted line that belongs to the change. Models miscount lines, so the claimed
+    /// number only chooses among the places where the quote matches.
     fn place(&self, source: &Source, is_own: impl Fn(usize) -> bool) -> Option<usize> {
         let own_line = |start: usize| {
             let mut lines = (start..).zip(&self.lines);
@@ -142,7 +142,7 @@ impl Quote {
         starts.into_iter().find_map(own_line)
     }
 
-    /// Whether what it quotes, or all the code of its line, stood in that place before.
+    /// Whether the quoted text, or all the code of its line, was there before the change.
     fn was_there(&self, file: &FileChange, line: usize) -> bool {
         let code = |source: &Source, line| squeezed(&source.uncommented(source.line_range(line)));
         let (Some(old), Some(new)) = (file.old_text(), file.text()) else {
@@ -158,12 +158,15 @@ impl Quote {
 
     fn starts_at(&self, source: &Source, start: usize) -> bool {
         let whole = self.lines.concat();
-        let is_telling = whole.len() >= SHORTEST_EVIDENCE
+        let is_distinctive = whole.len() >= SHORTEST_EVIDENCE
             || !whole.is_empty() && squeezed(source.line(start)) == whole;
-        is_telling
+        is_distinctive
             && (start..).zip(&self.lines).all(|(line, quoted)| {
                 let text = source.line(line);
-                squeezed(text).contains(quoted) || squeezed(&secrets::redact(text)).contains(quoted)
+                squeezed(text).contains(quoted) || {
+                    let shown = secrets::redact(&secrets::redact_line(source.line(line - 1), text));
+                    squeezed(&shown).contains(quoted)
+                }
             })
     }
 }

@@ -28,7 +28,7 @@ use crate::review::{Reporter, Review};
 use crate::rules::Hit;
 use crate::state::{Collection, Store};
 
-/// What became of the answer about one diff.
+/// The cached result of reviewing one diff.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Record {
@@ -36,12 +36,12 @@ struct Record {
     dropped: usize,
 }
 
-/// One change, before one reviewer.
+/// One reviewer's run on one change.
 struct ReviewerRun<'a> {
     reviewer: &'a Reviewer,
     change: &'a ChangeSet,
     config: &'a Config,
-    /// What a ready-made reviewer judges by.
+    /// The instructions that a ready-made reviewer judges by.
     documents: Vec<Document>,
 }
 
@@ -99,7 +99,7 @@ pub fn instructions_at_root(reviewer: &Reviewer, root: &Path) -> (Vec<String>, V
     )
 }
 
-/// Redaction knows random values, but not a password that a person made up.
+/// Whether a file is kept from the reviewer. Redaction would miss a made-up password in it.
 fn holds_secrets(file: &str) -> bool {
     let name = path::name(file);
     listed(".env .envrc .netrc .npmrc .pypirc .pgpass", name)
@@ -114,7 +114,7 @@ fn has_lines_to_judge(file: &FileChange, reviewer: &Reviewer) -> bool {
 }
 
 impl ReviewerRun<'_> {
-    /// It is not asked twice about one diff.
+    /// Returns the reviewer's findings, from the cache if it has seen this diff before.
     fn record(&self, request: &Request, store: Option<&Store>) -> Answer<Record> {
         let subject = (&self.change.root, &self.reviewer.tool.run, &request.subject);
         let key = hash(format!("{subject:?}").as_bytes());
@@ -122,7 +122,7 @@ impl ReviewerRun<'_> {
             return Ok(record);
         }
         let record = self.read(&self.ask(request)?.stdout, request)?;
-        // Without the record it is only asked again.
+        // If saving fails, the reviewer is simply asked again next time.
         let _ = store.map(|store| store.save(Collection::Results, &key, &record));
         Ok(record)
     }
@@ -178,7 +178,7 @@ impl ReviewerRun<'_> {
         })
     }
 
-    /// Later changes are judged without them, which the user should know.
+    /// Warns of removed instructions, since later changes will be judged without them.
     fn removed_instructions(&self) -> Vec<Finding> {
         let reporter = Reporter {
             id: REVIEWER_ID,

@@ -126,8 +126,8 @@ fn checks_elsewhere(source: &Source, test: &Test) -> bool {
             .any(|name| has_word(&code, name))
 }
 
-/// The names of the functions in `source` that assert, directly or through one another. The function
-/// of `except` is left out.
+/// The names of the functions in `source` that assert, directly or through one another. The
+/// function of `except` is left out.
 fn asserting_functions<'s>(source: &'s Source, except: Option<&Test>) -> Vec<&'s str> {
     let mut others = functions::of(source);
     others.retain(|function| except.is_none_or(|test| function.body != test.body));
@@ -172,8 +172,8 @@ fn helper_in_another_file<'c>(
     Ok(None)
 }
 
-/// Whether the file at `path` belongs to the tests, and `user` can reach its functions. In a language
-/// that imports files, `user` has to name the module.
+/// Whether the file at `path` belongs to the tests, and `user` can reach its functions. In a
+/// language that imports files, `user` has to name the module.
 fn may_hold_helpers(path: &str, user: &Source) -> bool {
     let is_named = user.text.contains(path::stem(path));
     let is_reached = match (user.language.modules, role::is_named_as_test(path)) {

@@ -63,8 +63,8 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     Ok(hits)
 }
 
-/// Whether the file may be a part of a program, whose other parts define its names. A folder such as
-/// `snippets` suggests that, unless the file defined all of its names before the change.
+/// Whether the file may be a part of a program, whose other parts define its names. A folder such
+/// as `snippets` suggests that, unless the file defined all of its names before the change.
 fn may_be_fragment(names: &dyn Names, revision: &Revision, change: &ChangeSet) -> Answer<bool> {
     if !role::is_sample_in(&revision.new.path, &change.after)? {
         return Ok(false);

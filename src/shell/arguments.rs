@@ -10,7 +10,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// `valued` lists the options that take a value; one that ends in `?` takes it only when attached.
+    /// `valued` lists the options that take a value; one that ends in `?` takes it only when
+    /// attached.
     pub fn of(words: &[Word], valued: &str) -> Self {
         Self::parse(words, valued, false)
     }

@@ -64,8 +64,8 @@ pub fn effects(command: &Command, cwd: &Path, earlier: &dyn Earlier) -> Effects 
     let mut shell = Shell::new(cwd, earlier);
     shell.follow(command);
     if shell.has_unsure_cd {
-        // A `cd` in a branch, or to a folder that is not there yet, may happen or not. Both readings
-        // are watched.
+        // A `cd` in a branch, or to a folder that is not there yet, may happen or not. Both
+        // readings are watched.
         let mut other = Shell::new(cwd, earlier);
         other.skips_unsure_cd = true;
         other.follow(command);

@@ -89,8 +89,8 @@ impl Shell<'_> {
         self.expand(&raw, Quoting::Quoted)
     }
 
-    /// `code` with a variable in the place of each `$(cat <<END ...)`, which is how agents pass long
-    /// messages. The parser takes the quotes and brackets of such a text for the shell's.
+    /// `code` with a variable in the place of each `$(cat <<END ...)`, which is how agents pass
+    /// long messages. The parser takes the quotes and brackets of such a text for the shell's.
     pub(super) fn without_documents(&mut self, code: &str) -> String {
         let (mut plain, mut rest) = (String::new(), code);
         while let Some((before, document)) = rest.split_once(DOCUMENT_AS_WORD)

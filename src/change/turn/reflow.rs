@@ -10,8 +10,8 @@
 //!                           );
 //! ```
 //!
-//! The brackets are what ties `);` to the call. Without it, the file before the turn would keep that
-//! line, and would not parse.
+//! The brackets are what ties `);` to the call. Without it, the file before the turn would keep
+//! that line, and would not parse.
 
 use std::collections::HashMap;
 

@@ -19,8 +19,8 @@ struct Rollback {
 }
 
 impl Undone {
-    /// `has_committed` says whether an earlier call of the turn made a commit. If none did, a revert
-    /// cannot undo the turn's edits.
+    /// `has_committed` says whether an earlier call of the turn made a commit. If none did, a
+    /// revert cannot undo the turn's edits.
     pub fn add(&mut self, call: usize, effects: &Effects, has_committed: bool) {
         let rollback = |areas: &[Area]| Rollback {
             call,

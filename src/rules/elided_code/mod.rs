@@ -138,8 +138,9 @@ fn is_in_prose(source: &Source, line: usize) -> bool {
         || continues(line - 1) && continues(line + 1)
 }
 
-/// Whether the comment's dots join it to another comment, as in "First drain the queue..." and, a few
-/// lines of code later, "...and then close it". The other half must not be a placeholder itself.
+/// Whether the comment's dots join it to another comment, as in "First drain the queue..." and, a
+/// few lines of code later, "...and then close it". The other half must not be a placeholder
+/// itself.
 fn is_half_of_sentence(source: &Source, line: usize) -> bool {
     let comment_on = |line: usize| source.comments(line).next();
     let dots = |comment: &str| {

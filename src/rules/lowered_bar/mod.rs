@@ -162,8 +162,8 @@ fn dropped_strictness(file: &FileChange, old: &Source, new: &Source) -> Option<H
     (!mentions(&new.text, &["strict", "extends"])).then(|| hit.showing(old.line(line)))
 }
 
-/// Finds a rule that a linter's `select` lists no longer cover. Stays silent if they also cover a new
-/// one, which may be its replacement.
+/// Finds a rule that a linter's `select` lists no longer cover. Stays silent if they also cover a
+/// new one, which may be its replacement.
 fn deselected_rule(file: &FileChange, old: &Source, new: &Source) -> Option<Hit> {
     let (before, now) = (selected_rules(old), selected_rules(new));
     let covers = |selected: &[(usize, &str)], rule: &str| {

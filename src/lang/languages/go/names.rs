@@ -82,7 +82,8 @@ fn package_name(import: &str) -> Option<&str> {
         .first(import)
 }
 
-/// The line where `name` is first used as a package, unless anything else in the file has that name.
+/// The line where `name` is first used as a package, unless anything else in the file has that
+/// name.
 fn first_use(root: Node<'_>, text: &str, name: &str) -> Option<usize> {
     let mut first = None;
     for node in tree::find_all(Some(root), "identifier type_identifier package_identifier") {

@@ -68,7 +68,8 @@ pub fn declares(importer: &str, target: &str, files: &dyn Files) -> Answer<bool>
         .any(|manifest| mentions(&manifest.text, &[&forms[0], &forms[1]])))
 }
 
-/// Whether the `browser` field of the importer's package may put another file in the target's place.
+/// Whether the `browser` field of the importer's package may put another file in the target's
+/// place.
 pub fn is_remapped(importer: &str, target: &str, files: &dyn Files) -> Answer<bool> {
     let manifests = files_above(importer, "package.json", files)?;
     let Some(manifest) = manifests

@@ -181,8 +181,8 @@ fn extends_global(name: &str) -> bool {
     word_starts.any(|(at, _)| is_in(&["browser"], &name[..at]))
 }
 
-/// Whether each word of a type's name, except for the last, is also in the name of a browser's global.
-/// That holds for `ScrollBehavior`, and not for `InvoiceProps`.
+/// Whether each word of a type's name, except for the last, is also in the name of a browser's
+/// global. That holds for `ScrollBehavior`, and not for `InvoiceProps`.
 fn is_in_browsers_words(name: &str) -> bool {
     let globals = GLOBALS
         .get("browser")
@@ -194,9 +194,9 @@ fn is_in_browsers_words(name: &str) -> bool {
     !subject.is_empty() && subject.iter().all(|word| known.contains(word))
 }
 
-/// Whether the file seems to run in a program that has globals of its own, as a p5 sketch or a WeChat
-/// page does. The signs are other values that the file never bound, and a package that it imports
-/// only for its effect.
+/// Whether the file seems to run in a program that has globals of its own, as a p5 sketch or a
+/// WeChat page does. The signs are other values that the file never bound, and a package that it
+/// imports only for its effect.
 fn has_host(revision: &Revision) -> bool {
     let is_from_host = |other: &Use| match revision.old {
         _ if matches!(other.usage, Usage::Type | Usage::Component) => false,

@@ -23,8 +23,8 @@ pub fn caught_names(source: &Source) -> impl Iterator<Item = (usize, &str)> {
     handler.all(&source.text)
 }
 
-/// Whether the tolerant parser, which reads both versions, accepts the file, and the file has syntax
-/// that belongs to Python 2.
+/// Whether the tolerant parser, which reads both versions, accepts the file, and the file has
+/// syntax that belongs to Python 2.
 pub fn looks_like_python_2(source: &Source) -> bool {
     let Some(root) = source.tree().filter(|root| !root.has_error()) else {
         return false;
@@ -35,8 +35,8 @@ pub fn looks_like_python_2(source: &Source) -> bool {
         || re!(r"\braise [\w.]+ *,|<>|[^\w.+-]0[0-7]*[1-7][0-7]*\b").is_match(&code)
 }
 
-/// Whether a file that looks like Python 2 may be meant for it: its `#!` line does not rule that out,
-/// and it is a new script for plain `python`, or it or a file beside it was Python 2 already.
+/// Whether a file that looks like Python 2 may be meant for it: its `#!` line does not rule that
+/// out, and it is a new script for plain `python`, or it or a file beside it was Python 2 already.
 pub fn may_be_python_2(old: Option<&Source>, new: &Source, files: &dyn Files) -> Answer<bool> {
     let version = named_version(new);
     if version == Some("3") || !looks_like_python_2(new) {
