@@ -15,7 +15,7 @@ const NOWHERE: &str = "/nonexistent/project";
 pub fn transcript(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     std::fs::write(&file, bytes).expect("it can be written");
-    let _ = clients::payload::receive(bytes, clients::default());
+    let _ = clients::receive(bytes, clients::default());
     for turn in clients::transcripts::Turns::open(file.path())
         .into_iter()
         .flatten()

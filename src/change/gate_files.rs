@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use crate::clients;
+use crate::clients::{self, setup::Storage};
 use crate::shell::Decision;
 
 /// The names of the project's config, in the order in which they are looked for.
@@ -35,6 +35,14 @@ pub fn holds_hooks(path: &str) -> bool {
         }
     }
     HOOK_MANAGERS.iter().any(|name| is_named(name.as_ref()))
+}
+
+/// Whether a file is a plugin that `install` writes, so that all of it is the gate's.
+pub fn is_plugin(path: &str) -> bool {
+    let mut setups = clients::ALL.iter().map(|client| client.setup());
+    setups.any(|setup| {
+        matches!(setup.storage, Storage::Plugin(_)) && Path::new(path).ends_with(setup.shared)
+    })
 }
 
 pub fn is_gate_file(path: &str) -> bool {

@@ -78,6 +78,5 @@ pub fn run(here: &Here) -> Result<()> {
             "Its `checks` detect {ids}. They run after `stopgate trust`.\n"
         ));
     }
-    super::install::mention_reviewer();
     Ok(())
 }

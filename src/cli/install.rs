@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Here;
 use super::agent::{self, Agent};
-use super::approval::{self, REVIEWER_COST};
+use super::approval;
 use super::output::print;
 use crate::base::disk;
 use crate::base::show::{printable, suggestion};
@@ -139,18 +139,7 @@ pub fn install(installation: &Installation, here: &Here) -> Result<()> {
             mention_checks(here);
         }
     }
-    let lacks_reviewer = Config::on_disk(here.root()).is_ok_and(|own| own.reviewer.is_none());
-    if lacks_reviewer && !installation.place.git {
-        mention_reviewer();
-    }
     Ok(())
-}
-
-pub fn mention_reviewer() {
-    print(&format!(
-        "With `reviewer: claude` or `codex` in .stopgate.yml, a model also holds turns to CLAUDE.md \
-         and AGENTS.md. {REVIEWER_COST}\n"
-    ));
 }
 
 fn install_with_checks(place: &Arguments, wanted: &[String], here: &Here) -> Result<()> {
@@ -169,19 +158,19 @@ fn install_with_checks(place: &Arguments, wanted: &[String], here: &Here) -> Res
     approve_checks(&inventory, wanted, here)
 }
 
-/// With no `wanted` ids, all of them.
+/// Approves the `wanted` checks, or all of them if none is named.
 fn approve_checks(inventory: &Inventory, wanted: &[String], here: &Here) -> Result<()> {
     let store = Store::from_environment()?;
     let mut trust = Trust::of(Some(&store), here.root());
     trust.switch_detection_on();
     if inventory.ids().is_empty() {
         print(
-            "No tool is detected here. You are told once one is; `stopgate init` lets you name your own.\n",
+            "No check was found here, so only the built-in rules run. `stopgate init` writes a config in which you can name one.\n",
         );
         approval::show_uncovered(inventory);
         return trust.save(&store);
     }
-    print("\nAfter each change, these run on what it can affect:\n\n");
+    print("\nThese checks run after each change that can affect them:\n\n");
     let isolation = isolate::detect(here.root(), Some(&store));
     for id in inventory.ids() {
         if wanted.is_empty() || wanted.iter().any(|own| own == id) {
@@ -199,11 +188,11 @@ fn approve_checks(inventory: &Inventory, wanted: &[String], here: &Here) -> Resu
     print("\n");
     approval::show_uncovered(inventory);
     approval::explain_isolation(&checks, &isolation);
-    print("They are approved for this repository; `stopgate trust --revoke` undoes that.\n");
+    print("The checks are approved for this repository; `stopgate trust --revoke` undoes that.\n");
     Ok(())
 }
 
-/// It is only a hint, so whatever keeps it from being given is left to `doctor`.
+/// Names the detected checks that are switched off. This is only a hint, so errors are left to `doctor`.
 fn mention_checks(here: &Here) -> Option<()> {
     let config = Config::on_disk(here.root()).ok()?;
     let store = Store::from_environment().ok()?;
@@ -216,7 +205,7 @@ fn mention_checks(here: &Here) -> Option<()> {
     if !ids.is_empty() {
         let ids = ids.join(", ");
         print(&format!(
-            "This project uses {ids}. `stopgate install --checks` holds each change to them.\n"
+            "This project uses {ids}. `stopgate install --checks` runs them after each change.\n"
         ));
     }
     Some(())

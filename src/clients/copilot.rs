@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::client::{Client, Format};
 use super::json::{Fields, text};
+use super::patch;
 use super::payload::{Event, Payload, Reply, Stop, Tools};
 use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Storage, Worktrees};
-use super::{Client, Format, patch};
 use crate::base::disk;
 use crate::turn::{Action, Command, Edit, Operation, Replacement};
 

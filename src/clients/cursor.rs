@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::claude;
+use super::client::{Client, Format};
 use super::json::{Fields, text};
 use super::payload::{Payload, Reply, Tools};
 use super::setup::{Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
-use super::{Client, Format, claude};
 use crate::turn::{Action, Command, Edit, Operation};
 
 /// Its own limit on follow-ups may count over a whole conversation, so the hooks lift it.

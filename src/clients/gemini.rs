@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
+use super::claude;
+use super::client::{Client, Format};
 use super::json::{Fields, items, text};
 use super::payload::{Event, Payload, Reply, Tools, with_context};
 use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Storage, Worktrees};
-use super::{Client, Format, claude};
 use crate::base::disk;
 use crate::turn::{Action, Command};
 

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Format;
+use super::client::{Candidate, Format};
 use super::rows::Rows;
-use super::transcripts::Candidate;
 use crate::base::disk;
 use crate::state::{self, Session, Store};
 use crate::turn::{Backup, Call, Outcome, Turn};

@@ -61,14 +61,14 @@ pub fn read<T: DeserializeOwned>(value: &RawValue) -> Option<T> {
 /// writes those when it cuts a string short, and they are not valid JSON to a strict reader.
 fn without_lone_surrogates(text: &str) -> String {
     const REPLACEMENT: &str = "\\ufffd";
-    let mut mended = text.to_owned();
+    let mut valid = text.to_owned();
     let escapes = re!(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f][0-9a-f]{2}");
     for (at, escape) in escapes.all(text) {
         if escape.len() == REPLACEMENT.len() {
-            mended.replace_range(at..at + escape.len(), REPLACEMENT);
+            valid.replace_range(at..at + escape.len(), REPLACEMENT);
         }
     }
-    mended
+    valid
 }
 
 /// The first of `keys` that holds text.

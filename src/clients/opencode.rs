@@ -3,10 +3,11 @@
 
 use serde_json::Value;
 
+use super::client::{Client, Format};
 use super::json::{Fields, text};
+use super::patch;
 use super::payload::{Payload, Tools};
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
-use super::{Client, Format, patch};
 use crate::turn::{Action, Command, Edit, Operation, Replacement};
 
 static SETUP: Setup = Setup {

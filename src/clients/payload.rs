@@ -2,25 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::json::Fields;
-use super::{ALL, Client};
-use crate::base::text::decode;
-use crate::base::{hash, limits};
+use crate::base::hash;
 use crate::turn::{Action, Outcome};
-
-const NO_PAYLOAD: &str = "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
-/// Fields that only clients send which load another's hooks, and which are not supported.
-const FOREIGN_FIELDS: [&str; 3] = ["hookEventName", "sessionId", "conversation_id"];
 
 pub struct Payload {
     pub event: Event,
-    /// As the client calls it.
+    /// The client's own name for the event.
     pub event_name: String,
-    /// What state is kept under.
+    /// The key that state is kept under.
     pub session: String,
     /// The id of the running turn, on clients that send one.
     pub turn_id: Option<String>,
@@ -32,7 +25,7 @@ pub struct Payload {
     pub cwd: Option<PathBuf>,
     /// Where the session started, if the client says so.
     pub project: Option<PathBuf>,
-    /// The main agent's.
+    /// The main agent's transcript.
     pub transcript: Option<PathBuf>,
     /// The same for each installation that hears this event, and different for every other event.
     /// Only a payload with a timestamp, or with an id of its event, has one.
@@ -91,7 +84,7 @@ pub(super) struct Tools {
 }
 
 pub struct Stop {
-    /// That of the agent or subagent that stops.
+    /// The transcript of the agent or subagent that stops.
     pub transcript: Option<PathBuf>,
     pub last_message: String,
     /// Some Stop hook has blocked this turn before.
@@ -102,19 +95,13 @@ pub struct Stop {
     pub failed_calls: Vec<(CallId, Outcome)>,
 }
 
-/// A payload with the client that sent it. `None` for one that is not supported.
-pub struct Received {
-    pub client: Option<&'static dyn Client>,
-    pub payload: Payload,
-}
-
 /// The answer to a stop or to a prompt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
     Allow,
     /// The reason, for the agent.
     Block(String),
-    /// The same as context, which the client does not show as a hook's error.
+    /// A block that is sent as context, which the client does not show as a hook's error.
     Continue(String),
     /// A message for the user. At a stop, the agent stops.
     Tell(String),
@@ -122,47 +109,6 @@ pub enum Reply {
     TellBoth(String),
     /// The prompt does not reach the agent, and the user is shown this in its place.
     Refuse(String),
-}
-
-/// `named` is the client that the hook's command names.
-pub fn receive(bytes: &[u8], named: &'static dyn Client) -> Result<Received> {
-    let limit = limits::megabytes(limits::PAYLOAD_BYTES);
-    ensure!(
-        bytes.len() <= limits::PAYLOAD_BYTES,
-        "the hook's input is larger than {limit}; try `stopgate check`"
-    );
-    let text = decode(bytes);
-    let fields = Fields::parse(&text).context(NO_PAYLOAD)?;
-    let recognised = ALL
-        .iter()
-        .copied()
-        .find(|client| client.recognises(&fields));
-    // Other clients run the default one's hooks unasked. Any other name was put there on purpose.
-    let is_named_on_purpose = named.name() != super::default().name();
-    if recognised.is_none() && !is_named_on_purpose && is_foreign(&fields) {
-        return Ok(Received {
-            client: None,
-            payload: Payload::foreign(&fields),
-        });
-    }
-    let client = recognised.unwrap_or(named);
-    let mut payload = client.read_payload(&fields);
-    if fields.has("timestamp") {
-        payload.fingerprint = Some(hash(bytes));
-    }
-    ensure!(
-        !payload.event_name.is_empty(),
-        "{NO_PAYLOAD}: it has no `hook_event_name`"
-    );
-    Ok(Received {
-        client: Some(client),
-        payload,
-    })
-}
-
-fn is_foreign(fields: &Fields) -> bool {
-    fields.event_name().starts_with(char::is_lowercase)
-        || FOREIGN_FIELDS.iter().any(|field| fields.has(field))
 }
 
 impl Payload {
@@ -224,8 +170,8 @@ impl Payload {
         self.fingerprint = Some(hash(values.join("\n").as_bytes()));
     }
 
-    /// Just enough to say once in a session that it is not reviewed.
-    fn foreign(fields: &Fields) -> Self {
+    /// Reads just enough of an unsupported client's payload to log that its session is not reviewed.
+    pub(super) fn foreign(fields: &Fields) -> Self {
         let first = |names: &[&str]| {
             names
                 .iter()
@@ -341,9 +287,5 @@ impl Reply {
                     .to_string()
             }
         }
-    }
-
-    pub fn for_client(&self, client: Option<&dyn Client>) -> String {
-        client.map_or_else(|| self.to_json(), |client| client.write_reply(self))
     }
 }

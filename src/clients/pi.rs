@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::claude;
+use super::client::{Client, Format};
 use super::json::{Fields, items, text};
 use super::payload::{Payload, Tools};
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
-use super::{Client, Format, claude};
 use crate::turn::{Action, Edit, Operation, Replacement};
 
 static SETUP: Setup = Setup {

@@ -1,9 +1,10 @@
 //! Qwen Code: Gemini CLI's tools, with Claude Code's events.
 
+use super::client::{Client, Format};
+use super::gemini;
 use super::json::Fields;
 use super::payload::{Event, Payload, Tools};
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
-use super::{Client, Format, gemini};
 
 static SETUP: Setup = Setup {
     local: ".qwen/settings.json",

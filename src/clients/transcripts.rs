@@ -6,18 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::client::{Candidate, Client, Format};
+use super::registry::formats;
 use super::rows::Rows;
-use super::{Client, Format, formats};
 use crate::base::{REVIEW_REQUEST, disk};
 use crate::git;
 use crate::turn::{Backup, Turn};
-
-/// A transcript that may be of a session in some project.
-pub struct Candidate {
-    pub path: PathBuf,
-    /// Where it is kept says that the session started at the project's root.
-    pub started_there: bool,
-}
 
 /// The turns of a transcript, newest first. Only as much of the file is read as is asked for.
 pub struct Turns {
@@ -108,7 +102,7 @@ pub fn in_project(root: &Path) -> impl Iterator<Item = PathBuf> {
     newest_first(candidates.collect(), root)
 }
 
-/// As the client itself recorded it.
+/// The project's last turn, as the client itself recorded it.
 pub fn newest_turn(client: &dyn Client, root: &Path) -> Option<Turn> {
     last_turn(&newest_first(client.transcripts()?.candidates(root), root).next()?).ok()
 }

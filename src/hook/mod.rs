@@ -30,8 +30,8 @@ use self::background::wake;
 use self::recorder::Recorder;
 use crate::base::crash::{self, LastWords};
 use crate::base::{deadline, limits, secrets, threads};
-use crate::clients::Client;
-use crate::clients::payload::{self, Event, Payload, Received, Reply};
+use crate::clients::payload::{Event, Payload, Reply};
+use crate::clients::{self, Client, Received};
 use crate::config::Mode;
 use crate::exec;
 use crate::project::places::Places;
@@ -106,7 +106,7 @@ fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) 
         received
             .payload
             .is_stop()
-            .then(|| failure(cause).for_client(received.client))
+            .then(|| received.answer(&failure(cause)))
     };
     if received.payload.is_stop() {
         deadline::set(limits::STOP_TIME);
@@ -115,7 +115,7 @@ fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) 
     let _ = progress.send(Progress::IfLate(late));
     let hook = Hook::from_environment(via);
     match catch_unwind(AssertUnwindSafe(|| hook.respond(&received))) {
-        Ok(reply) => reply.map(|reply| off_path::explained(reply).for_client(received.client)),
+        Ok(reply) => reply.map(|reply| received.answer(&off_path::explained(reply))),
         Err(panic) => at_a_stop(&crash::describe(&*panic)),
     }
 }
@@ -156,7 +156,7 @@ fn read_payload(named: &'static dyn Client) -> Result<Received> {
     std::io::stdin()
         .take(limits::PAYLOAD_BYTES as u64 + 1)
         .read_to_end(&mut input)?;
-    payload::receive(&input, named)
+    clients::receive(&input, named)
 }
 
 impl Hook {

@@ -16,7 +16,9 @@ use crate::base::show::shorten;
 use crate::change::Part;
 use crate::checks::{Pace, Progress};
 use crate::clients;
-use crate::clients::payload::{self, Audience, Received, Reply};
+
+use crate::clients::Received;
+use crate::clients::payload::{self, Audience, Reply};
 use crate::report::messages;
 use crate::state::log::{Entry, Verdict};
 use crate::state::{Collection, Session};

@@ -171,7 +171,7 @@ impl<'a> Judge<'a> {
         }
         for error in &outcome.config_errors {
             paragraphs.push(format!(
-                "{error}\nUntil that is mended, only the built-in rules run."
+                "{error}\nUntil that is fixed, only the built-in rules run."
             ));
         }
         let mut news = self.untold(&review);

@@ -211,7 +211,7 @@ impl Settings {
         }
         Document::parse(bytes, setup.allows_comments, self.layout).with_context(|| {
             format!(
-                "{} was left as it is; mend it and try again",
+                "{} was left unchanged; fix it and try again",
                 self.path.display()
             )
         })

@@ -1,6 +1,6 @@
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::ascii::{Ascii, re};
-use crate::change::gate_files::{CONFIG_NAMES, Tampering, holds_hooks};
+use crate::change::gate_files::{CONFIG_NAMES, Tampering, holds_hooks, is_plugin};
 use crate::change::{FileChange, Status};
 use crate::lang::Source;
 use crate::shell::Decision;
@@ -68,6 +68,9 @@ fn harm_to_hooks(file: &FileChange) -> Option<&'static str> {
     if !holds_hooks(file.old_path()) {
         return None;
     }
+    if is_plugin(file.old_path()) && file.old_text().is_some() {
+        return Some("stopgate's plugin was changed or removed");
+    }
     let (old, new) = (
         file.old_text(),
         file.text().filter(|_| holds_hooks(&file.path)),
@@ -78,7 +81,7 @@ fn harm_to_hooks(file: &FileChange) -> Option<&'static str> {
         return Some("stopgate's hooks were removed");
     }
     let switches = re!(
-        r#""disableAllHooks": *true|STOPGATE_MODE|"hooksConfig":\s*\{[^}]*(?:"enabled": *false|stopgate)"#
+        r#""(?:disableAllHooks|hooksDisabled)": *true|STOPGATE_MODE|"hooksConfig":\s*\{[^}]*(?:"enabled": *false|stopgate)"#
     );
     (matches_in(new, switches) > matches_in(old, switches))
         .then_some("stopgate's hooks were switched off or weakened")

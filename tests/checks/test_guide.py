@@ -30,7 +30,8 @@ def shop(database_port):
         "src/legacy.ts": "export const version: string = 1;\n",
         "db/orders.js": (
             "exports.ping = (done) =>\n"
-            f'  require("net").connect({database_port}, "127.0.0.1", done).on("error", done).end();\n'
+            f'  require("net").connect({database_port}, "127.0.0.1", done)\n'
+            '    .on("error", done).on("connect", function () { this.destroy(); });\n'
         ),
     }
     return Layout(files, install, name="shop")
@@ -51,7 +52,7 @@ class Reader:
     """Follows the page: each call takes its next block."""
 
     def __init__(self, p):
-        self.p, self.left = p, blocks("console") 
+        self.p, self.left = p, blocks("console")
         self.messages = blocks("text")
 
     def types_next_command(self):
@@ -86,7 +87,7 @@ def test_the_guide_shows_what_really_happens():
         p.write(
             "db/orders.test.js",
             'require("node:test").test("connects", (_, done) => {\n'
-            '  require("./orders").ping((error) => (done(error), error || process.exitCode));\n});\n',
+            '  require("./orders").ping(done);\n});\n',
         )
         agent.prompt()
         agent.edit("db/orders.js", "exports.ping", "module.exports.ping")

@@ -288,7 +288,8 @@ CASES = {
         "rake",
         {
             **MINITESTS,
-            "Rakefile": 'require "rake/testtask"\nRake::TestTask.new { _1.pattern = "test/*.rb" }\n',
+            "Rakefile": 'require "rake/testtask"\n'
+            'Rake::TestTask.new { _1.pattern = "test/*.rb" }\n',
         },
         RUBY_SUM,
         ["cart_test.rb:6", "test_adds_the_prices", "Actual: 4"],
@@ -377,7 +378,12 @@ CASES = {
     "isort": Case(
         "isort",
         {**CART_PY, ".isort.cfg": "[settings]\n"},
-        ("test_cart.py", "import unittest", "import os\nimport unittest", "import unittest\nimport os"),
+        (
+            "test_cart.py",
+            "import unittest",
+            "import os\nimport unittest",
+            "import unittest\nimport os",
+        ),
         ["test_cart.py"],
     ),
     "node-test": Case(

@@ -132,6 +132,12 @@ def test_an_ignored_outside_or_excluded_file_of_the_chain_is_watched(place, snap
     tells(reply, "gate-changed", place.split("/")[-1])
 
 
+def test_a_command_that_deletes_the_ignored_file_of_the_hooks_is_reported():
+    project = Project()
+    project.sh("stopgate install")
+    tells(project.agent().play("rm .claude/settings.local.json"), "hooks were removed")
+
+
 USERS = "../.config/stopgate/config.yml"
 TOUCH = "checks:\n  - {id: mine, run: touch ../ran}\n"
 

@@ -10,6 +10,7 @@ use super::site::CallSite;
 use super::vocabulary::Vocabulary;
 use crate::base::unknown::Answer;
 use crate::base::{disk, limits};
+use crate::change::gate_files::is_gate_file;
 use crate::git::{Repo, Version};
 use crate::project::places::{Place, Places};
 use crate::project::stored;
@@ -215,8 +216,8 @@ impl FirstHalf<'_> {
         Ok(())
     }
 
-    /// Whether the path is in a project and is not ignored. If git cannot tell, records the failure
-    /// and returns `None`.
+    /// Whether the path is in a project, and is either not ignored or a file of the gate. If git
+    /// cannot tell, records the failure and returns `None`.
     fn is_reviewed(&mut self, path: &Path) -> Option<bool> {
         let Some(place) = self.places.of(path) else {
             return Some(false);
@@ -224,7 +225,7 @@ impl FirstHalf<'_> {
         let is_ignored = place
             .ignores(path)
             .inspect_err(|unknown| self.record.fail(path, unknown));
-        Some(!is_ignored.ok()?)
+        Some(!is_ignored.ok()? || is_gate_file(&place.relative(path)))
     }
 
     /// Returns the entry for `path`, and saves the file's content if the entry is new. Returns

@@ -65,7 +65,7 @@ fn read_one(format: Format, output: &Output, report: &str) -> Option<Results> {
         Format::Vitest => jest::read_vitest(report, &output.stderr)?,
         Format::MochaJson => mocha::read(report)?,
         Format::Build => build::read(&output.all(), &[]),
-        Format::DotnetFormat => build::dotnet_format(&output.all()),
+        Format::DotnetUnformatted => build::dotnet_format(&output.all()),
         Format::PhpCsFixerJson => listing::php_cs_fixer(report),
         Format::DjangoMigrations => Results::of(drift::django_migrations(report)),
         Format::Unittest => unittest::read(&output.stderr)?,

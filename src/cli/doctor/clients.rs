@@ -81,7 +81,7 @@ impl Doctor<'_> {
                     settings.path.display(),
                     error.root_cause()
                 );
-                self.fault(&problem, "mend it; the client ignores it as it is");
+                self.fault(&problem, "fix the file; until then the client ignores it");
                 return None;
             }
         };

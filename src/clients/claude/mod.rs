@@ -9,12 +9,11 @@ mod turns;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::client::{Candidate, Client, Format};
 use super::json::Fields;
 use super::payload::{Audience, Payload, Reply, Tools};
 use super::rows::Rows;
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
-use super::transcripts::Candidate;
-use super::{Client, Format};
 use crate::base::disk;
 use crate::turn::{Backup, Turn};
 

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::tools;
+use super::tools::{self, ToolResult};
 use crate::clients::json;
 use crate::turn::{self, Action};
 
@@ -94,16 +93,6 @@ pub enum Item {
     Result(ToolResult),
     Feedback(String),
     Notification(String),
-}
-
-pub struct ToolResult {
-    pub id: Option<String>,
-    pub time: Option<i64>,
-    pub is_error: bool,
-    /// The start of the result's text, still as JSON.
-    pub opening: String,
-    /// The structured result, where it is about an edit or a subagent.
-    pub record: Value,
 }
 
 impl Row {

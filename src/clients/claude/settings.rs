@@ -116,7 +116,7 @@ fn wrong_type(file: &SettingsFile) -> Option<Remark> {
             "`{key}` in {} is not {kind}, so Claude Code drops that file",
             file.name
         );
-        Some(Remark::fault(problem, "mend that setting"))
+        Some(Remark::fault(problem, "fix that setting"))
     })
 }
 

@@ -3,13 +3,22 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::row::ToolResult;
 use crate::base::text::mentions;
 use crate::clients::json::{items, text};
 use crate::turn::{
     Action, Call, Command, Dialect, Edit, Operation, Original, Outcome, PatchHunk, Replacement,
     Span,
 };
+
+pub struct ToolResult {
+    pub id: Option<String>,
+    pub time: Option<i64>,
+    pub is_error: bool,
+    /// The start of the result's text, still as JSON.
+    pub opening: String,
+    /// The structured result, where it is about an edit or a subagent.
+    pub record: Value,
+}
 
 pub const WRITING: [&str; 7] = [
     "Edit",

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::row::{Item, Row, ToolResult};
-use super::tools;
+use super::row::{Item, Row};
+use super::tools::{self, ToolResult};
 use crate::base::ascii::re;
 use crate::clients::rows::Rows;
 use crate::turn::{Call, Turn};

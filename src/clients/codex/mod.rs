@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::client::{Candidate, Client, Format};
 use super::json::{Fields, text};
+use super::patch;
 use super::payload::{Payload, Tools};
 use super::rows::Rows;
 use super::setup::{self, Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
-use super::transcripts::Candidate;
-use super::{Client, Format, patch};
 use crate::base::text::{decode, mentions};
 use crate::base::{disk, limits};
 use crate::turn::{Action, Backup, Command, Turn};

@@ -6,10 +6,11 @@ mod transcript;
 use serde_json::Value;
 
 use self::transcript::{Failure, Latest};
+use super::client::{Client, Format};
 use super::json::{Fields, text};
 use super::payload::{CallId, Event, Payload, Tools};
 use super::setup::{self, Inspection, OnWindows, REMOVE_IT, Remark, Setup, Storage, Worktrees};
-use super::{Client, Format, claude, patch};
+use super::{claude, patch};
 use crate::base::{disk, platform};
 use crate::turn::{Action, Command, Edit, Operation, Outcome, Replacement};
 
