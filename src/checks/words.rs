@@ -83,7 +83,7 @@ pub fn gap(check: &Check, gap: &Gap) -> String {
             )
         }
         Gap::Isolation => format!(
-            "runs isolated, and part of it needs a service, the network or a file that isolation withholds; {}",
+            "runs isolated, so it cannot reach a service, the network or a file that it needs; {}",
             direct_remedy(check)
         ),
         Gap::NoService => {
@@ -117,7 +117,7 @@ fn reason(doubt: &Doubt) -> String {
         Doubt::NotRepeated => "it could not be run again",
         Doubt::Isolation => "it may only need something that isolation withholds",
         Doubt::NoService => "it cannot reach a service, which may be down",
-        Doubt::UnexplainedExit => "it reports nothing new, but did not end in this way before the change",
+        Doubt::UnexplainedExit => "it reports no new error, but its exit code or its last lines differ from before",
     }
     .to_owned()
 }
@@ -175,7 +175,10 @@ impl Wording<'_> {
         let is_proven = proof.is_proven();
         match &fault.subject {
             Subject::Diagnostic(found) => {
-                let fix = format!("fix what `{}` reports", self.task.check.id);
+                let fix = format!(
+                    "change the code so that `{}` accepts it",
+                    self.task.check.id
+                );
                 let mut hit = Hit::warn(
                     found.line,
                     sentence(proof, &found.message, &found.message),

@@ -211,7 +211,7 @@ impl Settings {
         }
         Document::parse(bytes, setup.allows_comments, self.layout).with_context(|| {
             format!(
-                "{} was left unchanged; fix it and try again",
+                "{} was left as it is; fix it and try again",
                 self.path.display()
             )
         })

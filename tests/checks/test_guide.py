@@ -45,7 +45,7 @@ def steady(text):
     """Takes out what differs between machines and runs: times, ids and the way of isolating."""
     text = re.sub(r"an overlay, with a network of its own|a copy, confined by .*", "WAY", text)
     text = re.sub(r"[\d.]+ m?s\b|\d{4}-\d\d-\d\d \d\d:\d\d\S*|\b[0-9a-f]{8,}\b", "N", text)
-    return text.strip()
+    return re.sub(" +", " ", text).strip()
 
 
 class Reader:

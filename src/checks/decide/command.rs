@@ -2,6 +2,7 @@
 
 use super::evidence::{Evidence, Repeat};
 use super::{Doubt, Gap, Judgement, Proof, Subject};
+use crate::checks::builtin::Role;
 use crate::checks::formats::failure;
 use crate::checks::job::Step;
 use crate::checks::results::Failure;
@@ -73,10 +74,14 @@ impl Evidence<'_> {
         };
         // The exit code and the output may count the failures, so those have to be the same.
         let reports_the_same = before.results.failures() == self.current.results.failures();
-        let is_script = self.case.task.check.tool().is_none();
-        reports_the_same
-            && (before.exit != self.current.exit
-                || is_script && failure.error_lines > old.error_lines)
+        let exits_otherwise = before.exit != self.current.exit;
+        let ends_otherwise = match self.case.task.check.tool() {
+            None => exits_otherwise || failure.error_lines > old.error_lines,
+            Some(tool) if tool.roles.contains(&Role::Test) => exits_otherwise,
+            // A compiler or a linter has no later step, and tsc's exit code depends on its cache.
+            Some(_) => false,
+        };
+        reports_the_same && ends_otherwise
     }
 
     /// `None` when the change is not known to be the cause.
