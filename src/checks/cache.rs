@@ -18,7 +18,7 @@ use crate::isolate::Isolation;
 use crate::state::{Collection, Store};
 use crate::tree::{Tree, ignored};
 
-/// Tells the runs of this process from all others.
+/// An id that distinguishes this process's runs from all others.
 static PROCESS: LazyLock<String> =
     LazyLock::new(|| format!("{} {}", std::process::id(), jiff::Timestamp::now()));
 
@@ -57,7 +57,7 @@ pub struct StoredRun {
     pub turn: Option<String>,
     /// When the run had ended, in milliseconds since 1970.
     pub time: i64,
-    /// When its review looked at the project.
+    /// When the review that made the run read the project.
     #[serde(default)]
     pub started: i64,
     process: String,
@@ -186,7 +186,7 @@ fn name(key: &impl Serialize) -> String {
 #[derive(Serialize, Deserialize)]
 pub struct WholeTime {
     milliseconds: u64,
-    /// When that was, in seconds since 1970.
+    /// When the time was measured, in seconds since 1970.
     measured: i64,
 }
 
@@ -203,8 +203,9 @@ impl WholeTime {
         (time < limits::SLOW_CHECK || age < limits::SLOW_CHECK_AGE.as_secs()).then_some(time)
     }
 
-    /// Whether a whole run now would keep the check within its share of the time, and would end in time.
-    pub fn has_rested(store: Option<&Store>, root: &Path, check: &Check) -> bool {
+    /// Whether enough time has passed since the last whole run for another, and that run would end
+    /// before the timeout.
+    pub fn is_due_again(store: Option<&Store>, root: &Path, check: &Check) -> bool {
         let key = Self::key(root, check);
         let stored = store.and_then(|store| store.load::<Self>(Collection::Results, &key));
         stored.is_some_and(|stored| {

@@ -15,7 +15,7 @@ pub struct Due<'a> {
     packages: Packages<'a>,
     /// The changed paths. A renamed file has both of its places among them.
     touched: Vec<&'a str>,
-    /// Those of them that are only for people, and that no code names.
+    /// The changed documents that no code refers to.
     unreferenced: OnceCell<Vec<&'a str>>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Due<'a> {
         );
         let is_code = Language::of(file, "").is_program();
         if path::is_within(file, command.folder()) {
-            // The code of a package in another language is that package's own affair.
+            // Code in a package of another language cannot affect this command.
             let is_foreign = owner != own && !self.packages.is_of(owner, command.ecosystem);
             return !is_foreign || !is_code || command.reads(file);
         }

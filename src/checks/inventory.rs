@@ -37,7 +37,7 @@ pub struct Inventory<'a> {
     detection: Detection,
 }
 
-/// What came of running a check once on the project as it is.
+/// The outcome of running a check once on the project as it is.
 pub enum Trial {
     Ran {
         milliseconds: u64,

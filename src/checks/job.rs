@@ -24,9 +24,10 @@ pub struct Target {
 #[derive(Clone, Copy, PartialEq)]
 pub enum FollowUp {
     Never,
-    /// A file that a tool is given may be one that the whole command leaves out, so that decides.
+    /// The whole check runs if the part fails, since the whole command may exclude a file that the
+    /// part was given.
     OnFailure,
-    /// Unless the part has proven that the change is at fault.
+    /// The whole check runs unless the part has proven that the change is at fault.
     UnlessProven,
 }
 

@@ -109,7 +109,8 @@ impl<'a> Locator<'a> {
         test.name = self.portable(&test.name);
     }
 
-    /// The same in the project and in a copy, and fit to be stored.
+    /// Removes the checkout's own paths and any secrets, so that the text can be compared and
+    /// stored.
     fn portable(&self, text: &str) -> String {
         secrets::redact_output(&self.checkout.portable(text))
     }

@@ -97,7 +97,7 @@ fn detect_around(change: &ChangeSet, before: &Tree, after: &Tree, config: &Confi
     detection
 }
 
-/// This function is told the ids of the checks that run now.
+/// A callback that gets the ids of the checks that are running.
 pub type Progress<'a> = &'a (dyn Fn(&[String]) + Sync);
 
 /// For whom checks run, and where their results are kept.
@@ -119,7 +119,8 @@ pub struct RunContext<'a> {
     pub skips_reviewer: bool,
 }
 
-/// What did not run although it was due. It stays so from turn to turn, so the hook says it once.
+/// The checks that were due and did not run. That rarely changes between turns, so the hook reports
+/// it once.
 #[derive(Default)]
 pub struct Omissions {
     pub unapproved: Vec<String>,
@@ -177,7 +178,8 @@ struct Checking<'a> {
     context: RunContext<'a>,
     review: &'a mut Review,
     omissions: Omissions,
-    /// From formatters and test runners. They are dropped if another finding covers the file.
+    /// Compile errors from formatters and test runners. They are dropped if another finding covers
+    /// the file.
     compile_errors: Vec<Finding>,
     /// Commands that could not do their work. They are dropped if another finding blocks, since that
     /// is likely to be their cause.
@@ -255,7 +257,7 @@ impl Checking<'_> {
         Ok(())
     }
 
-    /// One cause is listed once.
+    /// Adds the compile errors and the breakdowns that no other finding explains.
     fn add_secondary_findings(&mut self) {
         let findings = &mut self.review.findings;
         for error in self.compile_errors.drain(..) {
@@ -287,7 +289,7 @@ impl Checking<'_> {
         }
     }
 
-    /// Tells of the changed source files that every check which could compile them has left out.
+    /// Reports the changed source files that were left out by every check which could compile them.
     fn report_uncompiled(&mut self, outcomes: &[JudgedTask], files: ProjectFiles) {
         for file in self
             .change
@@ -399,7 +401,7 @@ impl Checking<'_> {
             }
             .keep(store, &self.change.root, check.id);
         }
-        // An early run has the machine only when nobody else wants it. Its result counts once a stop takes it.
+        // An early run has a low priority, so its timeout only counts once a stop uses its result.
         if self.context.pace != Pace::Early {
             self.count_timeouts(check, outcomes);
         }

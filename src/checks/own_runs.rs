@@ -1,4 +1,5 @@
-//! The agent's own runs of the project's commands, which spare stopgate's.
+//! The agent's own runs of the project's commands. A pass there saves stopgate from running them
+//! again.
 //!
 //! Given `"check": "tsc && vitest run"`, an `npm run check` that exits with 0 after the turn's last
 //! edit has shown that both checks pass. `npm run check | tail` has shown nothing.

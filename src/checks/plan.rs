@@ -176,7 +176,7 @@ impl<'a> Planner<'a> {
         if !task.is_exact
             && scope.is_none()
             && matches!(self.pace, Pace::StoredOnly | Pace::Late)
-            && WholeTime::has_rested(self.store, &self.change.root, &task.check)
+            && WholeTime::is_due_again(self.store, &self.change.root, &task.check)
         {
             task.follow_up = FollowUp::UnlessProven;
         }

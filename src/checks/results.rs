@@ -87,7 +87,7 @@ pub struct Diagnostic {
 pub enum Severity {
     Warning,
     Error,
-    /// While it is there, the tool may miss other faults.
+    /// While this error exists, the tool may miss other faults.
     Hiding,
     /// The tool stops here.
     Fatal,
@@ -115,7 +115,7 @@ impl Diagnostic {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Test {
-    /// The file or folder that it can be run by, or else any name for its group.
+    /// The file or folder by which the test can be run, or else any name for its group.
     pub suite: String,
     /// Empty for the suite as a whole, which failed outside its tests.
     pub name: String,
@@ -156,7 +156,8 @@ impl Test {
         title_of(&self.name)
     }
 
-    /// The cases of one table share it, since a new row may renumber them.
+    /// The test's identity. The cases of one parametrised test share it, since a new row may
+    /// renumber them.
     pub fn identity(&self) -> String {
         identity_of(&self.suite, self.table().unwrap_or(&self.name))
     }

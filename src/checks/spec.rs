@@ -21,7 +21,7 @@ pub struct Check<'a> {
     pub id: &'a str,
     /// The text that the user approves.
     pub command: String,
-    /// Where it runs, from the root.
+    /// The folder that the check runs in, from the root.
     pub folder: &'a str,
     pub level: Level,
     pub timeout: Duration,

@@ -64,7 +64,7 @@ impl Client for Copilot {
         payload
     }
 
-    /// It drops a `systemMessage`.
+    /// Copilot ignores a `systemMessage`, so a message goes in a line of progress.
     fn write_reply(&self, reply: &Reply) -> String {
         match reply {
             Reply::Tell(message) => progress_line(message),

@@ -12,7 +12,7 @@ use super::payload::{Payload, Reply, Tools};
 use super::setup::{Inspection, OnWindows, Remark, Setup, Storage, Worktrees};
 use crate::turn::{Action, Command, Edit, Operation};
 
-/// Its own limit on follow-ups may count over a whole conversation, so the hooks lift it.
+/// Cursor's own limit on follow-ups may count over a whole conversation, so the hooks lift it.
 static SETUP: Setup = Setup {
     local: ".cursor/hooks.json",
     shared: ".cursor/hooks.json",
@@ -92,7 +92,8 @@ impl Client for Cursor {
     }
 }
 
-/// What Claude Code calls the event. It has none for a denied call, or for a turn that was cut off.
+/// Returns Claude Code's name for the event, or an empty one for a denied call or an interrupted
+/// turn.
 fn common_name(fields: &Fields) -> &'static str {
     let is_denied = fields.text("failure_type").as_deref() == Some("permission_denied");
     let is_completed = fields
@@ -113,7 +114,8 @@ fn folder(fields: &Fields) -> Option<PathBuf> {
     Some(fields.text("cwd").filter(|cwd| !cwd.is_empty())?.into())
 }
 
-/// The arguments of its edit tools are not documented. With only a path, the snapshots show the edit.
+/// The arguments of Cursor's edit tools are not documented. With only a path, the snapshots show
+/// the edit.
 fn action(tool: &str, input: &Value) -> Option<Action> {
     let path = || text(input, &["file_path", "path"]).map(PathBuf::from);
     match tool {

@@ -118,7 +118,8 @@ fn common_name(fields: &Fields) -> Option<&'static str> {
     })
 }
 
-/// Its edit tools take the arguments of Claude Code's. Qwen Code is a fork, with other names and more tools.
+/// Gemini CLI's edit tools take the same arguments as Claude Code's. Qwen Code is a fork, with
+/// other names and more tools.
 pub(super) fn action(tool: &str, input: &Value) -> Option<Action> {
     match tool {
         "run_shell_command" | "monitor" => Some(Action::command(Command {

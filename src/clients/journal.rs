@@ -13,7 +13,7 @@ use crate::state::{self, Session, Store};
 use crate::turn::{Backup, Call, Outcome, Turn};
 
 const JOURNAL: &str = "journal";
-/// What the main agent's is kept under. A subagent's has its id.
+/// The key of the main agent's journal. A subagent's journal is kept under its id.
 const MAIN: &str = "main";
 
 #[derive(Serialize, Deserialize)]
@@ -159,7 +159,8 @@ fn assemble(newest_first: Vec<Row>) -> Turn {
                     .calls
                     .iter_mut()
                     .rfind(|call| call.id.as_ref() == Some(&id))
-                    // The failure of an earlier call with the same input may be told after this one's end.
+                    // The failure of an earlier call with the same input may be reported after this
+                    // one's end.
                     && call.outcome == Outcome::Unknown
                 {
                     call.outcome = outcome;

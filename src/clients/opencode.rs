@@ -39,7 +39,7 @@ impl Client for OpenCode {
         "OpenCode"
     }
 
-    /// It runs no other client's hooks, and the plugin names it.
+    /// OpenCode runs no other client's hooks, and the plugin passes `--agent`.
     fn recognises(&self, _: &Fields) -> bool {
         false
     }

@@ -42,7 +42,7 @@ impl Client for Pi {
         "Pi"
     }
 
-    /// It runs no other client's hooks, and the extension names it.
+    /// Pi runs no other client's hooks, and the extension passes `--agent`.
     fn recognises(&self, _: &Fields) -> bool {
         false
     }

@@ -42,12 +42,13 @@ impl Client for Qwen {
                 .is_some_and(|id| id.contains("########"))
     }
 
-    /// Its `prompt_id` counts from 0 in each process, so it cannot tell a resumed session's turns apart.
+    /// Qwen Code's `prompt_id` counts from 0 in each process, so it cannot tell a resumed session's
+    /// turns apart.
     fn read_payload(&self, fields: &Fields) -> Payload {
         let call = fields.text("tool_use_id");
         let mut payload = Payload::in_common_form(fields, &fields.event_name(), call, &TOOLS);
         match &payload.event {
-            // Each batch of tool results is submitted as one.
+            // Qwen Code submits each batch of tool results as an empty prompt.
             Event::Prompt(text) if text.is_empty() => payload.event = Event::Other,
             // A block would start the subagent afresh, with the reason as its only task, and what it
             // then says would replace its result.

@@ -10,7 +10,7 @@ use crate::base::text::decode;
 use crate::base::{hash, limits};
 
 const NO_PAYLOAD: &str = "the hook's input is not a hook payload; `stopgate hook` is for a client to run, try `stopgate check`";
-/// Fields that only clients send which load another's hooks, and which are not supported.
+/// These fields show that an unsupported client has loaded another client's hooks.
 const FOREIGN_FIELDS: [&str; 3] = ["hookEventName", "sessionId", "conversation_id"];
 
 /// A payload with the client that sent it.

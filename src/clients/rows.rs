@@ -25,10 +25,10 @@ pub struct Rows {
 }
 
 pub struct RawRow {
-    /// Tells it from every other row of the file.
+    /// The row's offset or index, which is unique in the file.
     pub position: u64,
     pub text: String,
-    /// Nothing follows it, so the client may still be writing it.
+    /// Nothing follows the row, so the client may still be writing it.
     pub is_open: bool,
 }
 
@@ -146,7 +146,8 @@ fn is_json_lines(start: &[u8]) -> bool {
     !start.contains(&0) && (is_long_object || !goes_on)
 }
 
-/// The values in a text, with an array's items in its place. Failing that, its lines.
+/// Splits a text into JSON values, and an array into its items. A text that is not JSON is split
+/// into lines.
 fn values(text: &str) -> Vec<String> {
     let mut rows = Vec::new();
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {

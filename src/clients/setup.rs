@@ -53,9 +53,9 @@ impl Setup {
 #[derive(PartialEq)]
 pub enum Worktrees {
     Own,
-    /// Its own, and those of the main checkout's `local`.
+    /// The worktree's own hooks, and those in the main checkout's `local` file.
     AlsoMain,
-    /// Only those that both checkouts have.
+    /// Only the hooks that both the worktree and the main checkout have.
     NeedBoth,
 }
 
@@ -71,12 +71,12 @@ pub enum OnWindows {
 }
 
 pub struct SettingsFile {
-    /// As it is shown.
+    /// The file's path, as `doctor` shows it.
     pub name: String,
     pub value: Value,
-    /// Some of its hooks call stopgate.
+    /// Some of the file's hooks call stopgate.
     pub has_hooks: bool,
-    /// It is the one that a team shares.
+    /// A team shares this file.
     pub is_shared: bool,
 }
 
@@ -87,14 +87,14 @@ pub struct Inspection<'a> {
     pub is_below_root: bool,
     /// In the order of their precedence.
     pub settings: &'a [SettingsFile],
-    /// That of the client which ran here last.
+    /// The version of the client that ran here last.
     pub version: Option<&'a str>,
 }
 
 pub enum Remark {
     /// The settings bring all the hooks in some other way, which this names.
     Installed(String),
-    /// What holds, or what is wrong, once hooks are installed.
+    /// A fact about the installed hooks that is no fault.
     Note(String),
     Fault {
         problem: String,

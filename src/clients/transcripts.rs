@@ -124,7 +124,8 @@ fn newest_first(mut candidates: Vec<Candidate>, root: &Path) -> impl Iterator<It
 }
 
 impl Candidate {
-    /// Where a transcript is kept can fit several projects, so it has to say where it ran.
+    /// Whether the session ran in the project at `root`. A transcript's location can fit several
+    /// projects, so its rows decide.
     fn ran_in(&self, root: &Path) -> bool {
         let Ok(turn) = last_turn(&self.path) else {
             return false;

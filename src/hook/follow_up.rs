@@ -44,7 +44,8 @@ impl Blocks {
         self.findings.iter().any(|old| old.is_same_failure(finding))
     }
 
-    /// Whether the agent has seen all that blocks, all of it is from checks, and it changed nothing.
+    /// Whether the agent declined the rework: it has seen every blocking finding, all are from
+    /// checks, and it changed nothing.
     pub fn are_declined(&self, review: &Review, session: &Session) -> bool {
         let changes = || self.at_last.as_ref()?.changes(session, &review.files);
         review.at(Level::Block).into_iter().all(|own| self.has(own))
@@ -96,7 +97,8 @@ impl Blocks {
     }
 }
 
-/// A finding is where its test failed, which may be in the code. A suite is often the test's own file.
+/// The file that holds a finding's test. The finding itself points to where the test failed, which
+/// may be in the code under test.
 fn test_path(finding: &Finding, home: &Path) -> String {
     match &finding.failure {
         Some(FailureId::Test {

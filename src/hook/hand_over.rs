@@ -1,4 +1,5 @@
-//! What a stop does for the decisions that are the user's alone.
+//! Saving the findings that the user may accept, and undoing decisions that the agent made in the
+//! user's place.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -37,7 +37,8 @@ pub fn before(current: &Turn, transcript: &Path, session: Option<&Session>) -> V
             transcripts::adopt_subagents(&mut turn, transcript, |_, _| false);
             cut_off.push(turn);
         } else if session.is_none() && turn.has_edit_call() {
-            // With no state to ask, the stop of a turn that edited is taken to have looked back.
+            // Without state, assume that the stop of a turn that edited has reviewed the turns
+            // before it.
             break;
         }
     }

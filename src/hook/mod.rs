@@ -39,7 +39,7 @@ use crate::report::messages;
 use crate::state::Store;
 use crate::{relocation, turn};
 
-/// What the run of a client that is not supported is noted under, as its id and as its event.
+/// The client id and the event name under which a run by an unsupported client is recorded.
 pub const UNSUPPORTED: &str = "unsupported";
 
 /// What a hook knows besides its payload.
@@ -50,7 +50,8 @@ pub struct Hook {
     pub via: String,
 }
 
-/// What the working thread tells the one that watches the clock. `None` prints nothing.
+/// A message from the working thread to the thread that watches the deadline. `None` prints
+/// nothing.
 enum Progress {
     /// What to print should time run out.
     IfLate(Option<String>),
@@ -121,7 +122,7 @@ fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) 
 }
 
 /// Waits for the late result of the stop on stdin. Returns the text to wake the agent with, if any.
-/// The stop hook beside it tells of any failure.
+/// The stop hook that runs beside the waker reports any error.
 pub fn run_waker(via: String, named: &'static dyn Client) -> Option<String> {
     let (hook, Received { payload, .. }) = (Hook::from_environment(via), read_payload(named).ok()?);
     if hook.is_off() || !payload.is_stop() {
@@ -212,7 +213,7 @@ impl Hook {
         }
         if let Event::Stop(event) = &payload.event {
             let shown = Mutex::default();
-            let site = stop::Site {
+            let site = stop::StopContext {
                 hook: self,
                 received,
                 event,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::flush::Expected;
 use super::recorder::Recorder;
 use super::redaction::shortened_and_redacted;
-use super::stop::Site;
+use super::stop::StopContext;
 use crate::change::snapshot;
 use crate::clients::journal::{Journal, Row};
 use crate::clients::transcripts::{self, Turns};
@@ -33,7 +33,7 @@ pub struct Reading {
     pub notices: Vec<String>,
 }
 
-pub fn read(site: &Site, client: &dyn Client) -> Result<Reading> {
+pub fn read(site: &StopContext, client: &dyn Client) -> Result<Reading> {
     let journal = site.recorder.and_then(|recorder| recorder.journal());
     let is_subagent = site.received.payload.subagent.is_some();
     let mut reading = match (journal, client.transcripts()) {
@@ -61,20 +61,21 @@ pub fn adopt_subagents(turn: &mut Turn, file: &Path, session: Option<&Session>) 
     })
 }
 
-/// Its work is then no part of the parent's turn.
-pub fn note_reviewed(site: &Site) {
+/// Records that a subagent had a stop of its own, so that its work is left out of the parent's
+/// turn.
+pub fn note_reviewed(site: &StopContext) {
     if let (Some(session), Some(id)) = (site.session, &site.received.payload.subagent) {
         let _ = session.save(REVIEWED, id, &true);
     }
 }
 
-fn has_main_journal(site: &Site) -> bool {
+fn has_main_journal(site: &StopContext) -> bool {
     site.session
         .is_some_and(|session| Journal::of(session, None).path().exists())
 }
 
 /// Gemini CLI forgets that it was sent back, but names the user's prompt at each stop.
-fn repeats_earlier_prompt(site: &Site, journal: &Journal) -> bool {
+fn repeats_earlier_prompt(site: &StopContext, journal: &Journal) -> bool {
     let (Some(prompt), Ok(turns)) = (&site.event.prompt, Turns::open(&journal.path())) else {
         return false;
     };
@@ -83,8 +84,9 @@ fn repeats_earlier_prompt(site: &Site, journal: &Journal) -> bool {
     last_two.position(|turn| turn.prompt == prompt) == Some(1)
 }
 
-/// Ends the calls whose failure only the stop tells of. It is too late for their snapshots.
-fn add_failures(site: &Site, journal: &Journal) -> io::Result<()> {
+/// Records the end of the calls whose failure the client reports only at the stop. It is too late
+/// to take their snapshots.
+fn add_failures(site: &StopContext, journal: &Journal) -> io::Result<()> {
     for &(ref id, outcome) in &site.event.failed_calls {
         if let Some(call) = site.recorder.and_then(|recorder| recorder.journal_id(id)) {
             journal.add(&Row::End { call, outcome })?;
@@ -93,7 +95,7 @@ fn add_failures(site: &Site, journal: &Journal) -> io::Result<()> {
     Ok(())
 }
 
-fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
+fn from_journal(site: &StopContext, journal: &Journal) -> Result<Reading> {
     let payload = &site.received.payload;
     let last_message = shortened_and_redacted(&site.event.last_message);
     let was_sent_back = site.event.was_sent_back || repeats_earlier_prompt(site, journal);
@@ -127,7 +129,7 @@ fn from_journal(site: &Site, journal: &Journal) -> Result<Reading> {
     Ok(reading)
 }
 
-fn from_transcript(site: &Site, format: &dyn Format) -> Result<Reading> {
+fn from_transcript(site: &StopContext, format: &dyn Format) -> Result<Reading> {
     let payload = &site.received.payload;
     let file: &Path = site.event.transcript.as_ref().context(UNRECORDED)?;
     let (prompt, subagent) = (payload.turn_id.as_deref(), payload.subagent.as_deref());

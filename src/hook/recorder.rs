@@ -16,8 +16,8 @@ use crate::turn::{self, Action, Call, Outcome};
 // The kinds of record that this keeps in a session.
 /// The id of each agent's turn in the journal.
 const CURRENT: &str = "current";
-/// The events that an installation has taken up.
-const HEARD: &str = "heard";
+/// The events that an installation has already handled.
+const HANDLED: &str = "heard";
 /// The id that was made up for a call, by the hash of its input.
 const ID_OF_INPUT: &str = "pending";
 /// Whether an agent's last stop was blocked.
@@ -43,7 +43,7 @@ pub fn note_stop(session: &Session, actor: &str, is_blocked: bool) {
 impl<'a> Recorder<'a> {
     pub fn record(&self) -> io::Result<()> {
         match &self.payload.event {
-            Event::Prompt(text) if self.is_first_to_hear() => self.prompt(text),
+            Event::Prompt(text) if self.is_first_to_handle() => self.prompt(text),
             Event::BeforeCall { id, action, folder } => self.before_call(id, action, folder),
             Event::AfterCall { id, outcome } => {
                 let recorded = self.after_call(id, *outcome);
@@ -61,7 +61,7 @@ impl<'a> Recorder<'a> {
             return Ok(());
         };
         // The hooks of several installations run side by side.
-        let _lock = self.session.lock(HEARD, CURRENT)?;
+        let _lock = self.session.lock(HANDLED, CURRENT)?;
         if self.session.load(CURRENT, self.actor()) == self.payload.turn_id {
             return Ok(());
         }
@@ -77,10 +77,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Several installations may hear one event, side by side or in turn.
-    pub fn is_first_to_hear(&self) -> bool {
+    /// Whether this process is the first to handle the event. Several installations may get the
+    /// same one.
+    pub fn is_first_to_handle(&self) -> bool {
         let fingerprint = self.payload.fingerprint.as_ref();
-        fingerprint.is_none_or(|id| self.session.save_once(HEARD, id, &true).unwrap_or(true))
+        fingerprint.is_none_or(|id| self.session.save_once(HANDLED, id, &true).unwrap_or(true))
     }
 
     /// `None` while the client keeps a transcript that can be read.
@@ -121,7 +122,8 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// The user may quote a reason too, so it has to follow a block, as far as the state shows.
+    /// Whether a prompt is stopgate's own reason for a block. The user may quote one, so the state
+    /// also has to show a block.
     fn is_own_reason(&self, text: &str, journal: &Journal) -> bool {
         let was_blocked = || self.session.load(BLOCKED, self.actor()) == Some(true);
         turn::rework_number(text).is_some() && (was_blocked() || !journal.path().exists())
@@ -212,7 +214,7 @@ impl<'a> Recorder<'a> {
             }
             return journal.add(&Row::Call(call()));
         }
-        // It lacks this call, so it must not stand in for the transcript later.
+        // The journal lacks this call, so it must not stand in for the transcript later.
         Journal::of(self.session, self.payload.subagent.as_deref()).remove();
         self.note_running(site.id, call())
     }

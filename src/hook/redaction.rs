@@ -1,4 +1,4 @@
-//! What of a prompt or a call is fit to be kept in the state.
+//! Removing secrets from prompts and calls before they are stored.
 
 use crate::base::show::shorten;
 use crate::base::{disk, limits, secrets};

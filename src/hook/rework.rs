@@ -1,7 +1,12 @@
-//! The rework loop of one turn: how often it was blocked, and for what it may not be again.
+//! The rework loop of one turn: how often the turn was blocked, and which findings may not block it
+//! again.
+//!
+//! For example, a turn deletes a test and breaks a caller. Both findings block. If the agent then fixes
+//! only the caller, the deleted test has used up its one block and now warns, so the agent may stop. If
+//! the caller stays broken, the turn is blocked up to `max_reworks` times and then handed to the user.
 //!
 //! The count is in the session's state. Should that be lost, the transcript's rows of feedback
-//! are counted. Of what they say, only the number of the rework is read.
+//! are counted, and only the number of the rework is read from them.
 
 use std::path::Path;
 
@@ -24,7 +29,8 @@ struct Record {
     /// The findings that block only once, and have.
     #[serde(rename = "told")]
     spent: Vec<Finding>,
-    /// Set once a check has blocked the turn: the ways to silence a check that it held by then.
+    /// The suppressions, such as `# noqa`, that the turn held when a check first blocked it. `None`
+    /// until then.
     silencers: Option<Vec<Finding>>,
     by_checks: Blocks,
 }
@@ -37,7 +43,7 @@ enum Likeness {
     Reworded,
 }
 
-pub struct Loop<'a> {
+pub struct ReworkLoop<'a> {
     session: Option<&'a Session>,
     key: &'a str,
     /// The root of the project.
@@ -46,13 +52,13 @@ pub struct Loop<'a> {
     excused: Vec<Finding>,
     /// The turn was blocked more often than the record says, so which findings did it is unknown.
     has_lost_spent: bool,
-    /// It was sent back before, and the transcript does not show it.
+    /// The agent was sent back before, and the transcript does not show it.
     transcript_lacks_blocks: bool,
     /// The state shows how often stopgate has blocked this turn.
     has_stored_count: bool,
 }
 
-impl<'a> Loop<'a> {
+impl<'a> ReworkLoop<'a> {
     pub fn resume(session: Option<&'a Session>, stopped: &'a StoppedTurn) -> Self {
         let (key, turn) = (stopped.key.as_str(), &stopped.turn);
         let stored: Option<Record> = session.and_then(|session| session.load(RECORD, key));
@@ -91,8 +97,8 @@ impl<'a> Loop<'a> {
         }
     }
 
-    /// Has each way to silence a check block once, if it came after a check had blocked.
-    pub fn raise_silencers(&self, review: &mut Review) {
+    /// After a check has blocked, a new suppression such as `# noqa` blocks once.
+    pub fn block_new_suppressions(&self, review: &mut Review) {
         let Some(earlier) = &self.record.silencers else {
             return;
         };
@@ -174,7 +180,8 @@ impl<'a> Loop<'a> {
         let is_saved = self
             .session
             .is_some_and(|session| session.save(RECORD, self.key, &record).is_ok());
-        // With neither a record nor the transcript to count by, a second block could be one of endless ones.
+        // With neither a record nor the transcript to count by, blocking again could start an
+        // endless loop.
         if !is_saved && self.transcript_lacks_blocks {
             return None;
         }

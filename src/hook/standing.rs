@@ -1,7 +1,7 @@
 //! The checks' failures that an agent session brought, and that were left to the user.
 //!
 //! To a later turn such a failure is old, so it never blocks again. But step 2 of a refactor must not
-//! stop in silence on a project that does not compile, so each stop after an edit tells of it.
+//! stop in silence on a project that does not compile, so each stop after an edit reminds the user.
 
 use std::path::Path;
 
@@ -24,7 +24,8 @@ struct Standing {
     since: i64,
 }
 
-/// Notes what `review` leaves, and returns the line that tells of what earlier turns left.
+/// Records the failures that `review` leaves, and returns a reminder of those that earlier turns
+/// left.
 pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String> {
     let mut standing: Vec<Standing> = session.load(STANDING, "").unwrap_or_default();
     let brought = Vec::from_iter(review.findings.iter().filter(|own| own.is_proven_by_check));

@@ -33,7 +33,7 @@ const ID_CHARS: usize = 200;
 
 /// Where and for whom an agent stops.
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct StopContext<'a> {
     pub hook: &'a Hook,
     pub received: &'a Received,
     pub event: &'a payload::Stop,
@@ -46,7 +46,7 @@ pub struct Site<'a> {
 }
 
 struct Stop<'a> {
-    site: Site<'a>,
+    site: StopContext<'a>,
     judge: Judge<'a>,
     /// A person is watching a client that takes a block as context.
     blocks_by_context: bool,
@@ -57,11 +57,11 @@ enum Decision {
     Block(String),
     /// The worker has reviewed and logged the turn while the stop waited.
     Answered(Reply),
-    /// It is not this process's business: nothing is said or logged.
+    /// Another process answers this stop, so this one prints and logs nothing.
     Ignore,
 }
 
-pub fn answer(site: Site) -> Reply {
+pub fn answer(site: StopContext) -> Reply {
     let mut stop = Stop::new(site);
     let decision = stop.decide().unwrap_or_else(|error| {
         stop.judge.fail(&format!("{error:#}"));
@@ -91,19 +91,19 @@ pub fn answer(site: Site) -> Reply {
     }
 }
 
-/// What names a turn among those of a session's agent and subagents.
+/// The key that tells a turn from the others of a session's agent and subagents.
 pub fn key_of(turn: &Turn, subagent: Option<&str>) -> String {
     format!("{}:{}", subagent.unwrap_or_default(), turn.key)
 }
 
-/// What the log shows a turn under, and its checks' runs are stored with.
+/// The id of a turn in the log. Its checks' runs are stored under that id too.
 pub fn logged_turn_id(session: &str, key: &str) -> String {
     let session = shorten(session, ID_CHARS);
     hash(format!("{session}:{key}").as_bytes())[..8].to_owned()
 }
 
 impl<'a> Stop<'a> {
-    fn new(site: Site<'a>) -> Self {
+    fn new(site: StopContext<'a>) -> Self {
         let payload = &site.received.payload;
         let time = format!("{:.3}", jiff::Timestamp::now());
         let entry = Entry {
@@ -140,7 +140,7 @@ impl<'a> Stop<'a> {
         };
         if site
             .recorder
-            .is_some_and(|recorder| !recorder.is_first_to_hear())
+            .is_some_and(|recorder| !recorder.is_first_to_handle())
         {
             log::debug!("another installation answers this stop");
             return Ok(Decision::Ignore);

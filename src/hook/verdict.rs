@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::background::activity::Activity;
 use super::background::side_effects;
-use super::rework::Loop;
+use super::rework::ReworkLoop;
 use super::{Hook, hand_over, interrupted, standing};
 use crate::base::finding::{Finding, Level, Unchecked};
 use crate::change::config_chain::ConfigChain;
@@ -46,13 +46,14 @@ pub struct StoppedTurn {
     pub has_let_through: bool,
 }
 
-/// What is to be logged and told of one stop.
+/// The log entry and the messages of one stop.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Notes {
     pub entry: Entry,
-    /// For the user, should the agent be let through.
+    /// The message for the user, if the agent is not blocked.
     pub paragraphs: Vec<String>,
-    /// Set when the stop is answered twice, at once and when its checks end, so that nothing is told twice.
+    /// Set when the stop is answered twice, at once and when its checks end. It keeps the second
+    /// answer from repeating the first.
     pub late_id: Option<String>,
 }
 
@@ -65,16 +66,16 @@ pub struct Judge<'a> {
     started: Instant,
 }
 
-/// A review, in which the findings have the levels that the turn's earlier blocks leave them.
+/// A review whose findings' levels take the turn's earlier blocks into account.
 pub struct Reviewed<'a> {
     pub outcome: Outcome,
-    rework: Loop<'a>,
+    rework: ReworkLoop<'a>,
 }
 
 impl StoppedTurn {
     pub fn change(&self, session: Option<&Session>) -> Vec<Part> {
         let mut parts = change::turn::change(&self.turn, session, &self.project).parts;
-        // A subagent shares its parent's prompt, and the side effects under that are the parent's to tell.
+        // A subagent shares its parent's prompt, so the parent's stop reports the side effects.
         let session = session.filter(|_| !self.is_subagents);
         let mut rewritten = session.map_or(Vec::new(), |own| {
             side_effects::of(&self.turn, own, &self.home)
@@ -112,7 +113,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// What the stop had to tell has been told, and this answer is logged as a further one.
+    /// Drops the messages that the stop has already shown, and has this answer logged as a further
+    /// entry.
     pub fn note_that_stop_has_answered(&mut self) {
         self.is_late = true;
         self.notes.paragraphs.clear();
@@ -126,7 +128,7 @@ impl<'a> Judge<'a> {
         pace: Pace,
         progress: Option<Progress>,
     ) -> Reviewed<'a> {
-        let mut rework = Loop::resume(self.session, stopped);
+        let mut rework = ReworkLoop::resume(self.session, stopped);
         let mode = self.hook.mode.as_ref().copied().unwrap_or(Mode::Block);
         let context = RunContext {
             store: self.hook.store.as_ref(),
@@ -142,7 +144,7 @@ impl<'a> Judge<'a> {
         let mut outcome = gate::review(parts, mode, Some(context));
         rework.follow_up(&mut outcome.review);
         if mode == Mode::Block {
-            rework.raise_silencers(&mut outcome.review);
+            rework.block_new_suppressions(&mut outcome.review);
         }
         outcome.review.settle(mode);
         rework.excuse(&mut outcome.review);
@@ -154,7 +156,8 @@ impl<'a> Judge<'a> {
     pub fn conclude(&mut self, stopped: &StoppedTurn, reviewed: Reviewed, reason: Option<&str>) {
         let Reviewed { outcome, rework } = reviewed;
         let mut review = outcome.review;
-        // A stop that blocks tells the user nothing, so it does not use up the one telling.
+        // A "not checked" notice is shown once in a session. A block shows none, so it does not
+        // mark one as shown.
         let is_news = |entry: &Unchecked| reason.is_none() && self.is_first_time(&entry.reason);
         let (news, only_logged): (Vec<_>, Vec<_>) =
             outcome.omissions.into_iter().partition(is_news);
@@ -174,8 +177,8 @@ impl<'a> Judge<'a> {
                 "{error}\nUntil that is fixed, only the built-in rules run."
             ));
         }
-        let mut news = self.untold(&review);
-        // Inside a rework, the agent's own word for what it did is not enough.
+        let mut news = self.unreported(&review);
+        // Inside a rework, a warning is shown even if the agent announced the change itself.
         news.findings
             .retain(|finding| !finding.is_announced || rework.blocks() > 0);
         paragraphs.extend(messages::for_user(&news, rework.blocks()));
@@ -184,7 +187,7 @@ impl<'a> Judge<'a> {
         if !review.blocks() && !rework.excused().is_empty() {
             paragraphs.push(messages::LEFT_IN.to_owned());
         }
-        paragraphs.retain(|paragraph| self.is_untold(paragraph));
+        paragraphs.retain(|paragraph| self.is_unreported(paragraph));
         self.notes.paragraphs.extend(paragraphs);
         review.unchecked.extend(only_logged);
         let is_whole =
@@ -204,12 +207,12 @@ impl<'a> Judge<'a> {
         self.notes.entry.subagent.is_none()
     }
 
-    /// The agent stops, and what `check` would still block may be accepted.
+    /// Saves the findings that still block a commit, so that the user can accept them.
     fn leave_to_user(
         &self,
         session: &Session,
         review: &Review,
-        rework: &Loop,
+        rework: &ReworkLoop,
         stopped: &StoppedTurn,
     ) {
         let is_left = |finding: &&Finding| {
@@ -228,11 +231,11 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The part of a review that the other answer to this stop has not told.
-    fn untold(&self, review: &Review) -> Review {
+    /// The part of a review that the other answer to this stop has not shown.
+    fn unreported(&self, review: &Review) -> Review {
         let (mut findings, mut unchecked) = (review.findings.clone(), review.unchecked.clone());
-        findings.retain(|finding| self.is_untold(&text::headline(finding)));
-        unchecked.retain(|entry| self.is_untold(&text::gap(entry)));
+        findings.retain(|finding| self.is_unreported(&text::headline(finding)));
+        unchecked.retain(|entry| self.is_unreported(&text::gap(entry)));
         Review {
             findings,
             unchecked,
@@ -240,7 +243,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn is_untold(&self, topic: &str) -> bool {
+    fn is_unreported(&self, topic: &str) -> bool {
         let id = self.notes.late_id.as_ref();
         id.is_none_or(|id| self.is_first_time(&format!("{id} {topic}")))
     }

@@ -9,7 +9,7 @@ use super::Audience;
 use super::own_path::{NATIVE, involves_npm};
 use crate::base::ascii::re;
 
-/// What a personal stop hook tells the user then.
+/// What a personal stop hook tells the user when the binary is missing.
 pub const IF_MISSING: &str = "stopgate: this turn was not reviewed: the stopgate binary is gone; \
     install it again, or remove its hooks";
 
@@ -58,7 +58,8 @@ impl HookCommand<'_> {
         Ok(command + &by_name("stopgate") + &by_path(&super::own_path_quoted()?) + &if_missing)
     }
 
-    /// It also exits with 0 should `sh` run it, as it may for a teammate.
+    /// The command for PowerShell. It also exits with 0 under `sh`, which may run it for a
+    /// teammate.
     pub fn for_powershell(&self) -> Result<String> {
         let notice = self.notice.filter(|_| self.audience == Audience::Personal);
         let mut command = notice.map_or(String::new(), |notice| format!("echo '{notice}'"));
@@ -144,7 +145,7 @@ pub fn calls_stopgate(command: &str) -> bool {
     re!(r#"(?:^|[\s/\\'"])stopgate(?:\.exe)?['"]? +hook\b"#).is_match(command) || is_own(command)
 }
 
-/// Whether it does nothing but call stopgate, as the commands of any release do.
+/// Whether a command does nothing but call stopgate, as those that any release wrote do.
 pub fn is_own(command: &str) -> bool {
     let statements = statements(command);
     let is_guard = |words: &[String]| match words {
@@ -161,7 +162,8 @@ pub fn is_own(command: &str) -> bool {
                 .all(|words| is_guard(words) || program(words).is_some())
 }
 
-/// The programs that it tries, in their order. Those that only some machines have are left out
+/// The programs that a command tries, in their order. Those that only some machines have are left
+/// out
 /// where they are missing, so the last is the one whose absence is worth reporting.
 pub fn programs(command: &str) -> Vec<String> {
     let mut programs = Vec::new();

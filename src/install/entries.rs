@@ -51,7 +51,7 @@ impl Installed {
         command::is_for_powershell(&self.command)
     }
 
-    /// Whether it fires for all the tools that `matcher` lists.
+    /// Whether the hook fires for all the tools that `matcher` lists.
     pub(super) fn covers(&self, matcher: &Value) -> bool {
         let own = self.matcher.as_str().unwrap_or_default();
         let mut tools = matcher.as_str().unwrap_or_default().split('|');

@@ -42,7 +42,7 @@ pub struct GitHook {
 #[derive(PartialEq)]
 pub enum State {
     Absent,
-    /// With the program that it falls back on, if it has one.
+    /// The hook is installed, with the program that it falls back on if it has one.
     Installed(Option<String>),
 }
 
@@ -204,7 +204,8 @@ impl GitHook {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    /// It is as deep as git's own, so that relative paths and links lead where they did.
+    /// The folder that a moved hook goes to. It is as deep as git's own, so that relative paths
+    /// still work.
     fn aside(&self) -> PathBuf {
         let mut folder = self.folder().as_os_str().to_owned();
         folder.push(ASIDE);
@@ -236,7 +237,7 @@ impl GitHook {
         );
         let done = fs::create_dir_all(self.aside()).and_then(|()| fs::rename(&self.path, &moved));
         self.explained(done)?;
-        // It may look for its helpers beside itself.
+        // The moved hook may look for its helpers in its own folder.
         #[cfg(unix)]
         for neighbour in disk::entries(self.folder()) {
             let link = self.aside().join(&*disk::file_name(&neighbour));

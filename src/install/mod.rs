@@ -28,9 +28,9 @@ pub fn resolve(program: &str) -> Option<PathBuf> {
 /// Who gets a hook.
 #[derive(Clone, Copy, PartialEq)]
 enum Audience {
-    /// It may name this machine's paths, and tells when the binary is gone.
+    /// The hook may name this machine's paths, and reports it when the binary is gone.
     Personal,
-    /// It may be committed, so it does nothing for someone who lacks the binary.
+    /// The hook may be committed, so it does nothing for someone who lacks the binary.
     Team,
 }
 

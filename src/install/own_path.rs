@@ -29,7 +29,7 @@ pub(super) fn own_path() -> Result<String> {
     Ok(platform::with_slashes(place))
 }
 
-/// The same as a word for `sh`.
+/// The binary's path, quoted for `sh`.
 pub(super) fn own_path_quoted() -> Result<String> {
     Ok(shlex::try_quote(&own_path()?)?.into_owned())
 }

@@ -73,7 +73,8 @@ impl Settings {
         Ok(Self::with_overridden(client, root, scope)?.remove(0))
     }
 
-    /// That file, followed by those of the same scope that it keeps the client from reading.
+    /// The file that the client takes the hooks from, followed by the files of the same scope that
+    /// it overrides.
     pub fn with_overridden(
         client: &'static dyn Client,
         root: &Path,
@@ -128,7 +129,7 @@ impl Settings {
         }
     }
 
-    /// All that the client loads at `root`, in the order in which they override each other.
+    /// Every settings file that the client loads at `root`, in the order of their precedence.
     pub fn all_for(client: &'static dyn Client, root: &Path) -> Vec<Self> {
         let main =
             git::main_checkout(root).filter(|_| client.setup().worktrees == Worktrees::AlsoMain);
@@ -332,7 +333,7 @@ fn install_event(
 }
 
 impl Document {
-    /// Whether it holds stopgate's own hooks, and nothing else.
+    /// Whether the file holds stopgate's own hooks, and nothing else.
     pub(super) fn is_all_own(&self) -> bool {
         let Ok(tree) = CstRootNode::parse(&self.json, &ParseOptions::default()) else {
             return false;
@@ -378,7 +379,7 @@ impl Document {
     }
 }
 
-/// The clients that take comments take nothing else beyond JSON.
+/// The clients that allow comments in JSON allow no other extension of it.
 fn with_comments_only() -> ParseOptions {
     ParseOptions {
         allow_trailing_commas: false,

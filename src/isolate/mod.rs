@@ -41,14 +41,14 @@ pub enum Isolation {
     None,
 }
 
-/// Where a command ran. Two results are only alike for certain if their places are.
+/// Where a command ran. Two results can only be compared with certainty if their places are equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub isolation: Isolation,
     pub is_copy: bool,
 }
 
-/// The errors of the system that the text of a failure names.
+/// The kinds of system error that a failure's output mentions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Symptoms {
     pub connection: bool,

@@ -1,6 +1,6 @@
 //! Finding out which isolation holds on this machine, by trying to break out of each.
 //!
-//! stopgate sets up a file, a port and a socket of its own, and runs itself in the sandbox to go
+//! stopgate sets up a file, a port and a socket of its own, and runs itself in the sandbox to reach
 //! for them. An isolation counts if all three are untouched, and ordinary work still succeeds.
 
 use std::fs;
@@ -114,7 +114,7 @@ fn probe(isolation: Isolation, project: &Path, store: Option<&Store>) -> Result<
     bait.is_untouched()
 }
 
-/// What stands for the user's files and services.
+/// A file, a port and a socket that stand in for the user's files and services.
 struct Bait {
     folder: tempfile::TempDir,
     stamp: Option<String>,

@@ -14,7 +14,7 @@ pub struct Sandbox {
     pub writable: Vec<PathBuf>,
     /// For an overlay: the layers above the project, and then those above build caches.
     pub layers: Vec<Layer>,
-    /// For an overlay: the files that it hides.
+    /// For an overlay: the files to hide.
     pub removed: Vec<PathBuf>,
     /// A folder for the sandbox's own files.
     pub workspace: PathBuf,

@@ -69,7 +69,10 @@ fn harm_to_hooks(file: &FileChange) -> Option<&'static str> {
         return None;
     }
     if is_plugin(file.old_path()) && file.old_text().is_some() {
-        return Some("stopgate's plugin was changed or removed");
+        return Some(match file.status {
+            Status::Modified => "stopgate's plugin was changed",
+            _ => "stopgate's hooks were removed",
+        });
     }
     let (old, new) = (
         file.old_text(),

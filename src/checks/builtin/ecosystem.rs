@@ -53,7 +53,7 @@ impl Ecosystem {
         matches!(self, Self::Jvm | Self::Dotnet | Self::C | Self::Terraform)
     }
 
-    /// What its compilers and test runners build, and would be slow to build again.
+    /// The build caches of this ecosystem's compilers and test runners.
     pub fn caches(self) -> &'static [Cache] {
         match self {
             Self::Go => GO_CACHES,

@@ -2,7 +2,6 @@
 
 use super::evidence::{Evidence, Repeat};
 use super::{Doubt, Gap, Judgement, Proof, Subject};
-use crate::checks::builtin::Role;
 use crate::checks::formats::failure;
 use crate::checks::job::Step;
 use crate::checks::results::Failure;
@@ -77,7 +76,7 @@ impl Evidence<'_> {
         let exits_otherwise = before.exit != self.current.exit;
         let ends_otherwise = match self.case.task.check.tool() {
             None => exits_otherwise || failure.error_lines > old.error_lines,
-            Some(tool) if tool.roles.contains(&Role::Test) => exits_otherwise,
+            Some(tool) if tool.runs_tests() => exits_otherwise,
             // A compiler or a linter has no later step, and tsc's exit code depends on its cache.
             Some(_) => false,
         };

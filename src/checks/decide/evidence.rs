@@ -1,4 +1,5 @@
-//! A failing run with all that it is compared to, and the steps of proof that all kinds of failure share.
+//! A failing run with the runs that it is compared to, and the steps of proof that all kinds of
+//! failure share.
 
 use super::renames::Renames;
 use super::{Case, Doubt, Gap, Judgement, Proof, Runs};
@@ -14,7 +15,7 @@ pub enum Baseline<'a> {
     Fresh(&'a Run),
     /// A run of an earlier review. The machine may have changed since.
     Recorded(&'a Run),
-    /// With the cause.
+    /// There is no baseline, for this reason.
     Missing(String),
 }
 
@@ -26,7 +27,7 @@ pub struct Evidence<'a> {
     pub renames: Renames,
 }
 
-/// How a failure fared in a further run with the change.
+/// What happened to a failure when the check was run again with the change.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeat {
     Failed,
@@ -58,7 +59,7 @@ impl<'a> Baseline<'a> {
             run if run.unexplained_failure().is_none() && !run.is_cut => Ok(run),
             run if run.may_fail_from_isolation() => Err(Doubt::BaselineNeedsService),
             _ => Err(Doubt::NoBaseline(
-                "without the change it gave no whole result".to_owned(),
+                "the check gave no complete result without the change".to_owned(),
             )),
         }
     }
@@ -94,7 +95,8 @@ impl<'a> Evidence<'a> {
         judgement
     }
 
-    /// What is left to prove of a failure that the baseline has too. `None` when it is old.
+    /// Returns what remains to be proven about a failure that the baseline has too, or `None` if
+    /// the failure is old.
     pub fn doubt_of_old(&self, is_in: impl FnOnce(&Run) -> bool) -> Option<Proof> {
         if self.baseline.fresh().is_none() || !self.case.has_new_output {
             return None;
@@ -106,7 +108,8 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// `proof`, once the failure has been seen again. `repeat` reads the failure's fate from a run.
+    /// Returns `proof` if a further run repeats the failure. `repeat` reads from a run whether it
+    /// does.
     pub fn confirmed(&self, proof: Proof, repeat: impl Fn(&Run) -> Repeat) -> Proof {
         // A service's data may have changed since a recorded run, and a comment cannot be the cause.
         if matches!(self.baseline, Baseline::Recorded(_))

@@ -12,7 +12,7 @@ use crate::project::holds;
 /// How many of the tests that are not old are looked at closely. Only a few are reported anyway.
 const EXAMINED: usize = 100;
 
-/// What one failing test comes to.
+/// The judgement on one failing test.
 enum Fate {
     Old,
     Unchecked(Gap),

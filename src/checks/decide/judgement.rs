@@ -1,4 +1,4 @@
-//! What the runs of one task come to.
+//! The judgement on the runs of one task.
 
 use crate::base::unknown::Unknown;
 use crate::checks::job::Step;
@@ -21,7 +21,7 @@ pub struct Fault {
 pub enum Subject {
     Diagnostic(Diagnostic),
     Unformatted(UnformattedFile),
-    /// With the number of tests that newly fail in all.
+    /// A failed test, with the total number of tests that newly fail.
     Test(FailedTest, usize),
     Command(Failure, Option<Breakdown>),
 }
@@ -32,7 +32,7 @@ pub enum Proof {
     Regressed,
     /// The change wrote the line, the file or the test.
     Written,
-    /// It takes another run to tell.
+    /// Another run is needed to decide.
     Pending(Step),
     Doubtful(Doubt),
 }
@@ -65,7 +65,7 @@ pub enum Doubt {
 #[derive(Debug, PartialEq)]
 pub enum Gap {
     NoRun(Unknown),
-    /// With the line of output that most likely says why.
+    /// The command could not do its work. The text is the line of output that most likely says why.
     Breakdown(Breakdown, String),
     StopsAtOldError(Diagnostic),
     /// A suite's name and the cause.

@@ -91,7 +91,7 @@ impl Runs {
             .as_ref()
             .filter(|own| own.is_complete && own.run.place == current.place);
         match (self.get(Step::Baseline), recorded.map(|own| &own.run)) {
-            (None, _) => Baseline::Missing("all that it fails on is new".to_owned()),
+            (None, _) => Baseline::Missing("the files that the check fails on are new".to_owned()),
             // Tests that need a service fail when isolated, so their last direct run stands in.
             (Some(Ok(fresh)), Some(direct))
                 if fresh.may_fail_from_isolation() && !direct.is_isolated() =>

@@ -69,7 +69,7 @@ impl Likeness {
         })
     }
 
-    /// Where one line went and an unlike one came, one fault was fixed and another made.
+    /// If a line was replaced by a dissimilar one, then one fault was fixed and another made.
     fn holds(self, old: &Located, new: &Located) -> bool {
         let is_replaced = old.hunk.is_some() && new.hunk.is_some();
         !matches!(self, Self::InSameFile)
@@ -97,7 +97,7 @@ pub fn pair<'a>(
         .iter()
         .map(|found| with_old_names(place_new(found, change)))
         .collect();
-    // Of two that are alike, the one on an untouched line is the old one.
+    // Of two identical diagnostics, the one on an untouched line is the old one.
     news.sort_by_key(|placed| placed.hunk.is_some());
     let mut old = Vec::new();
     for likeness in Likeness::ALL {

@@ -54,7 +54,7 @@ struct Compared<'a> {
     test: Test,
     /// The test's name with the change's renames undone.
     old_name: String,
-    gist: String,
+    normalised_output: String,
     /// The other run has a test of this very name.
     is_in_both_runs: bool,
 }
@@ -110,7 +110,7 @@ impl<'a> History<'a> {
         Compared {
             failed,
             old_name: self.renames.undo(&test.name),
-            gist: self.renames.undo(&gist(failed)),
+            normalised_output: self.renames.undo(&normalised_output(failed)),
             is_in_both_runs: others.contains(&test),
             test,
         }
@@ -146,7 +146,7 @@ impl<'a> History<'a> {
                 is_left[index] = false;
                 let old = &olds[index];
                 *history = Some(
-                    match is_same_but_for_values(&old.gist, &new.gist)
+                    match is_same_but_for_values(&old.normalised_output, &new.normalised_output)
                         && self.is_same_place(old.failed, new.failed)
                     {
                         true => Before::FailedAlike,
@@ -160,18 +160,21 @@ impl<'a> History<'a> {
     }
 
     fn key<'k>(&self, likeness: Likeness, compared: &'k Compared) -> Option<[&'k str; 3]> {
-        let (Test { suite, name }, gist) = (&compared.test, &compared.gist);
+        let (Test { suite, name }, normalised_output) =
+            (&compared.test, &compared.normalised_output);
         let is_edited = self.change.file_ever_at(suite).is_some();
         // A test cannot get another name or file unless the change touches its file.
         let file = &compared.failed.path;
         let may_have_moved = !compared.is_in_both_runs
             && (is_edited || file.is_empty() || self.change.file_ever_at(file).is_some());
         match likeness {
-            Likeness::Same => Some([suite, name, gist]),
+            Likeness::Same => Some([suite, name, normalised_output]),
             Likeness::Renumbered if is_edited || !compared.is_in_both_runs => {
-                Some([suite, compared.test.table()?, gist])
+                Some([suite, compared.test.table()?, normalised_output])
             }
-            Likeness::Renamed if may_have_moved && !gist.is_empty() => Some(["", "", gist]),
+            Likeness::Renamed if may_have_moved && !normalised_output.is_empty() => {
+                Some(["", "", normalised_output])
+            }
             Likeness::SameTest => Some([suite, name, ""]),
             Likeness::Retitled if may_have_moved => Some([suite, &compared.old_name, ""]),
             Likeness::Moved if may_have_moved && !name.is_empty() => Some(["", name, ""]),
@@ -234,7 +237,7 @@ struct Passes<'a> {
     suites: HashSet<&'a str>,
     /// The suites in which any test ran. The empty name stands for the whole run.
     loaded: HashSet<&'a str>,
-    /// Each with its suite.
+    /// The parametrised tests, each with its suite.
     tables: HashSet<(&'a str, &'a str)>,
     /// The suites with an old failure that no new one was paired with.
     suites_with_lost_failure: HashSet<&'a str>,
@@ -260,14 +263,14 @@ impl<'a> Passes<'a> {
 }
 
 /// The output without the lines that name the test, and without times and line numbers.
-fn gist(failed: &FailedTest) -> String {
+fn normalised_output(failed: &FailedTest) -> String {
     let title = failed.test.title();
     let lines = failed
         .failure
         .output
         .lines()
         .filter(|line| title.is_empty() || !holds(line, title));
-    Vec::from_iter(lines.map(failure::without_measures)).join("\n")
+    Vec::from_iter(lines.map(failure::without_varying_parts)).join("\n")
 }
 
 /// An assertion that fails with other values, such as a time or a random id, fails in the same way.

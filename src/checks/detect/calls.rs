@@ -6,7 +6,7 @@ use crate::checks::builtin;
 use crate::checks::tasks::{ProjectFiles, Runner, Task, Tasks};
 
 pub enum Callee<'t> {
-    /// With how many of the command's last words are passed on as arguments.
+    /// Other tasks, with the number of the command's last words that they get as arguments.
     Tasks(Vec<&'t Task>, usize),
     /// Pieces of shell text.
     Texts(Vec<String>),

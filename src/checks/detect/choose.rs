@@ -15,7 +15,8 @@ use crate::checks::tasks::Uncovered;
 
 /// Returns the commands that run, and adds those that check something else to `uncovered`.
 pub fn among(mut found: Vec<Detected>, uncovered: &mut Vec<Uncovered>) -> Vec<Detected> {
-    // Of two that are alike, an everyday one with more earlier steps lacks nothing. Any other task's
+    // Of two similar everyday commands, the one with more earlier steps is the complete one. Any
+    // other task's
     // steps may be for its other commands, so there the one with fewer will do.
     found.sort_by_key(|command| {
         let steps = command.earlier.len();

@@ -23,7 +23,8 @@ pub struct Collector {
     pub forgiven: Vec<(&'static str, String)>,
     /// The places of the commands that a task which runs whole will run in its own way, with its priority.
     pub claimed: Vec<(Origin, Priority)>,
-    /// The task being followed starts something or undoes something, so its commands belong together.
+    /// The task being followed starts a service or cleans up after itself, so its commands must run
+    /// together.
     pub needs_whole_run: bool,
     /// The steps so far of the task at which the walk started.
     pub earlier: Vec<EarlierStep>,
@@ -92,7 +93,7 @@ impl Collector {
         }
     }
 
-    /// How many commands have been taken up or named so far.
+    /// How many commands have become checks, or been listed as not covered, so far.
     pub fn entry_count(&self) -> usize {
         self.found.len() + self.uncovered.len() + self.builds.len()
     }
@@ -149,7 +150,8 @@ impl Collector {
         }
     }
 
-    /// Takes up a command, given from its program on, if it is a known tool. Returns whether it is.
+    /// Adds a command if it is a known tool, and returns whether it is. `words` start at the
+    /// program.
     pub fn add_tool(
         &mut self,
         launcher: &[Word],
@@ -275,7 +277,8 @@ impl Collector {
         self.found.push(found);
     }
 
-    /// Takes up a task or a script that cannot be taken apart. `content` is the text of all that it runs.
+    /// Adds a task or a script that cannot be split into commands. `content` is the text of all
+    /// that it runs.
     pub fn add_whole_task(&mut self, command: &str, content: &str, context: &Context) {
         let exclusion = programs::exclusion(command).or_else(|| programs::exclusion(content));
         let kind = match (context.purpose, exclusion) {

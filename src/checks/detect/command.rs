@@ -76,9 +76,9 @@ pub struct Detected {
     pub launcher: Vec<Word>,
     /// The program, with its subcommand.
     pub program: Vec<Word>,
-    /// Without the options that the tool's data file drops.
+    /// The arguments, without the options that the tool's data file drops.
     pub arguments: Vec<Word>,
-    /// The arguments with those options.
+    /// The arguments as the project wrote them.
     pub written_arguments: String,
     /// The arguments from `--` on.
     pub passed_on: Vec<Word>,

@@ -66,7 +66,8 @@ impl Context {
         inner
     }
 
-    /// A script is for what its name says. If that says nothing, one that ends a task is for what the task is.
+    /// A script's name gives its purpose. If the name says nothing and the script ends a task, it
+    /// has that task's purpose.
     pub fn inside_script(&self, file: &str, is_last: bool) -> Self {
         let mut inner = self.clone();
         inner.purpose = match names::purpose_of(path::stem(file)) {

@@ -255,7 +255,8 @@ pub fn locator_length(words: &[&str]) -> Option<usize> {
         .then_some(length)
 }
 
-/// Those of a call's `wrappers` that the called task's commands need. One that only finds the task's
+/// Returns the `wrappers` of a call that the called task's commands need. A wrapper that only finds
+/// the task's
 /// runner, as `npx` and `python -m` do, adds nothing to them.
 pub fn wrappers_for_callee<'w>(wrappers: &'w [Word], call: &[Word]) -> &'w [Word] {
     let command = [wrappers, call].concat();

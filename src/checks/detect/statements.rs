@@ -10,9 +10,9 @@ use crate::lang::shell_syntax;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
-    /// As it is written, which is how it is run.
+    /// The word as it is written, which is how it is run.
     pub raw: String,
-    /// Without its quotes.
+    /// The word without its quotes.
     pub value: String,
 }
 

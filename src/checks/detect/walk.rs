@@ -23,7 +23,7 @@ pub struct Walker<'t> {
     pub may_hide_failure: bool,
     /// The tasks and the scripts that are being followed.
     open: Vec<(Origin, String)>,
-    /// How many more of those this walk may follow.
+    /// How many more tasks and scripts this walk may follow.
     budget: usize,
 }
 
@@ -91,7 +91,8 @@ impl<'t> Walker<'t> {
             self.collector
                 .leave_out(&task.origin, &task.name, OCCASIONAL);
         }
-        // A hook's steps are its own, and so are those of another package. That is built where a check reads it.
+        // The steps of a hook, or of another package's build or check, do not carry over to the
+        // caller. That package is built when a check reads it.
         let is_other_package = task.runner == Runner::Package && task.folder != caller.shell.folder;
         let keeps_its_steps = task.name == "build" || matches!(purpose, Purpose::Check(_));
         if task.runner == Runner::Hook || is_other_package && keeps_its_steps {
@@ -212,7 +213,7 @@ impl<'t> Walker<'t> {
         );
         let mark = self.collector.mark();
         self.follow_text(text.trim_end(), context.clone(), appended.is_some());
-        // A step of the CI has no runner here that could run it whole, so its text does.
+        // No runner on this machine can run a CI step whole, so its text is run as one command.
         if context.runner == Runner::Ci && self.collector.take_back_inseparable(mark) {
             let kind = programs::kind_of_text(&text);
             self.collector.add_unknown_command(
@@ -303,7 +304,8 @@ impl<'t> Walker<'t> {
         }
     }
 
-    /// `test -z "$(gofmt -l .)"` and its like fail when the formatter lists a file, so that is the check.
+    /// A command such as `test -z "$(gofmt -l .)"` fails when the formatter lists a file, so the
+    /// formatter is the check.
     fn add_inner_formatter(&mut self, text: &str, context: &Context) -> bool {
         let words = statements::words_of(
             re!(r"\$\(([^()]+)\)|`([^`]+)`")

@@ -66,7 +66,7 @@ pub fn of_command(text: &str) -> Failure {
     let said = text.lines().filter(|line| {
         !is_progress.is_match(line) || line.contains("FAIL") || line.contains("not ok")
     });
-    let mut lines: Vec<_> = said.map(without_measures).collect();
+    let mut lines: Vec<_> = said.map(without_varying_parts).collect();
     lines.sort();
     let said = lines.join("\n");
     Failure {
@@ -88,12 +88,12 @@ pub fn last_lines(text: &str) -> Vec<String> {
     text.lines().map(excerpt).collect()
 }
 
-/// The few lines of `now` that say most, among those that `before` lacks. `None` when it lacks none.
+/// Summarises the lines of `now` that `before` lacks. Returns `None` if there are none.
 pub fn newly_printed(now: &[String], before: &[String]) -> Option<String> {
-    let known = HashSet::<_>::from_iter(before.iter().map(|line| without_measures(line)));
+    let known = HashSet::<_>::from_iter(before.iter().map(|line| without_varying_parts(line)));
     let new = now
         .iter()
-        .filter(|line| !known.contains(&without_measures(line)));
+        .filter(|line| !known.contains(&without_varying_parts(line)));
     Some(summary(&Vec::from_iter(new.cloned()).join("\n"))).filter(|text| !text.is_empty())
 }
 
@@ -103,8 +103,9 @@ pub fn line_in(traceback: &str, file: &str) -> Option<usize> {
     re!(r"^\d+").first(rest)?.parse().ok()
 }
 
-/// Without times, line numbers, addresses, temporary folders and the count of what passed.
-pub fn without_measures(line: &str) -> String {
+/// Removes what differs between runs: times, line numbers, addresses, temporary folders and the
+/// count of passes.
+pub fn without_varying_parts(line: &str) -> String {
     let measures = re!(
         r"[\d.]+ ?m?s\b|duration_ms:? [\d.]+|\.\w+:\d+(?::\d+)?|line \d+|' \(\d+\)|0x[0-9a-f]+|pytest-\d+|\d+ (?:passed|deselected|total|filtered)"
     );

@@ -101,7 +101,7 @@ fn pyright(item: &Value) -> Option<Diagnostic> {
     fields.read().filter(|_| item["severity"] != "information")
 }
 
-/// It exits with 1 for a comment of any level.
+/// ShellCheck exits with 1 for a comment of any level.
 fn shellcheck(item: &Value) -> Option<Diagnostic> {
     let rule = format!("SC{}", item["code"]);
     let fields = Fields {

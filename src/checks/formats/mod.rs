@@ -194,7 +194,8 @@ pub fn diagnostics(output: &str) -> Vec<Diagnostic> {
     found
 }
 
-/// For a format that does not say whether the tool went on.
+/// Guesses a diagnostic's severity, for a format that does not say whether the tool went on after
+/// it.
 fn severity_of(message: &str) -> Severity {
     let may_hide = re!(
         r"(?xi) syntax | pars(?:e|ing)\ error | \bE0\d{3}\b | \bTS(?:1\d{3}|2307)\b

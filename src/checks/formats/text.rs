@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
         if let Some([line, message]) =
             re!(r"(?i)^ *(\d+):\d+ +((?:error|warning)\b.+)$").groups(text)
         {
-            // Its columns are padded to the file's longest message.
+            // ESLint pads its columns to the file's longest message.
             let words: Vec<_> = message.split_whitespace().collect();
             return diagnostic([self.heading, line, &words.join(" ")]);
         }

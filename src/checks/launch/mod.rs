@@ -29,7 +29,7 @@ pub struct Call<'a> {
     /// The version that the command sees, and the one on the other side of the change.
     pub tree: &'a Tree,
     pub other_tree: &'a Tree,
-    /// Each of its files exists.
+    /// What the check runs on. Each of the target's files exists in this version.
     pub target: &'a Target,
     /// The changed files of which the run is to say whether it compiled them.
     pub changed: Vec<&'a str>,

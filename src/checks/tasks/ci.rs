@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Mistake, Runner, Script, Task, TaskFile, entries, export, exports, fill, scalar, strings,
+    ParseError, Runner, Script, Task, TaskFile, entries, export, exports, fill, scalar, strings,
 };
 use crate::base::ascii::re;
 use crate::base::{limits, path};
@@ -43,7 +43,7 @@ fn job_task(file: &TaskFile, name: &str, line: usize) -> Task {
     }
 }
 
-pub(super) fn read_workflow(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_workflow(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let workflow = &file.yaml()?;
     let mut tasks = Vec::new();
     for (name, keys) in entries(&workflow["jobs"]).filter(|_| runs_on_changes(&workflow["on"])) {
@@ -254,7 +254,7 @@ fn action_command(action: &str, inputs: &Value) -> Option<String> {
 }
 
 /// GitLab has its jobs at the top with a `script` each, and CircleCI under `jobs` with `steps`.
-pub(super) fn read_other(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_other(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let config = file.yaml()?;
     let mut tasks = Vec::new();
     for (name, keys) in entries(config.get("jobs").unwrap_or(&config)) {

@@ -1,9 +1,9 @@
 //! The scripts of a `composer.json`.
 
-use super::{Mistake, Runner, Script, Task, TaskFile, entries, export, strings};
+use super::{ParseError, Runner, Script, Task, TaskFile, entries, export, strings};
 use crate::base::ascii::re;
 
-pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let manifest = file.json()?;
     let start = file.line_of("\"scripts\"", 1);
     let mut tasks = Vec::new();

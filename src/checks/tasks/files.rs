@@ -60,7 +60,8 @@ impl<'a> ProjectFiles<'a> {
     }
 }
 
-/// Fixtures, templates and other people's code have manifests too, and are nobody's to check.
+/// Whether a file is the project's own code. Fixtures, templates and vendored code have manifests
+/// too, and are not checked.
 pub fn is_own(file: &str) -> bool {
     !role::is_under(file, "vendor node_modules third_party") && !role::is_sample(file)
 }

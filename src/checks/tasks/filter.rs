@@ -49,7 +49,7 @@ impl FileFilter {
         !is_negated && self.select(std::iter::empty()).is_some()
     }
 
-    /// Those of `files` that fit. `None` when a pattern has a form that cannot be compiled.
+    /// Returns the `files` that pass the filter, or `None` if a pattern cannot be compiled.
     pub fn select<'f>(&self, files: impl Iterator<Item = &'f str>) -> Option<Vec<&'f str>> {
         let globs = |list: &[String]| Globs::new(list.iter().map(String::as_str)).ok();
         let patterns = |list: &[String]| -> Option<Vec<Regex>> {

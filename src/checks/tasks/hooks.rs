@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    FileFilter, Mistake, Runner, Script, Task, TaskFile, entries, exports, quote, scalar, strings,
+    FileFilter, ParseError, Runner, Script, Task, TaskFile, entries, exports, quote, scalar,
+    strings,
 };
 use crate::base::path;
 use crate::checks::builtin;
@@ -38,7 +39,7 @@ fn hook(file: &TaskFile, name: &str, mut script: Script, files: Option<FileFilte
     task
 }
 
-pub(super) fn read_pre_commit(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_pre_commit(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let config = file.yaml()?;
     let mut tasks = Vec::new();
     for repository in items(&config["repos"]) {
@@ -124,7 +125,7 @@ fn type_pattern(types: &Value) -> Option<String> {
     (!extensions.is_empty()).then(|| format!(r"\.(?:{})$", extensions.join("|")))
 }
 
-pub(super) fn read_lefthook(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_lefthook(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let config = file.yaml()?;
     let mut tasks = Vec::new();
     for stage in [&config["pre-commit"], &config["pre-push"]] {
@@ -161,7 +162,7 @@ pub(super) fn read_lefthook(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
     Ok(tasks)
 }
 
-pub(super) fn read_lint_staged(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_lint_staged(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     if !path::extension(file.path).ends_with('s') {
         return Ok(lint_staged_tasks(file, &file.yaml()?));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Mistake, Runner, Script, Task, TaskFile, export, fill};
+use super::{ParseError, Runner, Script, Task, TaskFile, export, fill};
 use crate::base::ascii::re;
 
 /// What a justfile says outside its recipes.
@@ -45,7 +45,7 @@ fn literal(text: &str) -> Option<&str> {
     re!(r#"^(?:"([^"\\]*)"|'([^']*)')\s*(?:#.*)?$"#).first(text)
 }
 
-pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let heading = re!(r#"^@?([\w-]+)((?: +(?:"[^"]*"|'[^']*'|[^:"' ])+)*) *:((?:[^=].*)?)$"#);
     let globals = Globals::of(file.text);
     let lines = Vec::from_iter(file.text.lines());

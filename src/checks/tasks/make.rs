@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::{Mistake, Origin, Runner, Script, Task, TaskFile};
+use super::{Origin, ParseError, Runner, Script, Task, TaskFile};
 use crate::base::ascii::re;
 use crate::base::path;
 
@@ -35,7 +35,7 @@ struct Rule {
     is_computed: bool,
 }
 
-pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let mut makefile = Makefile::default();
     makefile.read(file, file.path, DEPTH)?;
     let mut tasks: Vec<Task> = Vec::new();
@@ -76,7 +76,7 @@ fn logical_lines(text: &str) -> Vec<(usize, String)> {
 }
 
 impl Makefile {
-    fn read(&mut self, file: &TaskFile, name: &str, depth: usize) -> Result<(), Mistake> {
+    fn read(&mut self, file: &TaskFile, name: &str, depth: usize) -> Result<(), ParseError> {
         let mut lines = logical_lines(&file.files.text(name)).into_iter();
         let mut is_in_rule = false;
         while let Some((number, line)) = lines.next() {
@@ -124,7 +124,7 @@ impl Makefile {
     }
 
     /// Returns whether the line starts a rule.
-    fn read_statement(&mut self, line: &str, origin: Origin) -> Result<bool, Mistake> {
+    fn read_statement(&mut self, line: &str, origin: Origin) -> Result<bool, ParseError> {
         let assignment = re!(r"^((?:export|override)\s+)?([^\s:=+?!]+)\s*(:*=|\?=|\+=|!=)\s*(.*)$");
         if let Some([keyword, name, operator, value]) = assignment.groups(line) {
             self.exported
@@ -156,7 +156,7 @@ impl Makefile {
             return Ok(true);
         } else if !line.starts_with(['$', '@']) {
             let cause = "this line is neither a rule nor a variable, and starts with no tab";
-            return Err(Mistake(origin.line, cause.to_owned()));
+            return Err(ParseError(origin.line, cause.to_owned()));
         }
         Ok(false)
     }

@@ -75,13 +75,13 @@ pub struct Script {
     pub line: usize,
     /// The name of a CI step.
     pub title: String,
-    /// Where it runs, from the task's folder.
+    /// The folder that the script runs in, from the task's folder.
     pub cwd: String,
     /// Lines such as `export TZ=UTC`.
     pub settings: Vec<String>,
     /// The task goes on as if this script had passed.
     pub may_fail: bool,
-    /// Why it cannot run here, worded to follow the command.
+    /// Why the script cannot run here, worded to follow the command.
     pub obstacle: Option<&'static str>,
 }
 
@@ -93,7 +93,7 @@ pub const UNRECOGNISED: &str = "is not recognised as a check";
 pub struct Uncovered {
     pub origin: Origin,
     pub subject: String,
-    /// Worded to follow the subject.
+    /// Why the step does not run, worded to follow the subject.
     pub reason: String,
     /// The project has a mistake here, which may hide checks.
     pub is_fault: bool,
@@ -113,9 +113,9 @@ struct TaskFile<'a> {
 }
 
 /// Why a file cannot be read, with the line that says so.
-struct Mistake(usize, String);
+struct ParseError(usize, String);
 
-type Reader = fn(&TaskFile) -> Result<Vec<Task>, Mistake>;
+type Reader = fn(&TaskFile) -> Result<Vec<Task>, ParseError>;
 
 fn reader_for(file: &str) -> Option<Reader> {
     Some(match path::name(file) {
@@ -152,7 +152,7 @@ impl Tasks {
             let text = &files.text(path);
             match read(&TaskFile { path, text, files }) {
                 Ok(found) => tasks.all.extend(found),
-                Err(Mistake(line, cause)) => tasks.unread.push(Uncovered {
+                Err(ParseError(line, cause)) => tasks.unread.push(Uncovered {
                     origin: Origin::new(path, line),
                     subject: path::name(path).to_owned(),
                     reason: format!(
@@ -302,11 +302,11 @@ impl TaskFile<'_> {
         found.map_or(start, |(number, _)| number)
     }
 
-    fn json(&self) -> Result<Value, Mistake> {
-        serde_json::from_str(self.text).map_err(|error| Mistake(error.line(), error.to_string()))
+    fn json(&self) -> Result<Value, ParseError> {
+        serde_json::from_str(self.text).map_err(|error| ParseError(error.line(), error.to_string()))
     }
 
-    fn yaml(&self) -> Result<Value, Mistake> {
+    fn yaml(&self) -> Result<Value, ParseError> {
         let parse = || {
             let mut value: serde_yaml::Value = serde_yaml::from_str(self.text)?;
             value.apply_merge()?;
@@ -314,15 +314,15 @@ impl TaskFile<'_> {
         };
         parse().map_err(|error: serde_yaml::Error| {
             let line = error.location().map_or(1, |place| place.line());
-            Mistake(line, error.to_string())
+            ParseError(line, error.to_string())
         })
     }
 
-    fn toml(&self) -> Result<Value, Mistake> {
+    fn toml(&self) -> Result<Value, ParseError> {
         toml::from_str(self.text).map_err(|error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = self.text.bytes().take(start).filter(|byte| *byte == b'\n');
-            Mistake(line.count() + 1, error.message().to_owned())
+            ParseError(line.count() + 1, error.message().to_owned())
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The scripts of a `package.json`.
 
-use super::{Mistake, Runner, Task, TaskFile, entries, hooks};
+use super::{ParseError, Runner, Task, TaskFile, entries, hooks};
 
-pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let manifest = file.json()?;
     let scripts = &manifest["scripts"];
     let start = file.line_of("\"scripts\"", 1);

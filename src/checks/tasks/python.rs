@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::{
-    Mistake, Runner, Script, Task, TaskFile, entries, exports, fill, quote, scalar, strings,
+    ParseError, Runner, Script, Task, TaskFile, entries, exports, fill, quote, scalar, strings,
 };
 use crate::base::ascii::re;
 use crate::checks::formats::items;
@@ -70,7 +70,7 @@ fn ini_value(section: &str, key: &str) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn read_tox_ini(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_tox_ini(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let text = format!("\n{}", file.text.replace("\r\n", "\n"));
     let sections = Vec::from_iter(
         text.split("\n[")
@@ -178,7 +178,7 @@ fn with_commands(mut task: Task, file: &TaskFile, body: &str, base: &str) -> Tas
     task
 }
 
-pub(super) fn read_tox_toml(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_tox_toml(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     Ok(tox_tasks(file, &file.toml()?))
 }
 
@@ -215,7 +215,7 @@ fn tox_tasks(file: &TaskFile, config: &Value) -> Vec<Task> {
     tasks
 }
 
-pub(super) fn read_nox(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_nox(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let mut tasks = Vec::new();
     for function in file.text.split("\ndef ").skip(1) {
         let Some(name) = re!(r"^([a-z]\w*)\(\s*session\b").first(function) else {
@@ -245,7 +245,7 @@ pub(super) fn read_nox(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
     Ok(tasks)
 }
 
-pub(super) fn read_pyproject(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_pyproject(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let tools = &file.toml()?["tool"];
     let mut tasks = tox_tasks(file, &tools["tox"]);
     let mut tables = vec![

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Mistake, Runner, Script, Task, TaskFile, entries, exports, fill, quote, scalar, strings,
+    ParseError, Runner, Script, Task, TaskFile, entries, exports, fill, quote, scalar, strings,
 };
 use crate::checks::formats::items;
 
@@ -12,7 +12,7 @@ fn is_literal(variables: &Value) -> bool {
     exports(variables).len() == entries(variables).count()
 }
 
-pub(super) fn read_mise(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_mise(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let config = file.toml()?;
     let mut tasks = Vec::new();
     for (name, keys) in entries(&config["tasks"]) {
@@ -46,7 +46,7 @@ pub(super) fn read_mise(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
     Ok(tasks)
 }
 
-pub(super) fn read_taskfile(file: &TaskFile) -> Result<Vec<Task>, Mistake> {
+pub(super) fn read_taskfile(file: &TaskFile) -> Result<Vec<Task>, ParseError> {
     let config = file.yaml()?;
     let mut tasks = Vec::new();
     for (name, keys) in entries(&config["tasks"]) {

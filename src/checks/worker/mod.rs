@@ -26,7 +26,7 @@ pub struct JudgedTask<'a> {
     pub task: Task<'a>,
     pub runs: Runs,
     pub judgement: Judgement,
-    /// The whole check ran after this part of it, and has the last word.
+    /// The whole check ran after this part of it, so only the whole run's judgement counts.
     pub is_superseded: bool,
     /// A run that the judgement needs was not made at this pace, was cancelled or is out of date.
     pub is_unfinished: bool,
@@ -97,7 +97,8 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run<'t>(mut self, mut tasks: Vec<Task<'t>>) -> Vec<JudgedTask<'t>> {
-        // Should the stop's time run out, that hits the packages that only depend on a touched one.
+        // Packages with changed files run first, so that a timeout of the stop only costs their
+        // dependents.
         let changed = &self.versions.change.files;
         tasks.sort_by_key(|task| {
             !changed
@@ -291,7 +292,8 @@ impl<'a> Worker<'a> {
         {
             return false;
         }
-        // A command of the config may read anything, so asking by hand runs it.
+        // A command of the config may read anything, so a manual `stopgate check` always runs it
+        // again.
         let is_a_pass = step == Step::Current
             && stored.run.has_passed()
             && (at_a_stop || check.tool().is_some());

@@ -8,7 +8,7 @@ use crate::base::disk;
 use crate::clients::rows::Rows;
 use crate::turn::Backup;
 
-/// Those that a transcript names, newest first. `home` is the client's folder.
+/// The backups that a transcript names, newest first. `home` is the client's folder.
 pub fn of(transcript: &Path, home: &Path) -> Vec<Backup> {
     let session = transcript.file_stem().unwrap_or_default();
     let folder = home.join("file-history").join(session);

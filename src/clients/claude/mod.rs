@@ -55,7 +55,7 @@ impl Client for Claude {
         "Claude Code"
     }
 
-    /// Other clients copy every field.
+    /// No payload is unique to Claude Code, since other clients copy every field.
     fn recognises(&self, _: &Fields) -> bool {
         false
     }
@@ -107,7 +107,8 @@ impl Client for Claude {
 }
 
 impl Format for Claude {
-    /// It reads whatever no other format recognises, hand-written transcripts included.
+    /// This format is the fallback for any file that no other recognises, hand-written transcripts
+    /// included.
     fn starts_like(&self, _: &str) -> bool {
         false
     }

@@ -77,7 +77,7 @@ pub struct Row {
     pub time: Option<i64>,
     pub is_assistant: bool,
     pub is_sidechain: bool,
-    /// It tells of an interruption, or of a failure to reach the model.
+    /// The row records an interruption, or a failure to reach the model.
     pub breaks_off: bool,
     /// Set when the row starts a turn.
     pub prompt: Option<String>,

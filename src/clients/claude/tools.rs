@@ -97,7 +97,7 @@ pub fn finish(call: &mut Call, result: &ToolResult) {
     };
     match &mut call.action {
         Action::Shell { command, edits } => {
-            // The client also moves a command there that takes too long.
+            // The client also moves a command to the background when it takes too long.
             command.in_background |= result.record["backgroundTaskId"].is_string();
             if is_refused && mentions(&result.opening, &["Exit code ", "Command timed out"]) {
                 call.outcome = Outcome::Failed;

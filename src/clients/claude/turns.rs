@@ -56,7 +56,7 @@ pub fn previous(rows: &mut Rows, is_subagent: bool) -> io::Result<Option<Turn>> 
 struct OpenCall {
     id: Option<String>,
     tool: String,
-    /// Its place among the turn's calls, if it could write.
+    /// The call's index among the turn's calls, if it could write.
     index: Option<usize>,
 }
 

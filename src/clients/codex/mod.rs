@@ -114,7 +114,7 @@ impl Format for Codex {
         rollout::previous_turn(rows)
     }
 
-    /// It records no call that it refused, and a command only once that has ended.
+    /// Codex records no call that it refused, and a command only once that has ended.
     fn records_every_call(&self) -> bool {
         false
     }
@@ -159,7 +159,7 @@ fn hooks_feature(config: &Path) -> Option<bool> {
         .as_bool()
 }
 
-/// Those of every project are kept together, in a folder for the year, the month and the day.
+/// Lists the newest rollouts. Codex keeps those of all projects together, in folders by date.
 fn newest_rollouts() -> Vec<PathBuf> {
     let mut rollouts = Vec::new();
     let mut pending =

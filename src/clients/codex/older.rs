@@ -36,7 +36,7 @@ pub fn read(newest_first: &[String], turn: &mut Turn) {
                 turn.calls
                     .extend(call(payload).map(|call| Call { id, time, ..call }));
             }
-            // It has line numbers, which the model's patch lacks.
+            // This event has line numbers, which the model's patch lacks.
             "patch_apply_end" if payload["changes"].is_object() => {
                 let action = items::file_changes(&payload["changes"]);
                 let outcome = if payload["success"] == true {

@@ -1,4 +1,5 @@
-//! What the agent is doing, as the hooks note it for the workers. A session without checks has no such record.
+//! What the agent is doing, as the hooks record it for the workers. A session without checks has no
+//! such record.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -20,7 +21,8 @@ pub enum Doing {
     RunningCommand,
     /// The model writes its next reply, after an edit or a command that failed.
     Working,
-    /// The same after a command that succeeded, when the reply is likely to be the last.
+    /// The model writes its next reply after a command that succeeded. That reply is likely to be
+    /// the last.
     Concluding,
     Stopped,
 }
@@ -37,7 +39,7 @@ pub struct Activity {
     pub doing: Doing,
     pub began: i64,
     pub edits: Option<Edits>,
-    /// The call is a command, and what changes meanwhile is its side effect and not git's doing.
+    /// The call runs a program other than git, so files that change meanwhile are its side effects.
     pub may_rewrite: bool,
     /// The call may write what no stored run notices, such as a file inside `node_modules`.
     pub may_write: bool,
@@ -75,7 +77,7 @@ impl Activity {
         Self::of(session)?.last_write
     }
 
-    /// Without this note, a worker only starts or yields at a worse time.
+    /// Saves the activity. If that fails, a worker only starts or pauses at a worse time.
     pub fn note(self, session: &Session) {
         let _ = session.save(ACTIVITY, "", &self);
     }

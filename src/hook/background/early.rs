@@ -24,7 +24,7 @@ use crate::{change, gate};
 /// The kinds of record: the lock of the session's early worker, and what such workers have spent.
 const WORKER_LOCK: &str = "early-worker";
 const SPENT: &str = "spent";
-/// What a run that was cancelled counts as.
+/// The share of a whole run that a cancelled run counts as.
 const CANCELLED_RUN: f32 = 0.5;
 
 #[derive(Serialize, Deserialize)]
@@ -46,7 +46,7 @@ struct Spent {
 }
 
 impl EarlyJob {
-    /// Starts a worker, unless one is there. Without one, the stop runs the checks.
+    /// Starts a worker, unless the session has one. If none starts, the stop runs the checks.
     pub fn start(recorder: &Recorder) {
         let journal = recorder.journal().map(|journal| journal.path());
         let file = journal.or_else(|| recorder.payload.transcript.clone());
@@ -72,7 +72,8 @@ impl Spent {
         })
     }
 
-    /// What runs next, and how long the agent has to be `doing` this first. `None` when nothing does.
+    /// Returns the pace of the next review, and how long the agent has to be `doing` this before it
+    /// starts. Returns `None` if no review is due.
     fn next(&self, doing: Doing) -> Option<(Pace, Duration)> {
         match doing {
             _ if self.runs >= limits::EARLY_RUNS => None,

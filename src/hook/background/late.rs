@@ -27,7 +27,7 @@ use crate::change::{FileChange, Part};
 use crate::checks::Pace;
 use crate::clients::payload::{Audience, Payload, Reply};
 use crate::gate;
-use crate::hook::stop::Site;
+use crate::hook::stop::StopContext;
 use crate::hook::verdict::{Judge, Notes, Reviewed, StoppedTurn};
 use crate::hook::{Hook, recorder};
 use crate::lang::Source;
@@ -39,7 +39,7 @@ use crate::trust::Trust;
 
 /// The kind of record that a project's late results are.
 const LATE: &str = "late";
-/// The locks of the stop and of the worker of each.
+/// The locks that the stop and the worker hold for each late result.
 const STOP_LOCK: &str = "late-stop";
 const WORKER_LOCK: &str = "late-worker";
 /// This lock keeps a worker from counting a block while a later stop of its turn takes over.
@@ -93,7 +93,7 @@ pub fn end_of_wait(payload: &Payload, parts: &[Part]) -> Option<Instant> {
 
 /// A turn's new stop takes the place of its earlier one. What is left of other turns becomes a notice,
 /// which waits for a stop that lets the agent through.
-pub fn before_review(site: &Site, turn: &str) {
+pub fn before_review(site: &StopContext, turn: &str) {
     let payload = &site.received.payload;
     let Some(session) = site.session.filter(|_| payload.subagent.is_none()) else {
         return;
@@ -148,7 +148,8 @@ impl LateResult {
         ![STOP_LOCK, WORKER_LOCK].iter().any(is_locked) && is_current()
     }
 
-    /// Removes the record if no hook waits for it, and the hook with this payload can tell of it.
+    /// Removes the record if no hook waits for it, and the hook with this payload can show it to
+    /// the user.
     pub fn take_left_over(&self, store: &Store, payload: &Payload) -> bool {
         let session = store.session(&self.session);
         let is_read = payload.audience != Audience::Nobody || payload.session == self.session;
@@ -160,7 +161,7 @@ impl LateResult {
         is_read && self.is_final(store) && !has_waker() && self.remove(store)
     }
 
-    /// What the user is told where the agent is not sent back. `None` when all is well.
+    /// The paragraph for the user, for when the agent is not sent back. `None` when all is well.
     pub fn paragraph(&self) -> Option<String> {
         let text = match &self.reply {
             Some(Reply::Block(reason)) => messages::summary_of_reason(reason),
@@ -175,7 +176,7 @@ impl LateResult {
 impl<'a> Deferral<'a> {
     /// `None` when no worker can start, or no hook is there to wake the agent.
     pub fn start(
-        site: &Site<'a>,
+        site: &StopContext<'a>,
         stopped: &StoppedTurn,
         notes: &mut Notes,
         checks: &[String],
@@ -275,7 +276,7 @@ impl LateJob {
 }
 
 /// Reviews the turn once the agent leaves room for that, and again if the project changes meanwhile.
-/// With the review comes the id of its tree. `None` when there is never a quiet time for it.
+/// Returns the review and the id of its tree, or `None` if the agent is never idle for long enough.
 fn review<'a>(
     judge: &Judge<'a>,
     stopped: &'a StoppedTurn,
@@ -311,7 +312,7 @@ fn review<'a>(
 }
 
 /// The files of a turn that have been edited since, each from its text before that turn. A line that
-/// was edited twice belongs to neither turn, so its fault would otherwise be told by none.
+/// was edited twice belongs to neither turn, so its fault would otherwise never be reported.
 fn edited_since(at_stop: &[Part], home: &Path) -> Vec<FileChange> {
     let content = |source: &Option<Arc<Source>>| {
         let bytes = source.as_ref().map(|source| source.bytes().to_vec());
@@ -335,7 +336,8 @@ fn edited_since(at_stop: &[Part], home: &Path) -> Vec<FileChange> {
     edited
 }
 
-/// A later turn that edits is waited out. One that is interrupted has no stop, and may leave a call open.
+/// How long the agent has to be idle before a late review. A later turn that edits has to end
+/// first, but one that is interrupted has no stop, so the wait is limited.
 fn pause_needed(activity: Activity) -> Duration {
     match activity.edits {
         _ if activity.is_in_call() => limits::CALL_TIME,

@@ -34,7 +34,8 @@ pub struct PromptJob {
 }
 
 impl PromptJob {
-    /// A queued prompt repeats the id of the running turn, so the first stays.
+    /// Starts the worker. A queued prompt repeats the id of the running turn, so only the first
+    /// prompt with an id counts.
     pub fn start(session: &Session, session_id: &str, prompt: &str, home: &Path) {
         let job = Self {
             session: session_id.to_owned(),

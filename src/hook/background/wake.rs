@@ -14,7 +14,7 @@ use super::late::LateResult;
 use crate::base::limits;
 use crate::clients::payload::{Audience, Payload, Reply};
 use crate::clients::transcripts;
-use crate::hook::stop::Site;
+use crate::hook::stop::StopContext;
 use crate::hook::verdict::StoppedTurn;
 use crate::report::messages;
 use crate::state::{Session, Store};
@@ -41,13 +41,13 @@ pub struct Waker {
 pub enum Order {
     /// The stop has settled everything.
     End,
-    /// With the id of a late result.
+    /// The waker is to wait for the late result with this id.
     Await(String),
 }
 
 #[derive(Serialize, Deserialize)]
 struct Waking {
-    /// The installation whose waker it was.
+    /// The installation whose waker woke the agent.
     via: String,
     waker: Waker,
     /// The id of the tree that failed.
@@ -63,7 +63,7 @@ fn name_of(payload: &Payload, via: &str) -> Option<String> {
 
 impl Waker {
     /// `None` when the installation or the client has none.
-    pub fn find(site: &Site, stopped: &StoppedTurn) -> Option<Self> {
+    pub fn find(site: &StopContext, stopped: &StoppedTurn) -> Option<Self> {
         let waker = Self {
             name: name_of(&site.received.payload, &site.hook.via)?,
             transcript: stopped.file.clone(),
@@ -91,7 +91,7 @@ impl Waker {
     }
 }
 
-pub fn tell_waker(site: &Site, order: &Order) {
+pub fn tell_waker(site: &StopContext, order: &Order) {
     let name = name_of(&site.received.payload, &site.hook.via);
     if let Some((session, name)) = site.session.zip(name) {
         // A waker that hears nothing ends by itself.

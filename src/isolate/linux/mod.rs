@@ -30,7 +30,7 @@ pub fn run_confined(supervisor: &Supervisor, sandbox: &Sandbox) -> io::Result<En
     run_filtered(supervisor, policy)
 }
 
-/// The supervisor forks, since only a child can enter a new namespace of processes. As the first
+/// The supervisor forks, since only a child can enter a new PID namespace. As the first
 /// process there, the child takes all others with it when it ends, and the mounts go with them.
 pub fn run_on_overlay(supervisor: &Supervisor, sandbox: &Sandbox) {
     // SAFETY: the supervisor has started no thread yet.
