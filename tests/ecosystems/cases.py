@@ -361,6 +361,12 @@ CASES = {
         ("outputs.tf", "var.rate", "var.rate + 0", "20"),
         ["main.tf:1"],
     ),
+    "yamllint": Case(
+        "yamllint",
+        {".yamllint": "extends: default\n", "tax.yml": "rate: 20\n", "legacy.yml": "old:   1\n"},
+        ("tax.yml", ": 20", ": 21", ":   21"),
+        ["tax.yml:1", "too many spaces after colon"],
+    ),
     "django-migrations": Case(
         "django-migrations",
         DJANGO,

@@ -21,7 +21,8 @@ if [ "$(cat "$dir/installed" 2>/dev/null)" != "$stamp" ]; then
     mocha@12.0.3 oxfmt@0.83.0 @typescript/native-preview@7.0.0-dev.20260707.2 pnpm@10.34.9
   python3 -m venv "$dir/py"
   "$dir/py/bin/pip" install --quiet --disable-pip-version-check \
-    django==5.2.20 flake8==7.5.0 isort==9.0.2 poetry==2.5.4 pylint==4.2.1 uv==0.13.15
+    django==5.2.20 flake8==7.5.0 isort==9.0.2 poetry==2.5.4 pylint==4.2.1 uv==0.13.15 \
+    yamllint==1.38.0
   echo "$stamp" >"$dir/installed"
 fi
 cd "$(dirname "$0")/../.."
