@@ -71,9 +71,11 @@ pub enum Role {
 pub struct Tool {
     #[serde(skip)]
     pub id: String,
+    /// What the tool checks. The first role is its main one.
     pub roles: Vec<Role>,
+    /// The language that the tool checks, however the tool itself is installed.
     pub ecosystem: Ecosystem,
-    /// The files whose change can alter the result of a compiler, a linter or a formatter.
+    /// The extensions of the files whose change can alter a compiler's, linter's or formatter's result.
     extensions: Vec<String>,
 
     // How the tool is recognised.
@@ -86,17 +88,18 @@ pub struct Tool {
     pub stand_in: Option<String>,
     /// Commands that have no checking form, each with the command that checks the same.
     pub aliases: BTreeMap<String, String>,
-    /// With one of these arguments, the command does something other than check.
+    /// With one of these arguments, the command does something other than check. `--help` and
+    /// `--version` need not be listed.
     pub never: Options,
-    /// The same for runs of arguments, such as `-x test`.
+    /// With one of these phrases, such as `-x test`, the command does not check either.
     pub never_with: Vec<String>,
-    /// Patterns for the earlier steps without which the command would check stale files, or none.
+    /// Regular expressions for the earlier steps without which the command would check stale files, or none.
     pub needs_steps: Vec<String>,
     /// The command of each published pre-commit hook, by its id.
     pub hooks: BTreeMap<String, String>,
     /// What those hooks pass when the project gives no `args`.
     pub hook_arguments: String,
-    /// A pattern for the files that those hooks are given. Without it, they are given none.
+    /// A regular expression for the paths that those hooks are given. Without it, they get none.
     pub hook_files: Option<String>,
     /// The command of each GitHub action, by its name.
     pub actions: BTreeMap<String, String>,
@@ -106,7 +109,8 @@ pub struct Tool {
     pub configs: Vec<String>,
     /// Further files that it reads settings from, which do not show that it is in use.
     inputs: Vec<String>,
-    /// Shared files, each with the tool's key if it is JSON, or else the start of a line of its own.
+    /// Pairs of a shared config file and the tool's mark in it, such as `[setup.cfg, "[flake8"]`. The
+    /// mark is a top-level key in JSON, and the start of a line in any other file.
     pub sections: Vec<[String; 2]>,
     /// The names under which it is a dependency.
     pub packages: Vec<String>,
@@ -122,9 +126,11 @@ pub struct Tool {
     pub usual: Vec<Usual>,
 
     // How the project's command is turned into a check.
-    /// The options that choose what is checked, and so tell two tasks apart.
+    /// The options that choose what is checked, such as `--select=`. They tell two tasks apart, and
+    /// their values are not taken for paths.
     pub selects: Options,
-    /// Arguments that make more things fail. They are taken over from the project's other tasks.
+    /// Exact phrases that make warnings fail, such as `--max-warnings 0`. They are taken over from the
+    /// project's other tasks, and with one of them new warnings block.
     pub strict: Vec<String>,
     /// The options that fix, stop early or report in another way.
     pub drops: Options,
@@ -133,14 +139,16 @@ pub struct Tool {
     /// Options that only measure or speed up, by the Python package that has them. They are dropped
     /// where the project's environment lacks that package.
     pub plugins: BTreeMap<String, Options>,
-    /// Shell text that makes it check, and shell text that makes it report in `format`.
+    /// Options that make the tool only check, such as `--check`.
     pub checks: String,
+    /// Options that make the tool report in `format`. They are shell text.
     pub reports: String,
     /// Shell lines that make it report, for a tool that another program starts.
     pub exports: String,
     pub adds: Vec<Addition>,
-    /// Options have to stand before operands.
+    /// The added options go before the project's own arguments, since the tool ignores later ones.
     pub options_first: bool,
+    /// Environment variables that every run gets.
     pub variables: BTreeMap<String, String>,
     /// The command writes into the project.
     pub writes: bool,
@@ -152,14 +160,15 @@ pub struct Tool {
     pub reads_packages: Option<Condition>,
 
     // How its result is read.
+    /// The reader of the tool's output. `formats/mod.rs` lists them.
     pub format: Format,
     /// A glob for the reports that it writes into the project.
     pub report_files: Option<String>,
     /// For a tool that names no file in its output.
     pub complaint: Option<Complaint>,
-    /// A pattern for the output of a run that failed only because it found nothing to check.
+    /// A regular expression for the output of a run that failed only because it found nothing to check.
     pub nothing: Option<String>,
-    /// A pattern for an import that it cannot resolve. Its group is the package's name.
+    /// A regular expression for an import that it cannot resolve. Its group is the package's name.
     pub unresolved: Option<String>,
     /// The tool sees only the packages of the environment that it is installed in.
     pub needs_own_install: bool,
@@ -167,20 +176,24 @@ pub struct Tool {
     compiles: Vec<String>,
 
     // How a part of it is run.
+    /// How a slow run is narrowed to the change. Without it, the whole command always runs. A linter
+    /// may have `files` if it judges each file by itself.
     pub narrow: Option<Narrow>,
-    /// What stands before the changed files, and before the files of chosen suites.
+    /// The arguments before the changed files in a narrowed run, such as `--findRelatedTests`.
     pub related: String,
+    /// The arguments before the files of failing suites, for a runner that can repeat only those.
     pub suites: Option<String>,
     /// The arguments that run one test, with `{suite}`, `{class}`, `{name}`, `{title}`, `{pattern}`,
     /// `{line}` or `{dotted}`.
     pub rerun: Option<String>,
+    /// The command that a finding offers for formatting a file.
     pub fix: Option<Fix>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Usual {
-    /// A pattern that the tool's config has to match, and one that it must not.
+    /// A regular expression that the tool's config has to match, and one that it must not.
     pub when: Option<String>,
     pub except: Option<String>,
     /// Files that the folder has to have.
@@ -207,7 +220,7 @@ pub struct Complaint {
 #[serde(default, deny_unknown_fields)]
 pub struct Addition {
     pub options: String,
-    /// A pattern that the tool's config has to match.
+    /// A regular expression that the tool's config has to match.
     pub when: Option<String>,
     /// The command has to have all of `with`, and none of `unless`.
     pub with: Vec<String>,
@@ -219,7 +232,7 @@ pub struct Addition {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Condition {
-    /// A pattern that the tool's config has to match.
+    /// A regular expression that the tool's config has to match.
     pub when: Option<String>,
     /// With one of these arguments, the command builds those packages itself.
     pub unless: Vec<String>,
