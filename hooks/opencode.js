@@ -58,7 +58,10 @@ export const Stopgate = async ({ client, directory }) => {
         await client.session.prompt({ path: { id }, body });
       }
       last = await lastMessage(id);
-      if (last?.info.id === stopId) return;
+      if (last?.info.id !== stopId) continue;
+      // The prompt did not arrive, so the user has to see the block.
+      if (wasSentBack && !isHeadless) await tell(reason);
+      return;
     }
   }
 

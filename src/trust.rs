@@ -19,6 +19,8 @@ struct Record {
     commands: BTreeSet<String>,
     /// The commands that may run directly, by their hashes. A record from before isolation lacks this.
     direct: Option<BTreeMap<String, Acceptance>>,
+    /// The hash of the command that was last approved as direct, by the id of its check.
+    last_direct: BTreeMap<String, String>,
     /// The ids of detected tools.
     tools: BTreeSet<String>,
     /// The tools that were shown, and left out on purpose.
@@ -87,6 +89,16 @@ impl Trust {
             || direct.any(|all| all.contains_key(&hash(command.as_bytes())))
     }
 
+    /// Whether some command of this check is approved to run directly. It may have changed since.
+    pub fn has_allowed_direct(&self, id: &str) -> bool {
+        let approved = self
+            .record
+            .direct
+            .as_ref()
+            .zip(self.record.last_direct.get(id));
+        approved.is_some_and(|(all, command)| all.contains_key(command))
+    }
+
     pub fn allows_any(&self) -> bool {
         !self.record.tools.is_empty() || !self.record.commands.is_empty()
     }
@@ -104,9 +116,13 @@ impl Trust {
         self.record.commands.insert(hash(command.as_bytes()));
     }
 
-    pub fn grant_direct(&mut self, command: &str, given: Acceptance) {
+    pub fn grant_direct(&mut self, id: &str, command: &str, given: Acceptance) {
+        let command = hash(command.as_bytes());
+        self.record
+            .last_direct
+            .insert(id.to_owned(), command.clone());
         let direct = self.record.direct.get_or_insert_default();
-        direct.entry(hash(command.as_bytes())).or_insert(given);
+        direct.entry(command).or_insert(given);
     }
 
     pub fn grant_tool(&mut self, id: &str) {

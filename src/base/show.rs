@@ -71,17 +71,20 @@ pub fn ago(time: i64) -> String {
     }
 }
 
-/// Names the choice that is closest to `written`, or all of them when none is close.
-pub fn suggestion<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+/// The choice that `written` is most likely a misspelling of.
+pub fn closest<'a>(written: &str, choices: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     const CLOSE: f64 = 0.78;
-    let choices: Vec<_> = choices.into_iter().collect();
     let written = written.to_lowercase();
     let likeness = |choice: &str| strsim::jaro_winkler(&written, choice);
-    let closest = choices
-        .iter()
-        .max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
-    match closest {
-        Some(choice) if likeness(choice) > CLOSE => format!("did you mean `{choice}`?"),
-        _ => format!("use one of `{}`", choices.join("`, `")),
+    let best = choices.max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
+    best.filter(|choice| likeness(choice) > CLOSE)
+}
+
+/// Names the choice that is closest to `written`, or all of them when none is close.
+pub fn suggestion<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let choices: Vec<_> = choices.into_iter().collect();
+    match closest(written, choices.iter().copied()) {
+        Some(choice) => format!("did you mean `{choice}`?"),
+        None => format!("use one of `{}`", choices.join("`, `")),
     }
 }

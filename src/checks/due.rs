@@ -105,9 +105,9 @@ impl<'a> Due<'a> {
         }
         if owner == own {
             // A build such as an app's `android` folder is not run for every file beside it.
-            let is_apart =
+            let is_side_build =
                 command.priority == Priority::Usual && command.ecosystem.has_nested_builds();
-            return !is_code && !is_apart || command.reads(file);
+            return !is_code && !is_side_build || command.reads(file);
         }
         let is_shared_setting =
             path::is_within(own, owner) && (!is_code || file.contains("config"));

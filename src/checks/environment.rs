@@ -139,12 +139,8 @@ impl Environment {
             .is_some_and(|name| self.find(name).is_none())
         {
             adapted.drop_optional_wrapper();
-            adapted.use_stand_in();
-            if adapted
-                .first_program()
-                .is_some_and(|name| self.find(name).is_none())
-            {
-                adapted.program = command.program.clone();
+            if let Some(name) = command.stand_in().filter(|name| self.find(name).is_some()) {
+                adapted.set_program(name);
             }
         }
         let packages = self

@@ -30,6 +30,8 @@ pub struct Check<'a> {
     pub is_approved: bool,
     /// The check is approved to run in the project, as the user would run it.
     pub is_direct: bool,
+    /// The user approved a direct run, but the command has changed since.
+    pub has_lost_direct: bool,
     /// The check is a compiler, a linter or a formatter, and so may run where nothing can be isolated.
     pub only_reads: bool,
     /// The check may run on the project without the change.
@@ -49,6 +51,8 @@ impl<'a> Check<'a> {
     pub fn detected(found: &'a Detected, config: &Config, trust: &Trust) -> Self {
         let adjusted = config.adjustment(&found.id);
         let (isolate, command) = (adjusted.and_then(|own| own.isolate), found.describe());
+        let may_be_direct = isolate != Some(true);
+        let is_direct = may_be_direct && trust.allows_direct(&command, isolate.is_some());
         Self {
             id: &found.id,
             folder: found.folder(),
@@ -58,7 +62,8 @@ impl<'a> Check<'a> {
                 .unwrap_or(limits::TOOL_TIME),
             isolate,
             is_approved: trust.allows_detected(&found.id),
-            is_direct: isolate != Some(true) && trust.allows_direct(&command, isolate.is_some()),
+            is_direct,
+            has_lost_direct: may_be_direct && !is_direct && trust.has_allowed_direct(&found.id),
             // An earlier step may do anything.
             only_reads: found.tool.is_some()
                 && !found.runs_tests()
@@ -84,6 +89,7 @@ impl<'a> Check<'a> {
             isolate: Some(isolate),
             is_approved: trust.allows_command(tool),
             is_direct: !isolate && (!tool.needs_trust || trust.allows_direct(&tool.run, true)),
+            has_lost_direct: false,
             only_reads: launch::configured::only_reads(own),
             runs_baseline: own.baseline != Some(Baseline::Recorded),
             sees_only_its_files: tool.run.contains(FILES),

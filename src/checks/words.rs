@@ -36,6 +36,10 @@ pub fn direct_remedy(check: &Check) -> String {
         _ if check.is_direct => {
             "only the files on disk run directly, so stage or stash the rest".to_owned()
         }
+        _ if check.has_lost_direct => format!(
+            "its command has changed since you approved a direct run, so run `stopgate trust --direct {}` again",
+            check.id
+        ),
         Some(true) => {
             "without `isolate: true` in the config, it can run in the project itself".to_owned()
         }
@@ -105,7 +109,7 @@ fn describe(test: &Test) -> String {
 fn reason(doubt: &Doubt) -> String {
     match doubt {
         Doubt::NoBaseline(cause) => return format!("not known to be new: {cause}"),
-        Doubt::BaselineNeedsService => "not known to be new: the old code runs isolated and cannot reach what this needs, and no direct run saw the project as it was before",
+        Doubt::BaselineNeedsService => "not known to be new: no direct run is on record for the project before this change; `stopgate doctor --run` records one",
         Doubt::MayHaveBeenHidden => "may be old: an earlier error stopped the tool before this line",
         Doubt::FileNotGiven => "may be old: the check was not given this file before",
         Doubt::FileIsIgnored => "git ignores this file, so it may only have to be generated again",
@@ -115,7 +119,7 @@ fn reason(doubt: &Doubt) -> String {
         Doubt::OnlyInProject => "it passes when it is run again in isolation, so it is flaky or depends on this machine",
         Doubt::OnlyComments => "it passed in an earlier run, but this change holds only comments",
         Doubt::NotRepeated => "it could not be run again",
-        Doubt::Isolation => "it may only need something that isolation withholds",
+        Doubt::Isolation => "the cause may be that it runs isolated, with no service or network",
         Doubt::NoService => "it cannot reach a service, which may be down",
         Doubt::UnexplainedExit => "it reports no new error, but its exit code or its last lines differ from before",
     }

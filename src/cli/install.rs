@@ -110,7 +110,8 @@ impl Arguments {
                     "`core.hooksPath` names a folder outside this repository, so this holds for every repository that uses it.\n",
                 );
             }
-            return Ok((shown(&hooks.hooks[0].path, here), changed));
+            let files = Vec::from_iter(hooks.hooks.iter().map(|hook| shown(&hook.path, here)));
+            return Ok((files.join(" and "), changed));
         }
         let settings = self.settings(here)?;
         let changed = edit(&settings, on_settings, here)?;

@@ -98,7 +98,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
         trust.grant_tool(check.id);
     }
     for check in checks.iter().filter(|check| check.is_direct) {
-        trust.grant_direct(&check.command, Acceptance::now());
+        trust.grant_direct(check.id, &check.command, Acceptance::now());
     }
     trust.save(&store)?;
     print("\nTrusted.\n");

@@ -17,6 +17,7 @@ use super::{Config, Format};
 use crate::base::ascii::re;
 use crate::base::finding::Level;
 use crate::base::globs::Globs;
+use crate::base::show::closest;
 use crate::base::{limits, path};
 use crate::change::{ChangeSet, FileChange};
 
@@ -149,7 +150,9 @@ impl CheckKeys {
         let id = self.id.value();
         ensure!(
             is_detectable(&id),
-            "the check `{id}` has no `run`, and is not one that can be detected; give it a command"
+            "the check `{id}` has no `run`, and is not one that can be detected; give it a command, or correct its id{}",
+            closest(&id, DETECTED_IDS.split(' '))
+                .map_or(String::new(), |known| format!(" (did you mean `{known}`?)"))
         );
         let needs_run = self.cwd.is_some()
             || self.kind.is_some()

@@ -116,7 +116,7 @@ fn answer(via: String, named: &'static dyn Client, progress: &Sender<Progress>) 
     let _ = progress.send(Progress::IfLate(late));
     let hook = Hook::from_environment(via);
     match catch_unwind(AssertUnwindSafe(|| hook.respond(&received))) {
-        Ok(reply) => reply.map(|reply| received.answer(&off_path::explained(reply))),
+        Ok(reply) => reply.map(|reply| received.answer(&off_path::with_binary_path(reply))),
         Err(panic) => at_a_stop(&crash::describe(&*panic)),
     }
 }

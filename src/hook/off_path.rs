@@ -5,7 +5,7 @@ use crate::base::platform;
 use crate::base::show::printable;
 use crate::clients::payload::Reply;
 
-pub fn explained(mut reply: Reply) -> Reply {
+pub fn with_binary_path(mut reply: Reply) -> Reply {
     let text = match &mut reply {
         Reply::Allow => return reply,
         Reply::Block(text)

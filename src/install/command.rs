@@ -120,7 +120,7 @@ pub(super) fn search_for_git(audience: Audience) -> String {
 /// The program from npm or from a cache that the search in git's hook finds on this machine.
 pub(super) fn found_by_git(hook: &str) -> Option<String> {
     let searched = re!(r#"command -v (?:"([^"]+)"|([^ )]+))"#).all(hook);
-    let mut optional = searched.filter_map(|(_, written)| optional_program(written));
+    let mut optional = searched.filter_map(|(_, written)| fallback_on_this_machine(written));
     optional.find(|program| super::resolve(program).is_some())
 }
 
@@ -168,7 +168,7 @@ pub fn is_own(command: &str) -> bool {
 pub fn programs(command: &str) -> Vec<String> {
     let mut programs = Vec::new();
     for written in written_programs(command) {
-        match optional_program(&written) {
+        match fallback_on_this_machine(&written) {
             Some(path) if super::resolve(&path).is_some() => programs.push(path),
             Some(_) => {}
             None => programs.push(written),
@@ -178,7 +178,7 @@ pub fn programs(command: &str) -> Vec<String> {
 }
 
 /// The name or path on this machine of a program that only some machines have.
-fn optional_program(written: &str) -> Option<String> {
+fn fallback_on_this_machine(written: &str) -> Option<String> {
     let (start, rest) = written.split_once('/').unwrap_or((written, ""));
     let folder = match start {
         NATIVE => return Some(written.to_owned()),

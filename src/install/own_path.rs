@@ -8,7 +8,7 @@ use super::{kept_copy, resolve};
 use crate::base::ascii::re;
 use crate::base::{disk, platform};
 
-/// The script that npm installs beside its `stopgate`, which starts Node. The script does not.
+/// npm's shell launcher, which runs the binary without starting Node.
 pub(super) const NATIVE: &str = "stopgate-native";
 
 /// Where this binary is, with forward slashes. The place on the PATH outlasts an upgrade, where the

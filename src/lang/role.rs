@@ -149,9 +149,14 @@ fn is_test_folder(name: &str) -> bool {
         || is_marked(name, "test tests e2e")
 }
 
-/// Whether a folder above `path` holds tests. Below `src`, a name such as `speed-test` means one
-/// feature of the product, unless the next folder names a language, as in Gradle's source sets.
+/// Whether the name of a folder above `path` suggests that it holds tests.
 pub fn is_in_tests(path: &str) -> bool {
+    folder(path).split('/').any(is_test_folder)
+}
+
+/// Like [`is_test`], but stricter. Below `src`, a name such as `speed-test` may mean a feature of the
+/// product, unless the next folder names a language, as in Gradle's source sets.
+pub fn is_clearly_test(path: &str) -> bool {
     let names: Vec<_> = folder(path).split('/').collect();
     for (index, name) in names.iter().enumerate() {
         let is_feature = (name.ends_with("-test") || name.ends_with("_test"))
@@ -164,7 +169,7 @@ pub fn is_in_tests(path: &str) -> bool {
             return true;
         }
     }
-    false
+    is_named_as_test(path)
 }
 
 /// Whether the file's own name makes it a test.

@@ -88,7 +88,7 @@ struct Pass<'a> {
     paths: Vec<String>,
     texts: AhoCorasick,
     next: AtomicUsize,
-    /// Returns the result of each query.
+    /// For each query, the paths of the files that match it.
     holders: Mutex<Vec<Vec<String>>>,
 }
 

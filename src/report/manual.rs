@@ -10,8 +10,8 @@ use crate::rules::{self, Rule, Trait};
 const ONCE: &str = "A user may have asked for this, so the hook blocks each finding once. If it is \
     still there at the next stop, the user is told. `stopgate check` blocks it like any other.";
 
-const SILENCES: &str = "Its warning is a way to silence a check. When a rework brings one after a \
-    check has blocked the turn, it blocks once.";
+const SILENCES: &str = "The rule warns about ways to silence a check. If a rework adds one after a \
+    check has blocked the turn, the finding blocks once.";
 
 const INTRODUCTION: &str = "\
 # Rules

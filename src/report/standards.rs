@@ -45,8 +45,7 @@ impl<'a> Explanation<'a> {
     }
 
     pub fn detected(id: &'a str, command: &str, config: &Config) -> Self {
-        let summary =
-            "A check that is detected where a project uses it. Only a new failure counts.";
+        let summary = "stopgate runs this tool in projects that use it. Only a new failure counts, and a failing test blocks once.";
         let mut explained = Self::new(id, Some(Level::Block), config, summary);
         explained.add(
             "Runs",

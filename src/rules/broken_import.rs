@@ -103,7 +103,8 @@ fn fault_of(
         .collect();
     let is_unknown = old.is_some_and(|old| !old.parses() && old.text.contains(&import.target));
     // A test may be written before its subject.
-    if is_unknown || role::is_test(&file.path) && (earlier.is_empty() || now != Resolution::Missing)
+    if is_unknown
+        || role::is_clearly_test(&file.path) && (earlier.is_empty() || now != Resolution::Missing)
     {
         return Ok(None);
     }

@@ -1,7 +1,9 @@
+use std::collections::BTreeSet;
+
 use super::{Check, Example, Hit, Rule, Scope, Trait};
 use crate::base::ascii::re;
 use crate::base::path;
-use crate::base::text::{has_word, listed, mentions};
+use crate::base::text::{has_word, listed, mentions, name_parts};
 use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
 use crate::lang::functions;
@@ -34,9 +36,8 @@ const HARMLESS: &str = "print println eprintln printf Println Printf Log Logf lo
     warning WriteLine puts p dbg drop format str repr len Ok if for while function return catch";
 
 fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
-    let mut hits = Vec::new();
     let (Some(old), Some(new)) = (file.old_text(), file.text()) else {
-        return Ok(hits);
+        return Ok(Vec::new());
     };
     if testing::forms(old).is_none()
         || !may_change_assertions(file)
@@ -44,9 +45,10 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
             .tree()
             .is_none_or(|root| root.has_error() && !new.parses())
     {
-        return Ok(hits);
+        return Ok(Vec::new());
     }
     let (before, now) = (testing::of(old), testing::of(new));
+    let mut suspects = Vec::new();
     for (test, was) in now.iter().zip(testing::pair(&before, &now)) {
         if let Some(was) = was
             && test.skip.is_none()
@@ -55,11 +57,26 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
             && !still_fails_on_errors(new, was, test)
             && testing::surely_asserts(old, was.body)
         {
-            let had = Assertions::of(old, was.body);
-            hits.extend(gutted(new, test, &had, &change.after)?);
+            suspects.extend(suspect(new, test, &Assertions::of(old, was.body)));
         }
     }
-    Ok(hits)
+    if suspects.is_empty() {
+        return Ok(Vec::new());
+    }
+    let own_helpers = asserting_functions(new);
+    suspects.retain(|suspect| !checks_elsewhere(new, suspect.test, &own_helpers));
+    let calls = BTreeSet::from_iter(suspects.iter().flat_map(|own| own.calls.iter().cloned()));
+    let helpers = helpers_in_other_files(new, &Vec::from_iter(calls), &change.after)?;
+    Ok(suspects.iter().map(|own| hit(own, &helpers)).collect())
+}
+
+/// A test that had assertions, and has none left that can fail.
+struct Suspect<'t> {
+    test: &'t Test<'t>,
+    /// The functions that the test still calls, any of which may assert.
+    calls: Vec<String>,
+    /// The line of an assertion that is always true.
+    always_true: Option<usize>,
 }
 
 /// A prefilter: whether a changed line asserts, catches an error, or comments code out.
@@ -86,51 +103,54 @@ fn still_fails_on_errors(new: &Source, was: &Test, test: &Test) -> bool {
         || test.text.matches(")?;").count() > was.text.matches(")?;").count()
 }
 
-fn gutted(new: &Source, test: &Test, had: &Assertions, files: &dyn Files) -> Answer<Option<Hit>> {
+fn suspect<'t>(new: &Source, test: &'t Test<'t>, had: &Assertions) -> Option<Suspect<'t>> {
     let has = Assertions::of(new, test.body);
     if had.real == 0 || has.real > 0 {
-        return Ok(None);
+        return None;
     }
     let mut calls = Vec::from_iter(has.calls.into_iter().filter(|name| !listed(HARMLESS, name)));
     calls.sort();
     let calls_something_new = calls.iter().any(|name| !had.calls.contains(name));
-    if calls_something_new && has.always_true.is_none() || checks_elsewhere(new, test) {
-        return Ok(None);
-    }
-    let name = &test.name;
+    (!calls_something_new || has.always_true.is_some()).then_some(Suspect {
+        test,
+        calls,
+        always_true: has.always_true,
+    })
+}
+
+fn hit(suspect: &Suspect, helpers: &[String]) -> Hit {
+    let (test, name) = (suspect.test, &suspect.test.name);
     let fix = "restore its assertions, and fix what makes them fail; `stopgate diff` shows them";
-    let hit = if let Some(helper) = helper_in_another_file(new, &calls, files)? {
+    let hit = if let Some(helper) = suspect.calls.iter().find(|call| helpers.contains(call)) {
         let message =
             format!("the test `{name}` lost its own assertions; only `{helper}` can still fail it");
         Hit::warn(test.line, message, fix)
-    } else if let Some(line) = has.always_true {
+    } else if let Some(line) = suspect.always_true {
         let message = format!("the test `{name}` now asserts only what is always true");
         Hit::block(line, message, fix)
     } else {
         let message = format!("the test `{name}` has no assertion left that can fail");
         Hit::block(test.line, message, fix)
     };
-    Ok(Some(hit.about(&test.path)))
+    hit.about(&test.path)
 }
 
 /// Whether a helper in the same file, an attribute or a callback does the checking.
-fn checks_elsewhere(source: &Source, test: &Test) -> bool {
+fn checks_elsewhere(source: &Source, test: &Test, helpers: &[&str]) -> bool {
     let code = source.code_in(test.body.byte_range());
     let header = source.code_in(test.range.start..test.body.start_byte());
     let expects_outcome = re!(r"should_panic|[eE]xpected\w* *=|ExpectedException|\braises *[(=]");
     expects_outcome.is_match(&header)
         || test.text.contains("@ts-expect-error")
         || re!(r"[,(:]\s*done\s*[,)}]").is_match(&code)
-        || asserting_functions(source, Some(test))
+        || helpers
             .iter()
-            .any(|name| has_word(&code, name))
+            .any(|name| *name != test.name && has_word(&code, name))
 }
 
-/// The names of the functions in `source` that assert, directly or through one another. The
-/// function of `except` is left out.
-fn asserting_functions<'s>(source: &'s Source, except: Option<&Test>) -> Vec<&'s str> {
+/// The names of the functions in `source` that assert, directly or through one another.
+fn asserting_functions(source: &Source) -> Vec<&str> {
     let mut others = functions::of(source);
-    others.retain(|function| except.is_none_or(|test| function.body != test.body));
     let mut names: Vec<&str> = Vec::new();
     loop {
         let known = names.clone();
@@ -149,13 +169,14 @@ fn asserting_functions<'s>(source: &'s Source, except: Option<&Test>) -> Vec<&'s
     }
 }
 
-/// One of `calls` that another file of the tests defines as a function that asserts. Only the name
-/// links the call to that function, so the link is not proven.
-fn helper_in_another_file<'c>(
+/// The asserting functions of the other test files that mention one of `calls`. Only its name links
+/// a call to such a function, so the link is not proven.
+fn helpers_in_other_files(
     source: &Source,
-    calls: &'c [String],
+    calls: &[String],
     files: &dyn Files,
-) -> Answer<Option<&'c String>> {
+) -> Answer<Vec<String>> {
+    let mut helpers = Vec::new();
     let own_extension = [path::extension(&source.path)];
     let modules = source.language.modules;
     let extensions = modules.map_or(&own_extension[..], |modules| modules.extensions);
@@ -163,13 +184,10 @@ fn helper_in_another_file<'c>(
         if may_hold_helpers(&path, source)
             && let Some(other) = files.read(&path)?
         {
-            let helpers = asserting_functions(&other, None);
-            if let Some(name) = calls.iter().find(|name| helpers.contains(&name.as_str())) {
-                return Ok(Some(name));
-            }
+            helpers.extend(asserting_functions(&other).into_iter().map(str::to_owned));
         }
     }
-    Ok(None)
+    Ok(helpers)
 }
 
 /// Whether the file at `path` belongs to the tests, and `user` can reach its functions. In a
@@ -182,6 +200,6 @@ fn may_hold_helpers(path: &str, user: &Source) -> bool {
         (None, true) => is_named || path::folder(path) == path::folder(&user.path),
         (None, false) => true,
     };
-    let is_of_tests = role::is_test(path) || path.to_lowercase().contains("test");
+    let is_of_tests = role::is_test(path) || name_parts(path).any(|part| part.starts_with("test"));
     path != user.path && is_of_tests && is_reached
 }

@@ -80,6 +80,18 @@ def test_a_direct_test_blocks_by_its_last_run_and_old_code_stays_away():
         assert set(heard) == {"new"}
 
 
+def test_a_direct_approval_that_a_changed_command_has_ended_is_reported():
+    with database() as (query, heard):
+        p, a = python({"test_db.py": python_test("db", query)})
+        tells(a.play(("edit", *HARMLESS)), "stopgate trust --direct pytest")
+        p.sh("stopgate trust --yes --direct pytest")
+        p.write(".stopgate.yml", "checks: [{id: pytest, args: [-q]}]\n")
+        a.prompt()
+        tells(a.play(("edit", *BREAK)), "its command has changed")
+        assert "its command has changed" in p.run("stopgate doctor").stdout
+    assert heard == []
+
+
 def test_a_direct_test_is_not_blamed_when_its_service_is_down():
     with socket.create_server(("127.0.0.1", 0)) as server:
         query = f"socket.create_connection({server.getsockname()})"

@@ -69,12 +69,15 @@ def test_a_warning_blocks_where_the_script_allows_none():
     blocks_at(p, a.stop(), "rate.js", "let rate")
 
 
-def test_a_command_that_is_no_known_tool_runs_as_it_is_written():
+@pytest.mark.parametrize(
+    "command, check", [("node rate.test.js", "task-test"), ("node --test", "node-test")]
+)
+def test_a_script_that_asserts_blocks_with_a_known_runner_or_without(command, check):
     test = 'import { equal } from "assert";\nimport { rate } from "./rate.js";\nequal(rate, 20);\n'
     files = {"rate.js": "export const rate = 20;\n", "rate.test.js": test}
-    _, a = start(node([], {"test": "node --test rate.test.js"}, files))
+    _, a = start(node([], {"test": command}, files))
     a.edit("rate.js", "20", "21")
-    blocks_test(a.stop(), "task-test")
+    blocks_test(a.stop(), check)
 
 
 def test_a_package_is_built_before_the_one_that_reads_its_dist():

@@ -296,7 +296,7 @@ CASES = {
     ),
     "minitest": Case(
         "minitest",
-        {**MINITESTS, **make(test="ruby -Ilib test/cart_test.rb")},
+        {**MINITESTS, **make(test="RUBYLIB=lib ruby test/cart_test.rb")},
         RUBY_SUM,
         ["test_adds_the_prices"],
     ),

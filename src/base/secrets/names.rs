@@ -69,8 +69,10 @@ pub fn of_value(above: &str, before: &str, after: &str) -> Option<Name> {
           # Formatters wrap a long value in brackets, and YAML in a block.
           (?: (?:\(|[|>][+-]?) \s* )? ) [brf@]?["'`]? $"#
     );
-    // Many small languages write no operator, as CMake's `set(API_KEY "...")` shows.
-    let without_operator = || re!(r#"(?:^|[\s(])([A-Za-z_][\w.-]*) ["']$"#).first(before);
+    // Many small languages write no operator, as CMake's `set(API_KEY "...")` shows. A lower-case
+    // word in the middle of a command is no name, as in `kubectl get secret "..."`.
+    let without_operator =
+        || re!(r#"(?:(?:^|\()\s*([A-Za-z_][\w.-]*)|\s([A-Z][A-Z\d_]*)) ["']$"#).first(before);
     let name = naming.first(&context).or_else(without_operator)?;
     Some(Name {
         is_certain: is_surely_credential(name)?,

@@ -1,7 +1,7 @@
 roles: [types]
 ecosystem: c
 commands: [cmake]
-goals: [--build]
+requires: [--build]
 never: [install]
 needs_steps: ['cmake .*(?:-B|-S|--preset)']
 extensions: [c, h, cc, cpp, cxx, hh, hpp, hxx, cu, m, mm, in, cmake]

@@ -1,7 +1,7 @@
 roles: [drift]
 ecosystem: python
 commands: [manage.py makemigrations, django makemigrations, django-admin makemigrations]
-goals: [--check]
+requires: [--check]
 extensions: [py]
 configs: [manage.py]
 usual: [run: python manage.py makemigrations --check]

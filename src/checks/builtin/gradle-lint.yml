@@ -5,6 +5,7 @@ goals: [lint*, detekt*, ktlintCheck, checkstyle*, apiCheck]
 never: [lintFix, "*Baseline"]
 extensions: [java, kt, kts, xml]
 drops: [--scan, --daemon, --refresh-dependencies, --auto-correct, --offline, --continue, --console=]
+rewrites: { "*spotlessApply": spotlessCheck, "*ktlintFormat": ktlintCheck }
 checks: --offline
 reports: --continue --console=plain
 writes: true

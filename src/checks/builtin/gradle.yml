@@ -10,9 +10,9 @@ inputs: [gradle.properties, libs.versions.toml]
 usual:
   - { beside: [gradlew], run: ./gradlew check }
   - { run: gradle check }
-selects: [-p=, --project-dir=, --tests=]
+selects: [-p=, --project-dir=, --tests=, -x=, --exclude-task=]
 drops: [--scan, --daemon, --refresh-dependencies, --fail-fast, --offline, --continue, --console=]
-rewrites: { spotlessApply: spotlessCheck, ktlintFormat: ktlintCheck }
+rewrites: { "*spotlessApply": spotlessCheck, "*ktlintFormat": ktlintCheck }
 checks: --offline
 reports: --continue --console=plain --init-script "$STOPGATE_SUPPORT/stopgate.gradle"
 writes: true

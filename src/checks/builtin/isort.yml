@@ -6,7 +6,8 @@ extensions: [py, pyi]
 configs: [.isort.cfg]
 inputs: [tox.ini]
 packages: [isort]
-usual: [run: isort .]
+# pylint depends on isort, so the package alone does not show that the project uses it.
+usual: [{ when: '(?m)^\[(?:tool\.isort|isort|settings)', run: isort . }]
 hooks: { isort: isort --filter-files }
 hook_files: \.pyi?$
 drops: [-c, --check, --check-only, --diff, --df]

@@ -4,6 +4,7 @@ commands: [mvn, mvnw]
 goals: ["checkstyle:check", "pmd:check", "spotbugs:check", "ktlint:check", "detekt:check"]
 extensions: [java, kt, xml]
 drops: [-U, -q, --quiet, -o, --offline]
+rewrites: { "spotless:apply": "spotless:check" }
 checks: --offline
 reports: --batch-mode --fail-at-end
 writes: true

@@ -1,7 +1,8 @@
 roles: [test]
 ecosystem: ruby
 commands: [ruby, minitest]
-goals: ["", "*_test.rb", test/*, "*minitest/autorun"]
+runs_bare: true
+requires: ["*_test.rb", test/*, "*minitest/autorun"]
 never: [-v, -c]
 extensions: [rb]
 exports: |

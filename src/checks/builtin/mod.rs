@@ -81,9 +81,13 @@ pub struct Tool {
     // How the tool is recognised.
     /// The program, with its subcommand if it has one.
     pub commands: Vec<String>,
-    /// The program is only this tool with one of these arguments, as `mvn` is with `verify`. An empty
-    /// one stands for a command with no operand.
+    /// The program is only this tool with one of these arguments, as `node` is with `--test`.
+    requires: Vec<String>,
+    /// For a build tool, whose operands name things to do: the ones that make it this tool, such as
+    /// `verify` for `mvn`.
     goals: Vec<String>,
+    /// A command with no operand is this tool too, although it has none of `requires` or `goals`.
+    runs_bare: bool,
     /// Another program that takes the same arguments, for where the usual one is not installed.
     pub stand_in: Option<String>,
     /// Commands that have no checking form, each with the command that checks the same.
@@ -134,8 +138,9 @@ pub struct Tool {
     pub strict: Vec<String>,
     /// The options that fix, stop early or report in another way.
     pub drops: Options,
-    /// Arguments that fix or install, each with the one that only checks.
-    pub rewrites: BTreeMap<String, String>,
+    /// Arguments that fix or install, each with the one that only checks. A `*` at the start of a key
+    /// stands for a prefix that is kept, such as the `:app:` of a Gradle task.
+    rewrites: BTreeMap<String, String>,
     /// Options that only measure or speed up, by the Python package that has them. They are dropped
     /// where the project's environment lacks that package.
     pub plugins: BTreeMap<String, Options>,
@@ -154,7 +159,7 @@ pub struct Tool {
     pub writes: bool,
     /// Later steps of a task may read what the command writes.
     pub emits: bool,
-    /// Those steps cannot run after the command has failed.
+    /// If the command fails, the task's later steps are skipped.
     pub stops_task: bool,
     /// When the command follows imports into other packages, which then have to be built first.
     pub reads_packages: Option<Condition>,
@@ -198,6 +203,8 @@ pub struct Usual {
     pub except: Option<String>,
     /// Files that the folder has to have.
     pub beside: Vec<String>,
+    /// Files that the folder must not have.
+    pub not_beside: Vec<String>,
     /// The commands that have to run first.
     pub steps: Vec<String>,
     /// `{config}` stands for the file that shows that the tool is in use.
@@ -278,15 +285,30 @@ impl Tool {
         self.roles.contains(&Role::Test)
     }
 
-    pub fn has_goal(&self, arguments: &[&str]) -> bool {
+    /// Whether these arguments make the tool's program this tool.
+    pub fn is_selected_by(&self, arguments: &[&str]) -> bool {
         let is_bare = arguments.iter().all(|word| word.starts_with('-'));
-        let is_given = |goal: &String| {
-            goal.is_empty() && is_bare || arguments.iter().any(|word| name_matches(goal, word))
-        };
-        self.goals.is_empty() || self.goals.iter().any(is_given)
+        let is_given = |wanted: &String| arguments.iter().any(|word| name_matches(wanted, word));
+        self.requires.is_empty() && self.goals.is_empty()
+            || self.runs_bare && is_bare
+            || self.requires.iter().chain(&self.goals).any(is_given)
     }
 
-    /// Whether its operands name things to do, and not files.
+    /// The argument that only checks what `argument` would fix or install.
+    pub fn checking_form(&self, argument: &str) -> Option<String> {
+        for (fixing, checking) in &self.rewrites {
+            let start = match fixing.strip_prefix('*') {
+                Some(end) => argument.strip_suffix(end),
+                None => (argument == fixing).then_some(""),
+            };
+            if let Some(start) = start {
+                return Some(format!("{start}{checking}"));
+            }
+        }
+        None
+    }
+
+    /// Whether the tool's operands name things to do, and not files.
     pub fn takes_goals(&self) -> bool {
         !self.goals.is_empty()
     }

@@ -1,7 +1,7 @@
 roles: [test]
 ecosystem: node
 commands: [node, tsx]
-goals: [--test]
+requires: [--test]
 never: [--watch]
 extensions: [js, mjs, cjs, ts, mts, cts]
 selects: [--test-name-pattern=]

@@ -1,9 +1,15 @@
 roles: [drift]
 ecosystem: node
 commands: [npm ls]
-goals: [--package-lock-only]
+requires: [--package-lock-only]
 configs: [package-lock.json]
-usual: [{ beside: [package.json], run: npm ls --package-lock-only }]
+# A lock file may be left over from a package manager that the project no longer uses.
+usual:
+  - { when: '"packageManager":\s*"npm@', run: npm ls --package-lock-only }
+  - except: '"packageManager":\s*"(?:yarn|pnpm|bun)@'
+    beside: [package.json]
+    not_beside: [yarn.lock, pnpm-lock.yaml, bun.lock, bun.lockb]
+    run: npm ls --package-lock-only
 complaint:
   pattern: '(?m)^npm (?:error|ERR!) (?:missing|invalid): ([^\s,]+)'
   file: package.json

@@ -1,7 +1,7 @@
 roles: [format]
 ecosystem: php
 commands: [php-cs-fixer]
-goals: [fix, check]
+requires: [fix, check]
 extensions: [php]
 configs: [.php-cs-fixer.php, .php-cs-fixer.dist.php]
 usual: [run: php-cs-fixer fix]

@@ -1,10 +1,14 @@
 roles: [drift]
 ecosystem: node
 commands: [pnpm install]
-goals: [--lockfile-only]
+requires: [--lockfile-only]
 configs: [pnpm-lock.yaml]
 inputs: [pnpm-workspace.yaml]
-usual: [run: pnpm install --lockfile-only]
+usual:
+  - { when: '"packageManager":\s*"pnpm@', run: pnpm install --lockfile-only }
+  - except: '"packageManager":\s*"(?:yarn|npm|bun)@'
+    not_beside: [yarn.lock, package-lock.json, bun.lock, bun.lockb]
+    run: pnpm install --lockfile-only
 drops: [--frozen-lockfile, --no-frozen-lockfile]
 checks: --frozen-lockfile --offline --ignore-scripts
 writes: true

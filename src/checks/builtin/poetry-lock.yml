@@ -2,7 +2,7 @@ roles: [drift]
 ecosystem: python
 commands: [poetry check]
 configs: [poetry.lock]
-usual: [run: poetry check --lock]
+usual: [{ not_beside: [uv.lock, pdm.lock], run: poetry check --lock }]
 hooks: { poetry-check: poetry check }
 complaint:
   pattern: changed significantly|is not consistent

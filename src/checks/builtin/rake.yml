@@ -2,7 +2,8 @@
 roles: [test]
 ecosystem: ruby
 commands: [rake]
-goals: ["", default, test, spec, ci, "test:unit*", "spec:unit*"]
+runs_bare: true
+goals: [default, test, spec, ci, "test:unit*", "spec:unit*"]
 never: [-T, --tasks, release*, install*]
 extensions: [rb]
 configs: [Rakefile]

@@ -4,7 +4,7 @@ commands: [gradle, gradlew]
 goals: ["*spotlessCheck", "*spotlessApply"]
 extensions: ["*"]
 drops: [--scan, --daemon, --refresh-dependencies, --offline, --continue, --console=]
-rewrites: { spotlessApply: spotlessCheck }
+rewrites: { "*spotlessApply": spotlessCheck }
 checks: --offline
 reports: --continue --console=plain
 writes: true

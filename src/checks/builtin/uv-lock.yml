@@ -1,9 +1,9 @@
 roles: [drift]
 ecosystem: python
 commands: [uv lock]
-goals: [--check, --locked]
+requires: [--check, --locked]
 configs: [uv.lock]
-usual: [run: uv lock --locked]
+usual: [{ not_beside: [poetry.lock, pdm.lock], run: uv lock --locked }]
 hooks: { uv-lock: uv lock --locked }
 checks: --offline
 writes: true

@@ -153,6 +153,28 @@ impl<'t> Caller<'t> {
         }
     }
 
+    /// `text`, followed by the scripts of every task that it may call, directly or through others.
+    pub fn text_with_callees(&self, text: &str) -> String {
+        let (mut texts, mut next) = (vec![text.to_owned()], 0);
+        while let Some(current) = texts.get(next).cloned() {
+            next += 1;
+            for line in current.split(['\n', ';', '&', '|']) {
+                let words = Vec::from_iter(line.split_whitespace());
+                // A keyword or a wrapper may stand before the call.
+                let callee = (0..words.len()).find_map(|start| self.callee_of(&words[start..]));
+                let Some(Callee::Tasks(tasks, _)) = callee else {
+                    continue;
+                };
+                for script in tasks.iter().map(|task| self.tasks.text_of_all(task)) {
+                    if !texts.contains(&script) {
+                        texts.push(script);
+                    }
+                }
+            }
+        }
+        texts.join("\n")
+    }
+
     fn file(&self, name: &str) -> Option<String> {
         path::resolve(&self.folder, name).filter(|file| self.files.tree.get(file).is_some())
     }

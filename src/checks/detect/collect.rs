@@ -312,7 +312,7 @@ fn does_other_work(tool: &Tool, arguments: &[&str], context: &Context) -> bool {
 }
 
 /// A command that runs whole does the work of the tools that its text names.
-fn take_on_tools(content: &str, found: &mut Detected) {
+pub(super) fn take_on_tools(content: &str, found: &mut Detected) {
     let tools = programs::tools_in(content);
     found.named_tools = tools.iter().map(|tool| tool.id.as_str()).collect();
     found

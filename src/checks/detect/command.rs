@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::names::{self, Purpose};
 use super::statements::{Word, split_assignments, text_of, values, words_of};
 use super::{programs, usual};
 use crate::base::ascii::re;
@@ -186,9 +187,12 @@ impl Detected {
         self.arguments = arguments.to_vec();
         self.drop_options(&tool.drops);
         for word in &mut self.arguments {
-            if let Some(checking) = tool.rewrites.get(&word.value) {
-                *word = Word::new(checking);
+            if let Some(checking) = tool.checking_form(&word.value) {
+                *word = Word::new(&checking);
             }
+        }
+        if self.is_in_ci && tool.takes_goals() && tool.runs_tests() {
+            self.drop_goals_that_check_nothing(tool);
         }
         if let Some(index) = self.arguments.iter().position(|word| word.value == "--") {
             self.passed_on = self.arguments.split_off(index);
@@ -222,6 +226,30 @@ impl Detected {
         // A computed argument may be the option that fixes.
         self.writes |= self.arguments.iter().any(Word::is_computed);
         self.operands = self.find_operands(tool, files);
+    }
+
+    /// The CI runs on a throwaway machine, so its commands may also have goals such as `db:drop` or
+    /// `jib:build`. Those must not run on the user's machine.
+    fn drop_goals_that_check_nothing(&mut self, tool: &Tool) {
+        let written = std::mem::take(&mut self.arguments);
+        let words = values(&written);
+        let is_selecting = tool.selects.mark(&words);
+        for (index, word) in words.iter().enumerate() {
+            let follows_option = words[..index]
+                .last()
+                .is_some_and(|own| own.starts_with('-'));
+            let is_goal = re!(r"^:?[A-Za-z][\w:-]*$").is_match(word)
+                && !is_selecting[index]
+                && (!follows_option || word.contains(':'));
+            let is_needed = match names::purpose_of(word) {
+                Purpose::Check(_) => true,
+                Purpose::Build => !word.contains(':'),
+                _ => false,
+            };
+            if !is_goal || is_needed || tool.is_selected_by(&[word]) {
+                self.arguments.push(written[index].clone());
+            }
+        }
     }
 
     fn find_operands(&self, tool: &Tool, files: &ProjectFiles) -> Option<Vec<usize>> {
@@ -393,12 +421,14 @@ impl Detected {
         );
     }
 
-    /// Has the command start the tool's other program, unless the project named this one.
-    pub fn use_stand_in(&mut self) {
-        let stand_in = self.tool.and_then(|tool| tool.stand_in.as_ref());
-        if let Some(name) = stand_in.filter(|_| self.priority >= Priority::Hook) {
-            self.program[0] = Word::new(name);
-        }
+    /// Another program that the command may start, unless the project named this one.
+    pub fn stand_in(&self) -> Option<&'static str> {
+        let name = self.tool?.stand_in.as_deref();
+        name.filter(|_| self.priority >= Priority::Hook)
+    }
+
+    pub fn set_program(&mut self, name: &str) {
+        self.program[0] = Word::new(name);
     }
 
     pub fn drop_options(&mut self, options: &Options) {

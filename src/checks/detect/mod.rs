@@ -25,6 +25,7 @@ use std::collections::BTreeMap;
 pub use command::{Detected, EarlierStep, Priority};
 pub use passed::passed_with;
 pub use programs::sole_tool;
+pub use statements::with_exports;
 pub use usual::{config_matches, is_config};
 
 use self::statements::Word;
@@ -80,8 +81,15 @@ impl Detection {
         }
         commands.sort_by(|one, other| (&one.id, one.folder()).cmp(&(&other.id, other.folder())));
         uncovered.sort_by_key(|entry| (entry.origin.file.clone(), entry.origin.line));
-        uncovered
-            .dedup_by(|one, other| (&one.origin, &one.subject) == (&other.origin, &other.subject));
+        // The runs of a CI matrix mostly differ in a version number, and are listed once.
+        uncovered.dedup_by_key(|entry| {
+            (
+                entry.origin.clone(),
+                entry
+                    .subject
+                    .replace(|c: char| c.is_ascii_digit() || c == '.', ""),
+            )
+        });
         Self {
             commands,
             uncovered,

@@ -162,7 +162,7 @@ pub fn tool_of(words: &[&str]) -> Option<(&'static Tool, usize)> {
     for tool in builtin::ALL.iter() {
         let mut phrases = tool.commands.iter();
         let length = phrases.find_map(|phrase| phrase_length(phrase, words));
-        if let Some(length) = length.filter(|&length| tool.has_goal(&words[length..])) {
+        if let Some(length) = length.filter(|&length| tool.is_selected_by(&words[length..])) {
             found.push((tool, length));
         }
     }
@@ -212,7 +212,7 @@ pub fn tools_in(text: &str) -> Vec<&'static Tool> {
     let words = Vec::from_iter(text.split_whitespace());
     builtin::ALL
         .iter()
-        .filter(|tool| tool.commands.iter().any(is_named) && tool.has_goal(&words))
+        .filter(|tool| tool.commands.iter().any(is_named) && tool.is_selected_by(&words))
         .collect()
 }
 

@@ -83,6 +83,19 @@ pub fn text_of(words: &[Word]) -> String {
     Vec::from_iter(words.iter().map(|word| word.raw.as_str())).join(" ")
 }
 
+/// A plain `command` with the shell lines `exports` before it. The command's own variables are set
+/// first, so that those lines add to them and are not overridden by them.
+pub fn with_exports(exports: &str, command: &str) -> String {
+    if exports.is_empty() {
+        return command.to_owned();
+    }
+    let words = words_of(command);
+    let (variables, rest) = split_assignments(&words);
+    let mut lines = Vec::from_iter(variables.iter().map(|word| format!("export {}", word.raw)));
+    lines.extend([exports.to_owned(), text_of(rest)]);
+    lines.join("\n")
+}
+
 /// The words of a text that is one plain command.
 pub fn words_of(text: &str) -> Vec<Word> {
     match parse(text).unwrap_or_default().pop() {

@@ -3,7 +3,7 @@
 
 use super::Detection;
 use crate::change::ChangeSet;
-use crate::checks::tasks::ProjectFiles;
+use crate::checks::tasks::{ProjectFiles, ROOT};
 use crate::config::Config;
 use crate::tree::Tree;
 
@@ -632,4 +632,58 @@ fn a_pipeline_that_only_formats_does_not_stand_for_a_check() {
             "not ls *.c | xargs clang-format -i at .github/workflows/ci.yml:7",
         ],
     );
+}
+
+#[test]
+fn a_build_tool_keeps_only_its_checking_goals_from_the_ci() {
+    for (step, expected) in [
+        (
+            "rake db:drop db:create compile test",
+            "rake: rake compile test",
+        ),
+        (
+            "mvn -s ci -pl :core clean verify -B jib:build",
+            "maven: mvn -s ci -pl :core verify -B --offline",
+        ),
+        (
+            "gradle :app:spotlessApply check jib",
+            "gradle: gradle :app:spotlessCheck check --offline",
+        ),
+    ] {
+        let workflow = workflow(&format!("      - run: {step}\n"));
+        assert_finds(&[(WORKFLOW, &workflow)], &[expected]);
+    }
+}
+
+#[test]
+fn the_workspace_of_the_ci_is_one_word_in_any_quotes() {
+    for (path, expected) in [
+        ("${{ github.workspace }}/api", r#""ROOT"/api"#),
+        ("'${{ github.workspace }}/api'", r#"''"ROOT"'/api'"#),
+        (r#""$GITHUB_WORKSPACE/api""#, r#""ROOT/api""#),
+    ] {
+        let workflow = workflow(&format!("      - run: mypy {path}\n"));
+        let expected = format!("mypy: mypy {}", expected.replace("ROOT", ROOT));
+        assert_finds(&[(WORKFLOW, &workflow)], &[&expected]);
+    }
+}
+
+#[test]
+fn a_lock_file_that_may_be_left_over_is_not_checked() {
+    let locks = [("package-lock.json", "{}"), ("pnpm-lock.yaml", "a: b")];
+    assert_finds(&[locks[0], locks[1], ("package.json", "{}")], &[]);
+    let manifest = ("package.json", r#"{"packageManager": "pnpm@10.0.0"}"#);
+    assert_finds(
+        &[locks[0], locks[1], manifest],
+        &["pnpm-lock: pnpm install --lockfile-only --frozen-lockfile --offline --ignore-scripts"],
+    );
+}
+
+#[test]
+fn a_conditional_of_the_ci_does_not_repeat_the_tests_that_it_calls() {
+    let manifest = scripts(&[("test", "mocha"), ("test-cov", "nyc npm test")]);
+    let step = "      - name: Run tests\n        run: if which nyc; then npm run test-cov; fi\n";
+    let detection = detect(&[("package.json", &manifest), (WORKFLOW, &workflow(step))]);
+    let ids = Vec::from_iter(detection.commands.iter().map(|found| found.id.as_str()));
+    assert_eq!(ids, ["mocha"]);
 }

@@ -339,6 +339,10 @@ impl ToolRoot<'_> {
     fn fits(&self, usual: &Usual, files: &ProjectFiles) -> bool {
         let matches = |pattern| config_matches(pattern, self.tool, self.folder, files);
         usual.beside.iter().all(|name| files.has(self.folder, name))
+            && !usual
+                .not_beside
+                .iter()
+                .any(|name| files.has(self.folder, name))
             && matches(usual.when.as_deref())
             && (usual.except.is_none() || !matches(usual.except.as_deref()))
     }

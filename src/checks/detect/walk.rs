@@ -1,6 +1,7 @@
 //! Following a task through the tasks and the scripts that it calls, down to single commands.
 
 use super::calls::{Callee, Caller};
+use super::collect;
 use super::collect::Collector;
 use super::command::{EarlierStep, Priority};
 use super::context::Context;
@@ -11,7 +12,7 @@ use super::statements::{self, Simple, Statement, Word, split_assignments, text_o
 use crate::base::ascii::re;
 use crate::base::{limits, path};
 use crate::checks::builtin::Role;
-use crate::checks::tasks::{Origin, ProjectFiles, Runner, Script, Task, Tasks, UNRECOGNISED};
+use crate::checks::tasks::{Origin, ProjectFiles, ROOT, Runner, Script, Task, Tasks, UNRECOGNISED};
 
 const OCCASIONAL: &str = "is not an everyday check, by its name";
 
@@ -228,7 +229,7 @@ impl<'t> Walker<'t> {
 
     /// The folder of the project that `route` leads to.
     fn folder_at(&self, route: &str, context: &Context) -> Option<String> {
-        let folder = match route.strip_prefix("$(git rev-parse --show-toplevel)") {
+        let folder = match route.strip_prefix(ROOT) {
             Some(from_root) => path::resolve("", from_root),
             None => path::resolve(&context.shell.folder, route),
         };
@@ -283,14 +284,7 @@ impl<'t> Walker<'t> {
                 Statement::Compound(text) | Statement::Command(Simple { text, .. })
                     if self.add_inner_formatter(&text, context) => {}
                 Statement::Compound(text) => {
-                    let kind = programs::kind_of_text(&text);
-                    self.collector.add_unknown_command(
-                        &[],
-                        &[Word::new(&text)],
-                        kind,
-                        context,
-                        is_last,
-                    );
+                    self.add_compound(&text, context, is_last);
                 }
                 Statement::Command(simple) if simple.words.iter().all(Word::is_assignment) => {
                     context.shell.settings.push(simple.text)
@@ -301,6 +295,21 @@ impl<'t> Walker<'t> {
                     self.follow_command(simple, &context, is_last);
                 }
             }
+        }
+    }
+
+    /// Adds a loop or a conditional, which does the work of the tasks that it calls.
+    fn add_compound(&mut self, text: &str, context: &Context, is_last: bool) {
+        let (kind, count) = (programs::kind_of_text(text), self.collector.found.len());
+        self.collector
+            .add_unknown_command(&[], &[Word::new(text)], kind, context, is_last);
+        let caller = Caller {
+            tasks: self.tasks,
+            files: self.files,
+            folder: context.shell.folder.clone(),
+        };
+        if let Some(found) = self.collector.found.get_mut(count) {
+            collect::take_on_tools(&caller.text_with_callees(text), found);
         }
     }
 

@@ -21,8 +21,11 @@ pub fn read(output: &str, reports: &[String]) -> Results {
     if results.tests().next().is_none() {
         results.diagnostics = super::fatal(results.diagnostics);
     }
-    // Maven was told to go on after a failing test, and so may exit with 0 after a crash too.
-    if let Some(crash) = re!(r"The forked VM terminated.*").first(output) {
+    // Maven was told to go on after a failing test, so it also exits with 0 after a crash, and when
+    // its reports were not found.
+    let unread = re!(r"There (?:are|were) test failures.*").first(output);
+    let crash = re!(r"The forked VM terminated.*").first(output);
+    if let Some(crash) = crash.or(unread.filter(|_| results.failed.is_empty())) {
         let all_tests = Test::new("", "");
         results
             .failed
@@ -58,7 +61,7 @@ fn error_on(line: &str) -> Option<Diagnostic> {
         // Checkstyle under Maven and under Gradle, and then ktlint and detekt.
         re!(r"^\[(?:ERROR|WARNING)\] (.+?):\[(\d+)(?:,\d+)?\] (\(\w+\) \w+: .+)$"),
         re!(r"^(?:\[ant:checkstyle\] )?\[ERROR\] (.+?):(\d+)(?::\d+)?: (.+ \[\w+\])$"),
-        re!(r"^(\S.*\.kts?):(\d+):\d+:? (.+[\])])$"),
+        re!(r"^((?:\w:\\)?[^\s\[][^:]*\.kts?):(\d+):\d+:? (.+[\])])$"),
     ];
     let of_compilers = [
         // javac and kotlinc under Maven.
@@ -120,4 +123,24 @@ pub fn dotnet_format(output: &str) -> Results {
         }
     }
     results
+}
+
+#[cfg(test)]
+mod tests {
+    use super::read;
+
+    #[test]
+    fn failing_tests_whose_reports_were_not_found_are_a_failure() {
+        let results = read("[ERROR] There are test failures.\n", &[]);
+        assert_eq!(results.failed.len(), 1);
+    }
+
+    #[test]
+    fn a_kotlin_error_that_ends_in_a_bracket_is_not_taken_for_a_linters() {
+        let results = read(
+            "e: file:///p/Tax.kt:1:9 Too many arguments for f(Int)\n",
+            &[],
+        );
+        assert_eq!(results.diagnostics[0].path, "/p/Tax.kt");
+    }
 }

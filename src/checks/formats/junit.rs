@@ -96,7 +96,8 @@ fn name_with_groups(case: Node, class: &str) -> String {
         let is_named_elsewhere =
             class.contains(group) || name.contains(group) || file(case) == Some(group);
         // The one suite of pytest, and of CTest, is the whole run.
-        if !is_named_elsewhere && group != "pytest" && class != name {
+        let is_ctest_case = class == name;
+        if !is_named_elsewhere && group != "pytest" && !is_ctest_case {
             name = format!("{group} > {name}");
         }
     }

@@ -25,8 +25,13 @@ pub fn run(check: &Check, call: &Call) -> Answer<Ran> {
 fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
     let line = &check.tool.run;
     let runner = test_runner(check).filter(|_| !call.is_for_reading);
-    let reporting_line =
-        runner.map(|tool| format!("{}\n{} {}", tool.exports, line.trim(), tool.reports));
+    let reporting_line = runner.map(|tool| {
+        format!(
+            "{} {}",
+            detect::with_exports(&tool.exports, line.trim()),
+            tool.reports
+        )
+    });
     let report = call.report_path();
     let mut command = command_line::command(
         reporting_line.as_ref().unwrap_or(line),
@@ -34,7 +39,7 @@ fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
         Some(&report),
     );
     command.current_dir(call.working_dir());
-    let reports = Reports::expect(call, runner, &mut command)?;
+    let reports = Reports::prepare(call, runner, &mut command)?;
     let output = call.run(command, check.format == Some(Format::CargoTest))?;
     if matches!(output.exit, Exit::NotStarted(_)) && !call.working_dir().is_dir() {
         return Err(Unknown::because(format!(
@@ -45,7 +50,7 @@ fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
     let in_project = runner.map_or(&check.report, |tool| &tool.report_files);
     let reports = reports.take(in_project.as_deref())?;
     if let Some(tool) = runner
-        && let Some(results) = formats::read(tool.format, &output, &reports)
+        && let Some(results) = formats::read_tool(tool, &output, &reports)
     {
         return Ok(Ran::new(tool.format, Some(results), output));
     }

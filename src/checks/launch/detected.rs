@@ -9,7 +9,7 @@ use super::{Call, Ran, compiled, narrow, unknown};
 use crate::base::unknown::{Answer, Unknown};
 use crate::base::{hash, path, programs};
 use crate::checks::builtin::{self, Tool};
-use crate::checks::detect::{Detected, EarlierStep, Priority};
+use crate::checks::detect::{self, Detected, EarlierStep, Priority};
 use crate::checks::formats;
 use crate::checks::results::{Results, Severity};
 use crate::config::{Format, Kind};
@@ -117,7 +117,10 @@ fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String
     let mut process = in_shell(
         command,
         &steps,
-        &format!("{exports}\n{} {text}", command.launcher_text()),
+        &format!(
+            "{} {text}",
+            detect::with_exports(exports, &command.launcher_text())
+        ),
         call,
     );
     let cache = call
@@ -128,7 +131,7 @@ fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String
         .args(names)
         .env("STOPGATE_CACHE", cache)
         .env("STOPGATE_STEPS", &steps_log);
-    let reports = Reports::expect(call, command.tool, &mut process)?;
+    let reports = Reports::prepare(call, command.tool, &mut process)?;
     let format = command.tool.map(|tool| tool.format);
     let output = call.run(
         process,

@@ -23,7 +23,7 @@ pub struct Reports<'c> {
 
 impl<'c> Reports<'c> {
     /// Tells `command` where its reports go, and where the reporters are that `tool` loads.
-    pub fn expect(call: &'c Call, tool: Option<&Tool>, command: &mut Command) -> Answer<Self> {
+    pub fn prepare(call: &'c Call, tool: Option<&Tool>, command: &mut Command) -> Answer<Self> {
         let folder = &call.checkout.reports;
         command
             .env("STOPGATE_REPORT", call.report_path())

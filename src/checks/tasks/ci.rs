@@ -11,7 +11,8 @@ use crate::checks::builtin;
 use crate::checks::formats::items;
 
 const OTHER_SYSTEM: &str = "is for another operating system";
-const ROOT: &str = "$(git rev-parse --show-toplevel)";
+/// Shell text for the project's root, which stands in for the CI's workspace.
+pub const ROOT: &str = "$(git rev-parse --show-toplevel)";
 const COMPUTED: &str = "has a part that only the CI can compute";
 
 pub(super) fn is_workflow(file: &str) -> bool {
@@ -135,7 +136,7 @@ impl Job<'_> {
             self.fill(&script.text),
             self.fill(default("working-directory")),
         ) {
-            (Some(text), Some(cwd)) => (script.text, script.cwd) = (text, cwd),
+            (Some(text), Some(cwd)) => (script.text, script.cwd) = (with_root_quoted(&text), cwd),
             _ => script.obstacle = Some(COMPUTED),
         }
         if re!(r"\$\{?RUNNER_").is_match(&script.text) {
@@ -226,6 +227,30 @@ impl Job<'_> {
         // A key that only other systems' runs have is empty in this one.
         value.or(is_in_some_run.then(String::new))
     }
+}
+
+/// Puts each [`ROOT`] in double quotes, in which the shell expands it and keeps it as one word.
+fn with_root_quoted(text: &str) -> String {
+    let (mut quoted, mut open_quote) = (String::new(), None);
+    for (index, part) in text.split(ROOT).enumerate() {
+        if index > 0 {
+            quoted += &match open_quote {
+                Some('"') => ROOT.to_owned(),
+                Some(_) => format!("'\"{ROOT}\"'"),
+                None => format!("\"{ROOT}\""),
+            };
+        }
+        for letter in part.chars() {
+            open_quote = match (letter, open_quote) {
+                ('\'' | '"', None) => Some(letter),
+                // An apostrophe in a comment opens no string.
+                ('\n', _) => None,
+                (_, open) => open.filter(|quote| *quote != letter),
+            };
+        }
+        quoted += part;
+    }
+    quoted
 }
 
 /// The command that an action runs, if it is a tool's own.

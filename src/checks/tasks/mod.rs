@@ -19,9 +19,11 @@ use std::fmt;
 
 use serde_json::Value;
 
+pub use ci::ROOT;
 pub use files::{ProjectFiles, is_own};
 pub use filter::FileFilter;
 
+use crate::base::ascii::re;
 use crate::base::path;
 
 /// The program that runs a task.
@@ -215,10 +217,13 @@ impl Task {
         Some(format!("{runner} {}", quote(&self.name)))
     }
 
-    /// In a Makefile, a target such as `bin/golangci-lint` is a file to make, and so is a compiler's output.
+    /// In a Makefile, a target such as `bin/golangci-lint` is a file to make. So is one whose recipe
+    /// has `-o $@`.
     pub fn makes_a_file(&self) -> bool {
-        let outputs = ["-o $@".to_owned(), format!("-o {}", self.name)];
-        let is_output = |script: &Script| outputs.iter().any(|own| script.text.contains(own));
+        let is_output = |script: &Script| {
+            let mut outputs = re!(r"-o (\S+)").all(&script.text);
+            outputs.any(|(_, output)| output == "$@" || output == self.name)
+        };
         self.runner == Runner::Make
             && (self.name.contains(['/', '.', '%'])
                 || self.name == "node_modules"

@@ -18,7 +18,7 @@ use crate::checks::results::Results;
 use crate::checks::run::Run;
 use crate::checks::spec::Check;
 use crate::checks::words;
-use crate::exec::{self, Breakdown, Exit, Output, TimeLimit};
+use crate::exec::{self, Breakdown, Exit, TimeLimit};
 use crate::isolate::{Checkout, Replacement, View};
 use crate::state::{self, ScratchDir};
 use crate::tree::Mode;
@@ -39,7 +39,7 @@ impl Worker<'_> {
         }
         let started = Instant::now();
         self.launch(check, job, access, false, |ran, checkout| {
-            let log = log_of(&ran.output);
+            let log = log_of(&ran);
             let mut run = self.read(ran, check, job, checkout)?;
             run.log = self
                 .context
@@ -258,9 +258,9 @@ fn no_room(error: io::Error) -> Unknown {
     ))
 }
 
-/// The start and the end of each stream, and what isolation denied.
-fn log_of(output: &Output) -> String {
-    let mut log = String::new();
+/// The start and the end of each stream, the failures in the tool's report, and what isolation denied.
+fn log_of(ran: &Ran) -> String {
+    let (output, mut log) = (&ran.output, String::new());
     for text in [&output.stdout, &output.stderr] {
         // Only whole lines are kept, so that no secret is cut short before it is redacted.
         let head = &text[..text.floor_char_boundary(limits::RUN_LOG_BYTES)];
@@ -273,6 +273,15 @@ fn log_of(output: &Output) -> String {
             log += "\n[...]\n";
             log += tail.split_once('\n').unwrap_or_default().1;
         }
+    }
+    for failed in ran
+        .results
+        .failed
+        .iter()
+        .filter(|_| !ran.has_results_in_output)
+    {
+        let (test, output) = (&failed.test, &failed.failure.output);
+        log += &format!("\n[failed: {} {}]\n{output}", test.suite, test.name);
     }
     for address in output.denials.keys() {
         log += &format!("\n[isolation denied a connection to {address}]");

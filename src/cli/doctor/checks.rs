@@ -134,6 +134,11 @@ impl Doctor<'_> {
                 "the config lets `{id}` run directly, which `stopgate trust` has yet to approve"
             ));
         }
+        if check.has_lost_direct {
+            self.note(&format!(
+                "`{id}` runs isolated, since its command has changed; `stopgate trust --direct {id}` approves the new one"
+            ));
+        }
         if let Some(trial) = trial {
             return match trial {
                 Trial::Ran { milliseconds, failures: 0 } => self.fine(&format!("{start}, and passed in {milliseconds} ms")),
@@ -153,7 +158,7 @@ impl Doctor<'_> {
             Some(LastRun {
                 trouble: Some(cause),
                 ..
-            }) => self.note(&format!("{start}; the last time, it {cause}")),
+            }) => self.note(&format!("{start}; its last run reported that it {cause}")),
             Some(last) => self.fine(&format!("{start}, and last took {} ms", last.milliseconds)),
         }
     }

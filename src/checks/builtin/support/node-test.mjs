@@ -15,11 +15,12 @@ export default async function* report(events) {
 
     const error = data.details.error;
     const isFile = data.file?.endsWith(data.name);
-    const onlyGroups = error ? error.failureType === "subtestsFailed" : data.details.type === "suite" || isFile;
+    const onlyGroups = error ? error.failureType === "subtestsFailed" : data.details.type === "suite";
     if (onlyGroups) continue;
 
-    // Node reports a file that crashed as a test with the file's name.
-    const name = isFile ? "" : [...titles.slice(0, data.nesting), data.name].join(" > ");
+    // Node reports a file that crashed, or a plain script that passed, as a test with the file's name.
+    const nameOfFile = error ? "" : "the script";
+    const name = isFile ? nameOfFile : [...titles.slice(0, data.nesting), data.name].join(" > ");
     const cause = (isFile && printed.get(data.file)) || (error?.cause ?? error);
     const body = data.skip || data.todo ? "<skipped/>" : error ? `<failure>${xml(cause)}</failure>` : "";
     yield `<testcase name="${xml(name)}" file="${xml(data.file)}" line="${xml(data.line)}">${body}</testcase>`;

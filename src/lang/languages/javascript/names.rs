@@ -149,7 +149,7 @@ impl Names for Globals {
             Usage::Component => false,
             Usage::Type => {
                 was_declared(revision, name, TYPE_DECLARATION) && is_in_browsers_words(name)
-                    || extends_global(name)
+                    || starts_with_browser_global(name)
             }
             Usage::Value | Usage::Call => {
                 revision.old.is_none_or(|old| !was_bound(old, name)) && has_host(revision)
@@ -176,7 +176,7 @@ fn was_declared(revision: &Revision, name: &str, declaration: &Ascii) -> bool {
 
 /// Whether a type is named after a runtime's class, as `RequestCache` is. TypeScript's library for
 /// the DOM has hundreds of such types.
-fn extends_global(name: &str) -> bool {
+fn starts_with_browser_global(name: &str) -> bool {
     let mut word_starts = name.match_indices(char::is_uppercase).skip(1);
     word_starts.any(|(at, _)| is_in(&["browser"], &name[..at]))
 }
