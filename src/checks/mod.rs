@@ -379,13 +379,17 @@ impl Checking<'_> {
                 self.omissions
                     .add(wording.likeliest_file(), words::related_only(&task.check));
             }
+            let place = match task.target.folder.as_str() {
+                "" => String::new(),
+                folder => format!(" in {folder}"),
+            };
             for gap in &outcome.judgement.gaps {
                 let cause = words::gap(&task.check, gap);
                 let is_missing = matches!(gap, Gap::Breakdown(Breakdown::MissingProgram, _));
                 if !is_missing || !task.check.found().is_some_and(|found| found.is_optional()) {
                     self.omissions.add(
                         wording.likeliest_file(),
-                        format!("the check `{}` {cause}", check.id),
+                        format!("the check `{}`{place} {cause}", check.id),
                     );
                 }
                 trouble = Some(cause);

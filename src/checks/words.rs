@@ -1,5 +1,6 @@
 //! From a judgement to the findings and the messages that people and agents read.
 
+use super::builtin::Role;
 use super::decide::{Doubt, Fault, Gap, Proof, Subject};
 use super::detect;
 use super::job::Task;
@@ -179,10 +180,7 @@ impl Wording<'_> {
         let is_proven = proof.is_proven();
         match &fault.subject {
             Subject::Diagnostic(found) => {
-                let fix = format!(
-                    "change the code so that `{}` accepts it",
-                    self.task.check.id
-                );
+                let fix = self.how_to_fix_diagnostic();
                 let mut hit = Hit::warn(
                     found.line,
                     sentence(proof, &found.message, &found.message),
@@ -261,6 +259,14 @@ impl Wording<'_> {
         );
         let fix = format!("run `{}` and fix what fails", self.whole_command());
         Hit::warn(1, format!("`{}` {fate}", check.id), fix).showing(&failure.output)
+    }
+
+    fn how_to_fix_diagnostic(&self) -> String {
+        let check = &self.task.check;
+        match check.tool().is_some_and(|tool| tool.roles == [Role::Drift]) {
+            true => "run that command, and keep what it writes".to_owned(),
+            false => format!("change the code so that `{}` accepts it", check.id),
+        }
     }
 
     fn how_to_format(&self, file: &str) -> String {

@@ -3,8 +3,9 @@ ecosystem: dotnet
 commands: [dotnet test]
 never: [-t, --list-tests]
 extensions: [cs, fs, vb, razor, cshtml]
-packages: [Microsoft.NET.Test.Sdk, MSTest, NUnit, xunit, xunit.v3, TUnit]
-usual: [run: "dotnet test {config}"]
+packages: [Microsoft.NET.Test.Sdk, Microsoft.Testing.Platform, MSTest, NUnit, xunit, xunit.v3, TUnit]
+# Microsoft.Testing.Platform takes no project as an operand, so the folder names it.
+usual: [run: dotnet test]
 selects: [--filter=]
 drops: [--no-restore, --no-build, -l=, --logger=, "--logger:*", --results-directory=, --collect=, "--collect:*"]
 variables: { DOTNET_CLI_UI_LANGUAGE: en, MSBUILDTERMINALLOGGER: "off" }

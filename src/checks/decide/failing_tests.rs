@@ -99,8 +99,20 @@ impl<'a> Evidence<'a> {
                 cause.to_owned(),
             ));
         }
-        self.doubt_of_old(|_| is_in_clean_baseline)
-            .map_or(Fate::Old, Fate::Fault)
+        match self.doubt_of_old(|_| is_in_clean_baseline) {
+            None => Fate::Old,
+            Some(Proof::Doubtful(Doubt::MayComeFromNewOutput)) if self.ran_from_build(failed) => {
+                Fate::Fault(self.confirmed(Proof::Written, |run| repeat(failed, run)))
+            }
+            Some(proof) => Fate::Fault(proof),
+        }
+    }
+
+    /// Whether the baseline has a test that only the change's source has, so that it must have run a
+    /// file that was compiled from the change.
+    fn ran_from_build(&self, failed: &FailedTest) -> bool {
+        let has_test = |before: &Run| before.results.tests().any(|old| *old == failed.test);
+        self.baseline.fresh().is_some_and(has_test) && self.is_written_by_change(failed)
     }
 
     fn fate_of(&self, failed: &FailedTest, before: Before) -> Fate {

@@ -456,6 +456,24 @@ fn a_failure_is_not_old_by_what_the_turn_built() {
 }
 
 #[test]
+fn a_new_test_that_the_baseline_ran_from_a_stale_build_is_the_changes_own() {
+    let red = || tests(&["new: boom"]);
+    let given = Given {
+        has_new_output: true,
+        ..Given::default()
+    };
+    given.assert(
+        [
+            (Current, red()),
+            (Baseline, red()),
+            (CleanBaseline, passes()),
+            (Rerun, red()),
+        ],
+        "blocks Written",
+    );
+}
+
+#[test]
 fn an_old_failure_hides_no_failure_of_a_later_step() {
     let mut now = prints("due.py:3: no good");
     now.exit = Exit::Code(2);

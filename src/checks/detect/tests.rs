@@ -617,7 +617,7 @@ fn only_the_outermost_build_runs_and_each_test_project_does() {
         ],
         &[
             "dotnet-build: dotnet build 'My Shop.sln'",
-            "dotnet-test: cd tests && dotnet test Tests.csproj",
+            "dotnet-test: cd tests && dotnet test",
         ],
     );
 }
@@ -686,4 +686,19 @@ fn a_conditional_of_the_ci_does_not_repeat_the_tests_that_it_calls() {
     let detection = detect(&[("package.json", &manifest), (WORKFLOW, &workflow(step))]);
     let ids = Vec::from_iter(detection.commands.iter().map(|found| found.id.as_str()));
     assert_eq!(ids, ["mocha"]);
+}
+
+#[test]
+fn a_config_in_a_hidden_folder_starts_no_check_there() {
+    assert_finds(&[(".github/linters/.flake8", "[flake8]\n")], &[]);
+}
+
+#[test]
+fn a_makefile_with_tests_of_its_own_does_not_hide_those_of_cmake() {
+    let detection = detect(&[
+        ("Makefile", "test:\n\t./demo\n"),
+        ("CMakeLists.txt", "enable_testing()\n"),
+    ]);
+    let ids = Vec::from_iter(detection.commands.iter().map(|found| found.id.as_str()));
+    assert_eq!(ids, ["ctest", "task-test"]);
 }

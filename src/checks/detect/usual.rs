@@ -160,7 +160,9 @@ fn sign_of<'f>(tool: &Tool, file: &'f str, files: &ProjectFiles) -> Option<(&'f 
     } else {
         return None;
     };
-    (!is_workspace_member(tool, folder, files)).then_some((folder, sign))
+    // A hidden folder such as `.github/linters` holds configs for code that is elsewhere.
+    let is_hidden = folder.split('/').any(|name| name.starts_with('.'));
+    (!is_hidden && !is_workspace_member(tool, folder, files)).then_some((folder, sign))
 }
 
 /// Whether `file` holds settings of `tool`.
@@ -279,10 +281,13 @@ impl ToolRoot<'_> {
         {
             return true;
         }
+        // A Makefile beside CMake is a build of its own, with tests of its own.
+        let is_cmake = tool.ecosystem == Ecosystem::C;
         // An everyday task of no known language, such as a `make test` that runs whole, may be for any.
         let is_for_any = command.tool.is_none()
             && command.ecosystem == Ecosystem::Any
-            && command.priority == Priority::Everyday;
+            && command.priority == Priority::Everyday
+            && !is_cmake;
         let is_same_language =
             tool.ecosystem != Ecosystem::Any && (command.ecosystem == tool.ecosystem || is_for_any);
         is_same_language && command.roles.iter().any(|role| tool.roles.contains(role))

@@ -18,19 +18,34 @@ const COMPARED_BYTES: usize = 1 << 20;
 
 fn lines_of_failure(output: &str) -> Vec<&str> {
     let tells = re!(
-        r"(?xi) ^(?:E|>)\  | \bFAIL | error\b | panicked | assert | expected | received
+        r"(?xi) ^(?:E|>)\  | \bFAIL | error\b | panicked | undefined\ reference | assert | expected | received
             | ^\ *[-+]\ | ^\ *(?:left|right): | ^not\ ok | ^\ *(?:✗|×|✕|●)"
     );
-    let is_noise = re!(r"^[=_-]{5}|\[ *\d+%\]$|\.\.\. ok$|RUST_BACKTRACE|^ +at ");
-    let mut lines: Vec<_> = output.lines().map(str::trim_end).collect();
-    lines.retain(|line| tells.is_match(line) && !is_noise.is_match(line));
+    let is_noise = re!(r"^[=_-]{5}|\[ *\d+%\]$|\.\.\. ok$|RUST_BACKTRACE");
+    let (mut lines, mut is_announced) = (Vec::new(), false);
+    for line in output.lines().map(str::trim_end) {
+        let is_about_failure = tells.is_match(line) && !is_noise.is_match(line);
+        // CMake explains an error in the indented lines below its heading.
+        let is_explanation = is_announced && line.starts_with("  ");
+        if (is_about_failure || is_explanation) && !is_stack_frame(line) {
+            lines.push(line);
+        }
+        is_announced = is_explanation || is_about_failure && line.ends_with("):");
+    }
     lines
+}
+
+fn is_stack_frame(line: &str) -> bool {
+    re!(r"^\s+(?:at |from \S.*:\d+:in )").is_match(line)
 }
 
 /// A few lines, redacted: those that speak of a failure, or else the last ones.
 fn summary(output: &str) -> String {
     let mut lines: Vec<_> = output.lines().collect();
     lines.retain(|line| line.contains(char::is_alphanumeric) && !line.contains("RUST_BACKTRACE"));
+    if lines.len() > EVIDENCE_LINES {
+        lines.retain(|line| !is_stack_frame(line));
+    }
     if lines.len() > EVIDENCE_LINES {
         match lines_of_failure(output) {
             none if none.is_empty() => drop(lines.drain(..lines.len() - EVIDENCE_LINES)),
@@ -114,4 +129,23 @@ pub fn without_varying_parts(line: &str) -> String {
         text = text.replacen(measure, "", 1);
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::summary;
+
+    #[test]
+    fn a_long_output_is_summed_up_by_its_cause() {
+        let frames = "\tfrom bin/rails:4:in `require'\n".repeat(20);
+        assert_eq!(summary(&format!("no adapter\n{frames}")), "no adapter");
+
+        let progress = "-- Detecting the compiler\n".repeat(20);
+        for cause in [
+            "CMake Error at CMakeLists.txt:10 (find_package):\n  Nope was not found.",
+            "t.c:(.text+0x5): undefined reference to `f'",
+        ] {
+            assert_eq!(summary(&format!("{cause}\n{progress}")), cause);
+        }
+    }
 }

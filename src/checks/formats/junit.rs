@@ -131,7 +131,7 @@ fn failed(case: Node, fault: Node) -> FailedTest {
         .unwrap_or(0);
     // pytest counts from 0.
     let start = line + usize::from(path.ends_with(".py"));
-    let line = failure::line_in(details, &path).unwrap_or(start);
+    let line = failure::line_in(details, &path).unwrap_or(start.max(1));
     let printed = case.children().find(|node| node.has_tag_name("system-out"));
     let output = &match details.trim() {
         "" => format!(

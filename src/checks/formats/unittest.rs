@@ -14,8 +14,17 @@ pub fn read(output: &str) -> Option<Results> {
     let mut sections = output[..end].split(BETWEEN_FAILURES);
     let listing = sections.next()?;
     let mut results = Results::default();
-    results.failed.extend(sections.filter_map(failure));
-    let failed = HashSet::<_>::from_iter(results.failed.iter().map(|failed| failed.test.clone()));
+    // A test whose subtests fail has also run others, so a subtest that newly fails passed before.
+    let mut failed = HashSet::new();
+    for section in sections {
+        let Some(failure) = failure(section) else {
+            continue;
+        };
+        if subtest_in(section).is_none() {
+            failed.insert(failure.test.clone());
+        }
+        results.failed.push(failure);
+    }
     for line in listing.lines() {
         match test_in(line) {
             _ if line.contains("... skipped") => results.skipped += 1,
@@ -42,6 +51,11 @@ fn test_in(line: &str) -> Option<Test> {
     })
 }
 
+/// The parameters in the heading of a subtest's failure, such as `(price=2)`.
+fn subtest_in(section: &str) -> Option<&str> {
+    re!(r"^\w+: [\w.]+ \([\w.]+\) (.+)").first(section)
+}
+
 fn failure(section: &str) -> Option<FailedTest> {
     let (heading, rest) = section.split_once('\n')?;
     let test = test_in(heading.split_once(": ")?.1)?;
@@ -61,6 +75,22 @@ fn failure(section: &str) -> Option<FailedTest> {
         test,
         file,
         line.parse().unwrap_or(1),
-        &Vec::from_iter(message).join("\n"),
+        &Vec::from_iter(subtest_in(section).into_iter().chain(message)).join("\n"),
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{BETWEEN_FAILURES, read};
+
+    #[test]
+    fn a_test_with_a_failing_subtest_also_counts_as_passed() {
+        let (name, rule) = ("test_rows (shop.T.test_rows)", "-".repeat(70));
+        let output = format!(
+            "{name} ...{BETWEEN_FAILURES}FAIL: {name} (p=2)\nAssertionError\n{rule}\nRan 1 test in 0s"
+        );
+        let results = read(&output).unwrap();
+        assert_eq!(results.passed, [results.failed[0].test.clone()]);
+        assert_eq!(results.failed[0].failure.output, "(p=2)\nAssertionError");
+    }
 }
