@@ -7,23 +7,27 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Project, Run, run};
+use super::hooks::Hooks;
+use super::{NOTHING, Project, Run, run};
+
+const USUAL_ANSWER: &str = "Done.";
 
 pub struct Agent<'p> {
-    project: &'p Project,
+    pub project: &'p Project,
     session: String,
     pub transcript: PathBuf,
     pub cwd: RefCell<PathBuf>,
-    snapshots: bool,
+    hooks: Hooks,
     /// Its id and its parent's transcript.
     subagent: Option<(String, PathBuf)>,
     rows: Cell<usize>,
     turn: Cell<usize>,
-    sent_back: Cell<bool>,
+    /// Whether a stop hook has continued this turn, which the next stop's payload says.
+    pub sent_back: Cell<bool>,
 }
 
 impl<'p> Agent<'p> {
-    pub(super) fn start(project: &'p Project, session: &str, snapshots: bool) -> Self {
+    pub(super) fn start(project: &'p Project, session: &str, hooks: Hooks, prompt: &str) -> Self {
         let root = project.root.to_str().unwrap();
         let slug = root.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let folder = project.home.join(".claude/projects").join(slug);
@@ -33,13 +37,13 @@ impl<'p> Agent<'p> {
             session: session.to_owned(),
             transcript: folder.join(format!("{}.jsonl", session.replace('/', "-"))),
             cwd: RefCell::new(project.root.clone()),
-            snapshots,
+            hooks,
             subagent: None,
             rows: Cell::new(0),
             turn: Cell::new(0),
             sent_back: Cell::new(false),
         };
-        agent.prompt("Carry on");
+        agent.prompt(prompt);
         agent
     }
 
@@ -52,10 +56,14 @@ impl<'p> Agent<'p> {
         )
     }
 
+    pub fn prompt_id(&self) -> String {
+        format!("p{}", self.turn.get())
+    }
+
     pub fn row(&self, role: &str, content: Value, mut row: Value) {
         let common = json!({
             "type": role, "message": {"role": role, "content": content}, "uuid": self.next_id(), "sessionId": self.session,
-            "promptId": format!("p{}", self.turn.get()), "cwd": *self.cwd.borrow(), "timestamp": jiff::Timestamp::now().to_string(),
+            "promptId": self.prompt_id(), "cwd": *self.cwd.borrow(), "timestamp": jiff::Timestamp::now().to_string(),
             "isSidechain": self.subagent.is_some(),
         });
         row.as_object_mut()
@@ -76,7 +84,7 @@ impl<'p> Agent<'p> {
             .map_or(&self.transcript, |(_, parent)| parent);
         let common = json!({
             "hook_event_name": event, "session_id": self.session, "transcript_path": transcript, "cwd": *self.cwd.borrow(),
-            "prompt_id": format!("p{}", self.turn.get()), "agent_id": self.subagent.as_ref().map(|(id, _)| id),
+            "prompt_id": self.prompt_id(), "agent_id": self.subagent.as_ref().map(|(id, _)| id),
         });
         fields
             .as_object_mut()
@@ -86,21 +94,42 @@ impl<'p> Agent<'p> {
     }
 
     fn fire(&self, event: &str, fields: Value) {
-        if self.snapshots {
-            let done = self.project.hook(&self.payload(event, fields));
+        if !matches!(self.hooks, Hooks::OnlyStop) {
+            let done = self.hooks.send(self.project, &self.payload(event, fields));
             assert_eq!((done.code, done.out.as_str()), (0, ""), "{event}");
         }
     }
 
-    pub fn prompt(&self, text: &str) {
+    /// Takes a new prompt id, without firing a hook or writing a row.
+    pub fn next_turn(&self) {
         self.turn.set(self.turn.get() + 1);
-        self.sent_back.set(false);
-        self.fire("UserPromptSubmit", json!({}));
-        self.row("user", json!(text), json!({}));
     }
 
-    /// `work` does what the tool does, and returns its record or the text of its error.
-    pub fn call(&self, tool: &str, input: Value, work: impl FnOnce() -> Result<Value, String>) {
+    pub fn prompt(&self, text: &str) {
+        self.next_turn();
+        self.sent_back.set(false);
+        self.fire("UserPromptSubmit", json!({"prompt": text}));
+        let origin = json!({"turnPromptId": self.prompt_id(), "promptSource": "sdk"});
+        self.row("user", json!(text), origin);
+    }
+
+    /// The user presses Esc: the turn ends, and no stop follows.
+    pub fn interrupt(&self) {
+        let content = json!([{"type": "text", "text": "[Request interrupted by user]"}]);
+        self.row("user", content, json!({}));
+    }
+
+    /// Writes a message of the model's to the transcript.
+    pub fn say(&self, text: &str) {
+        self.row(
+            "assistant",
+            json!([{"type": "text", "text": text}]),
+            json!({}),
+        );
+    }
+
+    /// Starts a tool call and leaves it open. Returns the fields of its hooks' payloads.
+    pub fn begin_call(&self, tool: &str, input: Value) -> Value {
         let id = self.next_id();
         self.row(
             "assistant",
@@ -109,6 +138,13 @@ impl<'p> Agent<'p> {
         );
         let call = json!({"tool_name": tool, "tool_input": input, "tool_use_id": id});
         self.fire("PreToolUse", call.clone());
+        call
+    }
+
+    /// `work` does what the tool does, and returns its record or the text of its error.
+    pub fn call(&self, tool: &str, input: Value, work: impl FnOnce() -> Result<Value, String>) {
+        let call = self.begin_call(tool, input);
+        let id = call["tool_use_id"].clone();
         let result = work();
         if result.is_ok() || tool == "Bash" {
             self.fire(
@@ -190,7 +226,8 @@ impl<'p> Agent<'p> {
             turn: self.turn.clone(),
             sent_back: Cell::new(false),
             cwd: self.cwd.clone(),
-            ..*self
+            hooks: self.hooks.clone(),
+            project: self.project,
         };
         agent.row("user", json!("Do a part"), json!({}));
         agent
@@ -203,22 +240,44 @@ impl<'p> Agent<'p> {
     }
 
     pub fn stop_payload(&self) -> String {
-        let fields = json!({"stop_hook_active": self.sent_back.get()});
-        let own = json!({"stop_hook_active": self.sent_back.get(), "agent_type": "worker", "agent_transcript_path": self.transcript});
-        if self.subagent.is_some() {
-            self.payload("SubagentStop", own)
-        } else {
-            self.payload("Stop", fields)
+        self.stop_payload_after(USUAL_ANSWER)
+    }
+
+    fn stop_payload_after(&self, answer: &str) -> String {
+        let mut fields =
+            json!({"stop_hook_active": self.sent_back.get(), "last_assistant_message": answer});
+        if self.subagent.is_none() {
+            return self.payload("Stop", fields);
         }
+        fields["agent_type"] = json!("worker");
+        fields["agent_transcript_path"] = json!(self.transcript);
+        self.payload("SubagentStop", fields)
     }
 
     pub fn stop(&self) -> Run {
-        self.row(
-            "assistant",
-            json!([{"type": "text", "text": "Done."}]),
-            json!({}),
-        );
-        let done = self.project.hook(&self.stop_payload());
+        self.stop_saying(USUAL_ANSWER)
+    }
+
+    /// Stops, and asserts that nothing is said although the log shows a review of these files.
+    #[track_caller]
+    pub fn stop_in_silence(&self, reviewed: &[&str]) {
+        let earlier_stops = self.project.logged_stops().len();
+        assert_eq!(self.stop().blocked(), NOTHING);
+        let stops = self.project.logged_stops();
+        assert_eq!(stops.len(), earlier_stops + 1, "the stop is not logged");
+        let stop = &stops[earlier_stops];
+        let files = stop["files"].as_array().unwrap();
+        for file in reviewed {
+            assert!(files.contains(&json!(file)), "{file} is not in {stop}");
+        }
+    }
+
+    /// Tries to stop with this last message. After a block, what follows is the rework.
+    pub fn stop_saying(&self, answer: &str) -> Run {
+        self.say(answer);
+        let done = self
+            .hooks
+            .send(self.project, &self.stop_payload_after(answer));
         if done.out.contains("\"decision\":\"block\"") {
             self.row(
                 "user",

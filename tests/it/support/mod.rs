@@ -1,10 +1,14 @@
 //! A temporary project, and an agent that works in it the way a client records it.
 
 mod agent;
+mod hooks;
 mod project;
 mod run;
 
+use std::path::{Path, PathBuf};
+
 pub use agent::Agent;
+pub use hooks::installed_hooks;
 pub use project::Project;
 pub use run::{Run, run};
 
@@ -17,6 +21,21 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
+}
+
+/// The paths in a folder. A folder that does not exist has none.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let Ok(listing) = std::fs::read_dir(folder) else {
+        return Vec::new();
+    };
+    listing.flatten().map(|entry| entry.path()).collect()
 }
 
 /// Seeded random text, so that no secret is ever written in a test.

@@ -1,12 +1,18 @@
 //! A project folder in a throwaway home.
 
+use std::collections::BTreeMap;
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Agent, BINARY, Run, SOURCE, run};
+use serde_json::Value;
+
+use super::hooks::Hooks;
+use super::{Agent, BINARY, Run, SOURCE, entries, installed_hooks, run};
+
+const USUAL_PROMPT: &str = "Carry on";
 
 const GIT_CONFIG: &str = "\
 [user]
@@ -24,6 +30,8 @@ pub struct Project {
     _folder: tempfile::TempDir,
     pub home: PathBuf,
     pub root: PathBuf,
+    /// Variables that every process gets, in addition to the usual ones or in their place.
+    variables: BTreeMap<String, OsString>,
 }
 
 impl Project {
@@ -38,6 +46,7 @@ impl Project {
             _folder: folder,
             home,
             root,
+            variables: BTreeMap::new(),
         }
     }
 
@@ -52,7 +61,15 @@ impl Project {
     }
 
     pub fn new() -> Self {
+        Self::committed(&[])
+    }
+
+    /// The same as `new`, with more files in its first commit.
+    pub fn committed(files: &[(&str, &str)]) -> Self {
         let project = Self::unversioned();
+        for (path, text) in files {
+            project.write(path, text);
+        }
         project.sh("git init -q && git add -A && git commit -qm start");
         project
     }
@@ -100,6 +117,14 @@ impl Project {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
+    pub fn exists(&self, path: &str) -> bool {
+        self.root.join(path).exists()
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: impl Into<OsString>) {
+        self.variables.insert(name.to_owned(), value.into());
+    }
+
     /// Commits a config, and trusts its commands.
     pub fn configure(&self, text: &str) {
         self.write(".stopgate.yml", text);
@@ -132,16 +157,23 @@ impl Project {
                 command.env(name, value);
             }
         }
+        command.envs(&self.variables);
         command
     }
 
     /// Puts a shell script first on the PATH.
     #[cfg(unix)]
     pub fn provide(&self, program: &str, script: &str) {
+        let file = self.home.join("bin").join(program);
+        self.write_executable(file, &format!("#!/bin/sh\n{script}\n"));
+    }
+
+    #[cfg(unix)]
+    pub fn write_executable(&self, path: impl AsRef<Path>, text: &str) {
         use std::os::unix::fs::PermissionsExt;
 
-        let file = self.home.join("bin").join(program);
-        self.write(&file, format!("#!/bin/sh\n{script}\n"));
+        let file = self.root.join(path);
+        self.write(&file, text);
         fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
     }
 
@@ -174,12 +206,47 @@ impl Project {
         self.agent_named("session", true)
     }
 
+    /// The same with a first prompt of the test's choice.
+    pub fn agent_asked(&self, prompt: &str) -> Agent<'_> {
+        Agent::start(self, "session", Hooks::All, prompt)
+    }
+
+    /// The same with the hooks of a settings file, which run as the client would run them.
+    pub fn agent_with_settings(&self, path: &str) -> Agent<'_> {
+        let hooks = Hooks::Installed(installed_hooks(self, path));
+        Agent::start(self, "session", hooks, USUAL_PROMPT)
+    }
+
     /// The same with only the Stop hook.
     pub fn agent_without_snapshots(&self) -> Agent<'_> {
         self.agent_named("session", false)
     }
 
     pub fn agent_named(&self, session: &str, snapshots: bool) -> Agent<'_> {
-        Agent::start(self, session, snapshots)
+        let hooks = if snapshots {
+            Hooks::All
+        } else {
+            Hooks::OnlyStop
+        };
+        Agent::start(self, session, hooks, USUAL_PROMPT)
+    }
+
+    /// The log's entry for each stop so far, oldest first.
+    pub fn logged_stops(&self) -> Vec<Value> {
+        let mut files = entries(&self.state().join("v1/log"));
+        files.sort();
+        let mut stops = Vec::new();
+        for file in files {
+            let text = fs::read_to_string(file).unwrap();
+            for stop in serde_json::Deserializer::from_str(&text).into_iter() {
+                stops.push(stop.unwrap());
+            }
+        }
+        stops
+    }
+
+    #[track_caller]
+    pub fn last_logged(&self) -> Value {
+        self.logged_stops().pop().expect("a stop is in the log")
     }
 }

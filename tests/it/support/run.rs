@@ -17,6 +17,11 @@ impl Run {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON: {self:?}"))
     }
 
+    /// Both stdout and stderr.
+    pub fn printed(&self) -> String {
+        format!("{}{}", self.out, self.err)
+    }
+
     pub fn findings(&self) -> Vec<String> {
         let mut findings = Vec::new();
         for finding in self.json()["findings"].as_array().unwrap() {
@@ -48,6 +53,25 @@ impl Run {
             .captures_iter(&self.reason())
             .map(|entry| entry[1].to_owned())
             .collect()
+    }
+
+    /// Whether a hook sent the agent back. The hook has to have exited with 0 either way.
+    #[track_caller]
+    pub fn is_block(&self) -> bool {
+        assert_eq!(self.code, 0, "{self:?}");
+        self.out != "ALLOW\n" && self.json()["decision"] == "block"
+    }
+
+    /// The files that a hook's block names, sorted, each once.
+    #[track_caller]
+    pub fn blocked_files(&self) -> Vec<String> {
+        let mut files = Vec::new();
+        for place in self.blocked() {
+            files.push(place.rsplit_once(':').unwrap().0.to_owned());
+        }
+        files.sort();
+        files.dedup();
+        files
     }
 
     #[track_caller]

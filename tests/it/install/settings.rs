@@ -1,10 +1,9 @@
-//! Installing and removing the hooks.
+//! Installing into a client's settings, and removing the hooks from them.
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Project, assert_has, run};
-
-const LOCAL: &str = ".claude/settings.local.json";
+use super::LOCAL;
+use crate::support::{BINARY, Project, assert_has, installed_hooks, run};
 
 fn settings(project: &Project, path: &str) -> Value {
     serde_json::from_str(project.read(path).trim_start_matches('\u{feff}')).unwrap()
@@ -113,85 +112,49 @@ fn a_binary_off_the_path_is_named_in_full() {
 }
 
 #[test]
-fn an_earlier_git_hook_still_runs_under_its_own_name() {
-    let project = Project::new();
-    let theirs = "#!/usr/bin/env sh\nbasename \"$0\" > ../ran\ntest ! -e ../refuse\n";
-    project.write("my hooks/pre-commit", theirs);
-    project.sh("chmod +x 'my hooks/pre-commit'; git config core.hooksPath 'my hooks'; stopgate install --git; stopgate install --git");
-    project.sh("git commit -q --allow-empty -m clean; touch ../refuse");
-    assert_eq!(project.read("../ran"), "pre-commit\n");
-    assert_eq!(
-        project
-            .try_sh("git commit -q --allow-empty -m refused")
-            .code,
-        1
-    );
-    assert_has(
-        &project
-            .try_sh("rm ../refuse; echo 'breakpoint()' >> tax.py; git commit -qam fault")
-            .err,
-        &["BLOCK"],
-    );
-    assert_eq!(
-        project.sh("stopgate uninstall --git > /dev/null; ls 'my hooks'"),
-        "pre-commit\n"
-    );
-    assert_eq!(project.read("my hooks/pre-commit"), theirs);
+fn a_users_command_that_also_calls_stopgate_stays() {
+    for (event, command) in [
+        ("PreToolUse", "./guard.sh && stopgate hook"),
+        ("Stop", "./notify.sh; stopgate hook"),
+    ] {
+        let theirs =
+            json!({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}});
+        let project = Project::new();
+        project.write(LOCAL, format!("{theirs:#}"));
+        project.sh("stopgate install");
+        let hooks = installed_hooks(&project, LOCAL);
+        let is_kept = hooks
+            .iter()
+            .any(|hook| hook.event == event && hook.command == command);
+        assert!(is_kept, "{command} is not in {hooks:?}");
+        project.sh("stopgate uninstall");
+        assert_eq!(settings(&project, LOCAL), theirs, "{command}");
+    }
 }
 
 #[test]
-fn a_linked_worktree_shares_the_git_hook() {
-    let project = Project::new();
-    let done = project.try_sh("git worktree add -q ../linked; cd ../linked; stopgate install --git; echo 'breakpoint()' >> tax.py; git commit -qam fault");
-    assert_has(&done.err, &["BLOCK: tax.py:6"]);
-    assert!(project.root.join(".git/hooks/pre-commit").exists());
+fn a_settings_file_of_the_users_is_neither_hidden_from_git_nor_deleted() {
+    for text in ["{\n  // \"mcpServers\": {}\n}\n", "{\"mcpServers\": {}}\n"] {
+        println!("case: {text:?}");
+        let project = Project::new();
+        project.write(".gemini/settings.json", text);
+        project.sh("stopgate install --agent gemini");
+        assert_has(&project.sh("git status --short"), &[".gemini"]);
+        project.sh("stopgate uninstall --agent gemini");
+        assert_has(&project.read(".gemini/settings.json"), &["mcpServers"]);
+    }
 }
 
 #[test]
-fn an_earlier_hook_that_is_a_link_keeps_its_name_and_its_neighbours() {
+fn a_plain_install_leaves_the_teams_uncommitted_hooks_as_they_are() {
     let project = Project::new();
-    project.write(
-        "tools/hook",
-        "#!/bin/sh\ncat \"$(dirname \"$0\")/$(basename \"$0\").txt\" >> ../ran\n",
-    );
-    project.write(".git/hooks/pre-commit.txt", "ran\n");
-    project.sh("chmod +x tools/hook; ln -s ../../tools/hook .git/hooks/pre-commit");
-    let listing = || project.sh("ls -d .git/hooks* .git/hooks/*; readlink .git/hooks/pre-commit");
-    let before = listing();
-    project
-        .sh("stopgate install --git; stopgate install --git; git commit -q --allow-empty -m work");
-    assert_eq!(project.read("../ran"), "ran\n");
-    project.sh("stopgate uninstall --git");
-    assert_eq!(listing(), before);
+    project.sh("stopgate install --project --agent qwen");
+    assert_has(&project.sh("stopgate install --agent qwen"), &["already"]);
+    assert_has(&project.sh("git status --short"), &[".qwen"]);
 }
 
 #[test]
-fn a_merge_commit_answers_only_for_lines_of_its_own() {
-    let project = Project::new();
-    project.sh("git switch -qc topic; echo 'breakpoint()' >> tax.py; git commit -qam topic; git switch -q main");
-    project.sh("echo 'def total(): pass' > more.py; git add -A; git commit -qm more; stopgate install --git");
-    let merge = project.try_sh("git merge -q --no-edit topic");
-    assert_eq!(merge.code, 0, "{merge:?}");
-    assert_has(&merge.err, &["reviewed the staged changes"]);
-}
-
-#[test]
-fn a_hooks_folder_that_other_repositories_use_is_pointed_out() {
-    let project = Project::new();
-    let said =
-        project.sh("git config --global core.hooksPath \"$HOME/hooks\"; stopgate install --git");
-    assert_has(&said, &["every repository"]);
-}
-
-#[test]
-fn a_hook_manager_gets_its_range_reviewed_and_hears_when_nothing_was() {
-    let project = Project::new();
-    project.sh("echo 'breakpoint()' >> tax.py; git commit -qam fault");
-    let run =
-        |variables| project.try_sh(&format!("PRE_COMMIT=1 {variables} stopgate check --staged"));
-    assert_has(&run("").err, &["nothing was reviewed"]);
-    assert_eq!(
-        run("PRE_COMMIT_FROM_REF=HEAD~ PRE_COMMIT_TO_REF=HEAD").code,
-        1
-    );
+fn a_trailing_comma_is_refused_as_the_client_would() {
+    let project = Project::committed(&[(".qwen/settings.json", "{\"ui\": {},}\n")]);
+    assert_eq!(project.stopgate("install --agent qwen").code, 2);
 }
