@@ -1,4 +1,4 @@
-//! The reviewer, played by a shell script.
+//! A reviewer that is a command of the user's, played by a shell script.
 
 use serde_json::json;
 
