@@ -244,3 +244,21 @@ fn a_crash_exits_with_0_and_says_so() {
     let script = "mkfifo in; stopgate hook < in & exec 3> in; head -c 300000 /dev/zero >&3; kill -ABRT $!; wait $!";
     assert_has(&project.try_sh(script).told(), &["crashed"]);
 }
+
+#[test]
+fn a_turn_that_another_hook_woke_or_continued_can_be_blocked() {
+    for starts_a_turn in [false, true] {
+        println!("case: the other hook starts a turn: {starts_a_turn}");
+        let project = Project::new();
+        let agent = project.agent();
+        agent.stop_in_silence(&[]);
+        if starts_a_turn {
+            agent.prompt(
+                "<task-notification>\n<summary>Stop hook feedback</summary>\n</task-notification>",
+            );
+        }
+        agent.sent_back.set(true);
+        agent.write("new.py", "breakpoint()\n");
+        assert_eq!(agent.stop().blocked(), ["new.py:1 [debugger]"]);
+    }
+}

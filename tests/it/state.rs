@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{BINARY, Project, assert_has, run};
+use crate::support::{BINARY, Project, assert_has, assert_lacks, run};
 
 const EVERY_FILE: &str = "find \"$STOPGATE_STATE_DIR\" -type f";
 
@@ -173,4 +173,27 @@ fn old_state_is_pruned_and_uninstall_can_remove_the_rest() {
     );
     assert_has(&project.sh("stopgate trust"), &["(trusted)"]);
     project.sh("stopgate uninstall --purge; test ! -e \"$STOPGATE_STATE_DIR\"");
+}
+
+#[test]
+fn a_purge_deletes_stopgates_state_and_no_file_of_the_users() {
+    let project = Project::new();
+    let agent = project.agent_asked("Raise the rate");
+    agent.edit("tax.py", "20", "21");
+    agent.stop();
+    assert_has(&project.sh("stopgate log"), &["Raise the rate"]);
+    project.sh("stopgate uninstall --purge");
+    assert_lacks(&project.stopgate("log").out, &["Raise the rate"]);
+
+    let theirs = [
+        "../notes/v1/api.md",
+        "../notes/v1/results/20260101-report.csv",
+    ];
+    for file in theirs {
+        project.write(file, "The user's own\n");
+    }
+    project.try_sh("STOPGATE_STATE_DIR=$HOME/notes stopgate uninstall --purge");
+    for file in theirs {
+        assert!(project.exists(file), "{file}");
+    }
 }
