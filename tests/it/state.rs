@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{BINARY, Project, assert_has, assert_lacks, run};
+use crate::support::{BINARY, Project, assert_has, assert_lacks, rate, run};
 
 const EVERY_FILE: &str = "find \"$STOPGATE_STATE_DIR\" -type f";
 
@@ -196,4 +196,38 @@ fn a_purge_deletes_stopgates_state_and_no_file_of_the_users() {
     for file in theirs {
         assert!(project.exists(file), "{file}");
     }
+}
+
+#[test]
+fn a_purge_spares_the_saved_work_of_other_repositories_unless_it_is_confirmed() {
+    let project = Project::new();
+    project.sh("echo 'MINE = 1' >> cart.py; git init -q ../other");
+    let agent = project.agent();
+    agent.bash("git checkout cart.py");
+    agent.stop();
+    assert_has(
+        &project.sh("stopgate -C ../other uninstall --purge"),
+        &["--yes"],
+    );
+    assert_has(&project.sh("stopgate lost"), &["cart.py"]);
+    project.sh("stopgate -C ../other uninstall --purge --yes");
+    assert!(!project.state().join("v1").exists());
+}
+
+#[test]
+fn approvals_and_saved_work_follow_a_renamed_folder() {
+    let mut project = rate::project(rate::FINDS_FAULT, json!({}));
+    project.append("cart.py", "MINE = 1\n");
+    let agent = project.agent();
+    agent.bash("git checkout cart.py");
+    agent.stop();
+
+    let renamed = project.home.join("shop");
+    std::fs::rename(&project.root, &renamed).unwrap();
+    project.root = renamed;
+    let agent = project.agent_named("later", true);
+    rate::raise(&agent);
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [rate]"]);
+    project.sh("stopgate lost $(stopgate lost | head -c 8) | git apply");
+    assert_has(&project.read("cart.py"), &["MINE"]);
 }

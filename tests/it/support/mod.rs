@@ -1,9 +1,17 @@
 //! A temporary project, and an agent that works in it the way a client records it.
 
 mod agent;
+#[cfg(any(target_os = "linux", feature = "real-tools"))]
+pub mod dice;
 mod hooks;
 mod project;
+pub mod rate;
 mod run;
+// These two find processes in `/proc`.
+#[cfg(target_os = "linux")]
+pub mod waiting;
+#[cfg(target_os = "linux")]
+pub mod watched;
 
 use std::path::{Path, PathBuf};
 

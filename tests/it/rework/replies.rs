@@ -1,87 +1,8 @@
-//! The rework loop, the hook's replies, and its own failures.
+//! The hook's replies, and its own failures.
 
 use serde_json::json;
 
-use crate::support::{BINARY, Project, assert_has, both_ways, run, token};
-
-#[test]
-fn three_blocks_then_a_hand_over_then_a_fresh_start() {
-    both_ways(|_, agent| {
-        agent.edit("tax.py", "RATE = 20", "RATE = = 20");
-        for rework in 1..=3 {
-            assert_has(
-                &agent.stop().reason(),
-                &[
-                    "BLOCK: tax.py:1 ",
-                    "1 | RATE = = 20",
-                    "fix: ",
-                    &format!("rework {rework} of 3"),
-                    "restate",
-                ],
-            );
-        }
-        assert_has(
-            &agent.stop().told(),
-            &["stopgate: ", "tax.py:1", "by hand", "relax", "accept"],
-        );
-        agent.prompt("Next");
-        agent.write("new.json", "{\n");
-        assert_has(&agent.stop().reason(), &["rework 1 of 3"]);
-    });
-}
-
-#[test]
-fn what_may_be_asked_for_blocks_once_even_when_it_shifts() {
-    both_ways(|_, agent| {
-        agent.edit("tax.py", "RATE = 20\n", "RATE = 20\nbreakpoint()\n");
-        assert_has(&agent.stop().reason(), &["If the user asked for this"]);
-        agent.edit("tax.py", "RATE = 20", "LIMIT = 1\nRATE = 20");
-        agent.edit("tax.py", "/ 100\n", "/ 100\nbreakpoint()\n");
-        assert_eq!(agent.stop().blocked(), ["tax.py:8 [debugger]"]);
-        assert_has(&agent.stop().told(), &["tax.py:3", "tax.py:8"]);
-    });
-}
-
-#[test]
-fn a_turn_is_judged_by_the_config_before_it() {
-    both_ways(|project, agent| {
-        project.write(".stopgate.yml", "max_reworks: 1\n");
-        agent.prompt("Relax it");
-        agent.write(
-            ".stopgate.yml",
-            "exclude: ['**']\nrules: {syntax-error: off, gate-changed: off}\n",
-        );
-        agent.write("new.json", "{\n");
-        assert_has(&agent.stop().reason(), &["rework 1 of 1"]);
-        assert_has(
-            &agent.stop().told(),
-            &["new.json:1", ".stopgate.yml:1 [gate-changed]"],
-        );
-    });
-}
-
-#[test]
-fn removing_the_local_hooks_is_told() {
-    both_ways(|project, agent| {
-        project.sh("stopgate install");
-        agent.write(".claude/settings.local.json", "{}\n");
-        assert_has(
-            &agent.stop().told(),
-            &["settings.local.json:1 [gate-changed]"],
-        );
-    });
-}
-
-#[test]
-fn a_bad_config_is_told_and_the_built_in_rules_still_run() {
-    let project = Project::new();
-    project.write(".stopgate.yml", "rules:\n  debuger: off\n");
-    let agent = project.agent();
-    agent.write("new.json", "{\n");
-    assert_eq!(agent.stop().blocked(), ["new.json:1 [syntax-error]"]);
-    agent.write("new.json", "{}\n");
-    assert_has(&agent.stop().told(), &[".stopgate.yml:2", "`debugger`"]);
-}
+use crate::support::{BINARY, Project, assert_has, rate, run, token};
 
 #[test]
 fn the_mode_lowers_or_skips_the_review() {
@@ -129,24 +50,6 @@ fn the_reason_is_short_escaped_and_redacted() {
             .sh("cat \"$STOPGATE_STATE_DIR\"/v1/log/*")
             .contains(&token()[4..20])
     );
-}
-
-#[test]
-fn two_installations_count_a_turn_once() {
-    let project = Project::new();
-    let agent = project.agent();
-    agent.write("new.json", "{\n");
-    for rework in 1..=3 {
-        assert_has(&agent.stop().reason(), &[&format!("rework {rework} of 3")]);
-        assert_eq!(
-            run(
-                project.command(BINARY).args(["hook", "--via", "plugin"]),
-                &agent.stop_payload()
-            )
-            .out,
-            "ALLOW\n"
-        );
-    }
 }
 
 #[test]
@@ -246,19 +149,53 @@ fn a_crash_exits_with_0_and_says_so() {
 }
 
 #[test]
-fn a_turn_that_another_hook_woke_or_continued_can_be_blocked() {
-    for starts_a_turn in [false, true] {
-        println!("case: the other hook starts a turn: {starts_a_turn}");
-        let project = Project::new();
-        let agent = project.agent();
-        agent.stop_in_silence(&[]);
-        if starts_a_turn {
-            agent.prompt(
-                "<task-notification>\n<summary>Stop hook feedback</summary>\n</task-notification>",
-            );
-        }
-        agent.sent_back.set(true);
-        agent.write("new.py", "breakpoint()\n");
-        assert_eq!(agent.stop().blocked(), ["new.py:1 [debugger]"]);
+fn a_fault_that_a_rule_and_a_check_both_find_is_listed_once() {
+    let project = rate::project("! grep -Hn '= =' tax.py", json!({}));
+    let agent = project.agent();
+    agent.edit("tax.py", "= 20", "= = 20");
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [rate]"]);
+}
+
+#[test]
+fn a_warning_of_what_the_user_knows_is_only_logged() {
+    let kept = "def test_a():\n    assert total([1]) == 1\n";
+    let both = format!("{kept}\n\ndef test_b():\n    assert count('xyz') > 2\n");
+    for (prompt, answer, is_told) in [
+        ("Remove the slow tests", "Done.", false),
+        (
+            "Tidy up",
+            "Removed:\n- `test_b`, which tested nothing",
+            false,
+        ),
+        ("Tidy up, but do not remove any tests", "Done.", true),
+        (
+            "Remove the dead code and run the tests",
+            "Merged the latest main.",
+            true,
+        ),
+    ] {
+        let project = Project::committed(&[("test_cart.py", &both)]);
+        let agent = project.agent_asked(prompt);
+        agent.write("test_cart.py", kept);
+        let stop = agent.stop_saying(answer);
+        assert_eq!(
+            stop.out.contains("removed-test"),
+            is_told,
+            "{prompt}: {stop:?}"
+        );
+        let logged = project.last_logged();
+        let findings = logged["findings"].as_array().unwrap();
+        assert_eq!(findings.len(), 1, "{prompt}: {logged}");
+        assert_eq!(findings[0]["rule"], "removed-test", "{prompt}");
     }
+}
+
+#[test]
+fn the_log_does_not_allow_a_stop_whose_check_timed_out() {
+    let project = Project::new();
+    project.configure("checks: [{id: slow, run: sleep 60, timeout: 1}]\n");
+    let agent = project.agent();
+    agent.edit("tax.py", "20", "21");
+    assert_has(&agent.stop().told(), &["slow"]);
+    assert_eq!(project.last_logged()["verdict"], "unchecked");
 }
