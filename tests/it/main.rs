@@ -8,6 +8,8 @@ mod support;
 
 // These script their cases in `sh`.
 #[cfg(unix)]
+mod accepting;
+#[cfg(unix)]
 mod checks;
 #[cfg(unix)]
 mod commands;

@@ -71,6 +71,15 @@ fn removing_the_local_hooks_is_told() {
 }
 
 #[test]
+fn a_command_that_deletes_the_ignored_file_of_the_hooks_is_told() {
+    let project = Project::new();
+    project.sh("stopgate install");
+    let agent = project.agent();
+    agent.bash("rm .claude/settings.local.json");
+    assert_has(&agent.stop().told(), &["hooks were removed"]);
+}
+
+#[test]
 fn a_bad_config_is_told_and_the_built_in_rules_still_run() {
     let project = Project::new();
     project.write(".stopgate.yml", "rules:\n  debuger: off\n");

@@ -200,19 +200,27 @@ impl<'p> Agent<'p> {
 
     pub fn bash(&self, command: &str) {
         self.call("Bash", json!({"command": command}), || {
-            let done = run(
-                self.project
-                    .command("sh")
-                    .args(["-c", command])
-                    .current_dir(&*self.cwd.borrow()),
-                "",
-            );
-            if done.code == 0 {
-                Ok(json!({}))
-            } else {
-                Err(format!("Exit code {}", done.code))
-            }
+            self.run_script(command)
         });
+    }
+
+    /// A Bash call after which the client's shell stays in this folder of the project.
+    pub fn bash_ending_in(&self, folder: &str, command: &str) {
+        self.call("Bash", json!({"command": command}), || {
+            let result = self.run_script(command);
+            self.cwd.replace(self.project.root.join(folder));
+            result
+        });
+    }
+
+    /// Does the work of a Bash call, and returns its record or the text of its error.
+    pub fn run_script(&self, script: &str) -> Result<Value, String> {
+        let mut shell = self.project.command("sh");
+        shell.args(["-c", script]).current_dir(&*self.cwd.borrow());
+        match run(&mut shell, "").code {
+            0 => Ok(json!({})),
+            code => Err(format!("Exit code {code}")),
+        }
     }
 
     pub fn subagent(&self, id: &str) -> Self {

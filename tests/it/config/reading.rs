@@ -1,6 +1,7 @@
 //! Reading `.stopgate.yml`.
 
-use crate::support::{Project, assert_has};
+use super::{NO_PRINT, PRINT};
+use crate::support::{NOTHING, Project, assert_has, assert_lacks};
 
 #[test]
 fn a_mistake_gets_its_line_and_a_suggestion() {
@@ -98,4 +99,25 @@ fn init_switches_on_the_tools_in_use_and_overwrites_nothing() {
         (project.stopgate("init").code, project.read(".stopgate.yml")),
         (2, uncommented)
     );
+}
+
+#[test]
+fn doctor_notes_a_glob_that_matches_nothing() {
+    let project = Project::committed(&[(".stopgate.yml", "exclude: [web, 'wbe/**']\n")]);
+    let report = project.stopgate("doctor").out;
+    assert_has(&report, &["`wbe/**`"]);
+    assert_lacks(&report, &["`web`"]);
+}
+
+#[test]
+fn another_config_can_be_tried_with_check_and_replay() {
+    let project = Project::new();
+    project.sh(PRINT);
+    project.write("../trial.yml", NO_PRINT);
+    assert_eq!(project.check("--worktree").findings(), NOTHING);
+    let trial = project.check("--worktree --config ../trial.yml");
+    assert_eq!(trial.findings(), ["tax.py:6 no-print block"]);
+    project.sh("git commit -qam print");
+    let replay = project.sh("stopgate replay --commits 1 --config ../trial.yml");
+    assert_has(&replay, &["tax.py:6"]);
 }
