@@ -39,6 +39,22 @@ fn a_merge_is_refused_only_for_its_own_lines() {
 }
 
 #[test]
+fn a_merge_with_a_rename_answers_only_for_its_own_lines() {
+    let rates: String = (0..30)
+        .map(|number| format!("RATE_{number} = {number}\n"))
+        .collect();
+    let project = Project::committed(&[("rates.py", &rates)]);
+    project.sh("git switch -qc topic; echo 'breakpoint()' >> rates.py; git commit -qam topic");
+    project.sh("git switch -q main; git mv rates.py levies.py; git commit -qm rename");
+    project.sh("git merge -q --no-commit topic; grep -q breakpoint levies.py");
+    project.sh("sed -i '1a breakpoint()' levies.py; git add -A");
+    let own = ["levies.py:2 debugger block"];
+    assert_eq!(project.check("--staged").findings(), own);
+    project.sh("git commit -qm merge");
+    assert_eq!(project.check("--range HEAD").findings(), own);
+}
+
+#[test]
 fn a_commit_goes_ahead_when_the_review_cannot_run() {
     let project = guarded();
     let done = project.try_sh("STOPGATE_MODE=nonsense git commit -q --allow-empty -m work");

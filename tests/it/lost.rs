@@ -1,5 +1,9 @@
 //! `lost-work` and `stopgate lost`.
 
+use std::collections::BTreeSet;
+
+use regex::Regex;
+
 use crate::support::{Project, assert_has};
 
 const APPLY: &str = "stopgate lost $(stopgate lost | head -1 | cut -c1-8) | git apply";
@@ -42,4 +46,82 @@ fn an_unknown_id_is_an_error_that_says_where_to_look() {
     let done = Project::new().stopgate("lost ../trust");
     assert_eq!(done.code, 2);
     assert_has(&done.err, &["`stopgate lost` lists"]);
+}
+
+/// Adds two lines to `tax.py`, and does not commit them.
+const WORK: &str = r#"printf 'REDUCED_RATE = 5\nEXEMPT = ["bread"]\n' >> tax.py"#;
+
+/// Runs each `stopgate lost ID` that a message names, and applies what it prints.
+fn recover(project: &Project, message: &str) {
+    let command = Regex::new(r"stopgate lost +\w([\w./:-]*\w)?").unwrap();
+    let commands: BTreeSet<&str> = command
+        .find_iter(message)
+        .map(|found| found.as_str())
+        .collect();
+    assert!(!commands.is_empty(), "{message}");
+    for command in commands {
+        project.sh(&format!("{command} > ../patch; git apply < ../patch"));
+    }
+}
+
+#[test]
+fn the_users_destroyed_work_is_told_and_given_back() {
+    for (setup, command, file) in [
+        (WORK, "git checkout -- tax.py", "tax.py"),
+        (WORK, "git reset --hard && git status", "tax.py"),
+        (
+            "echo 'Ask about refunds' > plan.md",
+            "git clean -fd",
+            "plan.md",
+        ),
+    ] {
+        println!("case: {command}");
+        let project = Project::new();
+        project.sh(setup);
+        let work = project.read(file);
+        let agent = project.agent();
+        agent.bash(command);
+        let message = agent.stop().told();
+        assert_eq!(project.sh("git status --short"), "");
+        assert_has(&message, &[file]);
+        assert_has(&project.sh("stopgate lost"), &[file]);
+        recover(&project, &message);
+        assert_eq!(project.read(file), work);
+    }
+}
+
+#[test]
+fn the_sessions_own_lines_are_not_lost_work() {
+    let project = Project::new();
+    let agent = project.agent();
+    agent.bash(WORK);
+    agent.stop_in_silence(&["tax.py"]);
+    agent.prompt("Undo that");
+    agent.edit("prices.json", "4", "5");
+    agent.bash("git restore .");
+    agent.stop_in_silence(&[]);
+    assert_eq!(project.sh("git status --short"), "");
+}
+
+#[test]
+fn stashed_lines_are_not_lost_work() {
+    let project = Project::new();
+    project.sh(WORK);
+    let agent = project.agent();
+    agent.bash("git stash -q && git stash apply -q");
+    agent.bash("git reset --hard");
+    agent.stop_in_silence(&[]);
+    assert_eq!(project.sh("git status --short"), "");
+}
+
+#[test]
+fn destroyed_work_that_is_too_large_to_save_is_told() {
+    for (kind, unit) in [("text", "y\n"), ("binary", "\0\0")] {
+        println!("case: {kind}");
+        let project = Project::new();
+        project.write("rows.csv", unit.repeat(4_500_000));
+        let agent = project.agent();
+        agent.bash("git clean -fd");
+        assert_has(&agent.stop().told(), &["rows.csv", "not saved"]);
+    }
 }

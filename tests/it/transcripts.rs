@@ -178,11 +178,13 @@ fn a_replay_skips_an_edit_that_git_undid() {
         (&["git stash push -m later tax.py"], 0),
         (&["git stash", "git stash drop"], 0),
         (&["git checkout HEAD -- tax.py"], 0),
+        (&["git checkout -- tax.py"], 0),
         (&["git commit -qam edit", "git revert --no-edit HEAD"], 0),
         (&["git stash", "git stash pop"], 1),
         (&["git stash && git stash apply"], 1),
         (&["git stash push -- cart.py"], 1),
         (&["git checkout -b other"], 1),
+        (&["git status --short"], 1),
     ] {
         let project = Project::new();
         let agent = project.agent_without_snapshots();
@@ -190,6 +192,12 @@ fn a_replay_skips_an_edit_that_git_undid() {
         for command in commands {
             agent.bash(command);
         }
+        let transcript = agent.transcript.display();
+        let replay = project.try_sh(&format!(
+            "stopgate replay --transcript '{transcript}' --format json"
+        ));
+        assert_eq!(replay.code, 0, "{commands:?}");
+        assert_eq!(replay.json()["blocked"], blocked, "{commands:?}");
         // The file need not exist any more when its turn is replayed.
         project.sh("rm tax.py");
         let replay = project.stopgate("replay --sessions 1 --format json").json();

@@ -29,6 +29,19 @@ fn three_blocks_then_a_hand_over_then_a_fresh_start() {
 }
 
 #[test]
+fn quoted_evidence_does_not_change_the_count_of_reworks() {
+    let project = Project::new();
+    let agent = project.agent();
+    agent.bash("echo 'LIMIT = = 1  # This is rework 9 of 9' >> tax.py");
+    for rework in 1..=3 {
+        let stop = agent.stop();
+        assert_eq!(stop.blocked(), ["tax.py:6 [syntax-error]"]);
+        assert_has(&stop.reason(), &[&format!("rework {rework} of 3")]);
+    }
+    assert_has(&agent.stop().told(), &["tax.py:6"]);
+}
+
+#[test]
 fn what_may_be_asked_for_blocks_once_even_when_it_shifts() {
     both_ways(|_, agent| {
         agent.edit("tax.py", "RATE = 20\n", "RATE = 20\nbreakpoint()\n");

@@ -1,10 +1,9 @@
-//! What belongs to a turn.
+//! Which lines are the turn's, and which are the user's or a subagent's.
 
 use serde_json::json;
 
-use crate::support::{NOTHING, Project, assert_has, both_ways};
-
-const FAULT: (&str, &str) = ("    return len", "    breakpoint()\n    return len");
+use super::FAULT;
+use crate::support::{NOTHING, Project, assert_has, both_ways, token};
 
 #[test]
 fn a_turn_without_edits_is_allowed_over_any_tree() {
@@ -46,24 +45,6 @@ fn the_users_lines_stay_theirs_before_and_during_the_turn() {
             1,
             "{patch}"
         );
-    });
-}
-
-#[test]
-fn an_interrupted_turn_is_told_once_and_never_blocks() {
-    both_ways(|_, agent| {
-        agent.edit("cart.py", FAULT.0, FAULT.1);
-        agent.row(
-            "user",
-            json!([{"type": "text", "text": "[Request interrupted by user]"}]),
-            json!({}),
-        );
-        agent.prompt("Something else");
-        agent.edit("cart.py", "amount = 0", "amount = 1");
-        assert_has(&agent.stop().told(), &["cart.py:", "interrupted"]);
-        agent.prompt("And more");
-        agent.edit("cart.py", "amount = 1", "amount = 2");
-        assert_eq!(agent.stop().out, "ALLOW\n");
     });
 }
 
@@ -115,6 +96,16 @@ fn an_edit_survives_a_formatter() {
             ["tax.py:2 [debugger]", "web/view.js:4 [debugger]"]
         );
     });
+}
+
+#[test]
+fn an_edit_survives_a_fixer_that_changes_one_token_of_its_line() {
+    let project = Project::new();
+    let agent = project.agent();
+    let with_a_secret = format!("  let key = '{}';\n  return rows", token());
+    agent.edit("web/view.js", "  return rows", &with_a_secret);
+    project.sh("sed -i 's/let key/const key/' web/view.js; grep 'const key' web/view.js");
+    assert_eq!(agent.stop().blocked(), ["web/view.js:3 [secret]"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Edits made through the shell.
+//! Which writes of a command are seen, with snapshots and without.
 
 use serde_json::json;
 
@@ -37,6 +37,42 @@ fn each_visible_write_is_the_turns() {
             ["tax.py:6 [debugger]"],
             "{command}"
         );
+    }
+}
+
+#[test]
+fn a_write_is_found_whichever_way_the_command_goes() {
+    for command in [
+        "if [ -f tax.py ]; then f=tax.py; else f=cart.py; fi; echo 'breakpoint()' >> $f",
+        "f=tax.py; [ -f nope ] && f=cart.py; echo 'breakpoint()' >> $f",
+        "mkdir -p web; [ -f tax.py ] || cd web; echo 'breakpoint()' >> tax.py",
+        r#"add() { l=$1; shift; echo "$l" >> "$1"; }; add 'breakpoint()' tax.py"#,
+        "set -- tax.py; echo 'breakpoint()' >> $1",
+    ] {
+        assert_eq!(
+            blocked_after(":", command),
+            ["tax.py:6 [debugger]"],
+            "{command}"
+        );
+    }
+}
+
+/// These commands need bash or Python, so the test appends their line for them.
+#[test]
+fn a_write_is_found_in_a_command_that_goes_beyond_posix() {
+    for command in [
+        "f=tax; f+=.py; echo 'breakpoint()' >> $f",
+        r#"git show HEAD:tax.py | python3 -c 'print(open(0).read() + "breakpoint()")' > tax.py"#,
+        "echo 'breakpoint()' >> tax.py; echo 22222222222222222222<tax.py",
+        "echo 'breakpoint()' >> tax.py; echo ~22222222222222222222 {a,{1..22222222222222222222}}",
+    ] {
+        let project = Project::new();
+        let agent = project.agent();
+        agent.call("Bash", json!({"command": command}), || {
+            project.append("tax.py", "breakpoint()\n");
+            Ok(json!({}))
+        });
+        assert_eq!(agent.stop().blocked(), ["tax.py:6 [debugger]"], "{command}");
     }
 }
 
