@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import itertools
 import json
 import os
 import shutil
@@ -12,7 +13,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from driver import BIN, Project, Reply, blocks, is_silent, tells
-from test_journal import Gemini
 
 FINDS_FAULT = "! grep -Hn 'RATE = 2[1-9]' tax.py"
 HELD = f"echo >> ~/runs; until test -e ~/go; do sleep 0.05; done; {FINDS_FAULT}"
@@ -65,6 +65,26 @@ def runs(p):
 def last_logged(p):
     (log,) = sorted(glob.glob(f"{p.state}/v1/log/*"))[-1:]
     return json.loads(p.read(log).splitlines()[-1])
+
+
+class Gemini:
+    def __init__(self, files=None):
+        self.project, self.clock = Project(files), itertools.count()
+
+    def fire(self, event, **fields):
+        common = {"session_id": "s", "cwd": self.project.root, "timestamp": str(next(self.clock))}
+        return self.project.hook({"hook_event_name": event, **common, **fields})
+
+    def bash(self, command, is_denied=False):
+        call = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
+        self.fire("BeforeTool", **call)
+        if not is_denied:
+            self.project.sh(command)
+            self.fire("AfterTool", **call, tool_response={})
+
+    def stop(self, prompt):
+        out = self.fire("AfterAgent", prompt=prompt, stop_hook_active=False)
+        return Reply("ALLOW" if out.strip() == "{}" else out)
 
 
 class Watched:

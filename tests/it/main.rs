@@ -12,6 +12,8 @@ mod accepting;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]
+mod clients;
+#[cfg(unix)]
 mod commands;
 #[cfg(unix)]
 mod commits;

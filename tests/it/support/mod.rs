@@ -3,6 +3,7 @@
 mod agent;
 #[cfg(any(target_os = "linux", feature = "real-tools"))]
 pub mod dice;
+mod gemini;
 mod hooks;
 mod project;
 pub mod rate;
@@ -16,6 +17,7 @@ pub mod watched;
 use std::path::{Path, PathBuf};
 
 pub use agent::Agent;
+pub use gemini::Gemini;
 pub use hooks::installed_hooks;
 pub use project::Project;
 pub use run::{Run, run};

@@ -1,0 +1,3 @@
+//! Clients that have no transcript to read, so that their turns come from the hooks' own journal.
+
+mod gemini;
