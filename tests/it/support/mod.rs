@@ -1,6 +1,7 @@
 //! A temporary project, and an agent that works in it the way a client records it.
 
 mod agent;
+pub mod cursor;
 #[cfg(any(target_os = "linux", feature = "real-tools"))]
 pub mod dice;
 mod gemini;
