@@ -1,6 +1,7 @@
 //! Real linters, test runners and hook managers, set up as the manual says. `.ci/run` installs them.
 
 mod bash_hooks;
+mod differential;
 mod memory;
 
 use crate::docs::{blocks, page};
