@@ -9,6 +9,8 @@ mod support;
 // These script their cases in `sh`.
 #[cfg(unix)]
 mod accepting;
+#[cfg(target_os = "linux")]
+mod background;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]

@@ -1,4 +1,5 @@
 //! Real linters, test runners and hook managers, set up as the manual says. `.ci/run` installs them.
+//! The submodules hold the other tests that need more than git and a POSIX shell.
 
 mod bash_hooks;
 mod differential;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use super::{Project, entries};
+use super::{Project, Run, entries};
 
 /// How long a test waits before it takes a process for stuck.
 pub const PATIENCE_SECONDS: u64 = 60;
@@ -17,6 +17,14 @@ pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         sleep(Duration::from_millis(20));
     }
+}
+
+/// Repeats a hook until it prints something, and returns that run.
+#[track_caller]
+pub fn first_answer(hook: impl Fn() -> Run) -> Run {
+    let mut answer = None;
+    wait_until("the hook answers", || !answer.insert(hook()).out.is_empty());
+    answer.unwrap()
 }
 
 /// Whether a file of `/proc` that lists words, such as `environ` or `cmdline`, has this one.
