@@ -29,10 +29,7 @@ class Layout:
 def build(layout, files=None, config=None):
     """The committed project with its dependencies installed. In `files`, None leaves a file out."""
     files = {**layout.files, **(files or {}), ".stopgate.yml": config}
-    p = driver.Project(files, git=False, name=layout.name, base={})
-    # The Python that runs these tests may have linters beside it, and a project must not find
-    # those.
-    p.env["PATH"] = f"{p.home}/bin:/usr/bin:/bin"
+    p = driver.Project(files, name=layout.name)
     put_on_path(p, shutil.which("git"))
     layout.install(p)
     p.sh("git init -q && git add -A && git commit -qm start")
