@@ -27,16 +27,21 @@ pub fn project(command: &str, mut keys: Value) -> Project {
 /// Stops with a waker, and returns the stop's reply and the waker.
 pub fn stop(agent: &Agent) -> (Run, Waker) {
     let waker = Waker::start(agent);
-    (agent.stop(), waker)
+    let reply = agent.stop();
+    wait_until("the waker has read what the stop left for it", || {
+        !has_record(agent, "waker-order")
+    });
+    (reply, waker)
 }
 
-/// Deletes what stopgate has stored about its sessions.
+/// Takes away what stopgate has stored about its sessions.
 pub fn lose_state(project: &Project) {
-    // A worker may still write there, which makes a single attempt fail.
+    // A rename is one step, so a process that is still running never sees half of the state.
     let sessions = project.state().join("v1/sessions");
-    wait_until("the state is deleted", || {
-        !sessions.exists() || std::fs::remove_dir_all(&sessions).is_ok()
-    });
+    if sessions.exists() {
+        let bin = tempfile::tempdir_in(&project.home).unwrap();
+        std::fs::rename(sessions, bin.path().join("sessions")).unwrap();
+    }
 }
 
 pub struct Waker(Child);
@@ -70,7 +75,7 @@ impl Waker {
             .write_all(agent.payload("Stop", json!({})).as_bytes())
             .unwrap();
         drop(input);
-        wait_until("the waker is known", || has_waker(agent));
+        wait_until("the waker is known", || has_record(agent, "waker"));
         waker
     }
 
@@ -129,12 +134,12 @@ impl Drop for Waker {
     }
 }
 
-/// Whether the state has the file of a waker for the agent's current turn.
-fn has_waker(agent: &Agent) -> bool {
+/// Whether the state has a record of this kind for the agent's current turn.
+fn has_record(agent: &Agent, kind: &str) -> bool {
     for session in entries(&agent.project.state().join("v1/sessions")) {
         for file in entries(&session) {
             let name = file.file_name().unwrap().to_string_lossy();
-            if name.starts_with("waker.") && name.ends_with(&agent.prompt_id()) {
+            if name.starts_with(&format!("{kind}.")) && name.ends_with(&agent.prompt_id()) {
                 return true;
             }
         }
