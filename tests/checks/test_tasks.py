@@ -279,7 +279,8 @@ def test_an_earlier_step_and_the_tests_share_one_shell():
         ([".venv/bin/pytest -q -k total"], False),
         (["export CI=1 && make test"], False),
         (["make test", ("user", "echo '# later' >> test_cart.py")], False),
-        (["make test", ("user", "rm notes/old.txt")], False),
+        # A folder's time lags the clock by a few milliseconds.
+        (["make test", ("user", "sleep 0.05; rm notes/old.txt")], False),
         (["make test", ("edit", "cart.py", "list(", "tuple(")], False),
     ],
 )
