@@ -137,7 +137,7 @@ fn pytest() {
         &project,
         "a.py",
         ["return 1", "return 2", "return 9"],
-        &["a.py:2 [pytest]", "assert 9 < 5"],
+        &["test_a.py:5 [pytest]", "assert 9 < 5"],
     );
     // Now the failure is an old one, although its traceback names a touched line.
     let agent = project.agent_named("later", true);
@@ -154,7 +154,7 @@ fn pytest() {
     unrecorded.sh("sed -i s/1/9/ a.py");
     assert_eq!(
         unrecorded.check("--worktree").findings(),
-        ["a.py:2 pytest block"]
+        ["test_a.py:5 pytest block"]
     );
 }
 
@@ -173,11 +173,14 @@ fn pre_commit_and_prek() {
             "../hooks/.pre-commit-hooks.yaml",
             page(".pre-commit-hooks.yaml"),
         );
-        project.sh("cd ../hooks; git init -q; git add -A; git commit -qm hooks; git tag v0.1.0");
-        let config = blocks("docs/integrations.md", "yaml")[0].replace(
-            "/path/to/stopgate",
-            project.home.join("hooks").to_str().unwrap(),
-        );
+        let commit = project
+            .sh("cd ../hooks; git init -q; git add -A; git commit -qm hooks; git rev-parse HEAD");
+        let config = blocks("docs/integrations.md", "yaml")[0]
+            .replace("COMMIT", commit.trim())
+            .replace(
+                "/path/to/stopgate",
+                project.home.join("hooks").to_str().unwrap(),
+            );
         project.write(".pre-commit-config.yaml", config);
         project.sh(&format!(
             "git add -A; git commit -qm config; {manager} install"
