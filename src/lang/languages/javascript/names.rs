@@ -1,7 +1,7 @@
 //! Which of a script's unbound names are faults. A page or a bundler can provide any name, so
 //! one that the file never bound is reported only where no global would look like it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use javascript_globals::GLOBALS;
 
@@ -152,7 +152,7 @@ impl Names for Globals {
                     || starts_with_browser_global(name)
             }
             Usage::Value | Usage::Call => {
-                revision.old.is_none_or(|old| !was_bound(old, name)) && has_host(revision)
+                revision.old.is_none_or(|old| !was_bound(old, name)) && has_host(revision, files)?
             }
         };
         Ok(has_signs && !is_bound_in_a_module(name, new, files)?)
@@ -195,17 +195,25 @@ fn is_in_browsers_words(name: &str) -> bool {
 }
 
 /// Whether the file seems to run in a program that has globals of its own, as a p5 sketch or a
-/// WeChat page does. The signs are other values that the file never bound, and a package that it
-/// imports only for its effect.
-fn has_host(revision: &Revision) -> bool {
+/// WeChat page does. The signs are a package that the file imports only for its effect, and other
+/// values that neither the file nor any other module binds.
+fn has_host(revision: &Revision, files: &dyn Files) -> Answer<bool> {
+    if re!(r#"(?m)^import ["'](?:@[\w-]+/)?[\w-]+["']"#).is_match(&revision.new.text) {
+        return Ok(true);
+    }
     let is_from_host = |other: &Use| match revision.old {
         _ if matches!(other.usage, Usage::Type | Usage::Component) => false,
         Some(old) if old.facts().is_unbound(&other.name) => true,
         Some(old) if was_bound(old, &other.name) => false,
         _ => !looks_like_own_code(other),
     };
-    faults(revision.new).iter().any(is_from_host)
-        || re!(r#"(?m)^import ["'](?:@[\w-]+/)?[\w-]+["']"#).is_match(&revision.new.text)
+    let others = faults(revision.new).into_iter().filter(is_from_host);
+    for name in BTreeSet::from_iter(others.map(|other| other.name)) {
+        if !is_bound_in_a_module(&name, revision.new, files)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Whether another module defines or imports the name, which shows that it is not a global.
