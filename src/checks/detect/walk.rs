@@ -298,16 +298,20 @@ impl<'t> Walker<'t> {
         }
     }
 
+    fn caller(&self, context: &Context) -> Caller<'t> {
+        Caller {
+            tasks: self.tasks,
+            files: self.files,
+            folder: context.shell.folder.clone(),
+        }
+    }
+
     /// Adds a loop or a conditional, which does the work of the tasks that it calls.
     fn add_compound(&mut self, text: &str, context: &Context, is_last: bool) {
         let (kind, count) = (programs::kind_of_text(text), self.collector.found.len());
         self.collector
             .add_unknown_command(&[], &[Word::new(text)], kind, context, is_last);
-        let caller = Caller {
-            tasks: self.tasks,
-            files: self.files,
-            folder: context.shell.folder.clone(),
-        };
+        let caller = self.caller(context);
         if let Some(found) = self.collector.found.get_mut(count) {
             collect::take_on_tools(&caller.text_with_callees(text), found);
         }
@@ -338,11 +342,7 @@ impl<'t> Walker<'t> {
                 _ => words.push(word.clone()),
             }
         }
-        let caller = Caller {
-            tasks: self.tasks,
-            files: self.files,
-            folder: context.shell.folder.clone(),
-        };
+        let caller = self.caller(context);
         let mut start = split_assignments(&words).0.len();
         loop {
             if let Some(alias) = programs::alias_of(&values(&words[start..])) {

@@ -54,10 +54,9 @@ fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
     {
         return Ok(Ran::new(tool.format, Some(results), output));
     }
-    let writes_report = check.report.is_some() || line.contains(REPORT);
     let format = match (check.format, check.kind) {
         (Some(format), _) => format,
-        _ if writes_report => Format::Junit,
+        _ if writes_report(check) => Format::Junit,
         (_, Some(Kind::Format)) => Format::Listing,
         (_, kind) => return Ok(unknown::read(line, kind, output)),
     };
@@ -71,14 +70,15 @@ fn run_on(check: &Check, call: &Call, names: &[String]) -> Answer<Ran> {
     Ok(Ran::new(format, results, output))
 }
 
+fn writes_report(check: &Check) -> bool {
+    check.report.is_some() || check.tool.run.contains(REPORT)
+}
+
 /// The known test runner that is the whole command, where the config does not say how to read it. That
 /// runner is asked for a report, so that an old failing test hides no new one.
 fn test_runner(check: &Check) -> Option<&'static Tool> {
     let line = &check.tool.run;
-    let is_described = check.format.is_some()
-        || check.kind.is_some()
-        || check.report.is_some()
-        || line.contains(REPORT);
+    let is_described = check.format.is_some() || check.kind.is_some() || writes_report(check);
     if is_described || cfg!(windows) {
         return None;
     }
