@@ -13,8 +13,9 @@ def test_blocks_at_a_caller_with_the_default_baseline():
 
 
 def test_a_recorded_baseline_never_copies_and_never_ends_in_a_bare_allow():
-    p, a = start(GO, config=one_check('pwd -P >>"$FOLDERS"; go vet ./...', baseline="recorded"))
+    p, _ = start(GO, config=one_check('pwd -P >>"$FOLDERS"; go vet ./...', baseline="recorded"))
     p.env["FOLDERS"] = f"{p.home}/folders"
+    a = p.agent()
     a.edit(*edits.GO_SIGNATURE.edit)
     tells(a.stop(), "app/banner.go:6")
     assert set(p.read(p.env["FOLDERS"]).splitlines()) == {p.root}

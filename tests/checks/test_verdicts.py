@@ -320,9 +320,10 @@ def test_a_diagnostic_that_the_tool_calls_a_warning_only_warns():
 
 def test_a_flaky_test_only_warns():
     """An isolated run leaves nothing behind, so only a direct one can remember its first try."""
-    p, a = start(PYTHON)
+    p, _ = start(PYTHON)
     p.sh("stopgate trust --yes --direct pytest")
     p.env["WAKE_FILE"] = f"{p.home}/woken"
+    a = p.agent()
     a.write(
         "tests/test_stock.py",
         """\

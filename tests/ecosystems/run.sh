@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the tools of the further ecosystems for real. They take 2 GB, so CI only reads their samples.
 #   tests/ecosystems/run.sh DIR [PYTEST ARGUMENTS]
-# It installs into DIR, once. It needs Debian 12, root, Node 20, micromamba, pytest and a built stopgate.
+# It installs into DIR, once. It needs Debian 12, root, Node 20, micromamba, pytest and `cargo build --bins --examples`.
 set -eu
 mkdir -p "${1:?usage: run.sh DIR [PYTEST ARGUMENTS]}"
 dir=$(cd "$1" && pwd -P)

@@ -1,4 +1,6 @@
 //! An agent that fires hooks and writes a transcript as Claude Code does.
+//!
+//! The Python tests use it too, through `tests/bin/fake-client.rs`.
 
 use std::cell::{Cell, RefCell};
 use std::fs;
@@ -8,7 +10,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::hooks::Hooks;
-use super::{NOTHING, Project, Run, run};
+use super::{Project, Run, run};
 
 const USUAL_ANSWER: &str = "Done.";
 
@@ -264,20 +266,6 @@ impl<'p> Agent<'p> {
 
     pub fn stop(&self) -> Run {
         self.stop_saying(USUAL_ANSWER)
-    }
-
-    /// Stops, and asserts that nothing is said although the log shows a review of these files.
-    #[track_caller]
-    pub fn stop_in_silence(&self, reviewed: &[&str]) {
-        let earlier_stops = self.project.logged_stops().len();
-        assert_eq!(self.stop().blocked(), NOTHING);
-        let stops = self.project.logged_stops();
-        assert_eq!(stops.len(), earlier_stops + 1, "the stop is not logged");
-        let stop = &stops[earlier_stops];
-        let files = stop["files"].as_array().unwrap();
-        for file in reviewed {
-            assert!(files.contains(&json!(file)), "{file} is not in {stop}");
-        }
     }
 
     /// Tries to stop with this last message. After a block, what follows is the rework.

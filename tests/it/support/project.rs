@@ -7,10 +7,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::hooks::Hooks;
-use super::{Agent, BINARY, Run, SOURCE, entries, installed_hooks, run};
+use super::{Agent, BINARY, NOTHING, Run, SOURCE, entries, installed_hooks, run};
 
 const USUAL_PROMPT: &str = "Carry on";
 
@@ -248,5 +248,21 @@ impl Project {
     #[track_caller]
     pub fn last_logged(&self) -> Value {
         self.logged_stops().pop().expect("a stop is in the log")
+    }
+}
+
+impl Agent<'_> {
+    /// Stops, and asserts that nothing is said although the log shows a review of these files.
+    #[track_caller]
+    pub fn stop_in_silence(&self, reviewed: &[&str]) {
+        let earlier_stops = self.project.logged_stops().len();
+        assert_eq!(self.stop().blocked(), NOTHING);
+        let stops = self.project.logged_stops();
+        assert_eq!(stops.len(), earlier_stops + 1, "the stop is not logged");
+        let stop = &stops[earlier_stops];
+        let files = stop["files"].as_array().unwrap();
+        for file in reviewed {
+            assert!(files.contains(&json!(file)), "{file} is not in {stop}");
+        }
     }
 }
