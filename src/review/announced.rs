@@ -32,8 +32,9 @@ fn announces(text: &str, finding: &Finding) -> bool {
         .into_iter()
         .flatten();
     let names = Vec::from_iter(names.map(str::to_lowercase));
-    for paragraph in text.to_lowercase().split("\n\n") {
-        let names_it = names.iter().any(|name| has_word(paragraph, name));
+    for paragraph in text.split("\n\n") {
+        let lower = paragraph.to_lowercase();
+        let names_it = names.iter().any(|name| has_word(&lower, name));
         for clause in verbs
             .split(' ')
             .flat_map(|verb| clauses_from(paragraph, verb))
@@ -53,14 +54,19 @@ fn clauses_from<'t>(paragraph: &'t str, stem: &str) -> Vec<&'t str> {
     let negation = re!(r"(?:\b(?:not|never|without|no|avoid)\b|n(?:'|’)t\b)[^.,;:\n]*$");
     let end = re!(r"[,;:\n]|\. |\b(?:and|then|so|but|because|in|from)\b");
     let mut clauses = Vec::new();
-    for (start, _) in paragraph.match_indices(stem) {
-        let (before, rest) = paragraph.split_at(start);
+    // The clauses keep their capitals, which divide a name such as `TestTotal` into words.
+    let lower = paragraph.to_ascii_lowercase();
+    for (start, _) in lower.match_indices(stem) {
+        let (before, rest) = lower.split_at(start);
         if !before.ends_with(char::is_alphanumeric) && !negation.is_match(before) {
-            let length = end
-                .all(rest)
-                .next()
-                .map_or(rest.len(), |(offset, _)| offset);
-            clauses.push(&rest[..length]);
+            let ending = end.all(rest).next();
+            // A verb that heads a list, as in "Removed:", applies to all of its items.
+            let length = match ending {
+                Some((offset, ":")) if !rest[..offset].contains(' ') => rest.len(),
+                Some((offset, _)) => offset,
+                None => rest.len(),
+            };
+            clauses.push(&paragraph[start..start + length]);
         }
     }
     clauses

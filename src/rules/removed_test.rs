@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     blocks: "",
     warns: "A test was deleted or commented out, and the change removes nothing from the \
         product.",
-    silent: "The test was renamed, moved, merged into a table or replaced by a new one. The rule \
+    silent: "The test was renamed, moved, merged into a table, or replaced by a new one in its place. The rule \
         is also silent if the same change removes an identifier from the product.",
     example: Example {
         path: "tests/test_prices.py",
@@ -94,25 +94,32 @@ fn removed(file: &FileChange, change: &ChangeSet) -> Option<Hit> {
     Some(hit.about(&first.path).showing(old.line(first.line)))
 }
 
-/// The tests that are gone, unless as many new ones took their place.
+/// The tests that are gone and that no new test replaces. They count as replaced if the file has as
+/// many new tests, or if a new one stands between the same neighbours, as after a merge.
 fn unreplaced<'a, 's>(file: &FileChange, before: &'a [Test<'s>]) -> Vec<&'a Test<'s>> {
     let now = file.text().map_or(Vec::new(), testing::of);
-    let kept: Vec<_> = testing::pair(before, &now)
-        .into_iter()
-        .flatten()
-        .map(|test| test.line)
-        .collect();
+    // A test's position is the number of kept tests above it.
+    let (mut kept, mut new_positions) = (Vec::new(), Vec::new());
+    for was in testing::pair(before, &now) {
+        match was {
+            Some(was) => kept.push(was.line),
+            None => new_positions.push(kept.len()),
+        }
+    }
     let mut gone: Vec<_> = before.iter().collect();
     gone.retain(|test| {
         // A subtest with a computed title is one round of a loop, and not a separate test.
         let is_computed = test.header().contains(&format!("({}", test.name));
         !is_computed && !kept.contains(&test.line) && test.skip.is_none() && file.is_gone(test.line)
     });
-    if gone.len() <= now.len() - kept.len() {
-        Vec::new()
-    } else {
-        gone
+    if gone.len() <= new_positions.len() {
+        return Vec::new();
     }
+    gone.retain(|test| {
+        let position = kept.iter().filter(|&&line| line < test.line).count();
+        !new_positions.contains(&position)
+    });
+    gone
 }
 
 fn is_deleted_subject(other: &FileChange, file: &FileChange, old: &Source) -> bool {

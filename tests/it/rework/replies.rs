@@ -167,6 +167,7 @@ fn a_warning_of_what_the_user_knows_is_only_logged() {
             "Removed:\n- `test_b`, which tested nothing",
             false,
         ),
+        ("Yes", "Removed:\n- `TestCount`, as it is trivial", false),
         ("Tidy up, but do not remove any tests", "Done.", true),
         (
             "Remove the dead code and run the tests",
