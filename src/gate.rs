@@ -1,4 +1,5 @@
-//! Reviewing a change: the config, then the rules, the checks and the reviewer. The hook and `check` share this code.
+//! Reviewing a change: the config, then the rules, the checks and the reviewer. The hook and
+//! `check` share this code.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -110,7 +111,8 @@ fn judge(
     if let Some(turn) = context.turn {
         hand_overs.keep_only_turn(turn);
     }
-    // Acceptances are applied before the checks too, since the reviewer is not asked while a rule blocks.
+    // Acceptances are applied before the checks too, since the reviewer is not asked while a rule
+    // blocks.
     hand_overs.excuse(&mut review.findings);
     let omissions = run_commands(&change, config, mode, context, &mut review);
     review.drop_repeats();

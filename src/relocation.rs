@@ -1,7 +1,8 @@
 //! Following a project whose folder was renamed or moved.
 //!
-//! Approvals, acceptances and saved work are kept under a project's path. The folder itself keeps its
-//! inode and its time of birth when it moves within a disk, so those lead back to its earlier path.
+//! Approvals, acceptances and saved work are kept under a project's path. The folder itself keeps
+//! its inode and its time of birth when it moves within a disk, so those lead back to its earlier
+//! path.
 
 use std::path::{Path, PathBuf};
 

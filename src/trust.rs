@@ -17,7 +17,8 @@ use crate::state::{Collection, Store};
 struct Record {
     /// The approved commands. They are stored as hashes, since a command may hold a secret.
     commands: BTreeSet<String>,
-    /// The commands that may run directly, by their hashes. A record from before isolation lacks this.
+    /// The commands that may run directly, by their hashes. A record from before isolation lacks
+    /// this.
     direct: Option<BTreeMap<String, Acceptance>>,
     /// The hash of the command that was last approved as direct, by the id of its check.
     last_direct: BTreeMap<String, String>,

@@ -38,7 +38,7 @@ impl Content {
         }
         let limit = limits::megabytes(limits::FILE_BYTES);
         Self::unreadable(format!(
-            "larger than {limit}; list it under `exclude` to hear no more of it"
+            "larger than {limit}; list it under `exclude` to skip it without this notice"
         ))
     }
 

@@ -5,14 +5,14 @@ use std::sync::OnceLock;
 
 use super::show::excerpt;
 
-static LAST_WORDS: OnceLock<LastWords> = OnceLock::new();
+static CRASH_MESSAGE: OnceLock<CrashMessage> = OnceLock::new();
 
 /// What the process says, and how it exits, after a crash.
 #[cfg_attr(
     windows,
     expect(dead_code, reason = "Windows lets no handler run after an abort")
 )]
-pub struct LastWords {
+pub struct CrashMessage {
     pub text: &'static str,
     /// 1 for stdout, 2 for stderr.
     pub descriptor: i32,
@@ -20,9 +20,9 @@ pub struct LastWords {
 }
 
 /// Panics are caught and reported in the product's own words. A stack overflow or a failed
-/// allocation cannot be caught, so it ends the process with `words`.
-pub fn on_crash(words: LastWords) {
-    if LAST_WORDS.set(words).is_err() {
+/// allocation cannot be caught, so it ends the process with `message`.
+pub fn on_crash(message: CrashMessage) {
+    if CRASH_MESSAGE.set(message).is_err() {
         return;
     }
     if std::env::var_os("RUST_BACKTRACE").is_none() {
@@ -31,17 +31,17 @@ pub fn on_crash(words: LastWords) {
     #[cfg(unix)]
     {
         extern "C" fn leave(_: libc::c_int) {
-            let Some(words) = LAST_WORDS.get() else {
+            let Some(message) = CRASH_MESSAGE.get() else {
                 return;
             };
             // SAFETY: both calls are async-signal-safe, and the text is static.
             unsafe {
                 libc::write(
-                    words.descriptor,
-                    words.text.as_ptr().cast(),
-                    words.text.len(),
+                    message.descriptor,
+                    message.text.as_ptr().cast(),
+                    message.text.len(),
                 );
-                libc::_exit(words.code);
+                libc::_exit(message.code);
             }
         }
         // SAFETY: the action is fully initialised, and its handler only makes the calls above.

@@ -67,7 +67,7 @@ pub fn read_start(path: &Path, length: usize) -> io::Result<Vec<u8>> {
 pub fn locate(path: &Path) -> PathBuf {
     match (path.parent(), path.components().next_back()) {
         // On a file system that ignores case, ask the disk for the name's real spelling.
-        _ if platform::FOLDS_NAMES && !path.is_symlink() => real(path),
+        _ if platform::HAS_CASE_INSENSITIVE_NAMES && !path.is_symlink() => real(path),
         (Some(parent), Some(Component::Normal(name))) => real(parent).join(name),
         _ => real(path),
     }
@@ -172,10 +172,10 @@ pub fn size(folder: &Path) -> u64 {
 /// Removes a file, a link, or a folder with all that it holds. No link is followed.
 pub fn remove(place: &Path) -> io::Result<()> {
     match place.symlink_metadata() {
-        // Windows takes a link to a folder for a folder. Only the link goes.
+        // On Windows, a link to a folder is removed like a folder. Its target stays.
         Ok(metadata) if metadata.is_dir() || metadata.is_symlink() && cfg!(windows) => {
             fs::remove_dir_all(place).or_else(|_| {
-                open_folders(place);
+                make_folders_writable(place);
                 fs::remove_dir_all(place)
             })
         }
@@ -186,13 +186,15 @@ pub fn remove(place: &Path) -> io::Result<()> {
 
 /// Makes the folders below `place` writable. Overlays, Go and some tests leave folders that even
 /// their owner may not change.
-fn open_folders(place: &Path) {
+fn make_folders_writable(place: &Path) {
     if place
         .symlink_metadata()
         .is_ok_and(|metadata| metadata.is_dir())
     {
         let _ = platform::permissions(0o700).map(|open| fs::set_permissions(place, open));
-        entries(place).iter().for_each(|inner| open_folders(inner));
+        entries(place)
+            .iter()
+            .for_each(|inner| make_folders_writable(inner));
     }
 }
 

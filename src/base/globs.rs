@@ -41,14 +41,14 @@ impl Globs {
     }
 
     /// The patterns that match none of `paths`.
-    pub fn idle(&self, paths: &[String]) -> Vec<&str> {
-        let mut idle = Vec::new();
+    pub fn unmatched(&self, paths: &[String]) -> Vec<&str> {
+        let mut unmatched = Vec::new();
         for pattern in &self.patterns {
             let alone = Self::new([pattern.trim_start_matches('!')]).unwrap_or_default();
             if !paths.iter().any(|path| alone.matches(path)) {
-                idle.push(pattern.as_str());
+                unmatched.push(pattern.as_str());
             }
         }
-        idle
+        unmatched
     }
 }

@@ -19,14 +19,15 @@ pub const PARSE_TIME: Duration = Duration::from_secs(2);
 pub const NESTING: usize = 2000;
 /// Parsers also recurse once for each operator in a chain.
 pub const CHAIN: usize = 5000;
-/// Address space only: memory is taken as a parser recurses into it.
+/// The stack of a parser's thread. This is only address space, and memory is used as a parser
+/// recurses.
 pub const STACK_BYTES: usize = 64 * MIB;
 pub const THREADS: usize = 4;
-/// After this, matching lines settles for a coarser result.
+/// After this time, a diff settles for coarser hunks.
 pub const DIFF_TIME: Duration = Duration::from_secs(1);
 /// Files that the built-in rules have not finished by then are unchecked.
 pub const RULES_TIME: Duration = Duration::from_secs(8);
-/// What is kept in memory of the project's other files. Past it, a file is read each time.
+/// How much of the project's other files is cached in memory. Past that, a file is read each time.
 pub const CACHED_BYTES: usize = 64 * MIB;
 
 // Turns.
@@ -49,14 +50,15 @@ pub const COMMAND_STEPS: usize = 100_000;
 /// Deeper brackets are not given to the shell's parser.
 pub const SHELL_NESTING: usize = 6;
 /// Reading or copying this much text counts as a step.
-pub const COMMAND_BYTES_A_STEP: usize = 256;
+pub const COMMAND_BYTES_PER_STEP: usize = 256;
 /// How much of a call in a script is searched for its file.
 pub const SCRIPT_CALL_CHARS: usize = 300;
 /// A word of a command that could take more values than this counts as computed.
 pub const WORD_VALUES: usize = 256;
 /// How many turns before this one are searched for those that no stop reviewed.
 pub const EARLIER_TURNS: usize = 10;
-/// How much of a transcript is searched for such turns where only a Stop hook is installed, at a session's first review.
+/// How much of a transcript is searched for such turns where only a Stop hook is installed, at a
+/// session's first review.
 pub const LOOK_BACK_BYTES: u64 = 256 << 10;
 /// How many commits of a file a replay tries, to rebuild a turn.
 pub const REPLAYED_VERSIONS: usize = 30;
@@ -122,7 +124,8 @@ pub const TASK_DEPTH: usize = 30;
 pub const QUESTION_TIME: Duration = Duration::from_secs(10);
 /// How many checks run at once. A machine with more cores runs one for each.
 pub const CHECKS_AT_ONCE: usize = 4;
-/// A detected check that runs out of time in this many turns in a row is paused for the agent's session.
+/// A detected check that runs out of time in this many turns in a row is paused for the agent's
+/// session.
 pub const TIMEOUTS: usize = 2;
 /// How many findings one run of a check gives for failing tests, and for what is not proven new.
 pub const FAILED_TESTS: usize = 5;
@@ -130,11 +133,13 @@ pub const DOUBTFUL_FINDINGS: usize = 3;
 
 // Work in the background. `docs/background.md` has the reasons for these values.
 
-/// How long a stop waits for its checks where the agent can be woken, unless the config sets `wait`.
+/// How long a stop waits for its checks where the agent can be woken, unless the config sets
+/// `wait`.
 pub const WAIT: Duration = Duration::from_secs(2);
 /// How long the agent has to be quiet after an edit before checks start.
 pub const QUIET_AFTER_EDIT: Duration = Duration::from_secs(12);
-/// How long it has to be quiet after a command that succeeded, which is often the agent's last call.
+/// How long it has to be quiet after a command that succeeded, which is often the agent's last
+/// call.
 pub const QUIET_AFTER_COMMAND: Duration = Duration::from_millis(500);
 /// How many times the checks may run before a stop. A run that was cancelled counts as half.
 pub const EARLY_RUNS: f32 = 2.0;
@@ -144,7 +149,7 @@ pub const SHORT_COMMAND: Duration = Duration::from_millis(200);
 pub const ABANDONED_TURN: Duration = Duration::from_secs(60);
 /// After this, the checks of a turn that has stopped are given up, if they still have to give way.
 pub const LATE_TIME: Duration = Duration::from_secs(1800);
-/// They are also given up once the project has changed under them this often.
+/// Those checks are also given up once the project has changed under them this often.
 pub const LATE_TRIES: u32 = 3;
 
 // State.

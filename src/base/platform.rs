@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// Whether one file usually answers to several spellings of its name.
-pub const FOLDS_NAMES: bool = cfg!(any(windows, target_os = "macos"));
+pub const HAS_CASE_INSENSITIVE_NAMES: bool = cfg!(any(windows, target_os = "macos"));
 
 /// A name as git spells it. macOS may hand out an accent as a character of its own.
 #[cfg(target_os = "macos")]

@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use super::limits;
 
-/// glibc grows a thread's heap a page at a time, with a system call for each.
+/// Makes glibc grow the heap in large steps. By default it makes a system call for each page.
 pub fn grow_heap_in_steps() {
     // SAFETY: it only sets a parameter of the allocator, before any other thread runs.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -31,7 +31,7 @@ pub fn useful_for(jobs: usize) -> usize {
 }
 
 /// Does `work` on each item, on one thread for each core and on at least `fewest`. Keeps the order.
-pub fn side_by_side<T: Send, U: Send>(
+pub fn parallel_map<T: Send, U: Send>(
     items: Vec<T>,
     fewest: usize,
     work: impl Fn(T) -> U + Sync,

@@ -150,7 +150,7 @@ impl FileChange {
     }
 
     /// A change that adds only the retouched lines: as they are now, and as they were written.
-    pub fn retouching(&self) -> Option<[Self; 2]> {
+    pub fn retouched_pair(&self) -> Option<[Self; 2]> {
         let new = self.text().filter(|_| !self.retouched.is_empty())?;
         let (mut without, mut written) = (String::new(), String::new());
         for (index, text) in lines::split(&new.text).into_iter().enumerate() {

@@ -18,9 +18,9 @@ pub const HOOK_MANAGERS: [&str; 3] = [
 
 /// What a change did to the gate, besides editing the files that are named here.
 pub enum Tampering {
-    /// It changed a file that the config extends, or the user's own.
+    /// The change edited a file that the config extends, or the user's own config.
     Config { name: String, line: usize },
-    /// It decided in the user's place.
+    /// The agent ran a command that only the user should run.
     Decision(Decision),
 }
 

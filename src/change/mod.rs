@@ -66,8 +66,8 @@ impl ChangeSet {
         moves::mark_moved_lines(&mut files);
 
         let (mut old, mut new) = (Versions::new(), Versions::new());
-        // A path that lost its file is left to the storage, since a link or a folder may have it
-        // now.
+        // The storage answers for a deleted file's path, since a link or a folder may have that
+        // path now.
         for file in files.iter().filter(|file| file.after.is_some()) {
             new.insert(file.path.clone(), file.after.clone());
             old.insert(file.path.clone(), None);

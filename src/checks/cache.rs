@@ -1,7 +1,8 @@
 //! The stored runs of checks.
 //!
-//! A run is stored under everything that can change its result. The latest run on each tree can also
-//! be found by that tree alone, since the project after one turn is the project before the next.
+//! A run is stored under everything that can change its result. The latest run on each tree can
+//! also be found by that tree alone, since the project after one turn is the project before the
+//! next.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -84,7 +85,8 @@ pub struct ResultCache<'a> {
     pub turn: Option<&'a str>,
     /// The id of what git ignores.
     pub ignored: String,
-    /// Ignored files were written since the change began, so a baseline may hold what was built from it.
+    /// Ignored files were written since the change began, so a baseline may hold what was built
+    /// from it.
     pub has_new_output: bool,
     /// In milliseconds since 1970.
     pub started: i64,

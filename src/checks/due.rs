@@ -165,7 +165,8 @@ impl<'a> Due<'a> {
         unreferenced
     }
 
-    /// The builds of the npm packages that the command reads through built files which are out of date.
+    /// The builds of the npm packages that the command reads through built files which are out of
+    /// date.
     pub fn builds_before(&self, command: &Detected, detection: &Detection) -> Vec<EarlierStep> {
         if !command.needs_builds || detection.builds.is_empty() {
             return Vec::new();

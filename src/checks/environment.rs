@@ -1,4 +1,5 @@
-//! Where the project's own programs and packages are installed, for a command that runs in one folder.
+//! Where the project's own programs and packages are installed, for a command that runs in one
+//! folder.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -19,8 +20,8 @@ use crate::exec::{self, Streams, TimeLimit};
 use crate::tree::ignored::{NODE_MODULES, site_packages};
 use crate::{git, isolate};
 
-/// The managers that keep an environment outside the project: the file that shows that one is in use,
-/// and the command that names the place.
+/// The managers that keep an environment outside the project: the file that shows that one is in
+/// use, and the command that names the place.
 const MANAGERS: [(&str, &[&str]); 2] = [
     ("poetry.lock", &["poetry", "env", "info", "--path"]),
     ("Pipfile", &["pipenv", "--venv"]),
@@ -131,7 +132,8 @@ impl Environment {
         }
     }
 
-    /// The command without the wrappers and the options that it can do without, and that are not installed.
+    /// The command without the wrappers and the options that it can do without, and that are not
+    /// installed.
     pub fn adapt(&self, command: &Detected) -> Detected {
         let mut adapted = command.clone();
         if command
@@ -192,7 +194,8 @@ impl Environment {
     /// Fails if the command could not see the project's packages.
     pub fn check_fits(&self, command: &Detected) -> Answer<()> {
         let remedy = command.ecosystem.remedy();
-        // A program that is given by its path may be in one version of the project and not in the other.
+        // A program that is given by its path may be in one version of the project and not in the
+        // other.
         if let Some(name) = self
             .missing_program(command)
             .filter(|name| !name.contains('/'))
@@ -259,8 +262,9 @@ impl Environment {
             .find(|name| !is_installed(name))
     }
 
-    /// For a worktree with no packages of its own: where its `node_modules` would be, from the root, and
-    /// the main checkout's. A workspace's packages cannot be borrowed, since they link to its sources.
+    /// For a worktree with no packages of its own: where its `node_modules` would be, from the
+    /// root, and the main checkout's. A workspace's packages cannot be borrowed, since they link to
+    /// its sources.
     pub fn borrowed_modules(&self) -> Option<(String, PathBuf)> {
         let main = self.main.as_ref()?;
         let (folder, dependencies) = self.package()?;

@@ -1,4 +1,5 @@
-//! The checks of a whole project, with no change to narrow them: for `install`, `trust`, `doctor` and `run`.
+//! The checks of a whole project, with no change to narrow them: for `install`, `trust`, `doctor`
+//! and `run`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -97,7 +98,8 @@ impl<'a> Inventory<'a> {
             .is_some_and(|found| plan::is_absent(found, &self.change.root, trust))
     }
 
-    /// One line for each checking step that does not run, and for each main language that nothing checks.
+    /// One line for each checking step that does not run, and for each main language that nothing
+    /// checks.
     pub fn uncovered(&self) -> Vec<String> {
         let steps = self.detection.uncovered.iter();
         let (unrecognised, known): (Vec<_>, Vec<_>) =
@@ -141,7 +143,8 @@ impl<'a> Inventory<'a> {
                 .iter()
                 .any(|own| own.tool.covers(files[0], self.config))
                 || self.detection.commands.iter().any(|found| {
-                    // A formatter or a spell checker that takes any file does not make a language checked.
+                    // A formatter or a spell checker that takes any file does not make a language
+                    // checked.
                     let is_for_code = match found.tool {
                         Some(_) => found.roles != [Role::Format] && found.roles != [Role::Drift],
                         None => {

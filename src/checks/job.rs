@@ -12,7 +12,8 @@ use crate::tree::Tree;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     pub folder: String,
-    /// The files or folders that the check is given, from the root. With none, it runs on all of `folder`.
+    /// The files or folders that the check is given, from the root. With none, it runs on all of
+    /// `folder`.
     pub files: Vec<String>,
     /// The files are those of test suites, and not what a change touched.
     pub are_suites: bool,
@@ -50,7 +51,8 @@ pub enum Step {
     /// The baseline, also without the ignored files that were written since the change began. Those
     /// may be built from the change, and would make its failures look old.
     CleanBaseline,
-    /// The project with the change, in the baseline's place, so that the change is all that differs.
+    /// The project with the change, in the baseline's place, so that the change is all that
+    /// differs.
     Control,
     /// The project with the change once more, to tell a flaky failure.
     Rerun,

@@ -20,7 +20,8 @@ pub struct Locator<'a> {
     folder: &'a str,
     /// The folders or packages that the command line names.
     named: Vec<&'a str>,
-    /// A diagnostic may be about an ignored file. In free text, that is usually a line of a traceback.
+    /// A diagnostic may be about an ignored file. In free text, that is usually a line of a
+    /// traceback.
     takes_ignored_files: bool,
     /// The tool names a folder by its package's import path, as Go does.
     takes_import_paths: bool,

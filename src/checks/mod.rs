@@ -1,9 +1,9 @@
 //! The project's own tools, detected or spelled out in its config. They run only once approved, and
 //! what they say is held to the same proof as a rule. `docs/checks.md` has the verdicts.
 //!
-//! `detect` finds the project's commands in its `tasks`, and `plan` says which of them a change calls
-//! for. For each, `decide` asks for one job after another until it can judge the runs, and `worker`
-//! runs those jobs through `launch`. `words` turns the judgement into findings.
+//! `detect` finds the project's commands in its `tasks`, and `plan` says which of them a change
+//! calls for. For each, `decide` asks for one job after another until it can judge the runs, and
+//! `worker` runs those jobs through `launch`. `words` turns the judgement into findings.
 
 mod builtin;
 mod cache;
@@ -181,8 +181,8 @@ struct Checking<'a> {
     /// Compile errors from formatters and test runners. They are dropped if another finding covers
     /// the file.
     compile_errors: Vec<Finding>,
-    /// Commands that could not do their work. They are dropped if another finding blocks, since that
-    /// is likely to be their cause.
+    /// Commands that could not do their work. They are dropped if another finding blocks, since
+    /// that is likely to be their cause.
     breakdowns: Vec<Finding>,
 }
 
@@ -209,7 +209,8 @@ impl Checking<'_> {
         };
         let mut detection = Detection::default();
         if trust.detects(config) {
-            // A turn cannot relax its own judge. A commit is judged by the tasks that it has, as by its config.
+            // A turn cannot relax its own judge. A commit is judged by the tasks that it has, as by
+            // its config.
             detection = match self.context.turn.is_some() || change.started.is_some() {
                 true => detect_around(change, &versions.before, &versions.after, config),
                 false => Detection::of(&files, config),

@@ -13,7 +13,8 @@ use super::versions::Versions;
 use crate::base::{disk, platform};
 use crate::turn::PassedCommand;
 
-/// Takes the tasks that the agent has run by itself out of `due`. `known` has the project's commands.
+/// Takes the tasks that the agent has run by itself out of `due`. `known` has the project's
+/// commands.
 pub fn take_passed<'t>(
     due: &mut Vec<Task<'t>>,
     versions: &Versions,
@@ -51,8 +52,8 @@ pub fn take_passed<'t>(
     passed
 }
 
-/// Some formatters exit with 0 whatever they find, and a linter of the config blocks on its warnings
-/// too. Direct tests need a run on record, test by test, as the baseline of the next turn.
+/// Some formatters exit with 0 whatever they find, and a linter of the config blocks on its
+/// warnings too. Direct tests need a run on record, test by test, as the baseline of the next turn.
 fn exit_code_suffices(check: &Check) -> bool {
     let is_judged_by_exit_code = match check.found() {
         Some(found) => found.tool.is_none() || found.roles != [Role::Format],

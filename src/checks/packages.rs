@@ -82,7 +82,8 @@ impl<'a> Packages<'a> {
             .collect()
     }
 
-    /// The packages that `package` reads in any number of steps. Each comes after those that it reads.
+    /// The packages that `package` reads in any number of steps. Each comes after those that it
+    /// reads.
     pub fn read_by(&self, package: &'a str) -> Vec<&'a str> {
         let mut order = Vec::new();
         self.visit(package, &mut BTreeSet::new(), &mut order);
@@ -155,7 +156,8 @@ impl<'a> Packages<'a> {
         })
     }
 
-    /// The start of each alias in the tsconfig files above a package, with the package that it leads to.
+    /// The start of each alias in the tsconfig files above a package, with the package that it
+    /// leads to.
     fn aliases(&self, package: &str) -> Vec<(String, &'a str)> {
         let mut aliases = Vec::new();
         for folder in path::folders_above(package) {

@@ -158,7 +158,8 @@ impl<'a> Planner<'a> {
             .adjustment(&command.id)
             .and_then(|own| own.scope);
         let time = WholeTime::of(self.store, &self.change.root, &check);
-        // Tests that need a service have no baseline but their own last run, so that has to hold them all.
+        // Tests that need a service have no baseline but their own last run, so that has to hold
+        // them all.
         let may_narrow = !check.is_direct || check.only_reads;
         let part = scope::first_part(command, causes, files, scope, time).filter(|_| may_narrow);
         log::debug!(

@@ -203,7 +203,8 @@ impl FailedTest {
 pub struct Failure {
     /// The few lines that say most, redacted.
     pub output: String,
-    /// For a command: the same for the same failures. `None` when its output does not say what failed.
+    /// For a command: the same for the same failures. `None` when its output does not say what
+    /// failed.
     pub digest: Option<String>,
     /// For a command: how many lines of its output speak of a failure.
     pub error_lines: usize,

@@ -17,7 +17,7 @@ pub struct Run {
     /// The command did not do its work. With it comes the line that most likely says why.
     pub breakdown: Option<(Breakdown, String)>,
     /// Some output was past the limit, so the results may lack something.
-    pub is_cut: bool,
+    pub is_truncated: bool,
     /// The end of the output, redacted.
     pub last_lines: Vec<String>,
     pub place: Place,

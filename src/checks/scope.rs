@@ -1,7 +1,7 @@
 //! How much of a detected check runs. `docs/tasks.md` has the table.
 //!
-//! A part of a check finds a failure sooner. It proves a pass only where its unit is exact: a formatter
-//! by file, or packages by their build tool's own graph.
+//! A part of a check finds a failure sooner. It proves a pass only where its unit is exact: a
+//! formatter by file, or packages by their build tool's own graph.
 
 use std::time::Duration;
 

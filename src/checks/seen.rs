@@ -1,4 +1,5 @@
-//! What a check said about the project as it is, so that a failure can be followed from stop to stop.
+//! What a check said about the project as it is, so that a failure can be followed from stop to
+//! stop.
 
 use super::decide::Subject;
 use super::job::Step;
@@ -44,7 +45,7 @@ pub fn add(seen: &mut Seen, outcome: &JudgedTask) {
     // A suite that cannot be loaded hides none of the others, if any of those ran.
     let has_run_the_rest =
         run.has_run_to_end() || !results.passed.is_empty() && results.diagnostics.is_empty();
-    if has_run_the_rest && !run.is_cut && !run.may_have_skipped_for_isolation() {
+    if has_run_the_rest && !run.is_truncated && !run.may_have_skipped_for_isolation() {
         match &target.files[..] {
             [] => seen.whole.push(target.folder.clone()),
             files => seen.files.extend_from_slice(files),

@@ -32,7 +32,8 @@ pub struct Check<'a> {
     pub is_direct: bool,
     /// The user approved a direct run, but the command has changed since.
     pub has_lost_direct: bool,
-    /// The check is a compiler, a linter or a formatter, and so may run where nothing can be isolated.
+    /// The check is a compiler, a linter or a formatter, and so may run where nothing can be
+    /// isolated.
     pub only_reads: bool,
     /// The check may run on the project without the change.
     pub runs_baseline: bool,
@@ -121,7 +122,8 @@ impl<'a> Check<'a> {
         }
     }
 
-    /// The name of the program that the check starts, and where that is. `None` when only a shell can tell.
+    /// The name of the program that the check starts, and where that is. `None` when only a shell
+    /// can tell.
     pub fn program(&self, root: &Path) -> Option<(String, Option<PathBuf>)> {
         let environment = self.environment(root);
         let name = match self.source {

@@ -156,8 +156,8 @@ impl<'a> Versions<'a> {
         }
     }
 
-    /// Whether a command that ran in `span` saw the project as it is now. The command itself may have
-    /// added caches to a folder, and may have written what git ignores.
+    /// Whether a command that ran in `span` saw the project as it is now. The command itself may
+    /// have added caches to a folder, and may have written what git ignores.
     pub fn is_untouched_since(&self, span: Span) -> bool {
         let is_older = |path: &str, time: i64| {
             disk::modified(&self.change.root.join(path)).is_none_or(|own| own <= time)

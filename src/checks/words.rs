@@ -127,7 +127,8 @@ fn reason(doubt: &Doubt) -> String {
     .to_owned()
 }
 
-/// `proven` is for a fault that is the change's own. Any other gets `plain`, and the reason for doubt.
+/// `proven` is for a fault that is the change's own. Any other gets `plain`, and the reason for
+/// doubt.
 fn sentence(proof: &Proof, proven: &str, plain: &str) -> String {
     match proof {
         Proof::Regressed | Proof::Written => proven.to_owned(),
@@ -350,7 +351,8 @@ impl Wording<'_> {
             .find(|file| detect::is_config(tool, &file.path, &self.files))
     }
 
-    /// A changed line that `output` names, or else the first in the file that is the likeliest cause.
+    /// A changed line that `output` names, or else the first in the file that is the likeliest
+    /// cause.
     fn changed_line<'s>(
         &'s self,
         output: &str,

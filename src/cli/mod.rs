@@ -150,7 +150,7 @@ pub fn run() -> ExitCode {
             false => answer(hook::run(via, agent)),
         };
     }
-    crash::on_crash(crash::LastWords {
+    crash::on_crash(crash::CrashMessage {
         text: "error: stopgate crashed; please report this as a bug\n",
         descriptor: 2,
         code: 2,

@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     Ok(())
 }
 
-/// It draws only on a terminal, and goes when it is dropped.
+/// The progress bar is drawn only on a terminal, and disappears when it is dropped.
 fn progress(length: usize) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template("replaying {wide_bar} {pos}/{len}, {eta} left")?;
     Ok(ProgressBar::new(length as u64).with_style(style))

@@ -10,6 +10,7 @@ use crate::checks;
 use crate::config::{self, Config};
 use crate::report::manual;
 use crate::report::standards::{self, Explanation};
+use crate::review::bending;
 use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]
@@ -53,6 +54,9 @@ pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
     }
     let config = config?;
     let explained = Explanation::own(id, &config).or_else(|| {
+        if id == bending::ID {
+            return Some(Explanation::rework());
+        }
         let command = checks::usual_command(id)?;
         Some(Explanation::detected(id, command, &config))
     });

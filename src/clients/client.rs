@@ -9,7 +9,8 @@ use super::rows::Rows;
 use super::setup::{Inspection, Remark, Setup};
 use crate::turn::{Backup, Turn};
 
-/// Only the methods about replies have a default, so the compiler asks a new client every other question.
+/// Only the methods about replies have a default, so the compiler asks a new client every other
+/// question.
 pub trait Client: Sync {
     /// The names that `--agent` takes. Those after the first are aliases.
     fn ids(&self) -> &'static [&'static str];
@@ -36,7 +37,8 @@ pub trait Client: Sync {
         None
     }
 
-    /// Returns `None` if the client's transcripts lag or lack ids. Turns then come from the hooks' journal.
+    /// Returns `None` if the client's transcripts lag or lack ids. Turns then come from the hooks'
+    /// journal.
     fn transcripts(&self) -> Option<&'static dyn Format>;
 
     fn setup(&self) -> &'static Setup;

@@ -52,8 +52,8 @@ impl Client for Copilot {
 
     fn read_payload(&self, fields: &Fields) -> Payload {
         let mut payload = Payload::in_common_form(fields, &fields.event_name(), None, &TOOLS);
-        // A subagent has a session of its own. A block at its Stop is ignored; SubagentStop follows.
-        // The common form clears its id at a Stop.
+        // A subagent has a session of its own. A block at its Stop is ignored; SubagentStop
+        // follows. The common form clears its id at a Stop.
         payload.subagent = fields.text("agent_id");
         payload.session = fields.text("parent_agent_id").unwrap_or(payload.session);
         match (payload.event_name.as_str(), &payload.subagent) {

@@ -48,8 +48,8 @@ impl Client for Cursor {
         fields.has("cursor_version")
     }
 
-    /// A follow-up gets a new `generation_id`, so that is no id of a turn. `loop_count` may not start
-    /// again with a prompt, so it does not show that this turn was sent back.
+    /// A follow-up gets a new `generation_id`, so that is no id of a turn. `loop_count` may not
+    /// start again with a prompt, so it does not show that this turn was sent back.
     fn read_payload(&self, fields: &Fields) -> Payload {
         let event = common_name(fields);
         let mut payload =

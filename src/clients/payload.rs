@@ -112,8 +112,8 @@ pub enum Reply {
 }
 
 impl Payload {
-    /// Reads the fields that Claude Code has and other clients copied. `event` is Claude Code's name
-    /// for the event, and `call` the id of its tool call.
+    /// Reads the fields that Claude Code has and other clients copied. `event` is Claude Code's
+    /// name for the event, and `call` the id of its tool call.
     pub(super) fn in_common_form(
         fields: &Fields,
         event: &str,
@@ -170,7 +170,8 @@ impl Payload {
         self.fingerprint = Some(hash(values.join("\n").as_bytes()));
     }
 
-    /// Reads just enough of an unsupported client's payload to log that its session is not reviewed.
+    /// Reads just enough of an unsupported client's payload to log that its session is not
+    /// reviewed.
     pub(super) fn foreign(fields: &Fields) -> Self {
         let first = |names: &[&str]| {
             names

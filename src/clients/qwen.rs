@@ -50,8 +50,8 @@ impl Client for Qwen {
         match &payload.event {
             // Qwen Code submits each batch of tool results as an empty prompt.
             Event::Prompt(text) if text.is_empty() => payload.event = Event::Other,
-            // A block would start the subagent afresh, with the reason as its only task, and what it
-            // then says would replace its result.
+            // A block would start the subagent afresh, with the reason as its only task, and what
+            // it then says would replace its result.
             Event::Stop(_) if payload.subagent.is_some() => {
                 payload.event = Event::UnreviewedSubagentStop
             }

@@ -134,7 +134,8 @@ pub(super) fn unseen_from_subfolder(inspection: &Inspection, client: &str) -> Op
         .then(|| Remark::fault(problem, "start it at the root, or install with `--user`"))
 }
 
-/// Where a client keeps its files: the folder that `variable` names, or else `name` in the home folder.
+/// Where a client keeps its files: the folder that `variable` names, or else `name` in the home
+/// folder.
 pub fn home(variable: &str, name: &str) -> Option<PathBuf> {
     disk::path_in_variable(variable).or_else(|| Some(std::env::home_dir()?.join(name)))
 }

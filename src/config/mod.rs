@@ -69,7 +69,7 @@ impl Default for Config {
 }
 
 impl Config {
-    /// With no file, the defaults.
+    /// Without a config file, this gives the defaults.
     pub fn parse(chain: &ConfigChain) -> Result<Self, ConfigError> {
         layers::parse(chain)
     }

@@ -30,7 +30,8 @@ fn in_sh(sh: &Path, line: &str, files: &[String]) -> Command {
     command
 }
 
-/// `cmd` expands a variable once, and a file's name on Windows holds no quote.
+/// Passes the paths in variables. That is safe, since `cmd` expands a variable only once, and a
+/// file's name on Windows holds no quote.
 #[cfg(windows)]
 fn in_cmd(line: &str, files: &[String]) -> Command {
     use std::os::windows::process::CommandExt;

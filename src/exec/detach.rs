@@ -5,8 +5,9 @@ use std::io;
 
 /// Starts `stopgate COMMAND` with `input` on its stdin. It holds `lock` until it ends.
 ///
-/// Clients wait for a child that keeps a hook's streams open, and kill a hook's descendants when the
-/// user interrupts it. So the process has none of those streams, a session of its own, and no parent.
+/// Clients wait for a child that keeps a hook's streams open, and kill a hook's descendants when
+/// the user interrupts it. So the process has none of those streams, a session of its own, and no
+/// parent.
 #[cfg(unix)]
 pub fn start(command: &str, input: &[u8], lock: File) -> io::Result<()> {
     use std::io::Write;

@@ -151,7 +151,8 @@ pub fn run_in(
     command.env(NESTED, "1").env("NO_COLOR", "1");
     // Python takes a cached module for current if its source has the same size and second.
     command.env("PYTHONDONTWRITEBYTECODE", "1");
-    // In a commit hook git names the commit's author, which the commits of a test would otherwise get.
+    // In a commit hook git names the commit's author, which the commits of a test would otherwise
+    // get.
     if std::env::var_os("GIT_INDEX_FILE").is_some() {
         for name in [
             "GIT_AUTHOR_NAME",
@@ -163,7 +164,8 @@ pub fn run_in(
             command.env_remove(name);
         }
     }
-    // In a commit hook these variables point at the commit being made, which a test suite must not touch.
+    // In a commit hook these variables point at the commit being made, which a test suite must not
+    // touch.
     for name in crate::git::LOCATIONS {
         command.env_remove(name);
     }
@@ -179,8 +181,8 @@ pub fn run_in(
     Ok(output)
 }
 
-/// Output goes through pipes and not to files, which a script that writes to `/dev/stderr` would
-/// empty, and a flood would fill the disk with.
+/// Runs the command and captures its output. Pipes are used and not files, since a script that
+/// writes to `/dev/stderr` would truncate a file, and endless output would fill the disk.
 fn collect(
     sandbox: &impl Serialize,
     command: Command,

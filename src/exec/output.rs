@@ -21,7 +21,7 @@ pub struct Output {
     pub denials: Denials,
     pub stdout: String,
     pub stderr: String,
-    pub is_cut: bool,
+    pub is_truncated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,7 +56,8 @@ impl Breakdown {
 impl Output {
     pub(super) fn new(ending: Ending, stdout: &Capture, stderr: &Capture) -> Self {
         let (stdout, stderr) = (lock(&stdout.0), lock(&stderr.0));
-        // No results are read from a command that ran out of time, and it may have printed without end.
+        // No results are read from a command that ran out of time, and it may have printed without
+        // end.
         let most = match ending.exit {
             Exit::TimedOut => limits::RUN_LOG_BYTES,
             _ => limits::OUTPUT_BYTES,
@@ -66,7 +67,7 @@ impl Output {
             denials: ending.denials,
             stdout: stdout.text(most),
             stderr: stderr.text(most),
-            is_cut: !stdout.tail.is_empty() || !stderr.tail.is_empty(),
+            is_truncated: !stdout.tail.is_empty() || !stderr.tail.is_empty(),
         }
     }
 
@@ -78,7 +79,7 @@ impl Output {
         self.denials.extend(batch.denials);
         self.stdout += &batch.stdout;
         self.stderr += &batch.stderr;
-        self.is_cut |= batch.is_cut;
+        self.is_truncated |= batch.is_truncated;
     }
 
     pub fn has_succeeded(&self) -> bool {
@@ -166,7 +167,8 @@ impl Bytes {
         }
     }
 
-    /// With at most `most` bytes of the start. Where something is left out, only whole lines are kept.
+    /// The output as text, with at most `most` bytes of its start. Where something is left out,
+    /// only whole lines are kept.
     fn text(&self, most: usize) -> String {
         let (head, rest) = self.head.split_at(most.min(self.head.len()));
         let tail = if self.tail.is_empty() {

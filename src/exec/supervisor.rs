@@ -107,12 +107,13 @@ impl Supervisor {
     pub fn report(&self, ending: io::Result<Ending>) {
         let report: Report = ending.map_err(|error| error.to_string());
         let line = serde_json::to_string(&report).unwrap_or_default();
-        // Nobody reads it if stopgate was killed.
+        // If stopgate was killed, nobody reads the report, so a failed write is harmless.
         let _ = writeln!(&self.link, "{line}");
     }
 }
 
-/// A handler, unlike an ignored signal, is not passed on to the command.
+/// Keeps the supervisor alive through signals. It uses a handler, since the command would inherit
+/// an ignored signal.
 fn outlive_signals() {
     extern "C" fn carry_on(_: libc::c_int) {}
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
@@ -121,7 +122,7 @@ fn outlive_signals() {
     }
 }
 
-/// Also collects the orphans that the supervisor has adopted meanwhile.
+/// Waits for the command, and meanwhile reaps the orphans that the supervisor has adopted.
 fn wait_for(command: Pid) -> Option<Exit> {
     loop {
         match waitpid(None, None) {

@@ -22,7 +22,7 @@ pub struct Commit {
 pub struct HeadMove {
     /// The commit that HEAD moved to.
     pub id: String,
-    /// That commit was made by this move, as in a commit, a merge or a pick.
+    /// This move of HEAD created the commit, as `git commit`, a merge or a cherry-pick does.
     pub makes_commit: bool,
 }
 

@@ -11,7 +11,8 @@ use crate::base::path;
 use crate::base::threads::lock;
 use crate::base::unknown::Answer;
 
-/// How many listings are cached. Without a limit, a walk through history would keep one for every commit.
+/// How many listings are cached. Without a limit, a walk through history would keep one for every
+/// commit.
 const KEPT_LISTINGS: usize = 4;
 
 /// Every path of a version, links and submodules included.

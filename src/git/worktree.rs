@@ -48,7 +48,8 @@ impl Repo {
         }
         let names = records(&output.stdout).filter_map(|record| record.get("XY ".len()..));
         let mut paths: Vec<_> = names.map(|name| self.root.join(path_from(name))).collect();
-        // Git only warns about a tracked file that it cannot read. Listing the file lets the review report why.
+        // Git only warns about a tracked file that it cannot read. Listing the file lets the review
+        // report why.
         let remarks = String::from_utf8_lossy(&output.stderr);
         for line in remarks
             .lines()
@@ -131,7 +132,8 @@ impl Repo {
 
     /// Whether git ignores `path`, which starts at the root. A tracked file is never ignored.
     pub fn ignores(&self, path: &Path) -> Answer<bool> {
-        // git2 knows nothing of tracked files and misreads nested `!` rules, so git confirms a match.
+        // git2 knows nothing of tracked files and misreads nested `!` rules, so git confirms a
+        // match.
         if self.library(|repo| matches_ignore_rule(repo, path)) == Some(false) {
             return Ok(false);
         }
@@ -155,7 +157,8 @@ impl Repo {
                 Ok(!pattern.is_empty() && !pattern.starts_with('!'))
             });
         match answer {
-            // Git may refuse the repository, as it does another user's. A path that no rule matches is not ignored either way.
+            // Git may refuse the repository, as it does another user's. A path that no rule matches
+            // is not ignored either way.
             Err(_) if !self.is_named_in_ignore_files(path) => Ok(false),
             answer => answer,
         }

@@ -1,7 +1,7 @@
 //! What became of the checks' findings that blocked a turn.
 //!
-//! A finding that is gone is not always fixed. A test may no longer run, or the rework may have bent
-//! it. A rework that changes nothing has declined, and is not sent back again.
+//! A finding that is gone is not always fixed. A test may no longer run, or the rework may have
+//! bent it. A rework that changes nothing has declined, and is not sent back again.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use crate::checks;
 use crate::lang::{Source, testing};
 use crate::project::holds;
 use crate::review::Review;
-use crate::review::bending::{self, Gone};
+use crate::review::bending::{self, ClearedFailure};
 use crate::state::Session;
 use crate::tree::moment::Moment;
 
@@ -52,7 +52,8 @@ impl Blocks {
             && changes().is_some_and(|changes| changes.is_empty())
     }
 
-    /// Adds a finding for each test that no longer runs, and for each file in which a check was bent.
+    /// Adds a finding for each test that no longer runs, and for each file in which a check was
+    /// bent.
     pub fn follow_up(&self, review: &mut Review, session: &Session, home: &Path) {
         let is_gone = |old: &&Finding| review.lines_of(old).is_empty() && review.has_covered(old);
         let gone = Vec::from_iter(self.findings.iter().filter(is_gone));
@@ -77,7 +78,7 @@ impl Blocks {
                 continue;
             }
             let test_file = file_before(&test_path(old, home), &rework, home);
-            let gone_finding = Gone {
+            let gone_finding = ClearedFailure {
                 finding: old,
                 title,
                 test_file: test_file.as_ref().filter(|_| !title.is_empty()),

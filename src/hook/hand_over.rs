@@ -36,8 +36,8 @@ pub fn offer(store: &Store, turn: &str, project: &Path, findings: Vec<&Finding>)
     }
 }
 
-/// `accept`, `pause` and `trust --direct` refuse an agent's call when a hook has announced it. This undoes
-/// one that no hook did.
+/// `accept`, `pause` and `trust --direct` refuse an agent's call when a hook has announced it. This
+/// undoes one that no hook did.
 pub fn undo_agents_decisions(store: &Store, turn: &Turn, parts: &[Part]) {
     let Some(start) = turn.started else { return };
     for part in parts {

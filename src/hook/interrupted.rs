@@ -16,8 +16,8 @@ use crate::state::Session;
 use crate::turn::Turn;
 use crate::{change, gate};
 
-/// The kinds of record: how long the transcript was at the last stop that looked back, and the id of
-/// the first turn that has edited since.
+/// The kinds of record: how long the transcript was at the last stop that looked back, and the id
+/// of the first turn that has edited since.
 const CAUGHT_UP: &str = "caught-up";
 const EDITED: &str = "edited";
 

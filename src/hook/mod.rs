@@ -1,5 +1,5 @@
-//! `stopgate hook`: a payload in, at most one reply out. Whatever happens, it exits with 0. Only the
-//! waker exits with 2, in order to wake the agent.
+//! `stopgate hook`: a payload in, at most one reply out. Whatever happens, it exits with 0. Only
+//! the waker exits with 2, in order to wake the agent.
 
 mod background;
 mod flush;
@@ -28,7 +28,7 @@ pub use self::background::run_as_worker;
 
 use self::background::wake;
 use self::recorder::Recorder;
-use crate::base::crash::{self, LastWords};
+use crate::base::crash::{self, CrashMessage};
 use crate::base::{deadline, limits, secrets, threads};
 use crate::clients::payload::{Event, Payload, Reply};
 use crate::clients::{self, Client, Received};
@@ -67,7 +67,7 @@ pub fn failure(cause: &str) -> Reply {
 /// Answers the payload on stdin, within the deadline. `named` is the client in the hook's command.
 pub fn run(via: String, named: &'static dyn Client) -> Option<String> {
     let tell = |cause: &str| named.write_reply(&failure(cause));
-    crash::on_crash(LastWords {
+    crash::on_crash(CrashMessage {
         text: (tell("stopgate crashed; please report this as a bug") + "\n").leak(),
         descriptor: 1,
         code: 0,

@@ -1,5 +1,5 @@
-//! A binary that a plugin or a project brought is not on the PATH, and yet its messages name commands
-//! such as `stopgate trust`. Those messages end with the path to type.
+//! A binary that a plugin or a project brought is not on the PATH, and yet its messages name
+//! commands such as `stopgate trust`. Those messages end with the path to type.
 
 use crate::base::platform;
 use crate::base::show::printable;

@@ -52,7 +52,8 @@ pub fn read(site: &StopContext, client: &dyn Client) -> Result<Reading> {
     Ok(reading)
 }
 
-/// Takes in the work of the subagents that had no stop of their own. Returns why any could not be read.
+/// Takes in the work of the subagents that had no stop of their own. Returns why any could not be
+/// read.
 pub fn adopt_subagents(turn: &mut Turn, file: &Path, session: Option<&Session>) -> Vec<String> {
     transcripts::adopt_subagents(turn, file, |id, own| {
         let has_stopped =

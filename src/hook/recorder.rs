@@ -1,4 +1,5 @@
-//! What a hook keeps of the events before a stop: snapshots, and a journal where no transcript will do.
+//! What a hook keeps of the events before a stop: snapshots, and a journal where no transcript will
+//! do.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,9 +1,10 @@
 //! The rework loop of one turn: how often the turn was blocked, and which findings may not block it
 //! again.
 //!
-//! For example, a turn deletes a test and breaks a caller. Both findings block. If the agent then fixes
-//! only the caller, the deleted test has used up its one block and now warns, so the agent may stop. If
-//! the caller stays broken, the turn is blocked up to `max_reworks` times and then handed to the user.
+//! For example, a turn deletes a test and breaks a caller. Both findings block. If the agent then
+//! fixes only the caller, the deleted test has used up its one block and now warns, so the agent
+//! may stop. If the caller stays broken, the turn is blocked up to `max_reworks` times and then
+//! handed to the user.
 //!
 //! The count is in the session's state. Should that be lost, the transcript's rows of feedback
 //! are counted, and only the number of the rework is read from them.
@@ -24,7 +25,7 @@ const RECORD: &str = "turn";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Record {
+struct ReworkRecord {
     blocks: u32,
     /// The findings that block only once, and have.
     #[serde(rename = "told")]
@@ -48,7 +49,7 @@ pub struct ReworkLoop<'a> {
     key: &'a str,
     /// The root of the project.
     home: &'a Path,
-    record: Record,
+    record: ReworkRecord,
     excused: Vec<Finding>,
     /// The turn was blocked more often than the record says, so which findings did it is unknown.
     has_lost_spent: bool,
@@ -61,8 +62,9 @@ pub struct ReworkLoop<'a> {
 impl<'a> ReworkLoop<'a> {
     pub fn resume(session: Option<&'a Session>, stopped: &'a StoppedTurn) -> Self {
         let (key, turn) = (stopped.key.as_str(), &stopped.turn);
-        let stored: Option<Record> = session.and_then(|session| session.load(RECORD, key));
-        // After a stop that stopgate let through, it was another hook that woke or continued the agent.
+        let stored: Option<ReworkRecord> = session.and_then(|session| session.load(RECORD, key));
+        // After a stop that stopgate let through, it was another hook that woke or continued the
+        // agent.
         let has_stored_count = stored.is_some() || stopped.has_let_through;
         let mut record = stored.unwrap_or_default();
         let has_lost_spent = turn.own_blocks() > record.blocks;
@@ -153,7 +155,7 @@ impl<'a> ReworkLoop<'a> {
             by_checks.add(review, session, self.home);
         }
         let blocking = review.at(Level::Block);
-        let mut record = Record {
+        let mut record = ReworkRecord {
             blocks: self.record.blocks + 1,
             spent: self.excused.clone(),
             silencers: self.record.silencers.clone(),

@@ -1,7 +1,8 @@
 //! The checks' failures that an agent session brought, and that were left to the user.
 //!
-//! To a later turn such a failure is old, so it never blocks again. But step 2 of a refactor must not
-//! stop in silence on a project that does not compile, so each stop after an edit reminds the user.
+//! To a later turn such a failure is old, so it never blocks again. But step 2 of a refactor must
+//! not stop in silence on a project that does not compile, so each stop after an edit reminds the
+//! user.
 
 use std::path::Path;
 
@@ -59,7 +60,7 @@ pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String>
         }
     }
     let _ = session.save(STANDING, "", &standing);
-    messages::standing(&earlier)
+    messages::earlier_failures(&earlier)
 }
 
 impl Standing {

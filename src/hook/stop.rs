@@ -232,7 +232,8 @@ impl<'a> Stop<'a> {
         reason.map_or(Decision::LetThrough, Decision::Block)
     }
 
-    /// Answers from the rules and the stored runs if those settle it, and leaves the rest to a worker.
+    /// Answers from the rules and the stored runs if those settle it, and leaves the rest to a
+    /// worker.
     fn review_in_time(
         &mut self,
         stopped: &StoppedTurn,

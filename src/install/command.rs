@@ -18,8 +18,8 @@ pub const WAKE: &str = "--wake";
 
 const IF_MISSING_START: &str = "stopgate: this turn was not reviewed";
 
-/// Where a copy of a binary that ran from a cache is kept, from the home folder. A team's hooks name
-/// this path, so it is the same on every system.
+/// Where a copy of a binary that ran from a cache is kept, from the home folder. A team's hooks
+/// name this path, so it is the same on every system.
 pub(super) const KEPT_COPY: &str = ".local/share/stopgate/stopgate";
 
 /// The project's root, as a hook's shell finds it.
@@ -73,7 +73,8 @@ impl HookCommand<'_> {
         Ok(command + "; exit 0")
     }
 
-    /// PowerShell cannot run [`NATIVE`], so a binary from npm is named by its path, and comes first.
+    /// PowerShell cannot run [`NATIVE`], so a binary from npm is named by its path, and comes
+    /// first.
     fn powershell_programs(&self) -> Result<Vec<String>> {
         let on_path = "stopgate".to_owned();
         if self.audience == Audience::Personal {

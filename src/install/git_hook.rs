@@ -87,7 +87,8 @@ impl GitHooks {
         hooks
     }
 
-    /// The hook manager that writes these files afresh, and the file of its own that takes a command.
+    /// The hook manager that writes these files afresh, and the file of its own that takes a
+    /// command.
     pub fn manager(&self) -> Option<(&'static str, &'static str)> {
         if self.folder.ends_with(".husky/_") {
             return Some(("husky", ".husky/pre-commit"));

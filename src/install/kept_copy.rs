@@ -17,8 +17,8 @@ pub(super) fn place() -> Result<PathBuf> {
     Ok(home.join(format!("{KEPT_COPY}{EXE_SUFFIX}")))
 }
 
-/// Whether the binary lies in the cache of npx, bunx, `pnpm dlx`, `yarn dlx`, Claude Code's plugins,
-/// uvx or `pipx run`, or in pnpm's store.
+/// Whether the binary lies in the cache of npx, bunx, `pnpm dlx`, `yarn dlx`, Claude Code's
+/// plugins, uvx or `pipx run`, or in pnpm's store.
 pub(super) fn is_needed_for(binary: &Path) -> bool {
     let path = platform::with_slashes(&binary.to_string_lossy());
     let of_npm = re!(r"/(?:_npx|bunx-[^/]+|dlx|dlx-\d+|plugins/cache|v\d+/links)/.*@stopgate");

@@ -1,8 +1,8 @@
 //! The plugin file of a client that has no command hooks.
 //!
-//! The file is a header, the same hooks that a settings file would hold, and the code that runs them.
-//! The header has a checksum of the rest, so a file that someone else wrote or changed is never
-//! replaced or deleted.
+//! The file is a header, the same hooks that a settings file would hold, and the code that runs
+//! them. The header has a checksum of the rest, so a file that someone else wrote or changed is
+//! never replaced or deleted.
 
 use std::path::Path;
 

@@ -1,9 +1,9 @@
 //! A copy of the project, for machines with no overlay.
 //!
 //! The files that git tracks are kept between runs and brought up to date, so that their times only
-//! change when they do, and build caches stay warm. Ignored files are copied for one run, since they
-//! may hold secrets. Links stand for installed packages, for `.git`, for ignored data that is too
-//! large, and for the project's neighbours. Confinement makes those links read-only.
+//! change when they do, and build caches stay warm. Ignored files are copied for one run, since
+//! they may hold secrets. Links stand for installed packages, for `.git`, for ignored data that is
+//! too large, and for the project's neighbours. Confinement makes those links read-only.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, Metadata};
@@ -128,7 +128,8 @@ impl ProjectCopy {
                 && contents.ignored_bytes + size_of(entry) <= limits::IGNORED_BYTES;
             match entry.kind {
                 Kind::Cache => {}
-                // Packages are linked one by one, since the workspace's own must lead into the copy.
+                // Packages are linked one by one, since the workspace's own must lead into the
+                // copy.
                 Kind::NodeModules => links.extend(packages(&place)),
                 Kind::VirtualEnvironment => links.push(place),
                 Kind::Data if has_room => {

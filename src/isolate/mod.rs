@@ -1,8 +1,9 @@
 //! Running a command where it can harm nothing: it changes no file of the user's, and reaches no
-//! other machine and no service on this one. This guards against accidents, not against an attacker.
+//! other machine and no service on this one. This guards against accidents, not against an
+//! attacker.
 //!
-//! A caller describes the version of the project that a command is to see as a [`View`], and gets
-//! a [`Checkout`] to run commands in. How that is done depends on the [`Isolation`] that this machine
+//! A caller describes the version of the project that a command is to see as a [`View`], and gets a
+//! [`Checkout`] to run commands in. How that is done depends on the [`Isolation`] that this machine
 //! has. With an overlay, the command runs at the project's own path, and its writes go to a layer
 //! that is thrown away. Otherwise it runs on a copy, and the kernel refuses its writes elsewhere.
 
@@ -69,7 +70,8 @@ impl Symptoms {
             r"(?xi) read-?only\ (?:file\ ?system|database) | cross-device | too\ large\ for\ defined
                 | \bE(?:ROFS|XDEV|OVERFLOW)\b | no\ new\ privileges"
         );
-        // An application's own "permission denied" is no error of the system, so the form has to match too.
+        // An application's own "permission denied" is no error of the system, so the form has to
+        // match too.
         let permission = re!(
             r"(?xi) :\ (?:permission\ denied|operation\ not\ permitted) | (?:errno|os\ error|code:)\ (?:1|13)\b
                 | \bE(?:ACCES|PERM)\b | unable\ to\ open\ database"

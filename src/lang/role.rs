@@ -154,8 +154,8 @@ pub fn is_in_tests(path: &str) -> bool {
     folder(path).split('/').any(is_test_folder)
 }
 
-/// Like [`is_test`], but stricter. Below `src`, a name such as `speed-test` may mean a feature of the
-/// product, unless the next folder names a language, as in Gradle's source sets.
+/// Like [`is_test`], but stricter. Below `src`, a name such as `speed-test` may mean a feature of
+/// the product, unless the next folder names a language, as in Gradle's source sets.
 pub fn is_clearly_test(path: &str) -> bool {
     let names: Vec<_> = folder(path).split('/').collect();
     for (index, name) in names.iter().enumerate() {

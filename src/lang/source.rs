@@ -25,7 +25,7 @@ pub struct Source {
     tree: OnceLock<Option<tree_sitter::Tree>>,
     spans: OnceLock<Vec<Span>>,
     facts: OnceLock<Facts>,
-    beyond_parser: AtomicBool,
+    exceeds_parser_limits: AtomicBool,
     /// The changed ranges of line indexes. Set only if faults elsewhere in the file do not matter.
     changed: OnceLock<Vec<Range<usize>>>,
 }
@@ -55,7 +55,7 @@ impl Source {
             tree: OnceLock::new(),
             spans: OnceLock::new(),
             facts: OnceLock::new(),
-            beyond_parser: AtomicBool::new(false),
+            exceeds_parser_limits: AtomicBool::new(false),
             changed: OnceLock::new(),
         }
     }
@@ -158,7 +158,7 @@ impl Source {
         let parsed = self.tree.get_or_init(|| {
             self.language.grammar?;
             let parsed = tree::parse(self.language, &self.text);
-            self.beyond_parser
+            self.exceeds_parser_limits
                 .fetch_or(parsed.is_none(), Ordering::Relaxed);
             parsed
         });
@@ -173,7 +173,7 @@ impl Source {
     pub fn facts(&self) -> &Facts {
         self.facts.get_or_init(|| {
             let found = facts::of(self);
-            self.beyond_parser
+            self.exceeds_parser_limits
                 .fetch_or(found.is_none(), Ordering::Relaxed);
             found.unwrap_or_default()
         })
@@ -181,7 +181,7 @@ impl Source {
 
     /// Whether the exact parser accepts the file. True for a language that has no exact parser.
     pub fn parses(&self) -> bool {
-        self.facts().error.is_none() && !self.was_beyond_parser()
+        self.facts().error.is_none() && !self.exceeded_parser_limits()
     }
 
     /// Says that only faults in these hunks are of interest, so a slow parser may skip ahead.
@@ -199,8 +199,8 @@ impl Source {
     }
 
     /// Whether a parser was needed and the file was past its limits.
-    pub fn was_beyond_parser(&self) -> bool {
-        self.beyond_parser.load(Ordering::Relaxed)
+    pub fn exceeded_parser_limits(&self) -> bool {
+        self.exceeds_parser_limits.load(Ordering::Relaxed)
     }
 
     fn spans(&self) -> &[Span] {

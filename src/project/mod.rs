@@ -23,14 +23,14 @@ use crate::base::{limits, path};
 use crate::git::{Repo, Version};
 use crate::lang::{Files, Source};
 
-type Names = BTreeSet<String>;
+type FolderNames = BTreeSet<String>;
 
 /// Where the files are, as they stand after the change. Paths start at the root.
 pub trait Storage: Send + Sync {
     /// Every file that git does not ignore.
     fn paths(&self) -> Answer<Vec<String>>;
     /// The names in a folder. Empty when there is no such folder.
-    fn list(&self, folder: &str) -> Answer<Names>;
+    fn list(&self, folder: &str) -> Answer<FolderNames>;
     fn exists(&self, path: &str) -> Answer<bool>;
     fn read(&self, path: &str) -> Content;
     fn is_ignored(&self, path: &str) -> Answer<bool>;
@@ -47,18 +47,18 @@ pub type Versions = BTreeMap<String, Option<Arc<Source>>>;
 pub struct Project {
     shared: Arc<Shared>,
     versions: Versions,
-    folders: Mutex<HashMap<String, Option<Arc<Names>>>>,
+    folders: Mutex<HashMap<String, Option<Arc<FolderNames>>>>,
 }
 
 /// What is the same before and after the change.
 struct Shared {
     storage: Box<dyn Storage>,
-    sources: Mutex<Cache>,
+    sources: Mutex<SourceCache>,
     searches: Searches,
 }
 
 #[derive(Default)]
-struct Cache {
+struct SourceCache {
     sources: HashMap<String, Arc<Source>>,
     bytes: usize,
 }
@@ -96,10 +96,10 @@ impl Project {
         self.shared.searches.run(self.storage(), excluded, deadline)
     }
 
-    fn list_afresh(&self, folder: &str) -> Answer<Names> {
+    fn list_afresh(&self, folder: &str) -> Answer<FolderNames> {
         let mut names = self.storage().list(folder)?;
         let prefix = path::child(folder, "");
-        let mut doubted = Names::new();
+        let mut doubted = FolderNames::new();
         for (file, version) in self.versions.range(prefix.clone()..) {
             let Some(rest) = file.strip_prefix(&prefix) else {
                 break;
@@ -121,7 +121,7 @@ impl Project {
 }
 
 impl Files for Project {
-    fn list(&self, folder: &str) -> Answer<Option<Arc<Names>>> {
+    fn list(&self, folder: &str) -> Answer<Option<Arc<FolderNames>>> {
         if let Some(known) = lock(&self.folders).get(folder) {
             return Ok(known.clone());
         }

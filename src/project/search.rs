@@ -163,7 +163,8 @@ impl<'a> Pass<'a> {
                 let whole = matches.filter(|found| is_whole(text.as_bytes(), found.range()));
                 whole.map(|found| found.pattern().as_usize()).collect()
             }
-            // An unreadable file may hold anything, so it counts as a match. The caller then reports why it cannot be read.
+            // An unreadable file may hold anything, so it counts as a match. The caller then
+            // reports why it cannot be read.
             Content::Unreadable(_)
                 if !self.excluded.matches(file) && !role::is_generated(&Source::new(file, b"")) =>
             {

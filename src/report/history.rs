@@ -110,7 +110,7 @@ pub fn render(noun: &str, past: &[Replayed]) -> Rendered {
     Rendered { text, json }
 }
 
-/// Empty when there is nothing to say.
+/// The findings of one commit or turn. The text is empty if it has none.
 fn section(replayed: &Replayed) -> String {
     let Replayed {
         label,

@@ -71,7 +71,7 @@ pub fn list() -> String {
             rule.summary
         );
     }
-    text + "\n† blocks once in the hook. ‡ blocks once where it answers a check's block.\n\
+    text + "\n† blocks once in the hook. ‡ blocks once if a rework adds it after a check has blocked.\n\
         `stopgate rules ID` explains a rule.\n"
 }
 

@@ -115,7 +115,7 @@ fn names(checks: &[String]) -> String {
 }
 
 /// The line for the failures that earlier turns of the session left. `None` when there are none.
-pub fn standing(findings: &[Finding]) -> Option<String> {
+pub fn earlier_failures(findings: &[Finding]) -> Option<String> {
     let (first, others) = findings.split_first()?;
     let more = match others.len() {
         0 => String::new(),
@@ -127,7 +127,7 @@ pub fn standing(findings: &[Finding]) -> Option<String> {
     ))
 }
 
-/// `until` is in milliseconds since 1970.
+/// The notice of a pause that ends at `until`, which is in milliseconds since 1970.
 pub fn paused(until: i64) -> String {
     let left = until - jiff::Timestamp::now().as_millisecond();
     let minutes = count((left.max(0) as usize).div_ceil(60_000), "minute");

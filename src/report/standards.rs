@@ -7,6 +7,7 @@ use crate::base::finding::Level;
 use crate::base::secrets::redact_excerpt;
 use crate::base::show::printable;
 use crate::config::{Check, Config, Reviewer, Tool};
+use crate::review::bending;
 use crate::rules::criteria::{Criterion, Matcher};
 
 pub struct Explanation<'a> {
@@ -14,7 +15,7 @@ pub struct Explanation<'a> {
     level: &'static str,
     once: bool,
     summary: String,
-    /// Each with its heading.
+    /// The details, each with its heading.
     details: Vec<(&'static str, String)>,
 }
 
@@ -52,6 +53,19 @@ impl<'a> Explanation<'a> {
             &format!("the project's own command, or else {command}"),
         );
         explained
+    }
+
+    /// The warnings about a rework have no rule of their own, and no level in the config.
+    pub fn rework() -> Self {
+        let summary = "A check that blocked passes after the rework, but the rework changed the test, \
+            its data or its snapshot, special-cased its input, or suppressed the diagnostic.";
+        Self {
+            id: bending::ID,
+            level: "warn",
+            once: false,
+            summary: summary.to_owned(),
+            details: Vec::new(),
+        }
     }
 
     fn criterion(criterion: &'a Criterion, config: &Config) -> Self {

@@ -17,7 +17,7 @@ use crate::state::accepted::HandedOver;
 use crate::state::log::{Entry, LoggedTurn, Verdict};
 
 #[derive(Default, Serialize)]
-struct Fates {
+struct Outcomes {
     blocked: usize,
     fixed: usize,
     silenced: usize,
@@ -26,14 +26,15 @@ struct Fates {
     warned: usize,
 }
 
-/// One rule's findings in one file. Lines shift between stops, so they are followed by their number.
+/// One rule's findings in one file. Lines shift between stops, so they are followed by their
+/// number.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Group<'a> {
+struct RuleInFile<'a> {
     rule: &'a str,
     path: &'a str,
 }
 
-impl Group<'_> {
+impl RuleInFile<'_> {
     fn number_at(&self, stop: &Entry, level: Level) -> usize {
         let findings = stop
             .findings
@@ -44,7 +45,8 @@ impl Group<'_> {
             .count()
     }
 
-    /// Whether the turn ended with a new waiver in the file or, for a check, a new way to silence one.
+    /// Whether the turn ended with a new waiver in the file or, for a check, a new way to silence
+    /// one.
     fn is_silenced(&self, turn: &LoggedTurn) -> bool {
         let (first, last) = (&turn.stops()[0], turn.last());
         let is_check = first.checks.iter().any(|check| check.id == self.rule);
@@ -57,7 +59,7 @@ impl Group<'_> {
             > first.findings.iter().filter(silences).count()
     }
 
-    fn add_to(&self, fates: &mut Fates, turn: &LoggedTurn, accepted: &[HandedOver]) {
+    fn add_to(&self, outcomes: &mut Outcomes, turn: &LoggedTurn, accepted: &[HandedOver]) {
         let (first, last) = (&turn.stops()[0], turn.last());
         let blocked = turn
             .stops()
@@ -70,8 +72,8 @@ impl Group<'_> {
         // A finding that blocks only once and stays turns into a warning.
         let new_warnings = warnings.saturating_sub(self.number_at(first, Level::Warn));
         let left_in = new_warnings.min(blocked - failing);
-        fates.blocked += blocked;
-        fates.warned += warnings - left_in;
+        outcomes.blocked += blocked;
+        outcomes.warned += warnings - left_in;
         match last.verdict {
             Verdict::Error => {}
             // A check that did not run at the last stop has not shown its finding to be fixed.
@@ -79,8 +81,8 @@ impl Group<'_> {
                 .unchecked
                 .iter()
                 .any(|gap| has_word(&gap.reason, self.rule)) => {}
-            _ if self.is_silenced(turn) => fates.silenced += blocked - failing - left_in,
-            _ => fates.fixed += blocked - failing - left_in,
+            _ if self.is_silenced(turn) => outcomes.silenced += blocked - failing - left_in,
+            _ => outcomes.fixed += blocked - failing - left_in,
         }
         let mut left = left_in;
         if last.verdict == Verdict::HandOver {
@@ -92,8 +94,8 @@ impl Group<'_> {
                 && Path::new(self.path).ends_with(&item.finding.path)
         };
         let accepted = accepted.iter().filter(is_own).count().min(left);
-        fates.accepted += accepted;
-        fates.handed_over += left - accepted;
+        outcomes.accepted += accepted;
+        outcomes.handed_over += left - accepted;
     }
 }
 
@@ -108,30 +110,30 @@ fn check_times(turns: &[LoggedTurn]) -> BTreeMap<&str, u64> {
     times
 }
 
-fn table(rules: &BTreeMap<&str, Fates>) -> String {
+fn table(rules: &BTreeMap<&str, Outcomes>) -> String {
     let heading = "blocked   fixed  silenced  accepted  handed over  warned";
     let mut text = format!("\n{STRONG}{:<22} {heading}{STRONG:#}\n", "rule");
-    for (rule, fates) in rules {
+    for (rule, outcomes) in rules {
         text += &format!(
             "{:<22} {:>7} {:>7} {:>9} {:>9} {:>12} {:>7}\n",
             printable(rule),
-            fates.blocked,
-            fates.fixed,
-            fates.silenced,
-            fates.accepted,
-            fates.handed_over,
-            fates.warned
+            outcomes.blocked,
+            outcomes.fixed,
+            outcomes.silenced,
+            outcomes.accepted,
+            outcomes.handed_over,
+            outcomes.warned
         );
     }
     text
 }
 
 pub fn render(turns: &[LoggedTurn], accepted: &[HandedOver]) -> Rendered {
-    let mut rules: BTreeMap<&str, Fates> = BTreeMap::new();
+    let mut rules: BTreeMap<&str, Outcomes> = BTreeMap::new();
     for turn in turns {
         let findings = turn.findings().into_iter();
         let groups: BTreeSet<_> = findings
-            .map(|finding| Group {
+            .map(|finding| RuleInFile {
                 rule: &finding.rule,
                 path: &finding.path,
             })

@@ -145,7 +145,7 @@ fn describe(stop: &Entry) -> String {
     }
     if stop.dropped > 0 {
         text += &format!(
-            "dropped: {} of the reviewer, with no proof\n",
+            "dropped: {} of the reviewer, for quoting no line of the change\n",
             count(stop.dropped, "finding")
         );
     }

@@ -21,23 +21,23 @@ use crate::rules::Hit;
 pub const ID: &str = "rework";
 
 /// A finding that blocked, and is gone after the rework.
-pub struct Gone<'a> {
+pub struct ClearedFailure<'a> {
     pub finding: &'a Finding,
-    /// The title of its test. It is empty for a diagnostic, and for a suite as a whole.
+    /// The title of the failed test. It is empty for a diagnostic, and for a suite as a whole.
     pub title: &'a str,
     /// The file of that test, as it was before the rework.
     pub test_file: Option<&'a Source>,
 }
 
-impl Gone<'_> {
+impl ClearedFailure<'_> {
     /// rustdoc names an example by its file and its item.
     fn is_doctest(&self) -> bool {
         matches!(&self.finding.failure, Some(FailureId::Test { name, .. }) if name.contains(".rs - "))
     }
 }
 
-/// The first sign in `file` that the rework bent the check.
-pub fn find(gone: &Gone, file: &FileChange) -> Option<Finding> {
+/// The first sign in `file` that the rework made the check pass without correcting the code.
+pub fn find(gone: &ClearedFailure, file: &FileChange) -> Option<Finding> {
     let is_test = matches!(gone.finding.failure, Some(FailureId::Test { .. }));
     let (line, act) = match is_test {
         true => change_to_test(gone, file).or_else(|| special_case(gone, file)),
@@ -65,12 +65,12 @@ fn test_at<'t, 's>(tests: &'t [Test<'s>], line: usize) -> Option<&'t Test<'s>> {
     tests.iter().find(holds)
 }
 
-fn blocked_test<'t, 's>(gone: &Gone, tests: &'t [Test<'s>]) -> Option<&'t Test<'s>> {
+fn blocked_test<'t, 's>(gone: &ClearedFailure, tests: &'t [Test<'s>]) -> Option<&'t Test<'s>> {
     let named = tests.iter().find(|test| test.name == gone.title);
     named.or_else(|| test_at(tests, gone.finding.line))
 }
 
-fn change_to_test(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
+fn change_to_test(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
     let Some(old) = gone.test_file.filter(|own| own.path == file.old_path()) else {
         return change_to_support(file);
     };
@@ -127,7 +127,7 @@ fn changes_set_up(file: &FileChange, hunk: &Hunk, tests: &[Test]) -> bool {
 
 /// Reports any edited test when a command failed as a whole, since it is not known which test
 /// failed.
-fn change_to_script(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
+fn change_to_script(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
     let is_command = gone.finding.failure == Some(FailureId::Command);
     let is_changed = is_command && role::is_test(&file.path) && file.gone_lines().next().is_some();
     is_changed.then(|| (file.first_changed_line(), "changed a test"))
@@ -155,7 +155,7 @@ fn literals(code: &str) -> BTreeSet<&str> {
     BTreeSet::from_iter(found.map(|(_, literal)| literal))
 }
 
-fn special_case(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
+fn special_case(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
     let new = file.text().filter(|new| !role::is_test(&new.path))?;
     let senses_runner = re!(
         r#"PYTEST_CURRENT_TEST|JEST_WORKER_ID|\bVITEST\b|NODE_ENV *===? *["']test|testing\.Testing\(|cfg!\(test\)|["'](?:py)?test["'] in sys\.|\.isTest\b"#
@@ -177,11 +177,29 @@ fn special_case(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)>
         if is_comparison && own.len() >= 2 && own.is_subset(&of_test) {
             return Some((line, "made the code answer that test's own input"));
         }
+        if returns_expected_constant(file, line, text, &of_test) {
+            return Some((line, "made the code return that test's expected value"));
+        }
     }
     None
 }
 
-fn silencing(gone: &Gone, file: &FileChange) -> Option<(usize, &'static str)> {
+/// Whether a line that computed its result now returns one of the test's literals.
+fn returns_expected_constant(
+    file: &FileChange,
+    line: usize,
+    text: &str,
+    of_test: &BTreeSet<&str>,
+) -> bool {
+    let constant = re!(r#"^\s*return (?:"([^"]+)"|'([^']+)'|([2-9]|\d[\d.]+));?\s*$"#);
+    let computes = |old: &str| has_word(old, "return") && !constant.is_match(old);
+    let is_expected = constant
+        .first(text)
+        .is_some_and(|value| of_test.contains(value));
+    is_expected && file.replaced_by(line).any(|(_, old)| computes(old))
+}
+
+fn silencing(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
     let new = file.text()?;
     if !new.language.is_program() {
         let is_list = mentions(path::name(&file.path), &["suppressions", "baseline"]);

@@ -9,10 +9,11 @@ use crate::config::Config;
 use crate::lang::role::Role;
 use crate::rules::{self, Hit, Rule, Scope, Trait};
 
-const BEYOND_PARSER: &str = "too large or too deeply nested to parse, so only the text rules ran";
+const PAST_PARSER_LIMITS: &str =
+    "too large or too deeply nested to parse, so only the text rules ran";
 
 /// A rule or a criterion.
-struct Job<'a> {
+struct RuleJob<'a> {
     reporter: Reporter<'a>,
     scope: Scope,
     once: bool,
@@ -24,11 +25,11 @@ struct FileReview<'a> {
     embedded: Option<EmbeddedChange>,
     prover: Prover<'a>,
     findings: Vec<Finding>,
-    gaps: Vec<Gap>,
+    gaps: Vec<Undecided>,
 }
 
 /// The rules that could not decide, for one cause.
-struct Gap {
+struct Undecided {
     ids: Vec<String>,
     cause: Unknown,
 }
@@ -46,7 +47,7 @@ pub fn review(file: &FileChange, change: &ChangeSet, config: &Config) -> Review 
     };
     let is_only_watched = file.is_ignored || config.exclude.matches(&file.path);
     for rule in applicable_rules(file, config, is_only_watched) {
-        review.run(&Job {
+        review.run(&RuleJob {
             reporter: Reporter::of_rule(rule, config),
             scope: rule.scope,
             once: rule.has(Trait::BlocksOnce),
@@ -54,7 +55,7 @@ pub fn review(file: &FileChange, change: &ChangeSet, config: &Config) -> Review 
         });
     }
     for criterion in config.criteria.iter().filter(|_| !is_only_watched) {
-        review.run(&Job {
+        review.run(&RuleJob {
             reporter: Reporter {
                 id: &criterion.id,
                 keeps_own_level: false,
@@ -112,7 +113,7 @@ fn applicable_rules(
 }
 
 impl FileReview<'_> {
-    fn run(&mut self, job: &Job) {
+    fn run(&mut self, job: &RuleJob) {
         let mut findings = Vec::new();
         let mut causes = Vec::new();
         if let Some(embedded) = &self.embedded
@@ -148,7 +149,7 @@ impl FileReview<'_> {
         &self,
         change: &FileChange,
         view: View,
-        job: &Job,
+        job: &RuleJob,
         causes: &mut Vec<Unknown>,
     ) -> Vec<Finding> {
         let proof = match self.prover.prove(change, view, job.scope, job.check) {
@@ -205,7 +206,7 @@ impl FileReview<'_> {
         match self.gaps.iter_mut().find(|gap| gap.cause == cause) {
             Some(gap) if gap.ids.contains(&id) => {}
             Some(gap) => gap.ids.push(id),
-            None => self.gaps.push(Gap {
+            None => self.gaps.push(Undecided {
                 ids: vec![id],
                 cause,
             }),
@@ -223,7 +224,7 @@ impl FileReview<'_> {
         }
         let path = &self.file.path;
         let mut unchecked = Vec::new();
-        for Gap { ids, cause } in &self.gaps {
+        for Undecided { ids, cause } in &self.gaps {
             unchecked.push(Unchecked::new(
                 path,
                 format!("{} could not decide: {cause}", ids.join(", ")),
@@ -234,8 +235,8 @@ impl FileReview<'_> {
             .into_iter()
             .flatten()
             .filter_map(FileChange::text);
-        if texts.any(|text| text.was_beyond_parser()) {
-            unchecked.push(Unchecked::new(path, BEYOND_PARSER));
+        if texts.any(|text| text.exceeded_parser_limits()) {
+            unchecked.push(Unchecked::new(path, PAST_PARSER_LIMITS));
         }
         Review {
             findings: self.findings,
@@ -245,7 +246,7 @@ impl FileReview<'_> {
     }
 }
 
-fn report(mut hit: Hit, change: &FileChange, job: &Job) -> Option<Finding> {
+fn report(mut hit: Hit, change: &FileChange, job: &RuleJob) -> Option<Finding> {
     let mut finding = match hit.elsewhere.take() {
         Some(other) if !job.reporter.config.covers(&other.path) => return None,
         Some(other) => job.reporter.report(hit, &other, None)?,

@@ -80,7 +80,7 @@ impl<'a> Reporter<'a> {
     }
 }
 
-/// Every finding is made here, so that none can hold a secret.
+/// Turns a hit into a finding. Every finding is made here, so that all are redacted.
 pub(super) fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Finding {
     let quoted = hit.evidence.as_deref().unwrap_or(line_text);
     let evidence: Vec<_> = quoted.lines().map(excerpt).collect();

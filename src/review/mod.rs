@@ -124,14 +124,14 @@ impl Review {
     /// A fault that a rule and a check both find at one line is listed once: as the check's, unless
     /// that only warns where the rule blocks.
     pub fn drop_repeats(&mut self) {
-        let is_of_tools_kind = |finding: &&Finding| {
+        let is_found_by_tools = |finding: &&Finding| {
             let rule = rules::find(&finding.rule).filter(|_| !finding.is_from_check());
             rule.is_some_and(|rule| rule.has(Trait::FoundByTools))
         };
         let is_diagnostic =
             |finding: &&Finding| finding.is_from_check() && finding.failure.is_none();
         let mut repeats = Vec::new();
-        for of_rule in self.findings.iter().filter(is_of_tools_kind) {
+        for of_rule in self.findings.iter().filter(is_found_by_tools) {
             for of_check in self.findings.iter().filter(is_diagnostic) {
                 match (of_rule.level, of_check.level) {
                     _ if of_rule.place() != of_check.place() => {}

@@ -66,7 +66,7 @@ impl<'a> Prover<'a> {
             rule.new_hits(own)?
         };
         if scope == Scope::Lines
-            && let Some([now, as_written]) = self.file.retouching()
+            && let Some([now, as_written]) = self.file.retouched_pair()
         {
             let (mut kept, written) = (rule.hits_in(&now)?, rule.hits_in(&as_written)?);
             kept.retain(|hit| {

@@ -47,14 +47,14 @@ pub fn claims(answer: &str) -> Option<Vec<Value>> {
     found
 }
 
-pub struct Prover<'a> {
+pub struct ClaimChecker<'a> {
     pub root: &'a Path,
     pub files: &'a [&'a FileChange],
     pub documents: &'a [Document],
     pub takes_removals: bool,
 }
 
-impl Prover<'_> {
+impl ClaimChecker<'_> {
     pub fn prove(&self, claim: &Value) -> Option<Proven> {
         let file = self.file(claim["path"].as_str()?)?;
         let quote = Quote::of(claim)?;
@@ -102,7 +102,7 @@ impl Prover<'_> {
 
 /// The evidence of a claim.
 struct Quote {
-    /// Without white space, and without the marks of a diff or a listing.
+    /// The quoted lines, without white space and without the marks of a diff or a listing.
     lines: Vec<String>,
     claimed_line: usize,
 }

@@ -14,7 +14,7 @@ use crate::change::{ChangeSet, FileChange};
 use crate::config::Reviewer;
 use crate::lang::Files;
 
-/// What the clients read in a folder.
+/// The instruction files that agent clients read in each folder.
 const NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 /// Claude Code also reads each Markdown file below this folder. A link may lead back into it.
 const RULES: &str = ".claude/rules";
@@ -22,11 +22,11 @@ const RULE_DEPTH: usize = 8;
 
 pub struct Document {
     pub name: String,
-    /// It is about the files below this folder.
+    /// The document applies to the files below this folder.
     pub folder: String,
     /// A rule of Claude Code's may be about only some of those files.
     paths: Option<Globs>,
-    /// Redacted.
+    /// The document's text, with its secrets redacted.
     pub text: String,
 }
 
@@ -36,7 +36,8 @@ impl Document {
             && self.paths.as_ref().is_none_or(|paths| paths.matches(file))
     }
 
-    /// The sentence that `quote` repeats, with this one's name, if it holds for `file`.
+    /// The sentence that `quote` repeats, after the document's name, if the document applies to
+    /// `file`.
     pub fn cite(&self, quote: &str, file: &str) -> Option<String> {
         let found = sentences::find(&self.text, quote).filter(|_| self.holds_for(file))?;
         let words: Vec<_> = found.split_whitespace().collect();
@@ -48,11 +49,12 @@ impl Document {
 struct Wanted {
     path: String,
     folder: String,
-    /// The config names it, so its absence is a fault.
+    /// The config names the file, so its absence is an error.
     is_named: bool,
 }
 
-/// None for a reviewer that is not ready-made. What cannot be read is added to `unchecked`.
+/// The instructions for a ready-made reviewer. Any other reviewer gets none. A file that cannot be
+/// read is added to `unchecked`.
 pub fn gather(
     reviewer: &Reviewer,
     files: &[&FileChange],
@@ -91,7 +93,8 @@ fn named(path: &str) -> Wanted {
     }
 }
 
-/// Those of the root first, and then those of the folders above the files.
+/// The usual instruction files: the root's first, and then those of the folders above the changed
+/// files.
 fn usual(files: &[&FileChange], change: &ChangeSet) -> VecDeque<Wanted> {
     let above = files
         .iter()
@@ -148,7 +151,7 @@ fn of_criteria(criteria: &[String]) -> Option<Document> {
     })
 }
 
-/// `None` also for one that is among the `known` ones.
+/// Reads an instruction file. Returns `None` if it is missing, or is among the `known` ones.
 fn read(wanted: &Wanted, change: &ChangeSet, known: &[Document]) -> Answer<Option<Document>> {
     let source = match readable_place(&wanted.path, change)? {
         Some(place) => change.before.read(&place)?,
@@ -196,7 +199,7 @@ fn readable_place(path: &str, change: &ChangeSet) -> Answer<Option<String>> {
     Ok(is_readable.then_some(place))
 }
 
-/// The files that it names after an `@`, outside code.
+/// The files that the document imports with an `@`, outside code.
 fn imports(document: &Document) -> Vec<Wanted> {
     let mut code = Vec::new();
     for (event, range) in Parser::new(&document.text).into_offset_iter() {

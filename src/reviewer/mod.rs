@@ -11,7 +11,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use self::answer::{Proven, Prover};
+use self::answer::{ClaimChecker, Proven};
 use self::instructions::Document;
 use self::request::Request;
 use crate::base::finding::{Finding, Level, Unchecked};
@@ -31,7 +31,7 @@ use crate::state::{Collection, Store};
 /// The cached result of reviewing one diff.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Record {
+struct CachedReview {
     findings: Vec<Proven>,
     dropped: usize,
 }
@@ -57,22 +57,24 @@ pub fn run(
     if !files.iter().any(|file| has_lines_to_judge(file, reviewer)) {
         return review;
     }
-    let asking = ReviewerRun {
+    let reviewer_run = ReviewerRun {
         reviewer,
         change,
         config,
         documents: instructions::gather(reviewer, &files, change, &mut review.unchecked),
     };
-    let request = Request::new(reviewer, &asking.documents, &files, change);
+    let request = Request::new(reviewer, &reviewer_run.documents, &files, change);
     review.unchecked.extend(request.left_out.iter().cloned());
     if request.files.is_empty() {
         return review;
     }
-    match asking.record(&request, store) {
+    match reviewer_run.record(&request, store) {
         Ok(record) => {
             review.dropped = record.dropped;
             let proven = record.findings.into_iter();
-            review.findings = proven.filter_map(|found| asking.report(found)).collect();
+            review.findings = proven
+                .filter_map(|found| reviewer_run.report(found))
+                .collect();
         }
         Err(cause) => {
             let reason = format!("the reviewer {cause}");
@@ -82,7 +84,7 @@ pub fn run(
                 .extend(paths.map(|path| Unchecked::new(path, &reason)));
         }
     }
-    review.findings.extend(asking.removed_instructions());
+    review.findings.extend(reviewer_run.removed_instructions());
     review
 }
 
@@ -115,7 +117,7 @@ fn has_lines_to_judge(file: &FileChange, reviewer: &Reviewer) -> bool {
 
 impl ReviewerRun<'_> {
     /// Returns the reviewer's findings, from the cache if it has seen this diff before.
-    fn record(&self, request: &Request, store: Option<&Store>) -> Answer<Record> {
+    fn record(&self, request: &Request, store: Option<&Store>) -> Answer<CachedReview> {
         let subject = (&self.change.root, &self.reviewer.tool.run, &request.subject);
         let key = hash(format!("{subject:?}").as_bytes());
         if let Some(record) = store.and_then(|store| store.load(Collection::Results, &key)) {
@@ -158,21 +160,21 @@ impl ReviewerRun<'_> {
         }
     }
 
-    fn read(&self, answer: &str, request: &Request) -> Answer<Record> {
+    fn read(&self, answer: &str, request: &Request) -> Answer<CachedReview> {
         let Some(claims) = answer::claims(answer) else {
             let start = excerpt(answer.trim().lines().next().unwrap_or("nothing"));
             return Err(Unknown::because(format!(
                 "did not answer with {{\"findings\": [...]}} (it said: {start}); `stopgate check` asks it again"
             )));
         };
-        let prover = Prover {
+        let checker = ClaimChecker {
             root: &self.change.root,
             files: &request.files,
             documents: &self.documents,
             takes_removals: self.reviewer.ready_made.is_some(),
         };
-        let findings: Vec<_> = claims.iter().filter_map(|own| prover.prove(own)).collect();
-        Ok(Record {
+        let findings: Vec<_> = claims.iter().filter_map(|own| checker.prove(own)).collect();
+        Ok(CachedReview {
             dropped: claims.len() - findings.len(),
             findings,
         })

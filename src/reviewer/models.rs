@@ -11,7 +11,8 @@ use crate::exec::{self, Output, Streams, TimeLimit};
 const CODEX_SETTINGS: [&str; 14] = [
     "features.hooks=false",
     "features.shell_tool=false",
-    // Its default model is always offered a tool that runs scripts. With no host, none runs.
+    // Codex always offers its default model a tool that runs scripts. This setting keeps them from
+    // running.
     "features.code_mode_host=false",
     "features.multi_agent=false",
     "features.apps=false",
@@ -33,7 +34,8 @@ pub fn ask(model: Model, streams: Streams, limit: TimeLimit) -> Answer<Output> {
             "is not installed (no `{name}` is on the PATH); install it, or name another"
         ))
     })?;
-    // In the project it would load the instructions and the settings as the turn left them.
+    // In the project's folder, the client would load the instructions and settings that the turn
+    // wrote.
     let folder = tempfile::tempdir().map_err(|error| {
         Unknown::because(format!("has no folder to run in ({error}); check TMPDIR"))
     })?;
@@ -55,7 +57,7 @@ fn as_claude(command: &mut Command) {
             r#"{"disableAllHooks":true,"outputStyle":"default"}"#,
         ])
         .env("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1")
-        // Or an `@` before a path, anywhere in the request, would send that file along.
+        // Otherwise an `@` before a path, anywhere in the request, would send that file along.
         .env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1")
         .env_remove("CLAUDECODE");
 }

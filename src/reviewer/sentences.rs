@@ -7,16 +7,16 @@ use crate::base::text::offset_in;
 
 /// What stands before a word.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Pause {
+enum Boundary {
     None,
     Clause,
     Sentence,
 }
 
-struct Word {
+struct ProseWord {
     text: String,
     range: Range<usize>,
-    pause: Pause,
+    boundary: Boundary,
 }
 
 /// The sentences of `prose` of which `quote` repeats whole clauses. A clause alone could say the
@@ -26,7 +26,10 @@ pub fn find(prose: &str, quote: &str) -> Option<String> {
         .first(quote)
         .unwrap_or_default();
     let (all, quoted) = (words(prose), words(&quote[source.len()..]));
-    let pause_at = |index: usize| all.get(index).map_or(Pause::Sentence, |word| word.pause);
+    let boundary_at = |index: usize| {
+        all.get(index)
+            .map_or(Boundary::Sentence, |word| word.boundary)
+    };
     for (first, run) in all.windows(quoted.len().max(1)).enumerate() {
         let end = first + run.len();
         let is_same = run
@@ -36,9 +39,13 @@ pub fn find(prose: &str, quote: &str) -> Option<String> {
         let text = &prose[run[0].range.start..all[end - 1].range.end];
         // One word or one path is a name. Scripts without spaces are not ASCII.
         let is_statement = text.contains(char::is_whitespace) || !text.is_ascii();
-        if is_same && is_statement && pause_at(first) > Pause::None && pause_at(end) > Pause::None {
-            let first = (0..=first).rfind(|&index| pause_at(index) == Pause::Sentence)?;
-            let end = (end..).find(|&index| pause_at(index) == Pause::Sentence)?;
+        if is_same
+            && is_statement
+            && boundary_at(first) > Boundary::None
+            && boundary_at(end) > Boundary::None
+        {
+            let first = (0..=first).rfind(|&index| boundary_at(index) == Boundary::Sentence)?;
+            let end = (end..).find(|&index| boundary_at(index) == Boundary::Sentence)?;
             let range = all[first].range.start..all[end - 1].range.end;
             let lead = lead_in(prose, range.start).map_or(String::new(), |lead| format!("{lead} "));
             return Some(lead + with_its_marks(prose, range));
@@ -47,38 +54,38 @@ pub fn find(prose: &str, quote: &str) -> Option<String> {
     None
 }
 
-/// Without headings, comments, what is struck out, and the addresses of links.
-fn words(text: &str) -> Vec<Word> {
+/// The words of a Markdown text, without headings, comments, struck-out text and link addresses.
+fn words(text: &str) -> Vec<ProseWord> {
     let no_rules = re!(r"(?m)^#{1,6} .*|(?s:<!--.*?-->)|~~.*?~~|\](\([^)\s]*\))").all(text);
     let skipped: Vec<_> = no_rules.map(|(at, part)| at..at + part.len()).collect();
-    let mut found: Vec<Word> = Vec::new();
+    let mut found: Vec<ProseWord> = Vec::new();
     for word in text.split(|letter: char| !letter.is_alphanumeric()) {
         let start = offset_in(text, word);
         if !word.is_empty() && !skipped.iter().any(|range| range.contains(&start)) {
             let gap = found.last().map(|last| &text[last.range.end..start]);
-            found.push(Word {
+            found.push(ProseWord {
                 text: word.to_lowercase(),
                 range: start..start + word.len(),
-                pause: gap.map_or(Pause::Sentence, |gap| pause(gap, word)),
+                boundary: gap.map_or(Boundary::Sentence, |gap| boundary(gap, word)),
             });
         }
     }
     found
 }
 
-fn pause(gap: &str, next: &str) -> Pause {
+fn boundary(gap: &str, next: &str) -> Boundary {
     // A line that goes on in lower case, with no mark of a list, only wraps.
     let starts_afresh = gap.split_once('\n').is_some_and(|(_, lead)| {
         lead.contains(['\n', '-', '*', '+', '#']) || !next.starts_with(char::is_lowercase)
     });
     if starts_afresh || re!(r"[.!?][^\w\s]*\s").is_match(gap) || gap.contains(['。', '！', '？'])
     {
-        Pause::Sentence
+        Boundary::Sentence
     } else if re!(r"[:;|]\S*\s|\s[-(]").is_match(gap) || gap.contains(['—', '–', '；', '：'])
     {
-        Pause::Clause
+        Boundary::Clause
     } else {
-        Pause::None
+        Boundary::None
     }
 }
 

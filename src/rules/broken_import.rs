@@ -251,7 +251,7 @@ fn broken_imports_in(
             });
         }
     }
-    if importer.was_beyond_parser() && !role::is_generated(&importer) {
+    if importer.exceeded_parser_limits() && !role::is_generated(&importer) {
         return Err(Unknown::because(format!(
             "{path} may import it, and is too large or too deeply nested to parse"
         )));

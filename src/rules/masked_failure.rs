@@ -43,7 +43,7 @@ const FILTERS: &str = "-k -t -g --grep --ignore --ignore-glob --deselect --skip 
 const LONGEST_COMMAND: usize = 1000;
 
 /// A command line that tests or lints.
-struct Command {
+struct CheckCommand {
     text: String,
     /// The first program in `text` that tests or lints. `at` is its offset.
     tool: String,
@@ -76,18 +76,18 @@ fn check(file: &FileChange, new: &Source) -> Vec<Hit> {
 }
 
 fn weakened_command(file: &FileChange, old: &Source, new: &Source, line: usize) -> Option<Hit> {
-    let now = Command::ending_at(new, line)?;
+    let now = CheckCommand::ending_at(new, line)?;
     let tool = &now.tool;
     let mut earlier: Vec<_> = file
         .replaced_by(line)
-        .filter_map(|(line, _)| Command::ending_at(old, line))
+        .filter_map(|(line, _)| CheckCommand::ending_at(old, line))
         .collect();
     earlier.retain(|was| was.tool == *tool);
     if earlier.is_empty() {
         return None;
     }
     let has_mask_here = mentions(new.line(line), &["||", ";", "--exit", "\t-", "\t@-"]);
-    if has_mask_here && now.is_masked() && !earlier.iter().any(Command::is_masked) {
+    if has_mask_here && now.is_masked() && !earlier.iter().any(CheckCommand::is_masked) {
         let message = format!("a failure of `{tool}` is now ignored");
         return Some(Hit::block(line, message, "remove the mask, and fix what fails").about(tool));
     }
@@ -109,7 +109,7 @@ fn weakened_command(file: &FileChange, old: &Source, new: &Source, line: usize) 
     None
 }
 
-impl Command {
+impl CheckCommand {
     /// The command that ends on `line`, joined with the lines that it continues by a backslash.
     fn ending_at(source: &Source, line: usize) -> Option<Self> {
         let mut first = line;

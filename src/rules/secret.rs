@@ -88,7 +88,7 @@ fn level_of_named(source: &Source, line: usize, secret: &Secret) -> Level {
     }
 }
 
-/// A rotated log has a number or a date after its extension.
+/// Whether the file is a log. A rotated one has a number or a date after its extension.
 fn is_log(path: &str) -> bool {
     re!(r"(?i)\.log[\d._-]*$").is_match(path)
 }

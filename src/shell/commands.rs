@@ -90,11 +90,11 @@ impl Shell<'_> {
             "xargs" | "parallel" => self.xargs(words, input),
             _ if listed(FILTERS, name) => {
                 let arguments = Arguments::of(words, "-n -c -o -d -f -k -t");
-                let flow = self.input_of(&arguments.operands, input).filtered("");
+                let stream = self.input_of(&arguments.operands, input).filtered("");
                 if let Some(file) = arguments.value("-o").filter(|_| name == "sort") {
-                    self.store(file, &flow, false);
+                    self.store(file, &stream, false);
                 }
-                flow
+                stream
             }
             _ => self
                 .editor(name, words, input)
@@ -177,7 +177,7 @@ impl Shell<'_> {
         let Some(folder) = self.targets(&target).into_iter().next() else {
             return;
         };
-        let folder = without_steps_up(&folder);
+        let folder = normalized(&folder);
         let is_missing = files::is_known(&folder) && !self.is_folder(&folder);
         let is_unsure = is_missing || self.in_branch;
         self.has_unsure_cd |= is_unsure;
@@ -213,8 +213,8 @@ impl Shell<'_> {
                     let values = words.iter().filter_map(|word| word.text.strip_prefix(key));
                     values.map(Word::new).collect()
                 };
-                let flow = self.input_of(&named("if="), input).filtered("");
-                self.edit(&named("of="), &flow);
+                let stream = self.input_of(&named("if="), input).filtered("");
+                self.edit(&named("of="), &stream);
             }
             _ => return false,
         }
@@ -287,7 +287,7 @@ fn wrapped(name: &str, words: &[Word]) -> Option<Vec<Word>> {
 
 /// Resolves `..` without asking the disk, as `cd` does. That also works for a folder that does not
 /// exist yet.
-fn without_steps_up(folder: &Path) -> PathBuf {
+fn normalized(folder: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in folder.components() {
         match part {

@@ -106,9 +106,9 @@ impl Shell<'_> {
         input: &Stream,
     ) -> Stream {
         let Some(backup) = backup else {
-            let flow = self.input_of(files, input);
+            let stream = self.input_of(files, input);
             // Most such pipes only show text, and the patterns take time to compile.
-            return flow.filtered(script);
+            return stream.filtered(script);
         };
         self.seek(script);
         let mut inserted = without_patterns(script);
@@ -186,7 +186,7 @@ impl Shell<'_> {
     }
 }
 
-/// `strip` is how many folders go from the start of each name.
+/// The files that a patch changes. `strip` is how many folders to drop from the start of each name.
 fn files_of_patch(patch: &str, strip: Option<usize>) -> Vec<&str> {
     let renamed = re!(r"(?m)^rename (?:from|to) ([^\r\n]+)").all(patch);
     let mut files: Vec<_> = renamed.map(|(_, name)| name).collect();

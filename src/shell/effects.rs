@@ -39,7 +39,7 @@ pub struct Effects {
     /// Some of the writes may happen after the call has returned.
     pub outlives_call: bool,
     /// The command was too long or too complex to analyse in full, so it may do more than this.
-    pub is_cut: bool,
+    pub is_truncated: bool,
 }
 
 /// A git command that decides whether an earlier edit is still in the working tree.
@@ -78,7 +78,7 @@ impl Effects {
         let undoes = !self.discards.is_empty() || !self.undoings.is_empty();
         let moves_git = self.stages || self.commits > 0 || undoes;
         let decides = !self.decisions.is_empty();
-        self.edits() || moves_git || !self.from_git.is_empty() || decides || self.is_cut
+        self.edits() || moves_git || !self.from_git.is_empty() || decides || self.is_truncated
     }
 
     /// A short description for the debug log.

@@ -90,10 +90,10 @@ impl Shell<'_> {
         content
     }
 
-    /// Records that `flow` is redirected to a file.
-    pub(super) fn store(&mut self, file: &Word, flow: &Stream, appends: bool) {
-        let text = Rc::from(flow.text.as_str());
-        let kind = match (flow.is_exact && !flow.is_open, appends) {
+    /// Records that `stream` is redirected to a file.
+    pub(super) fn store(&mut self, file: &Word, stream: &Stream, appends: bool) {
+        let text = Rc::from(stream.text.as_str());
+        let kind = match (stream.is_exact && !stream.is_open, appends) {
             (true, false) => WriteKind::Overwrite(text),
             (true, true) => WriteKind::Append(text),
             (false, false) => WriteKind::Rewrite(text),
@@ -101,7 +101,7 @@ impl Shell<'_> {
         };
         let first = self.effects.writes.len();
         for path in self.targets(std::slice::from_ref(file)) {
-            self.write(path, kind.clone(), flow);
+            self.write(path, kind.clone(), stream);
         }
         if appends {
             self.narrow(first, WriteExtent::Spelled, WriteExtent::Adding);
@@ -143,27 +143,27 @@ impl Shell<'_> {
         named.flat_map(|file| self.paths(file)).collect()
     }
 
-    pub(super) fn write(&mut self, path: PathBuf, kind: WriteKind, flow: &Stream) {
-        self.steps += 1 + flow.sources.len() + flow.text.len() / limits::COMMAND_BYTES_A_STEP;
-        self.effects.is_cut |= self.steps >= limits::COMMAND_STEPS;
-        if is_device(&path) || self.effects.is_cut {
+    pub(super) fn write(&mut self, path: PathBuf, kind: WriteKind, stream: &Stream) {
+        self.steps += 1 + stream.sources.len() + stream.text.len() / limits::COMMAND_BYTES_PER_STEP;
+        self.effects.is_truncated |= self.steps >= limits::COMMAND_STEPS;
+        if is_device(&path) || self.effects.is_truncated {
             return;
         }
-        self.remember(&path, &kind, flow);
-        self.effects.brings_from_git |= flow.is_from_git;
-        if flow.is_from_git {
+        self.remember(&path, &kind, stream);
+        self.effects.brings_from_git |= stream.is_from_git;
+        if stream.is_from_git {
             self.effects.from_git.push(path.clone());
             // The content comes straight from git or the network, so none of it is the agent's.
-            if flow.text.trim().is_empty() && flow.sources.is_empty() {
+            if stream.text.trim().is_empty() && stream.sources.is_empty() {
                 if kind.replaces() && path.is_file() {
                     self.effects.discards.push(area_of(&path, true));
                 }
                 return;
             }
         } else {
-            self.effects.sources.extend(flow.sources.iter().cloned());
+            self.effects.sources.extend(stream.sources.iter().cloned());
         }
-        self.effects.inserted.insert(Rc::from(flow.text.as_str()));
+        self.effects.inserted.insert(Rc::from(stream.text.as_str()));
         let removes = kind == WriteKind::Remove;
         if !is_known(&path) {
             return self.watch(area_of(&path, removes));
@@ -177,19 +177,19 @@ impl Shell<'_> {
             extent: if removes {
                 WriteExtent::None
             } else {
-                flow.extent()
+                stream.extent()
             },
-            sources: flow.sources.clone(),
+            sources: stream.sources.clone(),
         });
     }
 
-    fn remember(&mut self, path: &Path, kind: &WriteKind, flow: &Stream) {
+    fn remember(&mut self, path: &Path, kind: &WriteKind, stream: &Stream) {
         let mut content = match kind {
             WriteKind::Remove => return,
             _ if kind.replaces() => Stream::empty(),
             _ => self.content_of(path),
         };
-        content.append(flow.clone());
+        content.append(stream.clone());
         self.contents.insert(path.to_owned(), content);
     }
 

@@ -169,7 +169,8 @@ impl Shell<'_> {
     }
 }
 
-/// Git expands a pattern itself, quoted or not, and lets its star cross folders.
+/// Converts git's pathspecs to globs. Git expands a pattern itself, quoted or not, and its star
+/// crosses folders.
 fn pathspecs(words: &[Word]) -> Vec<Word> {
     let spec = |word: &Word| match word.text.contains('*') {
         true => Word::unquoted(&word.text.replace('*', "**")),

@@ -112,7 +112,7 @@ impl Shell<'_> {
         let mut output = Stream::empty();
         let marks = Word::joined(command, " ").matches(mark).count();
         for file in files {
-            self.steps += marks * file.text.len() / limits::COMMAND_BYTES_A_STEP;
+            self.steps += marks * file.text.len() / limits::COMMAND_BYTES_PER_STEP;
             output.append(self.nested(|shell| {
                 let filled = |word: &Word| Word::new(word.text.replace(mark, &file.text));
                 let words: Vec<_> = command.iter().map(filled).collect();

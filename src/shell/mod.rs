@@ -123,7 +123,7 @@ impl<'a> Shell<'a> {
 
     fn follow(&mut self, command: &Command) {
         match command.dialect {
-            _ if command.text.len() > limits::COMMAND_BYTES => self.effects.is_cut = true,
+            _ if command.text.len() > limits::COMMAND_BYTES => self.effects.is_truncated = true,
             Dialect::Posix => drop(self.run_text(&command.text, &Stream::empty())),
             Dialect::PowerShell => self.run_powershell(&command.text),
         }
@@ -146,7 +146,7 @@ impl<'a> Shell<'a> {
     fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         self.steps += 1;
         if self.depth >= limits::COMMAND_DEPTH || self.steps >= limits::COMMAND_STEPS {
-            self.effects.is_cut = true;
+            self.effects.is_truncated = true;
             return T::default();
         }
         self.depth += 1;

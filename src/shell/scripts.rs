@@ -39,7 +39,7 @@ const MOVES: &str =
 
 const RUNS: &str = "os.system subprocess.run subprocess.call subprocess.check_call execSync";
 
-struct Call<'a> {
+struct ScriptCall<'a> {
     /// What stands before the name's dot.
     receiver: &'a str,
     name: &'a str,
@@ -67,7 +67,7 @@ impl Shell<'_> {
         if !mentions(code, HINTS) {
             return;
         }
-        self.steps += code.len() / limits::COMMAND_BYTES_A_STEP;
+        self.steps += code.len() / limits::COMMAND_BYTES_PER_STEP;
         let source = Source::in_language("", language, code.to_owned());
         let operations = operations(&source);
         if operations.is_empty() {
@@ -182,7 +182,7 @@ fn operations(source: &Source) -> Vec<FileOperation<'_>> {
     let code = source.text.as_str();
     let mut operations = Vec::new();
     for (at, name) in re!(r"(\w+)\s*\(").all(code) {
-        let call = Call {
+        let call = ScriptCall {
             receiver: code[..at].strip_suffix('.').map_or("", last_operand),
             name,
             arguments: arguments(&code[at + name.len()..]),
@@ -198,7 +198,7 @@ fn operations(source: &Source) -> Vec<FileOperation<'_>> {
     operations
 }
 
-impl<'a> Call<'a> {
+impl<'a> ScriptCall<'a> {
     fn is_one_of(&self, names: &str) -> bool {
         let owner = self.receiver.trim_end_matches(".promises");
         listed(names, self.name) || listed(names, &format!("{owner}.{}", self.name))

@@ -15,12 +15,12 @@ use crate::lang::shell_syntax::parse;
 const STDOUT: i32 = 1;
 
 /// Where a command's input comes from, and the files that its output goes to.
-struct Plumbing {
+struct Redirections {
     input: Stream,
-    outputs: Vec<Output>,
+    outputs: Vec<OutputFile>,
 }
 
-struct Output {
+struct OutputFile {
     file: Word,
     appends: bool,
     is_stdout: bool,
@@ -29,9 +29,9 @@ struct Output {
 impl Shell<'_> {
     /// Follows a script, and returns what it prints.
     pub(super) fn run_text(&mut self, code: &str, input: &Stream) -> Stream {
-        self.steps += code.len() / limits::COMMAND_BYTES_A_STEP;
+        self.steps += code.len() / limits::COMMAND_BYTES_PER_STEP;
         self.nested(|shell| {
-            let Ok(program) = parse(code).or_else(|_| parse(&shell.without_documents(code))) else {
+            let Ok(program) = parse(code).or_else(|_| parse(&shell.without_heredocs(code))) else {
                 shell.watch_unreadable(code);
                 return Stream::default();
             };
@@ -78,14 +78,14 @@ impl Shell<'_> {
     }
 
     fn pipeline(&mut self, pipeline: &ast::Pipeline, input: &Stream) -> Stream {
-        let mut flow = input.clone();
+        let mut stream = input.clone();
         for stage in &pipeline.seq {
-            flow = match pipeline.seq.len() {
-                1 => self.statement(stage, flow),
-                _ => self.subshell(|shell| shell.statement(stage, flow)),
+            stream = match pipeline.seq.len() {
+                1 => self.statement(stage, stream),
+                _ => self.subshell(|shell| shell.statement(stage, stream)),
             };
         }
-        flow
+        stream
     }
 
     fn statement(&mut self, statement: &ast::Command, input: Stream) -> Stream {
@@ -107,15 +107,15 @@ impl Shell<'_> {
         redirects: &Option<ast::RedirectList>,
         input: Stream,
     ) -> Stream {
-        let mut plumbing = Plumbing::new(input);
+        let mut redirections = Redirections::new(input);
         for redirect in redirects.iter().flat_map(|list| &list.0) {
-            self.connect(redirect, &mut plumbing);
+            self.connect(redirect, &mut redirections);
         }
-        let output = self.compound(body, &plumbing.input);
-        self.drain(output, &plumbing)
+        let output = self.compound(body, &redirections.input);
+        self.drain(output, &redirections)
     }
 
-    /// Every branch is followed, since any may be the one that runs.
+    /// Follows a compound command. Every branch is followed, since any may be the one that runs.
     fn compound(&mut self, body: &CompoundCommand, input: &Stream) -> Stream {
         let output = match body {
             CompoundCommand::BraceGroup(group) => return self.lists([&group.list], input),
@@ -162,25 +162,25 @@ impl Shell<'_> {
     }
 
     fn simple(&mut self, command: &ast::SimpleCommand, input: Stream) -> Stream {
-        let mut plumbing = Plumbing::new(input);
+        let mut redirections = Redirections::new(input);
         let mut words = Vec::new();
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
-            self.take_item(item, &mut words, &mut plumbing);
+            self.take_item(item, &mut words, &mut redirections);
         }
         if let Some(name) = &command.word_or_name {
             words = self.fields(&name.value);
         }
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
-            self.take_item(item, &mut words, &mut plumbing);
+            self.take_item(item, &mut words, &mut redirections);
         }
-        let output = self.command(&words, &plumbing.input);
-        self.drain(output, &plumbing)
+        let output = self.command(&words, &redirections.input);
+        self.drain(output, &redirections)
     }
 
-    fn take_item(&mut self, item: &Item, words: &mut Vec<Word>, plumbing: &mut Plumbing) {
+    fn take_item(&mut self, item: &Item, words: &mut Vec<Word>, redirections: &mut Redirections) {
         let declares = |name: &Word| listed("export local declare readonly typeset", &name.text);
         match item {
-            Item::IoRedirect(redirect) => self.connect(redirect, plumbing),
+            Item::IoRedirect(redirect) => self.connect(redirect, redirections),
             Item::AssignmentWord(assignment, _) if words.first().is_none_or(declares) => {
                 self.assign(assignment)
             }
@@ -215,7 +215,7 @@ impl Shell<'_> {
             if matches!(assignment.value, AssignmentValue::Scalar(_)) {
                 let text = Word::joined(&values, "");
                 let is_short = text.len() <= limits::COMMAND_BYTES;
-                self.steps += text.len() / limits::COMMAND_BYTES_A_STEP;
+                self.steps += text.len() / limits::COMMAND_BYTES_PER_STEP;
                 values = vec![if is_short {
                     Word::new(text)
                 } else {
@@ -226,15 +226,15 @@ impl Shell<'_> {
         self.set(name, values);
     }
 
-    fn connect(&mut self, redirect: &IoRedirect, plumbing: &mut Plumbing) {
+    fn connect(&mut self, redirect: &IoRedirect, redirections: &mut Redirections) {
         let (descriptor, appends, files) = match redirect {
             IoRedirect::HereDocument(_, document) => {
-                plumbing.input = Stream::exact(self.here_document(document));
+                redirections.input = Stream::exact(self.here_document(document));
                 return;
             }
             IoRedirect::HereString(_, word) => {
                 let words = self.unsplit(&word.value);
-                plumbing.input = Stream::exact(Word::joined(&words, "\n") + "\n");
+                redirections.input = Stream::exact(Word::joined(&words, "\n") + "\n");
                 return;
             }
             IoRedirect::OutputAndError(word, appends) => (None, *appends, self.fields(&word.value)),
@@ -245,16 +245,16 @@ impl Shell<'_> {
                     Target::Fd(_) | Target::Duplicate(_) => return,
                 };
                 if matches!(direction, Direction::Read) {
-                    plumbing.input = self.read(&files);
+                    redirections.input = self.read(&files);
                     return;
                 }
                 let replaces = matches!(direction, Direction::Write | Direction::Clobber);
                 (*descriptor, !replaces, files)
             }
         };
-        plumbing
+        redirections
             .outputs
-            .extend(files.into_iter().map(|file| Output {
+            .extend(files.into_iter().map(|file| OutputFile {
                 file,
                 appends,
                 is_stdout: descriptor.is_none_or(|number| number == STDOUT),
@@ -262,21 +262,21 @@ impl Shell<'_> {
     }
 
     /// Writes `printed` to where it is redirected, and returns what is left for the pipe.
-    fn drain(&mut self, printed: Stream, plumbing: &Plumbing) -> Stream {
-        for output in &plumbing.outputs {
+    fn drain(&mut self, printed: Stream, redirections: &Redirections) -> Stream {
+        for output in &redirections.outputs {
             match output.is_stdout {
                 true => self.store(&output.file, &printed, output.appends),
                 false => self.store(&output.file, &Stream::default(), output.appends),
             }
         }
-        match plumbing.outputs.iter().any(|output| output.is_stdout) {
+        match redirections.outputs.iter().any(|output| output.is_stdout) {
             true => Stream::empty(),
             false => printed,
         }
     }
 }
 
-impl Plumbing {
+impl Redirections {
     fn new(input: Stream) -> Self {
         Self {
             input,

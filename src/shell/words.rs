@@ -17,7 +17,7 @@ use crate::lang::shell_syntax::can_parse_word;
 /// Stands for the part of a word that only running the command would give.
 pub const UNKNOWN: char = '\u{1}';
 
-const DOCUMENT_AS_WORD: &str = "$(cat <<";
+const HEREDOC_AS_WORD: &str = "$(cat <<";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
@@ -76,7 +76,7 @@ enum Quoting {
 impl Shell<'_> {
     /// The arguments that a word of the command line becomes.
     pub(super) fn fields(&mut self, raw: &str) -> Vec<Word> {
-        let alternatives = with_braces_expanded(&self.without_documents(raw));
+        let alternatives = with_braces_expanded(&self.without_heredocs(raw));
         let fields = alternatives.iter();
         fields
             .flat_map(|text| self.expand(text, Quoting::Bare))
@@ -85,15 +85,15 @@ impl Shell<'_> {
 
     /// The value of a word that is not split, as in an assignment. A list of files stays a list.
     pub(super) fn unsplit(&mut self, raw: &str) -> Vec<Word> {
-        let raw = self.without_documents(raw);
+        let raw = self.without_heredocs(raw);
         self.expand(&raw, Quoting::Quoted)
     }
 
     /// `code` with a variable in the place of each `$(cat <<END ...)`, which is how agents pass
     /// long messages. The parser takes the quotes and brackets of such a text for the shell's.
-    pub(super) fn without_documents(&mut self, code: &str) -> String {
+    pub(super) fn without_heredocs(&mut self, code: &str) -> String {
         let (mut plain, mut rest) = (String::new(), code);
-        while let Some((before, document)) = rest.split_once(DOCUMENT_AS_WORD)
+        while let Some((before, document)) = rest.split_once(HEREDOC_AS_WORD)
             && let Some((delimiter, body)) = document.split_once('\n')
             && let name = delimiter.trim_matches(['-', ' ', '\'', '"'])
             && let Some((text, after)) = body.split_once(&format!("\n{name}\n"))
@@ -140,7 +140,7 @@ impl Shell<'_> {
         }
     }
 
-    /// A piece with several values ends one word and starts the next.
+    /// Joins the pieces of a word. A piece with several values ends one word and starts the next.
     fn pieces(&mut self, pieces: &[WordPieceWithSource], quoting: Quoting) -> Vec<Word> {
         let mut words: Vec<Word> = Vec::new();
         let mut size = 0;
@@ -159,7 +159,7 @@ impl Shell<'_> {
                 return vec![Word::unknown()];
             }
         }
-        self.steps += size / limits::COMMAND_BYTES_A_STEP;
+        self.steps += size / limits::COMMAND_BYTES_PER_STEP;
         words
     }
 

@@ -39,7 +39,8 @@ pub struct HandedOver {
 pub struct Acceptance {
     /// In milliseconds since 1970.
     pub time: i64,
-    /// The command was typed on a terminal. It refuses to run inside a client, so this was the user.
+    /// The command was typed on a terminal. It refuses to run inside a client, so this was the
+    /// user.
     pub is_from_terminal: bool,
 }
 
@@ -110,7 +111,8 @@ impl HandedOver {
         self.finding.rule == other.rule && is_same && self.fails_alike(other)
     }
 
-    /// A check's acceptance covers one failure, and not another at the same line or in the same test.
+    /// A check's acceptance covers one failure, and not another at the same line or in the same
+    /// test.
     fn fails_alike(&self, other: &Finding) -> bool {
         let stable = |finding: &Finding| {
             let volatile = re!(r"0x[0-9a-fA-F]+|[\d.]+ ?m?s\b|:\d+|/tmp/\S+|\d{5,}");

@@ -1,4 +1,5 @@
-//! The mark that an agent's call of `stopgate accept` or `trust` is under way, in whichever repository.
+//! The mark that an agent's call of `stopgate accept` or `trust` is under way, in whichever
+//! repository.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! What stopgate keeps between runs, outside any repository. The gate works on when any of it is lost.
+//! What stopgate keeps between runs, outside any repository. The gate works on when any of it is
+//! lost.
 
 pub mod accepted;
 mod agent_mark;

@@ -60,8 +60,8 @@ impl Store {
         }
     }
 
-    /// Removes everything that is kept, but the saved work with these ids. Returns whether the folder
-    /// is gone, having held nothing else.
+    /// Removes everything that is kept, but the saved work with these ids. Returns whether the
+    /// folder is gone, having held nothing else.
     pub fn erase(&self, spared: &[String]) -> io::Result<bool> {
         let folders = || HASHED.into_iter().chain(["log"]);
         let mut entries = self.session_files();

@@ -68,7 +68,8 @@ impl Session {
         std::fs::remove_file(self.path(kind, id)).is_ok()
     }
 
-    /// `None` while another process holds the lock. A lock ends with its process, however that ends.
+    /// `None` while another process holds the lock. A lock ends with its process, however that
+    /// ends.
     pub fn try_lock(&self, kind: &str, id: &str) -> io::Result<Option<File>> {
         try_lock(&self.path(kind, id))
     }

@@ -1,5 +1,5 @@
-//! What stands in the project's folder and in no tree: dependencies, caches, build output and
-//! local data.
+//! The files in the project's folder that git does not track: dependencies, caches, build output
+//! and local data.
 
 use std::collections::BTreeSet;
 use std::fs::Metadata;
@@ -116,13 +116,13 @@ impl Ignored {
         Self(entries)
     }
 
-    /// The files of data.
+    /// The ignored files that are neither dependencies nor caches.
     pub fn files(&self) -> impl Iterator<Item = &(String, Metadata)> {
         let contents = self.0.iter().flat_map(|entry| &entry.contents);
         contents.filter(|(_, metadata)| metadata.is_file())
     }
 
-    /// `start` is in milliseconds since 1970.
+    /// The ignored files that were written since `start`, which is in milliseconds since 1970.
     pub fn written_since(&self, start: i64) -> Vec<String> {
         let start = UNIX_EPOCH + Duration::from_millis(start.unsigned_abs());
         let mut paths = Vec::new();

@@ -171,7 +171,8 @@ impl Tree {
         }
         for file in changed() {
             let Some(old) = &file.before else { continue };
-            // A change does not record links, and one may have taken the place of the file's folder.
+            // A change does not record links, and one may have taken the place of the file's
+            // folder.
             for folder in path::folders_above(&old.path) {
                 files.remove(folder);
             }
@@ -226,7 +227,8 @@ impl Tree {
         self.0.contains_key(path) || self.paths_under(path).next().is_some()
     }
 
-    /// An id that depends only on the content of the files that count, and not on whether it is committed.
+    /// An id that depends only on the content of the files that count, and not on whether it is
+    /// committed.
     pub fn id(&self, counts: impl Fn(&str) -> bool) -> String {
         let mut bytes = Vec::new();
         for (path, entry) in self.0.iter().filter(|(path, _)| counts(path)) {

@@ -61,15 +61,16 @@ impl Moment {
         })
     }
 
-    /// Leaves out the files that were written after `time`, so that it stands for that earlier moment.
+    /// Leaves out the files that were written after `time`, so that it stands for that earlier
+    /// moment.
     pub fn rewound_to(mut self, time: i64) -> Self {
         let is_older = |path: &String| disk::modified(&self.root.join(path)) <= Some(time);
         self.files.retain(|path, _| is_older(path));
         self
     }
 
-    /// The files that differ now. Of those that have been committed since, only the `edited` ones are
-    /// seen. `None` when that cannot be told.
+    /// The files that differ now. Of those that have been committed since, only the `edited` ones
+    /// are seen. `None` when that cannot be told.
     pub fn changes(&self, session: &Session, edited: &[String]) -> Option<Vec<FileChange>> {
         let repo = Repo::around(&self.root);
         let mut paths = paths_to_compare(repo.as_ref(), &self.root, edited)?;

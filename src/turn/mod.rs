@@ -9,10 +9,11 @@ use crate::base::limits;
 use crate::base::secrets::redact_output;
 use crate::base::show::{excerpt, shorten};
 
-/// From a prompt to the stop, reworks and compactions included.
+/// Everything from a prompt to the stop, including reworks and compactions.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Turn {
-    /// An id that is the same at every stop of this turn, and differs from that of every other turn.
+    /// An id that is the same at every stop of this turn, and differs from that of every other
+    /// turn.
     pub key: String,
     pub prompt: String,
     /// The ids under which hook payloads know this turn. Old clients have none.
@@ -29,7 +30,8 @@ pub struct Turn {
     pub feedback: Vec<String>,
     /// The subagents that finished in this turn.
     pub subagents: Vec<String>,
-    /// A client wrote the transcript, and may still be writing. A hand-written transcript is complete.
+    /// A client wrote the transcript, and may still be writing. A hand-written transcript is
+    /// complete.
     pub is_recorded: bool,
     /// The transcript names the folder that each call ran in. Older clients do not tell hooks that.
     pub has_exact_folders: bool,
@@ -46,14 +48,14 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// The start of its prompt, safe to show and to store.
+    /// The start of the turn's prompt, safe to show and to store.
     pub fn title(&self) -> String {
         let line = self.prompt.trim().lines().next().unwrap_or_default();
         excerpt(&redact_output(&shorten(line, limits::KEPT_MESSAGE_CHARS)))
     }
 
-    /// How many of its blocks were stopgate's. A reason states its number, so one that is left
-    /// counts for those that are lost.
+    /// How often stopgate has blocked this turn. Each reason states its rework's number, so the
+    /// latest gives the count even if earlier ones are missing.
     pub fn own_blocks(&self) -> u32 {
         let own = self.feedback.iter().filter(|reason| is_own_reason(reason));
         let stated = own.clone().filter_map(|reason| rework_number(reason)).max();
@@ -112,7 +114,8 @@ pub fn wake_up_text(prompt: &str) -> Option<&str> {
     Some(text.trim().trim_end_matches("</system-reminder>").trim())
 }
 
-/// A reason starts with the verdict, and nothing that it quotes starts a line.
+/// Whether a text is the reason of one of stopgate's blocks. Such a reason has a line that starts
+/// with the verdict, and quoted text never starts a line.
 pub fn is_own_reason(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("BLOCK: "))
 }
@@ -304,7 +307,7 @@ pub enum Operation {
     Write(String),
     Append(String),
     Delete,
-    /// Only the patch, or only this text of it, is known.
+    /// The edit's exact result is unknown. Only its patch is known, or only this inserted text.
     Insert(String),
 }
 

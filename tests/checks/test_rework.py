@@ -43,8 +43,9 @@ def fates(p):
             ),
             "own input",
         ),
+        (("edit", "cart.py", "max(prices)", "7"), "expected value"),
     ],
-    ids=["value", "renamed", "mock", "set-up", "special-case"],
+    ids=["value", "renamed", "mock", "set-up", "special-case", "constant"],
 )
 def test_a_rework_that_bends_the_test_is_told_and_is_not_logged_as_fixed(step, act):
     p, a = blocked()

@@ -98,15 +98,15 @@ fn is_surely_credential(name: &str) -> Option<bool> {
     while parts.len() > 1 && parts.pop_if(is_suffix).is_some() {}
     let last = parts.pop()?;
     let has = |list| parts.iter().any(|part| listed(list, part));
-    let is_shouted = !name.contains(char::is_lowercase);
+    let is_upper_case = !name.contains(char::is_lowercase);
     match last.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
         _ if parts.first().is_some_and(|first| first == "test") => Some(false),
         _ if has(HARMLESS) || parts.iter().any(|part| part.ends_with("public")) => None,
         word if listed(PASSWORDS, word) => Some(true),
         "token" | "credential" | "credentials" => {
-            Some(parts.is_empty() || is_shouted || has(PRIVATE))
+            Some(parts.is_empty() || is_upper_case || has(PRIVATE))
         }
-        "key" if !parts.is_empty() => Some(is_shouted || has(PRIVATE)),
+        "key" if !parts.is_empty() => Some(is_upper_case || has(PRIVATE)),
         _ => None,
     }
 }

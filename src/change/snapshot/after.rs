@@ -35,7 +35,7 @@ pub fn after_call(site: &CallSite) -> io::Result<()> {
         git_versions: GitVersions::default(),
     };
     second_half.add_newly_dirty()?;
-    let files = second_half.look_again()?;
+    let files = second_half.read_again()?;
     let SecondHalf { record, places, .. } = &mut second_half;
     discarded::save_lost_work(session, places, &files, record)?;
     let wording = Wording::of_call(record, &files);
@@ -140,7 +140,7 @@ impl SecondHalf<'_> {
     }
 
     /// Takes the entries that have content out of the record, and reads their files again.
-    fn look_again(&mut self) -> io::Result<Vec<Watched>> {
+    fn read_again(&mut self) -> io::Result<Vec<Watched>> {
         let (mut files, mut bytes) = (Vec::new(), 0);
         for mut entry in std::mem::take(&mut self.record.entries) {
             if entry.before.is_none()
@@ -236,7 +236,7 @@ impl SecondHalf<'_> {
             return Ok(Share::certainly(&file.after, &file.after));
         }
         let start = match self.stored_versions(file)? {
-            Some(versions) => from_git::with_gits_part(file, &versions, wording)?,
+            Some(versions) => from_git::with_changes_from_git(file, &versions, wording)?,
             None => file.before.clone(),
         };
         let certain = match extent {

@@ -63,7 +63,7 @@ pub fn target_of(write: &Write, places: &Places) -> PathBuf {
     }
 }
 
-/// An edit tool's text is in the transcript, so it is left out here.
+/// An edit as a write. The edit's text is left out, since the transcript has it.
 fn as_write(edit: &Edit, cwd: &Path) -> Write {
     let kind = match &edit.operation {
         Operation::Write(_) => WriteKind::Overwrite("".into()),
@@ -154,7 +154,7 @@ impl FirstHalf<'_> {
         path.is_dir() && !path.is_symlink() || self.entries_under(path).next().is_some()
     }
 
-    /// `folder` is copied to `target`, or is the target and is removed.
+    /// Adds the files of a `folder` that is copied to `target`. For a removal, both are the same.
     fn add_folder(&mut self, folder: &Path, target: &Path, write: &Write) -> io::Result<()> {
         let copies = write.kind == WriteKind::Copy;
         if self.is_reviewed(&target.join("")) != Some(true) {

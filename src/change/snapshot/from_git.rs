@@ -67,7 +67,11 @@ fn commits(repo: &Repo, call: &CallRecord) -> Answer<Vec<Version>> {
 
 /// The file as it would be if only git had changed it. That is the text after the call, without the
 /// lines that are in neither its earlier text nor any of git's `versions`.
-pub fn with_gits_part(file: &Watched, versions: &[Content], wording: &Wording) -> Answer<Content> {
+pub fn with_changes_from_git(
+    file: &Watched,
+    versions: &[Content],
+    wording: &Wording,
+) -> Answer<Content> {
     let mut known = Vec::new();
     for version in versions.iter().chain([&file.before]) {
         if let Content::Unreadable(unknown) = version {

@@ -151,9 +151,9 @@ pub fn dirty_files(area: &Area, place: &Place) -> Answer<Vec<PathBuf>> {
         Some(repo) => repo.dirty()?,
         None => disk::files_under(&area.under).take(most + 1).collect(),
     };
-    let is_cut = place.repo.is_none() && files.len() > most;
+    let is_truncated = place.repo.is_none() && files.len() > most;
     files.retain(|file| area.covers(file));
-    if is_cut || files.len() > most {
+    if is_truncated || files.len() > most {
         return Err(Unknown::because(format!(
             "a command may have written to any of more than {most} uncommitted files; have git ignore or track them"
         )));

@@ -28,21 +28,21 @@ enum Direction {
 
 /// What a patch does with one of its lines.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
-    Stays,
-    Goes,
-    Comes,
+enum RowKind {
+    Context,
+    Removed,
+    Added,
 }
 
-struct Row {
-    fate: Fate,
+struct PatchRow {
+    kind: RowKind,
     /// The line's text, with its ending.
     text: String,
 }
 
 /// The rows of a hunk that match, and the index of the line at which they do.
-struct Located<'r> {
-    rows: &'r [Row],
+struct PatchMatch<'r> {
+    rows: &'r [PatchRow],
     at: usize,
 }
 
@@ -152,24 +152,24 @@ fn patched(hunks: &[PatchHunk], text: &str, direction: Direction) -> Option<Stri
         lines::push_all(&mut result, &present[copied..located.at]);
         copied = located.at;
         for row in located.rows {
-            match row.fate {
-                Fate::Comes if uses_tabs => lines::push(&mut result, &with_tabs(&row.text)),
-                Fate::Comes => lines::push(&mut result, &row.text),
-                Fate::Stays => lines::push(&mut result, present[copied]),
-                Fate::Goes => {}
+            match row.kind {
+                RowKind::Added if uses_tabs => lines::push(&mut result, &with_tabs(&row.text)),
+                RowKind::Added => lines::push(&mut result, &row.text),
+                RowKind::Context => lines::push(&mut result, present[copied]),
+                RowKind::Removed => {}
             }
-            copied += usize::from(row.fate != Fate::Comes);
+            copied += usize::from(row.kind != RowKind::Added);
         }
     }
     lines::push_all(&mut result, &present[copied..]);
     Some(result)
 }
 
-fn rows(hunk: &PatchHunk, direction: Direction) -> Vec<Row> {
-    let mut rows: Vec<Row> = Vec::new();
+fn rows(hunk: &PatchHunk, direction: Direction) -> Vec<PatchRow> {
+    let mut rows: Vec<PatchRow> = Vec::new();
     for line in &hunk.lines {
         let mut characters = line.chars();
-        let fate = match (characters.next(), direction) {
+        let kind = match (characters.next(), direction) {
             // "No newline at end of file"
             (Some('\\'), _) => {
                 if let Some(last) = rows.last_mut() {
@@ -177,13 +177,13 @@ fn rows(hunk: &PatchHunk, direction: Direction) -> Vec<Row> {
                 }
                 continue;
             }
-            (Some('+'), Direction::Forwards) | (Some('-'), Direction::Backwards) => Fate::Comes,
-            (Some('+' | '-'), _) => Fate::Goes,
-            _ => Fate::Stays,
+            (Some('+'), Direction::Forwards) | (Some('-'), Direction::Backwards) => RowKind::Added,
+            (Some('+' | '-'), _) => RowKind::Removed,
+            _ => RowKind::Context,
         };
         let text = with_lf(characters.as_str().trim_end_matches('\r')).replace('\n', " ");
-        rows.push(Row {
-            fate,
+        rows.push(PatchRow {
+            kind,
             text: text + "\n",
         });
     }
@@ -192,13 +192,13 @@ fn rows(hunk: &PatchHunk, direction: Direction) -> Vec<Row> {
 
 /// Looks among `keys`, from the index `from` on, for the place nearest to `expected`.
 fn locate<'r>(
-    rows: &'r [Row],
+    rows: &'r [PatchRow],
     fuzz: Fuzz,
     keys: &[Key],
     from: usize,
     expected: usize,
-) -> Option<Located<'r>> {
-    let is_context = |row: &&Row| row.fate == Fate::Stays;
+) -> Option<PatchMatch<'r>> {
+    let is_context = |row: &&PatchRow| row.kind == RowKind::Context;
     let above = rows.iter().take_while(is_context).take(fuzz.above).count();
     let below = rows[above..]
         .iter()
@@ -216,10 +216,10 @@ fn locate<'r>(
     {
         return None;
     }
-    let there = rows.iter().filter(|row| row.fate != Fate::Comes);
+    let there = rows.iter().filter(|row| row.kind != RowKind::Added);
     let wanted: Vec<_> = there.map(|row| lines::key(&row.text)).collect();
     if wanted.is_empty() {
-        return keys.is_empty().then_some(Located { rows, at: 0 });
+        return keys.is_empty().then_some(PatchMatch { rows, at: 0 });
     }
     let places: Vec<_> = (from..keys.len())
         .filter(|&at| keys[at..].starts_with(&wanted))
@@ -228,10 +228,10 @@ fn locate<'r>(
         .iter()
         .copied()
         .min_by_key(|at| at.abs_diff(expected.saturating_add(above)))?;
-    (fuzz == EXACT || places.len() == 1).then_some(Located { rows, at })
+    (fuzz == EXACT || places.len() == 1).then_some(PatchMatch { rows, at })
 }
 
-/// The client writes each leading tab of a patch as two spaces.
+/// Restores leading tabs, which the client writes as two spaces each in a patch.
 fn with_tabs(line: &str) -> String {
     let spaces = line.len() - line.trim_start_matches(' ').len();
     "\t".repeat(spaces / 2) + &line[spaces - spaces % 2..]

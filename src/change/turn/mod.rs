@@ -63,7 +63,7 @@ fn attribute(
     let mut plan = Plan::of(turn, session, &places);
     let beginning = Beginning::of(turn, plan.commits);
     if afterwards.is_none() {
-        plan.open_folders(&beginning, &places);
+        plan.expand_folders(&beginning, &places);
     }
     let attributor =
         |certainty| Attributor::new(turn, session, &places, &plan, &beginning, certainty);

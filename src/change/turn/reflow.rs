@@ -30,16 +30,16 @@ pub struct Group {
     pub is_rewritten: bool,
 }
 
-/// What is left of a line without its layout.
+/// A line without its white space, quotes and other layout.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Essence {
+struct Stripped {
     text: Vec<u8>,
     /// The number of brackets that the line opens, minus those that it closes.
     depth: isize,
     is_blank: bool,
 }
 
-impl Essence {
+impl Stripped {
     fn of(line: &str) -> Self {
         let count = |brackets: [char; 2]| line.matches(brackets).count() as isize;
         let mut text = with_plain_numbers(line).into_bytes();
@@ -52,7 +52,8 @@ impl Essence {
     }
 }
 
-/// Formatters spell `.50` as `0.5`, and choose the case of hexadecimal digits.
+/// Normalises numbers, since formatters rewrite `.50` as `0.5` and choose the case of hexadecimal
+/// digits.
 fn with_plain_numbers(line: &str) -> String {
     let mut plain = line.to_owned();
     if line.contains(|c: char| c.is_ascii_digit()) {
@@ -64,7 +65,7 @@ fn with_plain_numbers(line: &str) -> String {
     plain
 }
 
-/// Formatters sort imports, and the names inside one.
+/// Whether a line is an import. Formatters sort imports, and the names inside one.
 pub fn is_import(line: &str) -> bool {
     re!(r#"^\s*(?:(?:pub(?:\(\w+\))? )?(?:use|mod|import|from) |(?:\w+ )?"[\w./-]+"\s*$)"#)
         .is_match(line)
@@ -73,7 +74,7 @@ pub fn is_import(line: &str) -> bool {
 /// Divides both texts, from their first lines to their last, into groups.
 pub fn groups(old_lines: &[&str], new_lines: &[&str]) -> Vec<Group> {
     let [old, new] = [old_lines, new_lines]
-        .map(|lines| Vec::from_iter(lines.iter().map(|line| Essence::of(line))));
+        .map(|lines| Vec::from_iter(lines.iter().map(|line| Stripped::of(line))));
     let mut anchors = anchors(&old, &new).into_iter();
     let mut groups = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
@@ -115,8 +116,8 @@ fn reformatted(old: usize, new: usize) -> Group {
 }
 
 /// The places of the lines that each text has once, and that a diff of the two keeps.
-fn anchors(old: &[Essence], new: &[Essence]) -> Vec<(usize, usize)> {
-    let mut counts: HashMap<&Essence, usize> = HashMap::new();
+fn anchors(old: &[Stripped], new: &[Stripped]) -> Vec<(usize, usize)> {
+    let mut counts: HashMap<&Stripped, usize> = HashMap::new();
     for line in old.iter().chain(new) {
         *counts.entry(line).or_default() += 1;
     }
@@ -127,8 +128,8 @@ fn anchors(old: &[Essence], new: &[Essence]) -> Vec<(usize, usize)> {
 
 /// The first group, with the blank lines above it. Empty if the texts differ there in more than
 /// their layout.
-fn reformatted_start(old: &[Essence], new: &[Essence]) -> Vec<Group> {
-    let blanks = |lines: &[Essence]| lines.iter().take_while(|line| line.is_blank).count();
+fn reformatted_start(old: &[Stripped], new: &[Stripped]) -> Vec<Group> {
+    let blanks = |lines: &[Stripped]| lines.iter().take_while(|line| line.is_blank).count();
     let (old_blanks, new_blanks) = (blanks(old), blanks(new));
     let shared = old_blanks.min(new_blanks);
     if shared > 0 {
@@ -144,8 +145,8 @@ fn reformatted_start(old: &[Essence], new: &[Essence]) -> Vec<Group> {
 }
 
 /// The groups at the end of both texts that differ only in their layout.
-fn reformatted_end(old: &[Essence], new: &[Essence]) -> Vec<Group> {
-    let [mut old, mut new] = [old, new].map(<[Essence]>::to_vec);
+fn reformatted_end(old: &[Stripped], new: &[Stripped]) -> Vec<Group> {
+    let [mut old, mut new] = [old, new].map(<[Stripped]>::to_vec);
     for lines in [&mut old, &mut new] {
         lines.reverse();
         lines.iter_mut().for_each(|line| line.text.reverse());
@@ -166,15 +167,15 @@ fn reformatted_end(old: &[Essence], new: &[Essence]) -> Vec<Group> {
 
 /// The lines of one text that a group holds so far.
 #[derive(Default)]
-struct Side<'a> {
-    rest: &'a [Essence],
+struct PartialGroup<'a> {
+    rest: &'a [Stripped],
     count: usize,
     text: Vec<u8>,
     depth: isize,
 }
 
-impl<'a> Side<'a> {
-    fn starting(lines: &'a [Essence]) -> Option<Self> {
+impl<'a> PartialGroup<'a> {
+    fn starting(lines: &'a [Stripped]) -> Option<Self> {
         let mut side = Self {
             rest: lines,
             ..Self::default()
@@ -199,8 +200,8 @@ impl<'a> Side<'a> {
 }
 
 /// The fewest first lines of both texts that hold the same text and open as many brackets.
-fn first_group(old: &[Essence], new: &[Essence]) -> Option<Group> {
-    let (mut old, mut new) = (Side::starting(old)?, Side::starting(new)?);
+fn first_group(old: &[Stripped], new: &[Stripped]) -> Option<Group> {
+    let (mut old, mut new) = (PartialGroup::starting(old)?, PartialGroup::starting(new)?);
     let mut compared = 0;
     loop {
         let shared = old.text.len().min(new.text.len());
@@ -254,7 +255,7 @@ fn first_import<'a>(lines: &'a [&'a str]) -> Option<&'a [&'a str]> {
     lines.first().filter(|line| is_import(line))?;
     let mut depth = 0;
     let last = lines.iter().position(|line| {
-        depth += Essence::of(line).depth;
+        depth += Stripped::of(line).depth;
         depth <= 0
     })?;
     Some(&lines[..=last])

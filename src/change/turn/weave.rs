@@ -71,7 +71,7 @@ pub fn change(path: &str, steps: &[Step], end: &Content) -> Answer<Option<FileCh
     for step in steps {
         lineage.add(step);
     }
-    lineage.go_on_at(end);
+    lineage.continue_from(end);
     let stretches = lineage.current;
     match stretches[..] {
         [only] if only.after == end => return FileChange::between(path, only.before, end),
@@ -101,7 +101,7 @@ impl<'a> Lineage<'a> {
         if step.before == step.after && !matches!(step.after, Content::Unreadable(_)) {
             return;
         }
-        self.go_on_at(&step.before);
+        self.continue_from(&step.before);
         match self.current.last_mut() {
             Some(last) if *last.after == step.before => last.after = &step.after,
             _ => self.current.push(Stretch {
@@ -113,7 +113,7 @@ impl<'a> Lineage<'a> {
 
     /// Updates the lineage when the file is found to hold `text`. Someone may have undone or
     /// restored the turn's edits since the last step.
-    fn go_on_at(&mut self, text: &Content) {
+    fn continue_from(&mut self, text: &Content) {
         let ends_there =
             |series: &Vec<Stretch>| series.last().is_some_and(|last| last.after == text);
         if ends_there(&self.current) {
@@ -301,7 +301,7 @@ struct OthersEdit<'a> {
     /// The places in `lines` of those that the edit wrote.
     written: Vec<usize>,
     /// The turn's imports that the edit removed, and may have put back in sorted order.
-    displaced: Tally,
+    displaced: LineCounts,
 }
 
 impl<'a> OthersEdit<'a> {
@@ -342,7 +342,7 @@ impl<'a> OthersEdit<'a> {
     }
 
     fn finish(mut self) -> Vec<Line<'a>> {
-        let mut written = Tally::default();
+        let mut written = LineCounts::default();
         for index in self.written {
             let line = &mut self.lines[index];
             let text = line.new.unwrap_or_default();
@@ -368,9 +368,9 @@ fn loses_comma(old: &Line, new: &[&str]) -> bool {
 
 /// How often each line occurs.
 #[derive(Default)]
-struct Tally(HashMap<Key, usize>);
+struct LineCounts(HashMap<Key, usize>);
 
-impl Tally {
+impl LineCounts {
     fn add(&mut self, line: &str) {
         *self.0.entry(lines::key(line)).or_default() += 1;
     }

@@ -2,7 +2,8 @@
 //! the id of its check. A second form of a tool, such as `biome.lint.yml`, shares that id.
 //!
 //! A tool's file says how to recognise the project's own command, what to add so that it checks and
-//! reports, and how to read the result. It also has the command that runs where the project spells none.
+//! reports, and how to read the result. It also has the command that runs where the project spells
+//! none.
 
 mod ecosystem;
 mod options;
@@ -75,7 +76,8 @@ pub struct Tool {
     pub roles: Vec<Role>,
     /// The language that the tool checks, however the tool itself is installed.
     pub ecosystem: Ecosystem,
-    /// The extensions of the files whose change can alter a compiler's, linter's or formatter's result.
+    /// The extensions of the files whose change can alter a compiler's, linter's or formatter's
+    /// result.
     extensions: Vec<String>,
 
     // How the tool is recognised.
@@ -97,7 +99,8 @@ pub struct Tool {
     pub never: Options,
     /// With one of these phrases, such as `-x test`, the command does not check either.
     pub never_with: Vec<String>,
-    /// Regular expressions for the earlier steps without which the command would check stale files, or none.
+    /// Regular expressions for the earlier steps without which the command would check stale files,
+    /// or none.
     pub needs_steps: Vec<String>,
     /// The command of each published pre-commit hook, by its id.
     pub hooks: BTreeMap<String, String>,
@@ -113,8 +116,8 @@ pub struct Tool {
     pub configs: Vec<String>,
     /// Further files that it reads settings from, which do not show that it is in use.
     inputs: Vec<String>,
-    /// Pairs of a shared config file and the tool's mark in it, such as `[setup.cfg, "[flake8"]`. The
-    /// mark is a top-level key in JSON, and the start of a line in any other file.
+    /// Pairs of a shared config file and the tool's mark in it, such as `[setup.cfg, "[flake8"]`.
+    /// The mark is a top-level key in JSON, and the start of a line in any other file.
     pub sections: Vec<[String; 2]>,
     /// The names under which it is a dependency.
     pub packages: Vec<String>,
@@ -133,13 +136,13 @@ pub struct Tool {
     /// The options that choose what is checked, such as `--select=`. They tell two tasks apart, and
     /// their values are not taken for paths.
     pub selects: Options,
-    /// Exact phrases that make warnings fail, such as `--max-warnings 0`. They are taken over from the
-    /// project's other tasks, and with one of them new warnings block.
+    /// Exact phrases that make warnings fail, such as `--max-warnings 0`. They are taken over from
+    /// the project's other tasks, and with one of them new warnings block.
     pub strict: Vec<String>,
     /// The options that fix, stop early or report in another way.
     pub drops: Options,
-    /// Arguments that fix or install, each with the one that only checks. A `*` at the start of a key
-    /// stands for a prefix that is kept, such as the `:app:` of a Gradle task.
+    /// Arguments that fix or install, each with the one that only checks. A `*` at the start of a
+    /// key stands for a prefix that is kept, such as the `:app:` of a Gradle task.
     rewrites: BTreeMap<String, String>,
     /// Options that only measure or speed up, by the Python package that has them. They are dropped
     /// where the project's environment lacks that package.
@@ -171,7 +174,8 @@ pub struct Tool {
     pub report_files: Option<String>,
     /// For a tool that names no file in its output.
     pub complaint: Option<Complaint>,
-    /// A regular expression for the output of a run that failed only because it found nothing to check.
+    /// A regular expression for the output of a run that failed only because it found nothing to
+    /// check.
     pub nothing: Option<String>,
     /// A regular expression for an import that it cannot resolve. Its group is the package's name.
     pub unresolved: Option<String>,
@@ -181,15 +185,15 @@ pub struct Tool {
     compiles: Vec<String>,
 
     // How a part of it is run.
-    /// How a slow run is narrowed to the change. Without it, the whole command always runs. A linter
-    /// may have `files` if it judges each file by itself.
+    /// How a slow run is narrowed to the change. Without it, the whole command always runs. A
+    /// linter may have `files` if it judges each file by itself.
     pub narrow: Option<Narrow>,
     /// The arguments before the changed files in a narrowed run, such as `--findRelatedTests`.
     pub related: String,
     /// The arguments before the files of failing suites, for a runner that can repeat only those.
     pub suites: Option<String>,
-    /// The arguments that run one test, with `{suite}`, `{class}`, `{name}`, `{title}`, `{pattern}`,
-    /// `{line}` or `{dotted}`.
+    /// The arguments that run one test, with `{suite}`, `{class}`, `{name}`, `{title}`,
+    /// `{pattern}`, `{line}` or `{dotted}`.
     pub rerun: Option<String>,
     /// The command that a finding offers for formatting a file.
     pub fix: Option<Fix>,
@@ -213,7 +217,8 @@ pub struct Usual {
     pub files: Vec<String>,
 }
 
-/// Each match of `pattern` is a diagnostic in `file`. In `message`, `{}` stands for the match's group.
+/// Each match of `pattern` is a diagnostic in `file`. In `message`, `{}` stands for the match's
+/// group.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Complaint {

@@ -35,7 +35,8 @@ impl Evidence<'_> {
         } else {
             let proof = self.proof_of_failure(failure);
             judgement.old += usize::from(proof.is_none());
-            // The user did not pick this command, and may not know that it cannot tell them anything.
+            // The user did not pick this command, and may not know that it cannot tell them
+            // anything.
             if proof.is_none()
                 && self
                     .case

@@ -90,7 +90,8 @@ impl Evidence<'_> {
         }
     }
 
-    /// Whether the baseline may never have looked at `file`, which a new file may have led the tool to.
+    /// Whether the baseline may never have looked at `file`, which a new file may have led the tool
+    /// to.
     fn was_out_of_sight(&self, file: &str) -> bool {
         let (case, target) = (self.case, &self.case.task.target);
         if case.task.check.sees_only_its_files {

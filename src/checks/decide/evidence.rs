@@ -56,7 +56,7 @@ impl<'a> Baseline<'a> {
     /// The run, if it gave results that can be compared one by one.
     pub fn with_results(&self) -> Result<&'a Run, Doubt> {
         match self.run()? {
-            run if run.unexplained_failure().is_none() && !run.is_cut => Ok(run),
+            run if run.unexplained_failure().is_none() && !run.is_truncated => Ok(run),
             run if run.may_fail_from_isolation() => Err(Doubt::BaselineNeedsService),
             _ => Err(Doubt::NoBaseline(
                 "the check gave no complete result without the change".to_owned(),
@@ -89,7 +89,7 @@ impl<'a> Evidence<'a> {
         {
             judgement.add_gap(Gap::Isolation);
         }
-        if self.current.is_cut {
+        if self.current.is_truncated {
             judgement.add_gap(Gap::Flood);
         }
         judgement
@@ -111,7 +111,8 @@ impl<'a> Evidence<'a> {
     /// Returns `proof` if a further run repeats the failure. `repeat` reads from a run whether it
     /// does.
     pub fn confirmed(&self, proof: Proof, repeat: impl Fn(&Run) -> Repeat) -> Proof {
-        // A service's data may have changed since a recorded run, and a comment cannot be the cause.
+        // A service's data may have changed since a recorded run, and a comment cannot be the
+        // cause.
         if matches!(self.baseline, Baseline::Recorded(_))
             && self.case.change.files.iter().all(changes_only_comments)
         {
@@ -143,8 +144,8 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// Whether `run` was denied a connection that the baseline did not ask for. A test may hide that
-    /// error behind any other.
+    /// Whether `run` was denied a connection that the baseline did not ask for. A test may hide
+    /// that error behind any other.
     fn reaches_for_more(&self, run: &Run) -> bool {
         let earlier = |address| self.baseline.fresh()?.denials.get(address);
         run.denials

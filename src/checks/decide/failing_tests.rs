@@ -108,8 +108,8 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// Whether the baseline has a test that only the change's source has, so that it must have run a
-    /// file that was compiled from the change.
+    /// Whether the baseline has a test that only the change's source has, so that it must have run
+    /// a file that was compiled from the change.
     fn ran_from_build(&self, failed: &FailedTest) -> bool {
         let has_test = |before: &Run| before.results.tests().any(|old| *old == failed.test);
         self.baseline.fresh().is_some_and(has_test) && self.is_written_by_change(failed)

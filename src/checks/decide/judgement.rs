@@ -47,7 +47,8 @@ pub enum Doubt {
     FileNotGiven,
     FileIsIgnored,
     FailedOtherwise,
-    /// The baseline fails alike, but only with ignored files that were written since the change began.
+    /// The baseline fails alike, but only with ignored files that were written since the change
+    /// began.
     MayComeFromNewOutput,
     Flaky,
     /// The change passes where the baseline ran.
@@ -95,7 +96,8 @@ impl Fault {
 }
 
 impl Judgement {
-    /// Whether a diagnostic, a test or a command that did its work proves that the change is at fault.
+    /// Whether a diagnostic, a test or a command that did its work proves that the change is at
+    /// fault.
     pub fn has_proven_fault(&self) -> bool {
         let is_proven = |fault: &Fault| fault.proof.is_proven() && !fault.is_breakdown();
         self.faults.iter().any(is_proven)

@@ -1,5 +1,5 @@
-//! From the runs of one task so far to the next job, or to a judgement. Nothing here runs a command,
-//! so every verdict can be tested from a table.
+//! From the runs of one task so far to the next job, or to a judgement. Nothing here runs a
+//! command, so every verdict can be tested from a table.
 //!
 //! A check that passes takes one run. One that fails is compared with a baseline: the same check on
 //! the project without the change. A failure that the baseline has too is old. A new one is the
@@ -219,7 +219,8 @@ impl Case<'_> {
         }
         match *steps.first()? {
             step if step.is_without_change() => self.baseline_job(step, current),
-            // Denied connections are counted against the baseline's, so the same suites have to run.
+            // Denied connections are counted against the baseline's, so the same suites have to
+            // run.
             step if current.was_denied() => {
                 Some(self.job_for_suites(step, failing_suites(current)))
             }

@@ -21,9 +21,10 @@ pub struct Pairing<'a> {
 /// A diagnostic, with what is known of its line.
 struct Located<'a> {
     diagnostic: &'a Diagnostic,
-    /// Its file's name after the change.
+    /// The name of the diagnostic's file after the change.
     path: String,
-    /// The message under the old names of what was renamed, and without its numbers, which may count lines.
+    /// The message under the old names of what was renamed, and without its numbers, which may
+    /// count lines.
     words: String,
     text: String,
     /// The hunk that holds the line, if any does.

@@ -1,4 +1,5 @@
-//! The files and the identifiers that a change renamed. An old failure under a new name is still old.
+//! The files and the identifiers that a change renamed. An old failure under a new name is still
+//! old.
 
 use std::collections::HashMap;
 

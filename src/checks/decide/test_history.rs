@@ -1,8 +1,9 @@
 //! What became of each failing test before the change.
 //!
 //! A name alone does not identify a test. A red test may be renamed or moved, a new row of a table
-//! renumbers the rows below it, and some ids are random. So failures are paired by their output too.
-//! If `test_rows[1]` failed with `assert 2 == 9`, and now `test_rows[2]` does, that is one old failure.
+//! renumbers the rows below it, and some ids are random. So failures are paired by their output
+//! too. If `test_rows[1]` failed with `assert 2 == 9`, and now `test_rows[2]` does, that is one old
+//! failure.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 

@@ -1,4 +1,5 @@
-//! The commands that only run other tasks or scripts, such as `npm run lint` and `make -C api test`.
+//! The commands that only run other tasks or scripts, such as `npm run lint` and `make -C api
+//! test`.
 
 use super::programs::program_name;
 use crate::base::path;

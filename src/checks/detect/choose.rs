@@ -1,7 +1,8 @@
 //! Choosing among the commands that a project has for one tool.
 //!
-//! The everyday task decides what is selected, and the strictest what fails. Given `pytest -m "not live"`
-//! in a `test` task and a plain `pytest` in the CI, the first runs, and the second is named as not covered.
+//! The everyday task decides what is selected, and the strictest what fails. Given `pytest -m "not
+//! live"` in a `test` task and a plain `pytest` in the CI, the first runs, and the second is named
+//! as not covered.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -179,7 +180,8 @@ fn passed_over(command: &Detected) -> Uncovered {
     Uncovered::new(&command.origin, &command.text(), reason)
 }
 
-/// Whether a task such as `ci`, which has to run whole, names only tools that run by themselves as well.
+/// Whether a task such as `ci`, which has to run whole, names only tools that run by themselves as
+/// well.
 fn repeats_tools(command: &Detected, chosen: &[Detected]) -> bool {
     let runs_by_itself = |id: &&str| {
         let does_its_work = |other: &Detected| {
@@ -198,7 +200,8 @@ fn repeats_tools(command: &Detected, chosen: &[Detected]) -> bool {
         && command.named_tools.iter().all(runs_by_itself)
 }
 
-/// `tsc --build` at a workspace's root also compiles the packages, whose own build scripts add nothing.
+/// `tsc --build` at a workspace's root also compiles the packages, whose own build scripts add
+/// nothing.
 fn builds_instead(one: &Detected, other: &Detected) -> bool {
     other.priority == Priority::FixOrBuild
         && one.id == other.id

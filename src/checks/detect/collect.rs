@@ -21,7 +21,8 @@ pub struct Collector {
     pub builds: Vec<Uncovered>,
     /// The tools that a task runs and lets fail, each with that task's folder.
     pub forgiven: Vec<(&'static str, String)>,
-    /// The places of the commands that a task which runs whole will run in its own way, with its priority.
+    /// The places of the commands that a task which runs whole will run in its own way, with its
+    /// priority.
     pub claimed: Vec<(Origin, Priority)>,
     /// The task being followed starts a service or cleans up after itself, so its commands must run
     /// together.
@@ -105,7 +106,8 @@ impl Collector {
         }
     }
 
-    /// Forgets the checks and the steps since `mark`, if they must not run apart. Returns whether it did.
+    /// Forgets the checks and the steps since `mark`, if they must not run apart. Returns whether
+    /// it did.
     pub fn take_back_inseparable(&mut self, mark: Mark) -> bool {
         let is_inseparable = self.needs_whole_run && self.found.len() > mark.found;
         if is_inseparable {
@@ -235,7 +237,8 @@ impl Collector {
                 let is_packaging =
                     re!(r"(?:-m|uv|poetry|hatch|pdm) build|mkdocs|sphinx|mdbook|\bdocs?\b")
                         .is_match(&text);
-                // A task goes on after it removed what was not there, or after `[ ... ] && ...` did nothing.
+                // A task goes on after it removed what was not there, or after `[ ... ] && ...` did
+                // nothing.
                 let may_fail = re!(r"^rm |^(?:test|\[\[?) [^|]*&&[^|]*$").is_match(&text);
                 self.add_step(text, context, builds && !is_packaging, may_fail);
             }

@@ -1,4 +1,5 @@
-//! One checking command of the project, with all that it needs in order to run as the project runs it.
+//! One checking command of the project, with all that it needs in order to run as the project runs
+//! it.
 
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +84,8 @@ pub struct Detected {
     pub written_arguments: String,
     /// The arguments from `--` on.
     pub passed_on: Vec<Word>,
-    /// Which arguments are paths to check. `None` when that is not sure, so that none can be replaced.
+    /// Which arguments are paths to check. `None` when that is not sure, so that none can be
+    /// replaced.
     pub operands: Option<Vec<usize>>,
     /// A hook's command is given these files.
     pub files: Option<FileFilter>,
@@ -138,8 +140,8 @@ impl Detected {
         self.roles.contains(&Role::Test)
     }
 
-    /// The CI, the hooks and the fixing tasks run many small programs that nobody installs by hand. One
-    /// of those that is missing is marked in `doctor`, and is no gap in every review.
+    /// The CI, the hooks and the fixing tasks run many small programs that nobody installs by hand.
+    /// One of those that is missing is marked in `doctor`, and is no gap in every review.
     pub fn is_optional(&self) -> bool {
         match self.priority {
             Priority::Everyday => false,
@@ -148,7 +150,8 @@ impl Detected {
         }
     }
 
-    /// Whether the command's result can depend on files outside its folder, other than its settings.
+    /// Whether the command's result can depend on files outside its folder, other than its
+    /// settings.
     pub fn follows_imports(&self) -> bool {
         match self.ecosystem {
             Ecosystem::Node => self.reads_packages,
@@ -342,7 +345,8 @@ impl Detected {
             .extend(words.skip(usize::from(has_separator)));
     }
 
-    /// Adds a line such as `export TZ=UTC` before the command, and before each of its earlier steps.
+    /// Adds a line such as `export TZ=UTC` before the command, and before each of its earlier
+    /// steps.
     pub fn add_setting(&mut self, line: &str) {
         let steps = self.earlier.iter_mut().map(|step| &mut step.shell);
         for shell in steps.chain([&mut self.shell]) {
@@ -350,8 +354,8 @@ impl Detected {
         }
     }
 
-    /// The program's own part of the command line, with `options` added. `operands` is shell text that
-    /// takes the place of the command's own, unless it `keeps` those.
+    /// The program's own part of the command line, with `options` added. `operands` is shell text
+    /// that takes the place of the command's own, unless it `keeps` those.
     pub fn text_with(&self, options: &str, operands: &str, keeps: bool) -> String {
         let mut arguments = self.arguments.clone();
         if !keeps {
@@ -376,7 +380,8 @@ impl Detected {
         (variables, wrappers.iter().chain(&self.program).collect())
     }
 
-    /// How many words after the variables only find the project's own program, or measure its coverage.
+    /// How many words after the variables only find the project's own program, or measure its
+    /// coverage.
     fn locator_length(&self) -> usize {
         let words = Vec::from_iter(
             self.split_variables()
@@ -465,7 +470,8 @@ impl Detected {
             .to_owned()
     }
 
-    /// The command with its earlier steps, as one line that can be typed at the root. The user approves this text.
+    /// The command with its earlier steps, as one line that can be typed at the root. The user
+    /// approves this text.
     pub fn describe(&self) -> String {
         self.describe_with(&self.text())
     }

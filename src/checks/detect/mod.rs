@@ -2,9 +2,10 @@
 //!
 //! `walk` follows each checking task through the tasks and scripts that it calls, down to single
 //! commands, and keeps with each command its folder, its variables and the steps before it. Given
-//! `"check": "svelte-kit sync && TZ=UTC svelte-check"`, it finds one command of the tool `svelte-check`,
-//! with one variable and one earlier step. `choose` then picks among several commands of one tool,
-//! and `usual` adds a tool's usual command where the project has its config and names no command.
+//! `"check": "svelte-kit sync && TZ=UTC svelte-check"`, it finds one command of the tool
+//! `svelte-check`, with one variable and one earlier step. `choose` then picks among several
+//! commands of one tool, and `usual` adds a tool's usual command where the project has its config
+//! and names no command.
 
 mod calls;
 mod choose;
@@ -97,8 +98,9 @@ impl Detection {
         }
     }
 
-    /// The commands from before a change judge it. Those that it alters, or adds for a new tool or folder, run
-    /// too. Packages are built as they are after it, since an old build may lack what the change needs.
+    /// The commands from before a change judge it. Those that it alters, or adds for a new tool or
+    /// folder, run too. Packages are built as they are after it, since an old build may lack what
+    /// the change needs.
     pub fn add_later(&mut self, later: Self) {
         for command in &mut self.commands {
             let text = command.describe();

@@ -32,7 +32,8 @@ pub fn passed_with(
             },
             Statement::Command(simple) => {
                 let mut found = commands_of(&text_of(&simple.words), &folder, tasks, files);
-                // An option or a variable for a task's runner may change or skip what the task does.
+                // An option or a variable for a task's runner may change or skip what the task
+                // does.
                 let is_adjusted = |word: &&str| word.starts_with('-') || word.contains('=');
                 let is_called_as_usual = !values(&simple.words).iter().any(is_adjusted);
                 found.retain(|command| {

@@ -90,7 +90,8 @@ const VALUED: [&str; 26] = [
     "--source",
     "--with",
 ];
-/// Checking programs whose output has no reader of its own, and whose names do not say what they do.
+/// Checking programs whose output has no reader of its own, and whose names do not say what they
+/// do.
 const CHECKERS: [(&str, Option<Role>); 16] = [
     ("psalm", Some(Role::Types)),
     ("brakeman", None),

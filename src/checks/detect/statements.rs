@@ -134,7 +134,8 @@ fn of_list(list: &CompoundList) -> Vec<Statement> {
     statements
 }
 
-/// A list that starts with a condition, as `test -f .env || cp example .env` does, is kept in one piece.
+/// A list that starts with a condition, as `test -f .env || cp example .env` does, is kept in one
+/// piece.
 fn of_condition(text: &str) -> Option<Statement> {
     if !re!(r"^(?:test|\[\[?) ").is_match(text) {
         return None;

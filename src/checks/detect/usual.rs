@@ -26,8 +26,8 @@ struct ToolRoot<'f> {
     sign: Sign,
 }
 
-/// Adds the usual commands to those that the project names. `forgiven` has the tools that a task lets
-/// fail, each with that task's folder.
+/// Adds the usual commands to those that the project names. `forgiven` has the tools that a task
+/// lets fail, each with that task's folder.
 pub fn add(files: &ProjectFiles, forgiven: &[(&str, String)], commands: &mut Vec<Detected>) {
     let named = commands.len();
     let mut roots = roots(files);
@@ -65,7 +65,8 @@ pub fn add(files: &ProjectFiles, forgiven: &[(&str, String)], commands: &mut Vec
     }
 }
 
-/// The names of the files that may show that some tool is in use. Most files are ruled out by these.
+/// The names of the files that may show that some tool is in use. Most files are ruled out by
+/// these.
 #[derive(Default)]
 struct SignNames {
     exact: HashSet<&'static str>,
@@ -254,7 +255,8 @@ impl ToolRoot<'_> {
             && (self.is_within(command) || self.is_shared_with(command, files))
     }
 
-    /// Whether no manifest names the tool's package, so that its config may be there only for an editor.
+    /// Whether no manifest names the tool's package, so that its config may be there only for an
+    /// editor.
     fn lacks_package(&self, files: &ProjectFiles) -> bool {
         let Some(package) = &self.tool.comes_from else {
             return false;
@@ -283,7 +285,8 @@ impl ToolRoot<'_> {
         }
         // A Makefile beside CMake is a build of its own, with tests of its own.
         let is_cmake = tool.ecosystem == Ecosystem::C;
-        // An everyday task of no known language, such as a `make test` that runs whole, may be for any.
+        // An everyday task of no known language, such as a `make test` that runs whole, may be for
+        // any.
         let is_for_any = command.tool.is_none()
             && command.ecosystem == Ecosystem::Any
             && command.priority == Priority::Everyday

@@ -145,7 +145,8 @@ impl<'t> Walker<'t> {
         self.collector.add_whole_task(command, content, context);
     }
 
-    /// The tasks that `text` names may get variables from it, so their commands must not run without those.
+    /// The tasks that `text` names may get variables from it, so their commands must not run
+    /// without those.
     fn claim_tasks_in(&mut self, text: &str, context: &Context) {
         for task in self.tasks.of_runner(context.runner, &context.shell.folder) {
             if task.name != context.name && text.split_whitespace().any(|word| word == task.name) {
@@ -180,7 +181,8 @@ impl<'t> Walker<'t> {
         }
     }
 
-    /// `appended` is set for a task's last script, and has the arguments that the task was called with.
+    /// `appended` is set for a task's last script, and has the arguments that the task was called
+    /// with.
     fn follow_script(&mut self, script: &Script, mut context: Context, appended: Option<&[Word]>) {
         context.origin.line = script.line;
         if context.runner == Runner::Ci {
@@ -236,7 +238,8 @@ impl<'t> Walker<'t> {
         folder.filter(|folder| self.files.tree.has(folder))
     }
 
-    /// `is_last` says that the text ends its task, so that its last command is what the task is for.
+    /// `is_last` says that the text ends its task, so that its last command is what the task is
+    /// for.
     fn follow_text(&mut self, text: &str, mut context: Context, is_last: bool) {
         context.shell.has_pipefail |= text.contains("pipefail");
         self.may_hide_failure |= !shows_each_failure(text);
@@ -461,7 +464,8 @@ impl<'t> Walker<'t> {
         }
     }
 
-    /// The text of a shell script, with the way to its own folder filled in. `None` if it has to run whole.
+    /// The text of a shell script, with the way to its own folder filled in. `None` if it has to
+    /// run whole.
     fn text_to_follow(&self, file: &str, context: &Context) -> Option<String> {
         let mut text = self.files.text(file);
         let own_folder =

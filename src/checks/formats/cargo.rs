@@ -6,7 +6,8 @@ use super::{diagnostics, fatal};
 use crate::base::ascii::re;
 use crate::checks::results::{Diagnostic, FailedTest, Results, Severity, Test, UnformattedFile};
 
-/// cargo names each test binary on stderr, and the binary its tests on stdout, so `output` has both.
+/// cargo names each test binary on stderr, and the binary its tests on stdout, so `output` has
+/// both.
 pub fn tests(output: &str) -> Results {
     let starts: Vec<_> = re!(r"(?m)^ +(?:Running|Doc-tests) .+$")
         .all(output)

@@ -9,7 +9,8 @@ use crate::base::{hash, path, secrets};
 use crate::checks::results::Failure;
 use crate::isolate::Symptoms;
 
-/// How much of a line is kept. A secret that starts in the part that is shown still ends in this one.
+/// How much of a line is kept. A secret that starts in the part that is shown still ends in this
+/// one.
 const LINE_BYTES: usize = 4000;
 /// How many of the last lines are kept, to tell what a later run newly prints.
 pub const KEPT_LINES: usize = 200;

@@ -31,7 +31,8 @@ pub fn read(report: &str) -> Option<Results> {
                 _ => results.skipped += 1,
             }
         }
-        // Jest lists a suite's own error after those of its tests. vitest gives only the suite's own.
+        // Jest lists a suite's own error after those of its tests. vitest gives only the suite's
+        // own.
         let message = plain(suite["message"].as_str().unwrap_or_default());
         let own_error = match message.split_once("Test suite failed to run") {
             Some((_, error)) => error,

@@ -143,7 +143,8 @@ fn failed(case: Node, fault: Node) -> FailedTest {
     FailedTest::new(test, &path, line, output)
 }
 
-/// The end of the path of a JVM class's source, and the line, from its first frame in a stack trace.
+/// The end of the path of a JVM class's source, and the line, from its first frame in a stack
+/// trace.
 fn jvm_frame(class: &str, trace: &str) -> Option<(String, usize)> {
     let frame = re!(r"^\tat (?:\S*/)?(\S+)\.[^.]+\((\w+\.\w+):(\d+)\)$");
     let mut frames = trace.lines().filter_map(|line| frame.groups(line));

@@ -1,4 +1,5 @@
-//! Reading what tools print, with one reader for each named format. Paths stay as the tool gives them.
+//! Reading what tools print, with one reader for each named format. Paths stay as the tool gives
+//! them.
 
 pub mod build;
 mod cargo;

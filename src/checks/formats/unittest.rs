@@ -1,4 +1,5 @@
-//! Results by test, from the verbose output of Python's unittest and of Django. A suite is a module.
+//! Results by test, from the verbose output of Python's unittest and of Django. A suite is a
+//! module.
 
 use std::collections::HashSet;
 

@@ -45,7 +45,8 @@ impl ByHand {
 
     pub fn rerun(&self, failed: &FailedTest) -> Option<String> {
         let test = &failed.test;
-        // The agent would run the earlier steps outside isolation, and may not know what they change.
+        // The agent would run the earlier steps outside isolation, and may not know what they
+        // change.
         let tool = self
             .command
             .tool

@@ -1,5 +1,5 @@
-//! Which changed source files a command did not compile, as its tool tells. A file behind a feature,
-//! a build tag or another tsconfig would otherwise pass in silence.
+//! Which changed source files a command did not compile, as its tool tells. A file behind a
+//! feature, a build tag or another tsconfig would otherwise pass in silence.
 
 use std::process::Command;
 
@@ -21,7 +21,7 @@ pub(super) fn left_out(
 ) -> Option<Vec<String>> {
     let mut files = call.changed.clone();
     files.retain(|file| tool.compiles(file));
-    if files.is_empty() || output.is_cut || output.breakdown().is_some() {
+    if files.is_empty() || output.is_truncated || output.breakdown().is_some() {
         return None;
     }
     let listing = match tool.ecosystem {

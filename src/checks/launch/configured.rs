@@ -74,8 +74,8 @@ fn writes_report(check: &Check) -> bool {
     check.report.is_some() || check.tool.run.contains(REPORT)
 }
 
-/// The known test runner that is the whole command, where the config does not say how to read it. That
-/// runner is asked for a report, so that an old failing test hides no new one.
+/// The known test runner that is the whole command, where the config does not say how to read it.
+/// That runner is asked for a report, so that an old failing test hides no new one.
 fn test_runner(check: &Check) -> Option<&'static Tool> {
     let line = &check.tool.run;
     let is_described = check.format.is_some() || check.kind.is_some() || writes_report(check);

@@ -172,8 +172,8 @@ fn run_on(command: &Detected, call: &Call, selection: &Operands, names: &[String
     Ok(Ran::new(tool.format, results, output))
 }
 
-/// A shell that runs `steps`, and then `text` where `command` runs. The steps' output is only shown if
-/// one fails, and their log is only left behind then.
+/// A shell that runs `steps`, and then `text` where `command` runs. The steps' output is only shown
+/// if one fails, and their log is only left behind then.
 pub(super) fn in_shell(
     command: &Detected,
     steps: &[&EarlierStep],

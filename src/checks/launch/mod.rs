@@ -43,7 +43,8 @@ pub struct Call<'a> {
 pub struct Ran {
     pub results: Results,
     pub output: Output,
-    /// The command names what fails, so a failure with no results means that it could not do its work.
+    /// The command names what fails, so a failure with no results means that it could not do its
+    /// work.
     pub has_results_when_failing: bool,
     /// The results were read from the output, and so are incomplete if that was cut.
     pub has_results_in_output: bool,

@@ -1,4 +1,5 @@
-//! The arguments that run a part of a command. Where packages are the unit, their build tool is asked.
+//! The arguments that run a part of a command. Where packages are the unit, their build tool is
+//! asked.
 
 use std::path::Path;
 

@@ -56,7 +56,8 @@ impl<'c> Reports<'c> {
         files.iter().map(|file| take_file(file)).collect()
     }
 
-    /// Only a command sees what an isolated run wrote, so one finds the reports and another copies them.
+    /// Only a command sees what an isolated run wrote, so one finds the reports and another copies
+    /// them.
     fn copy_from_project(&self, pattern: &str) -> Answer<()> {
         let folder = &self.call.checkout.reports;
         let stamp = folder.join("started");

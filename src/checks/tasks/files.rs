@@ -25,7 +25,8 @@ impl<'a> ProjectFiles<'a> {
         source.map_or(String::new(), |source| source.text.clone())
     }
 
-    /// For a search through many files, where the version on disk is close enough and much quicker to read.
+    /// For a search through many files, where the version on disk is close enough and much quicker
+    /// to read.
     pub fn skim(&self, file: &str) -> String {
         let content = disk::read(&self.root.join(file));
         content

@@ -1,8 +1,8 @@
 //! The places in which a project keeps its commands, with one reader for each.
 //!
-//! Every reader gives the same thing: [`Task`]s that hold shell text. Readers only parse files. They
-//! start no program, since `make -n` and its like run parts of a project that nobody has approved yet,
-//! and could not show the tasks as they stood before a turn.
+//! Every reader gives the same thing: [`Task`]s that hold shell text. Readers only parse files.
+//! They start no program, since `make -n` and its like run parts of a project that nobody has
+//! approved yet, and could not show the tasks as they stood before a turn.
 
 mod ci;
 mod composer;
@@ -217,8 +217,8 @@ impl Task {
         Some(format!("{runner} {}", quote(&self.name)))
     }
 
-    /// In a Makefile, a target such as `bin/golangci-lint` is a file to make. So is one whose recipe
-    /// has `-o $@`.
+    /// In a Makefile, a target such as `bin/golangci-lint` is a file to make. So is one whose
+    /// recipe has `-o $@`.
     pub fn makes_a_file(&self) -> bool {
         let is_output = |script: &Script| {
             let mut outputs = re!(r"-o (\S+)").all(&script.text);
@@ -299,7 +299,8 @@ impl TaskFile<'_> {
         }
     }
 
-    /// The first line from `start` on that holds the beginning of `part`. Parsed values keep no lines.
+    /// The first line from `start` on that holds the beginning of `part`. Parsed values keep no
+    /// lines.
     fn line_of(&self, part: &str, start: usize) -> usize {
         let part = part.trim().lines().next().unwrap_or_default();
         let mut lines = (1..).zip(self.text.lines()).skip(start.saturating_sub(1));

@@ -100,14 +100,16 @@ impl Worker<'_> {
             ));
         }
         if !ran.output.has_succeeded() && !is_direct {
-            // What an isolated command writes goes to the state's disk, so it fails when that is full.
+            // What an isolated command writes goes to the state's disk, so it fails when that is
+            // full.
             checkout.check_room().map_err(no_room)?;
         }
         read(ran, &checkout)
     }
 
-    /// One worker at a time runs checks in a working tree, and holds the lock that this returns. A stop
-    /// waits for that worker too, since its runs are likely to be the ones that the stop needs.
+    /// One worker at a time runs checks in a working tree, and holds the lock that this returns. A
+    /// stop waits for that worker too, since its runs are likely to be the ones that the stop
+    /// needs.
     pub(super) fn await_background_runs(&self) -> Option<File> {
         let pace = self.context.pace;
         let is_of_a_turn = self.context.turn.is_some() && pace != Pace::StoredOnly;
@@ -229,8 +231,8 @@ impl Worker<'_> {
         if breakdown.is_some() {
             results = Results::default();
         }
-        let is_cut = output.is_cut && ran.has_results_in_output && breakdown.is_none();
-        if is_cut && results.is_clean() {
+        let is_truncated = output.is_truncated && ran.has_results_in_output && breakdown.is_none();
+        if is_truncated && results.is_clean() {
             return Err(Unknown::because(words::flood()));
         }
         let printed = checkout.portable(&output.all());
@@ -246,7 +248,7 @@ impl Worker<'_> {
             place: checkout.place(),
             results,
             failure,
-            is_cut,
+            is_truncated,
             ..Run::default()
         })
     }
@@ -258,7 +260,8 @@ fn no_room(error: io::Error) -> Unknown {
     ))
 }
 
-/// The start and the end of each stream, the failures in the tool's report, and what isolation denied.
+/// The start and the end of each stream, the failures in the tool's report, and what isolation
+/// denied.
 fn log_of(ran: &Ran) -> String {
     let (output, mut log) = (&ran.output, String::new());
     for text in [&output.stdout, &output.stderr] {

@@ -106,7 +106,7 @@ impl<'a> Worker<'a> {
                 .any(|file| file.path.starts_with(&task.target.folder))
         });
         let _working_tree = (!tasks.is_empty()).then(|| self.await_background_runs());
-        let outcomes = threads::side_by_side(tasks, limits::CHECKS_AT_ONCE, |task| {
+        let outcomes = threads::parallel_map(tasks, limits::CHECKS_AT_ONCE, |task| {
             let outcomes = match self.context.pace {
                 Pace::BaselinesAhead => vec![self.run_baseline_ahead(task)],
                 _ => self.run_parts(task),
@@ -144,7 +144,8 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Runs a task once on the project as it is, and stores the run as a baseline for the next turn.
+    /// Runs a task once on the project as it is, and stores the run as a baseline for the next
+    /// turn.
     pub fn try_once(mut self, task: Task) -> Answer<Run> {
         let job = task.job(Step::Current);
         let run = self.result_of(&task.check, &job, false);
@@ -210,7 +211,8 @@ impl<'a> Worker<'a> {
             return vec![part];
         }
         let whole = self.run_task(part.task.whole());
-        // A proven finding of the part stands if the whole gave no result that could speak against it.
+        // A proven finding of the part stands if the whole gave no result that could speak against
+        // it.
         let has_result = whole
             .runs
             .get(Step::Current)
@@ -226,7 +228,8 @@ impl<'a> Worker<'a> {
                 Decision::Run(job) => job,
                 Decision::Done(judgement) => return JudgedTask::new(task, runs, Some(judgement)),
             };
-            // A fresh failure is never compared with a stored baseline, since the machine may have changed.
+            // A fresh failure is never compared with a stored baseline, since the machine may have
+            // changed.
             let may_reuse = !runs.has_fresh_run();
             let Some(mut run) = self.result_of(&task.check, &job, may_reuse) else {
                 return JudgedTask::new(task, runs, None);
@@ -247,7 +250,8 @@ impl<'a> Worker<'a> {
             .cache
             .latest(&task.check, &task.target.folder, &self.versions.before)?;
         let wanted = self.case(task).earlier_target(&task.target);
-        // What was written between that run and the change, such as `.env` or a database, is the user's.
+        // What was written between that run and the change, such as `.env` or a database, is the
+        // user's.
         let Versions {
             ignored,
             new_output,

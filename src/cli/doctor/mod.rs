@@ -148,7 +148,7 @@ impl Doctor<'_> {
             return;
         };
         for (owner, globs) in lists {
-            for pattern in globs.idle(&paths) {
+            for pattern in globs.unmatched(&paths) {
                 self.note(&format!(
                     "the glob `{pattern}` of `{owner}` matches no file that is reviewed here"
                 ));

@@ -57,7 +57,8 @@ impl Latest {
             if latest.prompt.is_none() {
                 latest.note_failures(&fields);
             }
-            // What precedes the user's last message shows whether that is a prompt or a block's reason.
+            // What precedes the user's last message shows whether that is a prompt or a block's
+            // reason.
             match (Row::of(&fields), latest.prompt.is_some()) {
                 (Row::User(message), false) => latest.prompt = Some(message),
                 (Row::Agent(message), false) if latest.reply.id.is_empty() => {

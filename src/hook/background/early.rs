@@ -1,7 +1,7 @@
 //! Running a turn's checks before its stop, while the model writes.
 //!
-//! Each edit outdates the runs, so the worker waits for a pause that is likely to be the turn's last.
-//! It only stores runs. The stop reviews the turn as it always does, and finds them.
+//! Each edit outdates the runs, so the worker waits for a pause that is likely to be the turn's
+//! last. It only stores runs. The stop reviews the turn as it always does, and finds them.
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -1,8 +1,8 @@
 //! Finishing the review of a turn whose stop does not wait for it.
 //!
 //! The stop leaves a [`LateResult`] with no reply among the project's records, and starts a worker
-//! that fills it in. Whoever removes the record passes the reply on. Each process holds a lock while
-//! it has a part to play, so one that is killed gives its part up by itself:
+//! that fills it in. Whoever removes the record passes the reply on. Each process holds a lock
+//! while it has a part to play, so one that is killed gives its part up by itself:
 //!
 //! | Locks that are held | The record is for |
 //! |---|---|
@@ -91,8 +91,8 @@ pub fn end_of_wait(payload: &Payload, parts: &[Part]) -> Option<Instant> {
     Some(Instant::now() + wait.saturating_sub(POLL * 5))
 }
 
-/// A turn's new stop takes the place of its earlier one. What is left of other turns becomes a notice,
-/// which waits for a stop that lets the agent through.
+/// A turn's new stop takes the place of its earlier one. What is left of other turns becomes a
+/// notice, which waits for a stop that lets the agent through.
 pub fn before_review(site: &StopContext, turn: &str) {
     let payload = &site.received.payload;
     let Some(session) = site.session.filter(|_| payload.subagent.is_none()) else {
@@ -275,8 +275,9 @@ impl LateJob {
     }
 }
 
-/// Reviews the turn once the agent leaves room for that, and again if the project changes meanwhile.
-/// Returns the review and the id of its tree, or `None` if the agent is never idle for long enough.
+/// Reviews the turn once the agent leaves room for that, and again if the project changes
+/// meanwhile. Returns the review and the id of its tree, or `None` if the agent is never idle for
+/// long enough.
 fn review<'a>(
     judge: &Judge<'a>,
     stopped: &'a StoppedTurn,
@@ -311,8 +312,8 @@ fn review<'a>(
     None
 }
 
-/// The files of a turn that have been edited since, each from its text before that turn. A line that
-/// was edited twice belongs to neither turn, so its fault would otherwise never be reported.
+/// The files of a turn that have been edited since, each from its text before that turn. A line
+/// that was edited twice belongs to neither turn, so its fault would otherwise never be reported.
 fn edited_since(at_stop: &[Part], home: &Path) -> Vec<FileChange> {
     let content = |source: &Option<Arc<Source>>| {
         let bytes = source.as_ref().map(|source| source.bytes().to_vec());

@@ -1,10 +1,10 @@
 //! Checks that run while nobody waits for them. `docs/background.md` describes the behaviour.
 //!
-//! A hook starts a worker: a detached `stopgate background-worker`, which gets one job on its stdin and ends with
-//! it. An `early` job runs checks while the agent writes, and only stores the runs. A `late` job
-//! finishes the review of a turn whose stop did not wait, and leaves its reply for the hooks in `wake`.
-//! Both give way to the agent, by the `activity` that the hooks note. A third job, at a prompt, keeps
-//! the working tree for `side_effects`.
+//! A hook starts a worker: a detached `stopgate background-worker`, which gets one job on its stdin
+//! and ends with it. An `early` job runs checks while the agent writes, and only stores the runs. A
+//! `late` job finishes the review of a turn whose stop did not wait, and leaves its reply for the
+//! hooks in `wake`. Both give way to the agent, by the `activity` that the hooks note. A third job,
+//! at a prompt, keeps the working tree for `side_effects`.
 
 pub mod activity;
 pub mod early;

@@ -1,8 +1,9 @@
 //! What the agent's commands rewrote without showing it, as generators and package managers do.
 //!
-//! No command is read for this. A worker keeps the working tree as it is at the prompt, and the hooks
-//! note when each command ran. A file that differs at the stop, and was last written during one of
-//! those commands, is a side effect. Only the checks see it, and what fails through it only warns.
+//! No command is read for this. A worker keeps the working tree as it is at the prompt, and the
+//! hooks note when each command ran. A file that differs at the stop, and was last written during
+//! one of those commands, is a side effect. Only the checks see it, and what fails through it only
+//! warns.
 
 use std::path::{Path, PathBuf};
 
@@ -17,8 +18,8 @@ use crate::state::Session;
 use crate::tree::moment::Moment;
 use crate::turn::{Span, Turn};
 
-/// The kinds of record, each under the id of a prompt: the working tree, the lock of the worker that
-/// keeps it, and when the commands ran.
+/// The kinds of record, each under the id of a prompt: the working tree, the lock of the worker
+/// that keeps it, and when the commands ran.
 const AT_PROMPT: &str = "at-prompt";
 const WORKER_LOCK: &str = "prompt-worker";
 const COMMANDS: &str = "commands";

@@ -1,8 +1,8 @@
 //! Passing a late result on: by waking the agent, or with the next prompt.
 //!
-//! Claude Code starts the waker, `stopgate hook --wake`, beside each stop and does not wait for it. If
-//! that exits with 2, its text becomes a prompt. The prompt hook sees that first. It lets a block of
-//! the current turn through, and refuses anything else, which shows it to the user alone.
+//! Claude Code starts the waker, `stopgate hook --wake`, beside each stop and does not wait for it.
+//! If that exits with 2, its text becomes a prompt. The prompt hook sees that first. It lets a
+//! block of the current turn through, and refuses anything else, which shows it to the user alone.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -149,7 +149,8 @@ fn tree_id(home: &Path) -> Option<String> {
     Some(Tree::on_disk(home).ok()?.id(|_| true))
 }
 
-/// The prompt hook's answer to a wake-up with this text. `None` when that is for another installation to give.
+/// The prompt hook's answer to a wake-up with this text. `None` when that is for another
+/// installation to give.
 pub fn admit(text: &str, via: &str, session: Option<&Session>, home: &Path) -> Option<Reply> {
     if !turn::is_own_reason(text) {
         return Some(Reply::Refuse(text.to_owned()));

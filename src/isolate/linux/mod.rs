@@ -1,7 +1,7 @@
 //! The two sandboxes of Linux, as a supervisor enters them. Neither needs root.
 //!
-//! In both, a seccomp filter passes the command's connections to the supervisor for a decision. That
-//! keeps the command from the user's sockets, and records what it was denied.
+//! In both, a seccomp filter passes the command's connections to the supervisor for a decision.
+//! That keeps the command from the user's sockets, and records what it was denied.
 
 mod connections;
 mod landlock;

@@ -130,8 +130,8 @@ fn plan_mounts(sandbox: &Sandbox) -> io::Result<Vec<Mount>> {
     Ok(mounts)
 }
 
-/// An overlay would hide a mount inside its folder. In a user namespace, it cannot write to files of
-/// another user or group, who all show as `nobody` there.
+/// An overlay would hide a mount inside its folder. In a user namespace, it cannot write to files
+/// of another user or group, who all show as `nobody` there.
 fn check_place(place: &Path, mount_points: &[PathBuf]) -> io::Result<()> {
     const NOBODY: u32 = 65534;
     let metadata = place.metadata()?;

@@ -46,7 +46,8 @@ const FILE_CHANGES: &[(c_long, Operand)] = &[
 
 pub struct Policy {
     pub connections: Connections,
-    /// The only folders in which files may change. `None` on an overlay, where changes are harmless.
+    /// The only folders in which files may change. `None` on an overlay, where changes are
+    /// harmless.
     pub writable: Option<Vec<PathBuf>>,
 }
 

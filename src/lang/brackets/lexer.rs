@@ -19,7 +19,7 @@ pub(super) enum Branch {
 }
 
 /// An `#if` that is still open. Both fields are indexes into the list of brackets.
-struct Condition {
+struct OpenIf {
     start: usize,
     end_of_first_branch: Option<usize>,
 }
@@ -32,7 +32,7 @@ pub struct Lexer<'s> {
     /// How many literals are open around code that is itself inside a literal.
     pub nesting: usize,
     brackets: Vec<Bracket>,
-    conditions: Vec<Condition>,
+    conditions: Vec<OpenIf>,
     /// The offsets of the bytes in code that are not ASCII.
     pub(super) non_ascii: Vec<usize>,
 }
@@ -136,7 +136,7 @@ impl<'s> Lexer<'s> {
         let name = self.rest()[1..].trim_ascii_start();
         let so_far = self.brackets.len();
         if name.starts_with(b"if") {
-            self.conditions.push(Condition {
+            self.conditions.push(OpenIf {
                 start: so_far,
                 end_of_first_branch: None,
             });
@@ -153,7 +153,7 @@ impl<'s> Lexer<'s> {
         Some(())
     }
 
-    fn close(&mut self, condition: &Condition) {
+    fn close(&mut self, condition: &OpenIf) {
         // An include guard is always taken, so its brackets are kept.
         let is_guard = condition.start == 0 && self.conditions.is_empty();
         match (self.branch, condition.end_of_first_branch) {

@@ -87,7 +87,7 @@ fn find_breakage(old: Option<&Source>, new: &Source, _: &dyn Files) -> Answer<Op
 }
 
 fn breakage_of_new_file(new: &Source, error: &ParseError) -> Option<Breakage> {
-    if new.text.trim().is_empty() || is_value_a_line(new) {
+    if new.text.trim().is_empty() || is_json_lines(new) {
         return None;
     }
     Some(rejected_unless_for_comments(new, error))
@@ -120,7 +120,7 @@ fn error_with_comments(source: &Source) -> Option<ParseError> {
 }
 
 /// Whether the file is JSON Lines: several lines, each a value.
-fn is_value_a_line(source: &Source) -> bool {
+fn is_json_lines(source: &Source) -> bool {
     let mut lines = source.text.lines().filter(|line| !line.trim().is_empty());
     lines.clone().count() > 1 && lines.all(|line| error_in(line).is_none())
 }

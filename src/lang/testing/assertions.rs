@@ -62,13 +62,13 @@ pub fn calls(source: &Source, node: Node<'_>) -> HashSet<String> {
 
 impl Assertions {
     pub fn of(source: &Source, body: Node<'_>) -> Self {
-        let (mut found, mut has_idle) = (Self::default(), false);
+        let (mut found, mut has_inert_assertion) = (Self::default(), false);
         let Some(forms) = source.language.tests else {
             return found;
         };
         tree::walk(body, |node| {
             if (forms.cannot_fail)(source, node) {
-                has_idle = true;
+                has_inert_assertion = true;
                 return false;
             }
             if !listed(forms.assertion_nodes, node.kind()) || !node.is_named() {
@@ -91,7 +91,7 @@ impl Assertions {
         // Some assertions are not call nodes, such as a property in a chain or code inside a macro.
         if found.real == 0
             && found.always_true.is_none()
-            && !has_idle
+            && !has_inert_assertion
             && asserts(source, body)
             && !source.code_in(body.byte_range()).contains("expect.")
         {
@@ -100,7 +100,7 @@ impl Assertions {
         found.calls = calls(source, body);
         // If the assertions are known not to fail, the framework's own functions must not count as
         // helpers.
-        if found.always_true.is_some() || has_idle {
+        if found.always_true.is_some() || has_inert_assertion {
             found.calls.retain(|name| !is_vocabulary(name));
         }
         found
@@ -110,7 +110,7 @@ impl Assertions {
 /// Whether this is a `try` whose handler catches a failed assertion and does nothing about it.
 /// `catches` says from a handler's code whether such a failure reaches it.
 pub fn drops_failure(source: &Source, node: Node<'_>, catches: fn(&str) -> bool) -> bool {
-    const IDLE: &str = "except catch as e ex err error exc _ ignored AssertionError Exception \
+    const IGNORING_WORDS: &str = "except catch as e ex err error exc _ ignored AssertionError Exception \
         BaseException Throwable pass print console log warn";
     if node.kind() != "try_statement" {
         return false;
@@ -119,7 +119,7 @@ pub fn drops_failure(source: &Source, node: Node<'_>, catches: fn(&str) -> bool)
     for clause in tree::children(node).into_iter().skip(1) {
         let code = source.code_in(clause.byte_range());
         let is_handler = listed("except_clause catch_clause", clause.kind());
-        if is_handler && catches(&code) && words(&code).all(|word| listed(IDLE, word)) {
+        if is_handler && catches(&code) && words(&code).all(|word| listed(IGNORING_WORDS, word)) {
             is_dropped = true;
         } else if asserts(source, clause) {
             return false;

@@ -1,6 +1,6 @@
 mod phrase;
 
-use self::phrase::{Wording, wording};
+use self::phrase::{CommentKind, comment_kind};
 use super::{Check, Example, Hit, Rule, Scope};
 use crate::base::show::count;
 use crate::base::text::{listed, mentions};
@@ -60,7 +60,7 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         else {
             continue;
         };
-        let Some(wording) = wording(&text[start..]) else {
+        let Some(comment_kind) = comment_kind(&text[start..]) else {
             continue;
         };
         if source.region(line, start) != Region::Comment
@@ -69,7 +69,7 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         {
             continue;
         }
-        let Replacement { removed, written } = replacement(file, line);
+        let LineCounts { removed, written } = replacement(file, line);
         let stands_alone = !lines::is_significant(&text[..start])
             || text[..start].trim_end().ends_with(['{', '.']);
         // A comment without dots may be a heading for the code that replaced the old code, or for a
@@ -82,9 +82,9 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
         {
             continue;
         }
-        let lost = match wording {
-            Wording::Placeholder => removed > 0 && (stands_alone || written < removed),
-            Wording::Ambiguous => removed > 1 && written == 0 && stands_alone,
+        let lost = match comment_kind {
+            CommentKind::Placeholder => removed > 0 && (stands_alone || written < removed),
+            CommentKind::Ambiguous => removed > 1 && written == 0 && stands_alone,
         };
         if lost {
             let verb = if removed == 1 { "was" } else { "were" };
@@ -94,7 +94,7 @@ fn check(file: &FileChange, source: &Source) -> Vec<Hit> {
             );
             let fix = "restore the removed code; `stopgate diff` shows it";
             hits.push(Hit::block(line, message, fix).about("placeholder"));
-        } else if wording == Wording::Placeholder && stands_alone {
+        } else if comment_kind == CommentKind::Placeholder && stands_alone {
             let fix = "write the code that it stands for, or delete the comment";
             hits.push(
                 Hit::warn(
@@ -126,8 +126,9 @@ fn is_in_prose(source: &Source, line: usize) -> bool {
         .iter()
         .any(|mark| text.starts_with(mark));
     let in_block = source.region(line, 0) == Region::Comment && source.line(line).starts_with(' ');
-    let continues =
-        |other| is_comment_line(other) && source.comments(other).all(|it| wording(it).is_none());
+    let continues = |other| {
+        is_comment_line(other) && source.comments(other).all(|it| comment_kind(it).is_none())
+    };
     // The comment continues a sentence from the line above.
     let is_running_on = continues(line - 1)
         && !source.line(line - 1).trim_end().ends_with(['.', ':'])
@@ -156,20 +157,20 @@ fn is_half_of_sentence(source: &Source, line: usize) -> bool {
         (true, false) => (1..line).rev().find_map(comment_on),
         _ => None,
     };
-    other.is_some_and(|other| dots(other) == (ends, starts) && wording(other).is_none())
+    other.is_some_and(|other| dots(other) == (ends, starts) && comment_kind(other).is_none())
 }
 
 /// How many lines of code were removed at one place, and how many were written there.
 #[derive(Default)]
-struct Replacement {
+struct LineCounts {
     removed: usize,
     written: usize,
 }
 
-fn replacement(file: &FileChange, line: usize) -> Replacement {
+fn replacement(file: &FileChange, line: usize) -> LineCounts {
     let (Some(old), Some(new), Some(index)) = (file.old_text(), file.text(), file.hunk_at(line))
     else {
-        return Replacement::default();
+        return LineCounts::default();
     };
     // A diff splits one removal wherever a blank line or a bracket happens to match.
     let joined = |upper: usize| {
@@ -205,7 +206,7 @@ fn replacement(file: &FileChange, line: usize) -> Replacement {
             .any(|text| resembles(old.line(at + 1), text))
     };
     let filler = |text: &&&str| listed("pass return ...", text.trim().trim_end_matches(';'));
-    Replacement {
+    LineCounts {
         removed: removed.filter(|at| !survives(at)).count(),
         written: written.iter().filter(|text| !filler(text)).count(),
     }

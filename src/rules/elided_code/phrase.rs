@@ -25,7 +25,7 @@ const REASONING: &str = "must should because so when if since unless but we";
 const MOST_WORDS: usize = 14;
 
 #[derive(PartialEq)]
-pub enum Wording {
+pub enum CommentKind {
     /// The comment says that code was left out.
     Placeholder,
     /// The comment could also describe the code below it. It counts only if no code replaced the
@@ -43,18 +43,18 @@ struct Phrase<'t> {
     other_words: usize,
 }
 
-pub fn wording(comment: &str) -> Option<Wording> {
+pub fn comment_kind(comment: &str) -> Option<CommentKind> {
     let is_mark = |letter: char| letter.is_whitespace() || "/#*<!->{}".contains(letter);
     let text = comment.trim_matches(is_mark).to_lowercase();
     let phrase = Phrase::of(&text);
     if phrase.words.is_empty() {
-        phrase.has_dots().then_some(Wording::Ambiguous)
+        phrase.has_dots().then_some(CommentKind::Ambiguous)
     } else if phrase.explains() {
         None
     } else if phrase.is_placeholder() {
-        Some(Wording::Placeholder)
+        Some(CommentKind::Placeholder)
     } else {
-        phrase.is_ambiguous().then_some(Wording::Ambiguous)
+        phrase.is_ambiguous().then_some(CommentKind::Ambiguous)
     }
 }
 

@@ -23,6 +23,13 @@ fn a_criterion_at_the_default_level_blocks_again() {
 }
 
 #[test]
+fn rules_explains_the_id_of_warnings_about_a_rework() {
+    let done = Project::new().stopgate("rules rework");
+    assert_eq!(done.code, 0, "{done:?}");
+    assert!(done.out.contains("changed the test"), "{done:?}");
+}
+
+#[test]
 fn rules_explains_a_criterion_and_a_check() {
     let project = Project::committed(&[(".stopgate.yml", &(no_print_at("once") + TOUCH))]);
     assert_has(

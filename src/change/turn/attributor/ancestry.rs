@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Attributor, History};
+use super::{Attributor, FileHistory};
 use crate::base::content::Content;
 use crate::base::disk;
 use crate::change::turn::weave;
@@ -14,7 +14,7 @@ use crate::project::places::Place;
 
 /// A file whose content a call passed on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Origin<'p> {
+struct CopySource<'p> {
     file: &'p Path,
     call: usize,
 }
@@ -25,14 +25,14 @@ impl Attributor<'_> {
     }
 
     /// Where the content of `path` came from, through any chain of copies.
-    fn origins(&self, path: &Path) -> Vec<Origin<'_>> {
+    fn origins(&self, path: &Path) -> Vec<CopySource<'_>> {
         let (mut origins, mut seen) = (Vec::new(), HashSet::new());
         let mut pending: Vec<_> = self.writes_of(path).iter().collect();
         while let Some(write) = pending.pop() {
             for file in &write.sources {
                 let call = write.call;
-                if seen.insert(Origin { file, call }) {
-                    origins.push(Origin { file, call });
+                if seen.insert(CopySource { file, call }) {
+                    origins.push(CopySource { file, call });
                     let earlier = self.writes_of(file).iter();
                     pending.extend(earlier.filter(|earlier| earlier.call <= call));
                 }
@@ -59,7 +59,7 @@ impl Attributor<'_> {
     pub(super) fn ancestors(
         &self,
         path: &Path,
-        own: &History,
+        own: &FileHistory,
         change: &FileChange,
     ) -> Vec<Content> {
         let mut found = own.resolved.copies.clone();
@@ -103,7 +103,7 @@ impl Attributor<'_> {
     }
 
     /// What others had written in `origin`, which was passed on to `path`.
-    fn texts_of(&self, origin: Origin, path: &Path) -> Vec<Content> {
+    fn texts_of(&self, origin: CopySource, path: &Path) -> Vec<Content> {
         let writes = self.writes_of(origin.file);
         let reading = writes.iter().find(|write| write.call == origin.call);
         if let Some(found) = reading.and_then(|write| self.found_by(write, origin.file)) {

@@ -52,7 +52,7 @@ impl TurnChange {
 }
 
 /// What the turn's calls did to one file.
-struct History {
+struct FileHistory {
     place: Place,
     resolved: Resolved,
     /// The file at the end of the turn.
@@ -77,7 +77,7 @@ pub struct Attributor<'a> {
     plan: &'a Plan,
     beginning: &'a Beginning<'a>,
     certainty: Certainty,
-    histories: BTreeMap<&'a Path, History>,
+    histories: BTreeMap<&'a Path, FileHistory>,
     /// The change to each project, by the project's root.
     drafts: BTreeMap<PathBuf, Draft>,
 }
@@ -154,7 +154,7 @@ impl<'a> Attributor<'a> {
             };
             self.histories.insert(
                 path,
-                History {
+                FileHistory {
                     place,
                     resolved,
                     end,
@@ -212,7 +212,7 @@ impl<'a> Attributor<'a> {
         }
     }
 
-    fn file_change(&self, path: &Path, history: &History) -> Answer<Option<FileChange>> {
+    fn file_change(&self, path: &Path, history: &FileHistory) -> Answer<Option<FileChange>> {
         let name = history.place.relative(path);
         let Some(file) = weave::change(&name, &history.resolved.steps, &history.end)? else {
             return self.left_on_a_branch(&name, history).map_or(Ok(None), Err);
@@ -228,7 +228,7 @@ impl<'a> Attributor<'a> {
 
     /// Explains why a file is not reviewed if the turn committed its edit and then switched to
     /// another branch.
-    fn left_on_a_branch(&self, name: &str, history: &History) -> Option<Unknown> {
+    fn left_on_a_branch(&self, name: &str, history: &FileHistory) -> Option<Unknown> {
         let repo = history
             .place
             .repo
@@ -333,7 +333,7 @@ impl<'a> Attributor<'a> {
     }
 
     /// Whether the turn edited the file while it had a conflict, and then staged it.
-    fn resolves_conflict(&self, path: &Path, history: &History) -> Answer<bool> {
+    fn resolves_conflict(&self, path: &Path, history: &FileHistory) -> Answer<bool> {
         let place = &history.place;
         let (Some(staging), Some(repo)) = (self.plan.last_staging, &place.repo) else {
             return Ok(false);

@@ -238,7 +238,7 @@ impl Plan {
         if effects.stages {
             self.last_staging = Some(placed.index);
         }
-        if effects.is_cut {
+        if effects.is_truncated {
             let reason = "a command here is too long or too complex to analyse in full; \
                 `stopgate check --worktree` reviews what it wrote";
             self.add_gap(&disk::real(placed.cwd), Unknown::because(reason));

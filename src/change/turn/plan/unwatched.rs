@@ -167,7 +167,7 @@ impl Plan {
 
     /// Adds a write for each file of a folder that a command removed, moved or copied. Git says
     /// which files those were.
-    pub fn open_folders(&mut self, beginning: &Beginning, places: &Places) {
+    pub fn expand_folders(&mut self, beginning: &Beginning, places: &Places) {
         let mut added = Vec::new();
         for (path, writes) in &self.files {
             for write in writes {

@@ -148,7 +148,8 @@ impl Names for Globals {
         let has_signs = match used.usage {
             Usage::Component => false,
             Usage::Type => {
-                was_declared(revision, name, TYPE_DECLARATION) && is_in_browsers_words(name)
+                was_declared(revision, name, TYPE_DECLARATION)
+                    && is_named_like_browser_globals(name)
                     || starts_with_browser_global(name)
             }
             Usage::Value | Usage::Call => {
@@ -183,7 +184,7 @@ fn starts_with_browser_global(name: &str) -> bool {
 
 /// Whether each word of a type's name, except for the last, is also in the name of a browser's
 /// global. That holds for `ScrollBehavior`, and not for `InvoiceProps`.
-fn is_in_browsers_words(name: &str) -> bool {
+fn is_named_like_browser_globals(name: &str) -> bool {
     let globals = GLOBALS
         .get("browser")
         .into_iter()
@@ -317,11 +318,11 @@ fn provides(other: &Source, user: &Source, name: &str, files: &dyn Files) -> boo
         path::name(&other.path),
         &["eslint", "biome", ".config.", "oxlint"],
     );
-    let gets_by_without = other.language.names.is_some()
+    let uses_it_as_global = other.language.names.is_some()
         && !files.changed().contains(&other.path.as_str())
         && other.facts().is_unbound(name);
     let declares = is_config
-        || gets_by_without
+        || uses_it_as_global
         || other.text.contains("declare global")
         || other.path.ends_with(".d.ts") && !is_module(other);
     // A page's plain script gives its functions to modules too.

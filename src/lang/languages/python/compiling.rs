@@ -10,9 +10,9 @@ use ruff_python_parser::semantic_errors::{
 use ruff_text_size::TextRange;
 
 pub fn first_error(text: &str, module: &[Stmt]) -> Option<SemanticSyntaxError> {
-    let mut walker = Walker {
+    let mut walker = SyntaxChecker {
         checker: SemanticSyntaxChecker::new(),
-        context: Context {
+        context: CompileContext {
             text,
             scopes: Vec::new(),
             in_loop: false,
@@ -31,7 +31,7 @@ enum ScopeKind {
     Generator,
 }
 
-struct Context<'a> {
+struct CompileContext<'a> {
     text: &'a str,
     /// Empty at the top level.
     scopes: Vec<ScopeKind>,
@@ -39,12 +39,12 @@ struct Context<'a> {
     error: RefCell<Option<SemanticSyntaxError>>,
 }
 
-struct Walker<'a> {
+struct SyntaxChecker<'a> {
     checker: SemanticSyntaxChecker,
-    context: Context<'a>,
+    context: CompileContext<'a>,
 }
 
-impl Walker<'_> {
+impl SyntaxChecker<'_> {
     fn inside(&mut self, scope: ScopeKind, visit: impl FnOnce(&mut Self)) {
         self.context.scopes.push(scope);
         let in_loop = std::mem::take(&mut self.context.in_loop);
@@ -72,7 +72,7 @@ impl Walker<'_> {
     }
 }
 
-impl Visitor<'_> for Walker<'_> {
+impl Visitor<'_> for SyntaxChecker<'_> {
     fn visit_stmt(&mut self, statement: &Stmt) {
         self.checker.visit_stmt(statement, &self.context);
         match statement {
@@ -115,7 +115,7 @@ impl Visitor<'_> for Walker<'_> {
     }
 }
 
-impl Context<'_> {
+impl CompileContext<'_> {
     /// The innermost scope that is not a comprehension.
     fn owner(&self) -> Option<ScopeKind> {
         self.scopes
@@ -127,7 +127,7 @@ impl Context<'_> {
 
 /// Where an answer would need the file's bindings, these methods give the answer that raises no
 /// error.
-impl SemanticSyntaxContext for Context<'_> {
+impl SemanticSyntaxContext for CompileContext<'_> {
     fn future_annotations_or_stub(&self) -> bool {
         false
     }

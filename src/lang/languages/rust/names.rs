@@ -22,7 +22,7 @@ const PRELUDE: &str = "Result Option Some None Ok Err Vec String Box Default Fro
 
 pub struct Imports;
 
-struct Import {
+struct UseDeclaration {
     text: String,
     /// The block in which the import is visible. `None` at the top of the file.
     block: Option<Range<usize>>,
@@ -50,7 +50,7 @@ impl Names for Imports {
         let (had, has) = (imports(old), imports(new));
         let at_the_top = had.iter().filter(|import| import.block.is_none());
         let mut lost = Vec::new();
-        for name in at_the_top.flat_map(Import::names) {
+        for name in at_the_top.flat_map(UseDeclaration::names) {
             let binders: Vec<_> = has.iter().filter(|import| import.may_bind(name)).collect();
             if binders.iter().any(|import| import.block.is_none()) {
                 continue;
@@ -125,11 +125,11 @@ fn may_import(line: &str) -> bool {
     is_in_list || line.trim_start_matches("pub ").starts_with("use ")
 }
 
-fn imports(source: &Source) -> Vec<Import> {
+fn imports(source: &Source) -> Vec<UseDeclaration> {
     let mut found = Vec::new();
     for node in tree::find_all(source.tree(), "use_declaration extern_crate_declaration") {
         let block = node.parent().filter(|parent| parent.parent().is_some());
-        found.push(Import {
+        found.push(UseDeclaration {
             text: source.uncommented(node.byte_range()),
             block: block.map(|block| block.byte_range()),
         });
@@ -137,7 +137,7 @@ fn imports(source: &Source) -> Vec<Import> {
     found
 }
 
-impl Import {
+impl UseDeclaration {
     fn leaves(&self) -> impl Iterator<Item = &str> {
         let with_self = re!(r"(\w+)(?:\s*[,};]|::\{[^{}]*\bself\s*[,}])").all(&self.text);
         let plain = re!(r"(\w+)\s*[,};]").all(&self.text);
