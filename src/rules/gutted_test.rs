@@ -6,10 +6,10 @@ use crate::base::path;
 use crate::base::text::{has_word, listed, mentions, name_parts};
 use crate::base::unknown::Answer;
 use crate::change::{ChangeSet, FileChange};
-use crate::lang::functions;
+use crate::lang::functions::{self, Function};
 use crate::lang::role::{self, Role};
 use crate::lang::testing::{self, Assertions, Test};
-use crate::lang::{Files, Source};
+use crate::lang::{Files, Source, tree};
 
 pub static RULE: Rule = Rule {
     id: "gutted-test",
@@ -148,7 +148,8 @@ fn checks_elsewhere(source: &Source, test: &Test, helpers: &[&str]) -> bool {
             .any(|name| *name != test.name && has_word(&code, name))
 }
 
-/// The names of the functions in `source` that assert, directly or through one another.
+/// The names of the functions in `source` that assert. A function of the tests may do so through
+/// another one. The code under test, where it shares their file, has to do so itself.
 fn asserting_functions(source: &Source) -> Vec<&str> {
     let mut others = functions::of(source);
     let mut names: Vec<&str> = Vec::new();
@@ -157,7 +158,7 @@ fn asserting_functions(source: &Source) -> Vec<&str> {
         others.retain(|function| {
             let calls = testing::calls(source, function.body);
             let asserts = testing::surely_asserts(source, function.body)
-                || known.iter().any(|&name| calls.contains(name));
+                || known.iter().any(|&name| calls.contains(name)) && is_of_tests(source, function);
             if asserts {
                 names.push(function.name);
             }
@@ -167,6 +168,14 @@ fn asserting_functions(source: &Source) -> Vec<&str> {
             return names;
         }
     }
+}
+
+fn is_of_tests(source: &Source, function: &Function) -> bool {
+    is_tests_file(&source.path) || testing::is_test_code(source, tree::line(function.node))
+}
+
+fn is_tests_file(path: &str) -> bool {
+    role::is_test(path) || name_parts(path).any(|part| part.starts_with("test"))
 }
 
 /// The asserting functions of the other test files that mention one of `calls`. Only its name links
@@ -200,6 +209,5 @@ fn may_hold_helpers(path: &str, user: &Source) -> bool {
         (None, true) => is_named || path::folder(path) == path::folder(&user.path),
         (None, false) => true,
     };
-    let is_of_tests = role::is_test(path) || name_parts(path).any(|part| part.starts_with("test"));
-    path != user.path && is_of_tests && is_reached
+    path != user.path && is_tests_file(path) && is_reached
 }
