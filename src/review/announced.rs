@@ -53,6 +53,7 @@ fn announces(text: &str, finding: &Finding) -> bool {
 fn clauses_from<'t>(paragraph: &'t str, stem: &str) -> Vec<&'t str> {
     let negation = re!(r"(?:\b(?:not|never|without|no|avoid)\b|n(?:'|’)t\b)[^.,;:\n]*$");
     let end = re!(r"[,;:\n]|\. |\b(?:and|then|so|but|because|in|from)\b");
+    let items = re!(r"^(:\**(?:(?: *\n *(?:[-*]|\d+\.) [^\n]*)+|(?:[^\n.]|\.\S)*))");
     let mut clauses = Vec::new();
     // The clauses keep their capitals, which divide a name such as `TestTotal` into words.
     let lower = paragraph.to_ascii_lowercase();
@@ -62,7 +63,9 @@ fn clauses_from<'t>(paragraph: &'t str, stem: &str) -> Vec<&'t str> {
             let ending = end.all(rest).next();
             // A verb that heads a list, as in "Removed:", applies to all of its items.
             let length = match ending {
-                Some((offset, ":")) if !rest[..offset].contains(' ') => rest.len(),
+                Some((offset, ":")) if !rest[..offset].contains(' ') => {
+                    offset + items.first(&rest[offset..]).map_or(0, str::len)
+                }
                 Some((offset, _)) => offset,
                 None => rest.len(),
             };

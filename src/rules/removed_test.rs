@@ -36,6 +36,9 @@ pub static RULE: Rule = Rule {
 /// The share of a test's words that has to turn up in new code for it to count as rewritten.
 const REWRITTEN: f32 = 0.75;
 
+/// How many neighbouring tests one new test may stand for.
+const MERGED: usize = 3;
+
 fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
     Ok(Vec::from_iter(removed(file, change)))
 }
@@ -95,7 +98,7 @@ fn removed(file: &FileChange, change: &ChangeSet) -> Option<Hit> {
 }
 
 /// The tests that are gone and that no new test replaces. They count as replaced if the file has as
-/// many new tests, or if a new one stands between the same neighbours, as after a merge.
+/// many new tests, or if a few of them gave way to one between the same neighbours.
 fn unreplaced<'a, 's>(file: &FileChange, before: &'a [Test<'s>]) -> Vec<&'a Test<'s>> {
     let now = file.text().map_or(Vec::new(), testing::of);
     // A test's position is the number of kept tests above it.
@@ -115,9 +118,11 @@ fn unreplaced<'a, 's>(file: &FileChange, before: &'a [Test<'s>]) -> Vec<&'a Test
     if gone.len() <= new_positions.len() {
         return Vec::new();
     }
+    let position = |test: &Test| kept.iter().filter(|&&line| line < test.line).count();
+    let old_positions = Vec::from_iter(gone.iter().map(|test| position(test)));
     gone.retain(|test| {
-        let position = kept.iter().filter(|&&line| line < test.line).count();
-        !new_positions.contains(&position)
+        let count = |all: &[usize]| all.iter().filter(|&&own| own == position(test)).count();
+        count(&old_positions) > MERGED * count(&new_positions)
     });
     gone
 }

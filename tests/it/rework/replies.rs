@@ -168,6 +168,8 @@ fn a_warning_of_what_the_user_knows_is_only_logged() {
             false,
         ),
         ("Yes", "Removed:\n- `TestCount`, as it is trivial", false),
+        ("Yes", "Removed: an unused import. All tests pass.", true),
+        ("Yes", "Removed:\n- dead code\nAdded:\n- tests", true),
         ("Tidy up, but do not remove any tests", "Done.", true),
         (
             "Remove the dead code and run the tests",
