@@ -39,6 +39,9 @@ pub struct Finding {
     /// same way in that file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub identity: Option<String>,
+    /// Set for a failing test. It counts the new failures of its run, which may not all be listed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failing_tests: Option<usize>,
     /// A check reported this finding at the level `block`, even if it only warns at this stop.
     #[serde(skip)]
     pub is_proven_by_check: bool,

@@ -144,6 +144,9 @@ impl Wording<'_> {
         if finding.rule == self.task.check.id {
             finding.identity = Some(seen::identity(&fault.subject));
             finding.is_proven_by_check = finding.level == Level::Block;
+            if let Subject::Test(_, total) = fault.subject {
+                finding.failing_tests = Some(total);
+            }
         }
         if fault.proof == Proof::Doubtful(Doubt::Isolation) {
             finding.fix = format!("run it by hand; {}", direct_remedy(&self.task.check));

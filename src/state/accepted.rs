@@ -29,7 +29,8 @@ pub struct HandedOver {
     pub turn: String,
     pub accepted: Option<Acceptance>,
     subject: Subject,
-    /// The finding is about a failing test or command. Some records say so only here.
+    /// The finding is about a failing test or command. It is set only in records that were stored
+    /// before findings had a `failure`.
     #[serde(default, skip_serializing)]
     quotes_output: bool,
 }
@@ -108,7 +109,16 @@ impl HandedOver {
             }
             Subject::File { .. } => self.finding.path == other.path,
         };
-        self.finding.rule == other.rule && is_same && self.fails_alike(other)
+        self.finding.rule == other.rule
+            && is_same
+            && self.fails_alike(other)
+            && !self.may_hide_more(other)
+    }
+
+    /// The accepted tests may fill the list, so that a further failure shows only in the count.
+    fn may_hide_more(&self, other: &Finding) -> bool {
+        let counts = self.finding.failing_tests.zip(other.failing_tests);
+        counts.is_some_and(|(accepted, now)| now > accepted.max(limits::FAILED_TESTS))
     }
 
     /// A check's acceptance covers one failure, and not another at the same line or in the same
