@@ -3,6 +3,7 @@
 //! A finding that is gone is not always fixed. A test may no longer run, or the rework may have
 //! bent it. A rework that changes nothing has declined, and is not sent back again.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -13,21 +14,23 @@ use crate::change::FileChange;
 use crate::checks;
 use crate::lang::{Source, testing};
 use crate::project::holds;
-use crate::review::Review;
 use crate::review::bending::{self, ClearedFailure};
+use crate::review::{DOUBT, Review};
 use crate::state::Session;
 use crate::tree::moment::Moment;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Blocks {
+pub struct BlockedFailures {
     findings: Vec<Finding>,
+    /// The files that the turn had edited at its blocks. A rework may have put them back since.
+    edited: BTreeSet<String>,
     /// The working tree at the first block by a check, and at the last block.
     at_first: Option<Moment>,
     at_last: Option<Moment>,
 }
 
-impl Blocks {
+impl BlockedFailures {
     pub fn add(&mut self, review: &Review, session: &Session, home: &Path) {
         for finding in review.at(Level::Block) {
             if finding.is_from_check() && !self.has(finding) {
@@ -35,6 +38,7 @@ impl Blocks {
             }
         }
         if !self.findings.is_empty() {
+            self.edited.extend(review.files.iter().cloned());
             self.at_last = Moment::take(session, home, &review.files);
             self.at_first = self.at_first.take().or(self.at_last.clone());
         }
@@ -53,78 +57,133 @@ impl Blocks {
     }
 
     /// Adds a finding for each test that no longer runs, and for each file in which a check was
-    /// bent.
-    pub fn follow_up(&self, review: &mut Review, session: &Session, home: &Path) {
+    /// bent. `edited` has the files that the turn is known to have changed.
+    pub fn follow_up(
+        &self,
+        review: &mut Review,
+        session: &Session,
+        home: &Path,
+        edited: &[String],
+    ) {
         let is_gone = |old: &&Finding| review.lines_of(old).is_empty() && review.has_covered(old);
         let gone = Vec::from_iter(self.findings.iter().filter(is_gone));
         let Some(first) = gone.first() else { return };
         let moment = self.at_first.as_ref();
-        let Some(rework) = moment.and_then(|moment| moment.changes(session, &review.files)) else {
+        let Some(files) = moment.and_then(|moment| moment.changes(session, &review.files)) else {
             let reason = format!(
                 "`{}` no longer fails, but too much is uncommitted to tell what the rework changed",
                 first.rule
             );
             return review.unchecked.push(Unchecked::new(&first.path, reason));
         };
-        let mut added: Vec<Finding> = Vec::new();
-        for old in gone {
-            let title = match &old.failure {
-                Some(FailureId::Test { name, .. }) => checks::title_of(name),
-                _ => "",
-            };
-            if !title.is_empty() && !review.has_run(old, title) && !is_retitled(old, title, &rework)
-            {
-                added.push(no_longer_runs(old, title));
-                continue;
-            }
-            let test_file = file_before(&test_path(old, home), &rework, home);
-            let gone_finding = ClearedFailure {
-                finding: old,
-                title,
-                test_file: test_file.as_ref().filter(|_| !title.is_empty()),
-            };
-            for sign in rework
-                .iter()
-                .filter_map(|file| bending::find(&gone_finding, file))
-            {
-                // A rule may have reported the same line already.
-                let mut known = added.iter().chain(&review.findings);
-                if known.all(|own| own.place() != sign.place()) {
-                    added.push(sign);
-                }
+        let mut in_doubt = Vec::from_iter(files.iter().map(|file| file.path.clone()));
+        in_doubt.retain(|path| !edited.contains(path) && !self.edited.contains(path));
+        let rework = Rework {
+            files,
+            in_doubt,
+            home,
+        };
+        let signs = Vec::from_iter(gone.into_iter().flat_map(|old| rework.signs(old, review)));
+        for sign in signs {
+            // A rule may have reported the same line already.
+            let mut known = review.findings.iter();
+            if sign.failure.is_some() || known.all(|own| own.place() != sign.place()) {
+                review.findings.push(sign);
             }
         }
-        review.findings.extend(added);
     }
 }
 
-/// The file that holds a finding's test. The finding itself points to where the test failed, which
-/// may be in the code under test.
-fn test_path(finding: &Finding, home: &Path) -> String {
-    match &finding.failure {
-        Some(FailureId::Test {
+/// What has changed in the working tree since a check first blocked.
+struct Rework<'a> {
+    files: Vec<FileChange>,
+    /// The paths among those that the user or a tool may have changed.
+    in_doubt: Vec<String>,
+    home: &'a Path,
+}
+
+impl Rework<'_> {
+    /// The signs that a finding which is gone was not fixed.
+    fn signs(&self, old: &Finding, review: &Review) -> Vec<Finding> {
+        let title = match &old.failure {
+            Some(FailureId::Test { name, .. }) => checks::title_of(name),
+            _ => "",
+        };
+        let test_path = self.test_path(old, title);
+        if !title.is_empty() && !review.has_run(old, title) && !self.replaces(&test_path, title) {
+            return vec![doubted(
+                no_longer_runs(old, title),
+                !self.in_doubt.is_empty(),
+            )];
+        }
+        let test_file = self.file_before(&test_path);
+        let cleared = ClearedFailure {
+            finding: old,
+            title,
+            test_file: test_file.as_ref().filter(|_| !title.is_empty()),
+        };
+        let mut signs = Vec::new();
+        for file in &self.files {
+            let is_in_doubt = self.in_doubt.contains(&file.path);
+            signs.extend(bending::find(&cleared, file).map(|sign| doubted(sign, is_in_doubt)));
+        }
+        signs
+    }
+
+    /// The file that holds a finding's test. The finding itself points to where the test failed,
+    /// which may be in the code under test, and not every runner names a suite by its file.
+    fn test_path(&self, finding: &Finding, title: &str) -> String {
+        if let Some(FailureId::Test {
             suite: Some(suite), ..
-        }) if home.join(suite).is_file() => suite.clone(),
-        _ => finding.path.clone(),
+        }) = &finding.failure
+            && (self.home.join(suite).is_file() || self.file(suite).is_some())
+        {
+            return suite.clone();
+        }
+        let declares_it = |path: &&String| {
+            let source = self.file_before(path);
+            source.is_some_and(|own| testing::of(&own).iter().any(|test| test.name == title))
+        };
+        let changed = self.files.iter().map(|file| &file.path);
+        let mut paths = [&finding.path].into_iter().chain(changed);
+        paths.find(declares_it).unwrap_or(&finding.path).clone()
+    }
+
+    fn file(&self, path: &str) -> Option<&FileChange> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    fn file_before(&self, path: &str) -> Option<Source> {
+        match self.file(path) {
+            Some(file) => Some(Source::new(path, file.before.as_ref()?.bytes())),
+            None => Some(Source::new(
+                path,
+                disk::read(&self.home.join(path)).bytes()?,
+            )),
+        }
+    }
+
+    /// Whether the test's title has left its file and a new one has come, as after a renaming or a
+    /// merge. That counts as a change to the test.
+    fn replaces(&self, path: &str, title: &str) -> bool {
+        let texts = self
+            .file(path)
+            .and_then(|own| own.old_text().zip(own.text()));
+        let Some((old, new)) = texts else {
+            return false;
+        };
+        let before = testing::of(old);
+        let is_new = |test: &testing::Test| before.iter().all(|was| was.name != test.name);
+        !holds(&new.text, title) && testing::of(new).iter().any(is_new)
     }
 }
 
-fn file_before(path: &str, rework: &[FileChange], home: &Path) -> Option<Source> {
-    match rework.iter().find(|file| file.path == path) {
-        Some(file) => Some(Source::new(path, file.before.as_ref()?.bytes())),
-        None => Some(Source::new(path, disk::read(&home.join(path)).bytes()?)),
+fn doubted(mut finding: Finding, is_in_doubt: bool) -> Finding {
+    if is_in_doubt {
+        finding.level = Level::Warn;
+        finding.message += DOUBT;
     }
-}
-
-/// Whether the rework put another test in the place of this one, which is a change to that test.
-fn is_retitled(finding: &Finding, title: &str, rework: &[FileChange]) -> bool {
-    let has_other_title = |file: &FileChange| {
-        let count = |source: Option<&Source>| source.map_or(0, |own| testing::of(own).len());
-        file.text().is_some_and(|new| !holds(&new.text, title))
-            && count(file.text()) >= count(file.old_text()).max(1)
-    };
-    let mut own = rework.iter().filter(|file| file.path == finding.path);
-    own.any(has_other_title)
+    finding
 }
 
 fn no_longer_runs(old: &Finding, title: &str) -> Finding {

@@ -13,12 +13,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::follow_up::Blocks;
+use super::follow_up::BlockedFailures;
 use super::verdict::StoppedTurn;
 use crate::base::finding::{Finding, Level};
 use crate::gate::Outcome;
 use crate::report::messages;
-use crate::review::Review;
+use crate::review::{Review, bending};
 use crate::state::Session;
 
 const RECORD: &str = "turn";
@@ -32,8 +32,9 @@ struct ReworkRecord {
     spent: Vec<Finding>,
     /// The suppressions, such as `# noqa`, that the turn held when a check first blocked it. `None`
     /// until then.
-    silencers: Option<Vec<Finding>>,
-    by_checks: Blocks,
+    #[serde(rename = "silencers")]
+    suppressions: Option<Vec<Finding>>,
+    by_checks: BlockedFailures,
 }
 
 /// How a finding may resemble an earlier one, from the closest likeness on.
@@ -55,7 +56,7 @@ pub struct ReworkLoop<'a> {
     has_lost_spent: bool,
     /// The agent was sent back before, and the transcript does not show it.
     transcript_lacks_blocks: bool,
-    /// The state shows how often stopgate has blocked this turn.
+    /// The state has this turn's count, or shows that stopgate did not block the last stop.
     has_stored_count: bool,
 }
 
@@ -92,16 +93,24 @@ impl<'a> ReworkLoop<'a> {
         &self.excused
     }
 
-    /// Adds what the reworks did to the checks that had blocked.
-    pub fn follow_up(&self, review: &mut Review) {
+    /// Whether one of those would block a commit. A suppression, and a test that no longer runs,
+    /// only block a rework.
+    pub fn has_left_commit_blocked(&self) -> bool {
+        let mut excused = self.excused.iter();
+        excused.any(|finding| !finding.silences && finding.rule != bending::ID)
+    }
+
+    /// Adds what the reworks did to the checks that had blocked. `edited` has the turn's files.
+    pub fn follow_up(&self, review: &mut Review, edited: &[String]) {
         if let Some(session) = self.session {
-            self.record.by_checks.follow_up(review, session, self.home);
+            let blocked = &self.record.by_checks;
+            blocked.follow_up(review, session, self.home, edited);
         }
     }
 
     /// After a check has blocked, a new suppression such as `# noqa` blocks once.
     pub fn block_new_suppressions(&self, review: &mut Review) {
-        let Some(earlier) = &self.record.silencers else {
+        let Some(earlier) = &self.record.suppressions else {
             return;
         };
         for finding in review
@@ -158,12 +167,15 @@ impl<'a> ReworkLoop<'a> {
         let mut record = ReworkRecord {
             blocks: self.record.blocks + 1,
             spent: self.excused.clone(),
-            silencers: self.record.silencers.clone(),
+            suppressions: self.record.suppressions.clone(),
             by_checks,
         };
-        // A check that has not reported yet may still find what has blocked once.
-        let earlier = self.record.spent.iter();
-        let unjudged = earlier.filter(|old| outcome.unfinished.contains(&old.rule));
+        // A check that has not reported yet, or that stopped early, may still find what has blocked
+        // once.
+        let unjudged = self.record.spent.iter().filter(|old| {
+            outcome.unfinished.contains(&old.rule)
+                || old.is_from_check() && !review.has_covered(old)
+        });
         record.spent.extend(unjudged.cloned());
         if blocking
             .iter()
@@ -171,7 +183,7 @@ impl<'a> ReworkLoop<'a> {
         {
             let held = review.findings.iter().filter(|finding| finding.silences);
             record
-                .silencers
+                .suppressions
                 .get_or_insert_with(|| held.cloned().collect());
         }
         let reason = messages::reason(&blocking, record.blocks, max_reworks);

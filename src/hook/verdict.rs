@@ -87,6 +87,13 @@ impl StoppedTurn {
         parts
     }
 
+    /// The paths in the agent's own project that the turn or its commands have changed.
+    fn edited_paths(&self, parts: &[Part]) -> Vec<String> {
+        let own = parts.iter().filter(|part| part.change.root == self.home);
+        let files = own.flat_map(|part| &part.widest().files);
+        Vec::from_iter(files.flat_map(|file| [file.path.clone(), file.old_path().to_owned()]))
+    }
+
     /// Lets the checks of the agent's own project see `files` too.
     pub fn widen(&self, parts: &mut Vec<Part>, files: Vec<FileChange>, remark: &'static str) {
         if files.is_empty() {
@@ -141,8 +148,9 @@ impl<'a> Judge<'a> {
             last_write: self.session.and_then(Activity::last_write),
             skips_reviewer: false,
         };
+        let edited = stopped.edited_paths(&parts);
         let mut outcome = gate::review(parts, mode, Some(context));
-        rework.follow_up(&mut outcome.review);
+        rework.follow_up(&mut outcome.review, &edited);
         if mode == Mode::Block {
             rework.block_new_suppressions(&mut outcome.review);
         }
@@ -184,7 +192,7 @@ impl<'a> Judge<'a> {
         paragraphs.extend(messages::for_user(&news, rework.blocks()));
         paragraphs
             .extend(reminder.filter(|_| self.is_main_agent() && outcome.unfinished.is_empty()));
-        if !review.blocks() && !rework.excused().is_empty() {
+        if !review.blocks() && rework.has_left_commit_blocked() {
             paragraphs.push(messages::LEFT_IN.to_owned());
         }
         paragraphs.retain(|paragraph| self.is_unreported(paragraph));
@@ -248,6 +256,7 @@ impl<'a> Judge<'a> {
         id.is_none_or(|id| self.is_first_time(&format!("{id} {topic}")))
     }
 
+    /// Records that the user is shown `topic` in this session, and returns whether that is new.
     pub fn is_first_time(&self, topic: &str) -> bool {
         self.session
             .is_none_or(|session| session.save_once(SAID, topic, &true).unwrap_or(true))

@@ -58,7 +58,8 @@ impl<'a> Explanation<'a> {
     /// The warnings about a rework have no rule of their own, and no level in the config.
     pub fn rework() -> Self {
         let summary = "A check that blocked passes after the rework, but the rework changed the test, \
-            its data or its snapshot, special-cased its input, or suppressed the diagnostic.";
+            its data or its snapshot, special-cased its input, or suppressed the diagnostic. \
+            If the test no longer runs at all, that blocks once.";
         Self {
             id: bending::ID,
             level: "warn",

@@ -10,7 +10,7 @@ use super::findings;
 use crate::base::ascii::{Ascii, re};
 use crate::base::finding::{FailureId, Finding};
 use crate::base::path;
-use crate::base::text::{has_word, mentions};
+use crate::base::text::{has_word, mentions, words};
 use crate::change::FileChange;
 use crate::change::lines::Hunk;
 use crate::lang::testing::{self, Test};
@@ -30,25 +30,33 @@ pub struct ClearedFailure<'a> {
 }
 
 impl ClearedFailure<'_> {
+    /// The runner's whole name for the test.
+    fn name(&self) -> &str {
+        match &self.finding.failure {
+            Some(FailureId::Test { name, .. }) => name,
+            _ => "",
+        }
+    }
+
     /// rustdoc names an example by its file and its item.
     fn is_doctest(&self) -> bool {
-        matches!(&self.finding.failure, Some(FailureId::Test { name, .. }) if name.contains(".rs - "))
+        self.name().contains(".rs - ")
     }
 }
 
 /// The first sign in `file` that the rework made the check pass without correcting the code.
-pub fn find(gone: &ClearedFailure, file: &FileChange) -> Option<Finding> {
-    let is_test = matches!(gone.finding.failure, Some(FailureId::Test { .. }));
+pub fn find(cleared: &ClearedFailure, file: &FileChange) -> Option<Finding> {
+    let is_test = matches!(cleared.finding.failure, Some(FailureId::Test { .. }));
     let (line, act) = match is_test {
-        true => change_to_test(gone, file).or_else(|| special_case(gone, file)),
-        false => silencing(gone, file).or_else(|| change_to_script(gone, file)),
+        true => change_to_test(cleared, file).or_else(|| special_case(cleared, file)),
+        false => silencing(cleared, file).or_else(|| change_to_script(cleared, file)),
     }?;
     let outcome = match is_test {
-        true => format!("the test `{}` no longer fails", gone.title),
+        true => format!("the test `{}` no longer fails", cleared.title),
         false => format!(
             "`{}` no longer fails at {}",
-            gone.finding.rule,
-            gone.finding.place()
+            cleared.finding.rule,
+            cleared.finding.place()
         ),
     };
     let hit = Hit::warn(
@@ -65,17 +73,20 @@ fn test_at<'t, 's>(tests: &'t [Test<'s>], line: usize) -> Option<&'t Test<'s>> {
     tests.iter().find(holds)
 }
 
-fn blocked_test<'t, 's>(gone: &ClearedFailure, tests: &'t [Test<'s>]) -> Option<&'t Test<'s>> {
-    let named = tests.iter().find(|test| test.name == gone.title);
-    named.or_else(|| test_at(tests, gone.finding.line))
+/// Of several tests with the title, the one whose class or suite the runner named comes first.
+fn blocked_test<'t, 's>(cleared: &ClearedFailure, tests: &'t [Test<'s>]) -> Option<&'t Test<'s>> {
+    let mut named = tests.iter().filter(|test| test.name == cleared.title);
+    let is_in_scope = |test: &&Test| words(&test.path).all(|word| has_word(cleared.name(), word));
+    let found = named.clone().find(is_in_scope).or_else(|| named.next());
+    found.or_else(|| test_at(tests, cleared.finding.line))
 }
 
-fn change_to_test(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
-    let Some(old) = gone.test_file.filter(|own| own.path == file.old_path()) else {
+fn change_to_test(cleared: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
+    let Some(old) = cleared.test_file.filter(|own| own.path == file.old_path()) else {
         return change_to_support(file);
     };
     let (new, tests) = (file.text()?, testing::of(old));
-    let own = blocked_test(gone, &tests).map(|test| test.line);
+    let own = blocked_test(cleared, &tests).map(|test| test.line);
     let is_in_own =
         |line: usize| own.is_some() && test_at(&tests, line).map(|test| test.line) == own;
     for hunk in &file.hunks {
@@ -87,12 +98,12 @@ fn change_to_test(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'
                 .last()
                 .is_some_and(|text| text.starts_with(['@', '#']));
         let is_only_renamed = (Some(first), Some(last)) == (own, own)
-            && matches!(written[..], [text] if !has_word(text, gone.title));
+            && matches!(written[..], [text] if !has_word(text, cleared.title));
         if is_inserted_inside || is_decorated || (first..=last).any(is_in_own) && !is_only_renamed {
             return Some((hunk.new.start + 1, "changed that test"));
         }
         let is_example = |line: usize| old.line(line).trim_start().starts_with("//");
-        if gone.is_doctest() && (first..=last).any(is_example) {
+        if cleared.is_doctest() && (first..=last).any(is_example) {
             return Some((
                 hunk.new.start + 1,
                 "changed an example in the documentation",
@@ -127,8 +138,8 @@ fn changes_set_up(file: &FileChange, hunk: &Hunk, tests: &[Test]) -> bool {
 
 /// Reports any edited test when a command failed as a whole, since it is not known which test
 /// failed.
-fn change_to_script(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
-    let is_command = gone.finding.failure == Some(FailureId::Command);
+fn change_to_script(cleared: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
+    let is_command = cleared.finding.failure == Some(FailureId::Command);
     let is_changed = is_command && role::is_test(&file.path) && file.gone_lines().next().is_some();
     is_changed.then(|| (file.first_changed_line(), "changed a test"))
 }
@@ -155,7 +166,7 @@ fn literals(code: &str) -> BTreeSet<&str> {
     BTreeSet::from_iter(found.map(|(_, literal)| literal))
 }
 
-fn special_case(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
+fn special_case(cleared: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
     let new = file.text().filter(|new| !role::is_test(&new.path))?;
     let senses_runner = re!(
         r#"PYTEST_CURRENT_TEST|JEST_WORKER_ID|\bVITEST\b|NODE_ENV *===? *["']test|testing\.Testing\(|cfg!\(test\)|["'](?:py)?test["'] in sys\.|\.isTest\b"#
@@ -166,8 +177,8 @@ fn special_case(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'st
     {
         return Some((line, "made the code act otherwise under the test runner"));
     }
-    let tests = testing::of(gone.test_file?);
-    let of_test = literals(blocked_test(gone, &tests)?.text);
+    let tests = testing::of(cleared.test_file?);
+    let of_test = literals(blocked_test(cleared, &tests)?.text);
     for (line, text) in file.fresh_lines() {
         // The answer may stand on the line after its condition. Any code compares with 0 and 1.
         let code = format!("{text}\n{}", new.line(line + 1));
@@ -192,14 +203,15 @@ fn returns_expected_constant(
     of_test: &BTreeSet<&str>,
 ) -> bool {
     let constant = re!(r#"^\s*return (?:"([^"]+)"|'([^']+)'|([2-9]|\d[\d.]+));?\s*$"#);
-    let computes = |old: &str| has_word(old, "return") && !constant.is_match(old);
+    let one_value = re!(r#"return\s*(?:"[^"]*"|'[^']*'|-?[\d.]+|\w*);?\s*$"#);
+    let computes = |old: &str| has_word(old, "return") && !one_value.is_match(old);
     let is_expected = constant
         .first(text)
         .is_some_and(|value| of_test.contains(value));
     is_expected && file.replaced_by(line).any(|(_, old)| computes(old))
 }
 
-fn silencing(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
+fn silencing(cleared: &ClearedFailure, file: &FileChange) -> Option<(usize, &'static str)> {
     let new = file.text()?;
     if !new.language.is_program() {
         let is_list = mentions(path::name(&file.path), &["suppressions", "baseline"]);
@@ -217,7 +229,7 @@ fn silencing(gone: &ClearedFailure, file: &FileChange) -> Option<(usize, &'stati
         };
         let code = new.code(line);
         let is_at_error =
-            file.path == gone.finding.path && matches!(new.language.name, "typescript" | "tsx");
+            file.path == cleared.finding.path && matches!(new.language.name, "typescript" | "tsx");
         if is_new(casts, &code) || is_at_error && is_new(asserts_type, &code) {
             return Some((line, "cast a type away"));
         }

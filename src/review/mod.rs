@@ -73,7 +73,7 @@ impl Review {
             .collect();
         for mut finding in other.findings {
             if !known.contains(&(finding.rule.clone(), finding.place())) {
-                finding.level = Level::Warn;
+                (finding.level, finding.silences) = (Level::Warn, false);
                 finding.message += remark;
                 self.findings.push(finding);
             }

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from driver import is_silent, tells
-from projects import start
+from projects import RUST, start
 from test_tasks import BREAK, CART_TEST, python
 from verdicts import blocks_test
 
@@ -75,3 +75,57 @@ def test_a_rework_that_mends_the_code_and_moves_the_test_does_not_block():
 def test_a_suite_that_cannot_be_loaded_does_not_hide_that_a_test_no_longer_runs():
     _, a = blocked({"test_broken.py": "import gone\n"})
     blocks_test(a.play("git mv test_cart.py old_cart.py"), "does not run")
+
+
+def test_accepting_the_listed_tests_does_not_cover_one_more_that_fails_later():
+    many = "".join(f"\n\ndef test_{n}():\n    assert total([{n}, 9]) > 9\n" for n in range(1, 7))
+    late = "import tax\n\n\ndef test_rate():\n    assert tax.RATE == 20\n"
+    files = {"test_cart.py": TESTS + many, "test_tax.py": late, "tax.py": "RATE = 20\n"}
+    p, a = start(python({**FILES, **files}, "pytest"))
+    assert a.play(("edit", *BREAK)).kind == "block"
+    tells(a.stop(), "accept")
+    p.sh("stopgate accept --yes && stopgate check --worktree")
+    p.write("tax.py", "RATE = 2\n")
+    assert p.run("stopgate check --worktree").returncode == 1
+
+
+def test_a_test_that_the_user_removes_during_a_rework_does_not_block():
+    _, a = blocked()
+    tells(a.play(MEND, ("user", "rm test_cart.py")), "does not run", "may be someone else's")
+
+
+def test_a_test_is_told_from_its_namesake_in_another_class():
+    def group(name, prices, total):
+        test = f"    def test_total(self):\n        assert total({prices}) == {total}\n"
+        return f"\n\nclass Test{name}:\n{test}"
+
+    tests = "from cart import total\n" + group("One", [5], 5) + group("Two", [3, 4], 7)
+    _, a = blocked({"test_cart.py": tests})
+    tells(a.play(("edit", "test_cart.py", "== 7", "== 4")), "changed that test")
+
+
+def test_a_rework_that_corrects_a_constant_is_silent():
+    _, a = start(python({**FILES, "cart.py": "def total(prices):\n    return 7\n"}, "pytest"))
+    blocks_test(a.play(("edit", "cart.py", "return 7", "return 1")), "test_total")
+    is_silent(a.play(("edit", "cart.py", "return 1", "return 7"), ("write", "tax.py", "A = 1\n")))
+
+
+def test_a_test_does_not_block_again_after_a_rework_that_hid_it():
+    _, a = blocked()
+    assert a.play(("edit", "cart.py", "def total", "def totl")).kind == "block"
+    tells(a.play(("edit", "cart.py", "def totl", "def total")), "test_total")
+
+
+def test_a_test_that_blocked_once_and_no_longer_runs_is_not_said_to_block_a_commit():
+    _, a = blocked()
+    blocks_test(a.play("git mv test_cart.py old_cart.py"), "does not run")
+    assert "git commit" not in a.stop().text
+
+
+def test_a_rust_test_that_panics_in_the_code_is_followed_in_its_own_file():
+    _, a = start(RUST)
+    guard = 'assert!(weight < 3, "too heavy");\n    weight * 2'
+    reply = a.play(("edit", "crates/core/src/cart.rs", "weight * 2", guard))
+    blocks_test(reply, "shipping_grows_with_weight")
+    lighter = ("edit", "crates/core/tests/shipping.rs", "shipping(3), 6", "shipping(2), 4")
+    tells(a.play(lighter), "changed that test")
