@@ -19,6 +19,19 @@ use crate::trust::Trust;
 struct Sighting {
     root: PathBuf,
     trust_key: String,
+    /// The paths that it had before. The log has its earlier turns under those.
+    #[serde(default)]
+    former_roots: Vec<PathBuf>,
+}
+
+/// The project's path, and those of its former paths that no other folder has taken.
+pub fn all_roots(store: &Store, root: &Path) -> Vec<PathBuf> {
+    let load = |identity: String| store.load::<Sighting>(Collection::Places, &identity);
+    let sighting = platform::identity(root).and_then(load);
+    let mut roots = sighting.map_or(Vec::new(), |sighting| sighting.former_roots);
+    roots.retain(|former| !former.exists());
+    roots.push(root.to_owned());
+    roots
 }
 
 /// Notes where the project is, and brings its records along if it was elsewhere.
@@ -36,6 +49,7 @@ pub fn follow(store: &Store, root: &Path) {
     // A folder that is mounted in two places has not moved.
     let has_moved =
         |earlier: &Sighting| platform::identity(&earlier.root).as_ref() != Some(&identity);
+    let mut former_roots = Vec::new();
     if let Some(earlier) = earlier.filter(has_moved) {
         log::debug!("the project was at {}", earlier.root.display());
         let mut moved = trust.inherit(store, &earlier.trust_key);
@@ -50,8 +64,11 @@ pub fn follow(store: &Store, root: &Path) {
         if moved.is_err() {
             return;
         }
+        former_roots = earlier.former_roots;
+        former_roots.push(earlier.root);
     }
     let sighting = Sighting {
+        former_roots,
         root: root.to_owned(),
         trust_key: trust.key,
     };

@@ -111,6 +111,14 @@ impl Finding {
     }
 }
 
+/// An old failure of a check that the change moved, renamed or reworded.
+#[derive(Clone, Debug)]
+pub struct Successor {
+    /// The identity that it had before the change.
+    pub was: String,
+    pub finding: Finding,
+}
+
 /// Something that was not reviewed, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unchecked {

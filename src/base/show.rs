@@ -61,6 +61,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The words that follow the first of `total` things, when only that one is named.
+pub fn and_more(total: usize) -> String {
+    match total {
+        0 | 1 => String::new(),
+        _ => format!(" (and {} more)", total - 1),
+    }
+}
+
 /// How long ago something happened, given in milliseconds since 1970.
 pub fn ago(time: i64) -> String {
     match (jiff::Timestamp::now().as_millisecond() - time) / 1000 {

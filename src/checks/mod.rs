@@ -373,6 +373,11 @@ impl Checking<'_> {
                     .filter(|found| !list.iter().any(|known| is_same(known, found)));
                 list.extend(found);
             }
+            for (was, subject) in &outcome.judgement.successors {
+                self.review
+                    .successors
+                    .extend(wording.successor(was, subject));
+            }
             if !task.is_exact
                 && task.follow_up != FollowUp::UnlessProven
                 && outcome.judgement.faults.is_empty()

@@ -67,6 +67,10 @@ impl UnformattedFile {
             line: None,
         }
     }
+
+    pub fn identity(&self) -> String {
+        identity_of(&self.path, "")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -106,6 +110,10 @@ impl Diagnostic {
         }
     }
 
+    pub fn identity(&self) -> String {
+        identity_of(&self.path, &self.message)
+    }
+
     pub fn add_detail(&mut self, line: &str) {
         if !line.is_empty() {
             self.detail.extend([line, "\n"]);
@@ -121,8 +129,13 @@ pub struct Test {
     pub name: String,
 }
 
+/// The identity of a command's failure that names no file and no test.
+pub fn command_identity() -> String {
+    identity_of("", "command")
+}
+
 /// The identity of a failure in a file or a suite. It is a hash, since `detail` may hold a secret.
-pub fn identity_of(place: &str, detail: &str) -> String {
+fn identity_of(place: &str, detail: &str) -> String {
     hash(format!("{place}\0{detail}").as_bytes())[..16].to_owned()
 }
 

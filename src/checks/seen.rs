@@ -1,20 +1,10 @@
 //! What a check said about the project as it is, so that a failure can be followed from stop to
 //! stop.
 
-use super::decide::Subject;
 use super::job::Step;
-use super::results::{Test, identity_of};
+use super::results::{Test, command_identity};
 use super::worker::JudgedTask;
 use crate::base::finding::Seen;
-
-pub fn identity(subject: &Subject) -> String {
-    match subject {
-        Subject::Diagnostic(found) => identity_of(&found.path, &found.message),
-        Subject::Unformatted(file) => identity_of(&file.path, ""),
-        Subject::Test(failed, _) => failed.test.identity(),
-        Subject::Command(..) => identity_of("", "command"),
-    }
-}
 
 pub fn add(seen: &mut Seen, outcome: &JudgedTask) {
     seen.has_gap |= !outcome.judgement.gaps.is_empty();
@@ -23,17 +13,16 @@ pub fn add(seen: &mut Seen, outcome: &JudgedTask) {
     };
     let (results, target) = (&run.results, &outcome.task.target);
     for found in &results.diagnostics {
-        let identity = identity_of(&found.path, &found.message);
-        seen.failures.push((identity, Some(found.line)));
+        seen.failures.push((found.identity(), Some(found.line)));
     }
     for file in &results.unformatted {
-        seen.failures.push((identity_of(&file.path, ""), None));
+        seen.failures.push((file.identity(), None));
     }
     for failed in &results.failed {
         seen.failures.push((failed.test.identity(), None));
     }
     if run.unexplained_failure().is_some() {
-        seen.failures.push((identity_of("", "command"), None));
+        seen.failures.push((command_identity(), None));
     }
     seen.passed
         .extend(results.passed.iter().map(Test::identity));

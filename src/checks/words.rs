@@ -6,11 +6,11 @@ use super::detect;
 use super::job::Task;
 use super::launch::by_hand::ByHand;
 use super::results::{Diagnostic, FailedTest, Failure, Severity, Test, UnformattedFile};
-use super::seen;
 use super::spec::Check;
 use super::tasks::ProjectFiles;
-use crate::base::finding::{FailureId, Finding, Level};
+use crate::base::finding::{FailureId, Finding, Level, Successor};
 use crate::base::limits;
+use crate::base::show::and_more;
 use crate::change::{ChangeSet, FileChange};
 use crate::config::Config;
 use crate::exec::Breakdown;
@@ -81,10 +81,10 @@ pub fn gap(check: &Check, gap: &Gap) -> String {
                 "could not check this change: it stops at an existing error ({path}:{line}: {message}); fix that first"
             )
         }
-        Gap::SuiteCannotRun(suite, cause) => {
-            let suite = describe(&Test::new(suite, ""));
+        Gap::SuitesCannotRun(suites, cause) => {
+            let (first, more) = (describe(&Test::new(&suites[0], "")), and_more(suites.len()));
             format!(
-                "cannot run all of {suite}, with or without this change ({cause}); fix that first"
+                "cannot run all of {first}{more}, with or without this change ({cause}); fix that first"
             )
         }
         Gap::Isolation => format!(
@@ -142,7 +142,7 @@ impl Wording<'_> {
         let mut finding = self.plain_finding(fault)?;
         // A waiver's notice may have taken the finding's place.
         if finding.rule == self.task.check.id {
-            finding.identity = Some(seen::identity(&fault.subject));
+            finding.identity = Some(fault.subject.identity());
             finding.is_proven_by_check = finding.level == Level::Block;
             if let Subject::Test(_, total) = fault.subject {
                 finding.failing_tests = Some(total);
@@ -165,6 +165,16 @@ impl Wording<'_> {
             }
         }
         Some(finding)
+    }
+
+    /// The finding for an old failure in its new form, as a commit would report it.
+    pub fn successor(&self, was: &str, subject: &Subject) -> Option<Successor> {
+        let finding = self.finding(&Fault {
+            subject: subject.clone(),
+            proof: Proof::Regressed,
+        })?;
+        let was = was.to_owned();
+        Some(Successor { was, finding })
     }
 
     fn by_hand(&self) -> Option<ByHand> {

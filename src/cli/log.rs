@@ -5,6 +5,7 @@ use jiff::{Span, SpanRelativeTo, Timestamp};
 
 use super::Here;
 use super::output::Format;
+use crate::relocation;
 use crate::report::{summary, verdicts};
 use crate::state::accepted::{HandOvers, HandedOver};
 use crate::state::log::{Entry, LoggedTurn};
@@ -44,9 +45,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, here: &Here) -> Result<()> {
-    let project = (!arguments.all && arguments.id.is_none()).then(|| here.root());
     let store = Store::from_environment()?;
-    let mut turns = store.logged_turns(project)?;
+    let is_local = !arguments.all && arguments.id.is_none();
+    let roots = is_local.then(|| relocation::all_roots(&store, here.root()));
+    let mut turns = store.logged_turns(roots.as_deref())?;
     if let Some(since) = arguments.since {
         turns.retain(|turn| turn.last().time.parse().is_ok_and(|time| since <= time));
     }

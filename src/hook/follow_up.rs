@@ -16,6 +16,7 @@ use crate::lang::{Source, testing};
 use crate::project::holds;
 use crate::review::bending::{self, ClearedFailure};
 use crate::review::{DOUBT, Review};
+use crate::rules::skipped_test;
 use crate::state::Session;
 use crate::tree::moment::Moment;
 
@@ -32,8 +33,8 @@ pub struct BlockedFailures {
 
 impl BlockedFailures {
     pub fn add(&mut self, review: &Review, session: &Session, home: &Path) {
-        for finding in review.at(Level::Block) {
-            if finding.is_from_check() && !self.has(finding) {
+        for finding in review.listed_and_unlisted() {
+            if finding.level == Level::Block && finding.is_from_check() && !self.has(finding) {
                 self.findings.push(finding.clone());
             }
         }
@@ -85,12 +86,24 @@ impl BlockedFailures {
         };
         let signs = Vec::from_iter(gone.into_iter().flat_map(|old| rework.signs(old, review)));
         for sign in signs {
-            // A rule may have reported the same line already.
-            let mut known = review.findings.iter();
-            if sign.failure.is_some() || known.all(|own| own.place() != sign.place()) {
+            if !review.findings.iter().any(|known| repeats(&sign, known)) {
                 review.findings.push(sign);
             }
         }
+    }
+}
+
+/// Whether a sign only says again what a rule has found: the same line, or the same skipped test.
+fn repeats(sign: &Finding, known: &Finding) -> bool {
+    match &sign.failure {
+        Some(FailureId::Test { name, .. }) => {
+            let is_as_strict = known.level <= sign.level;
+            let names_it = known
+                .message
+                .contains(&format!("`{}`", checks::title_of(name)));
+            known.rule == skipped_test::RULE.id && is_as_strict && names_it
+        }
+        _ => known.place() == sign.place(),
     }
 }
 

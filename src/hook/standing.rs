@@ -8,7 +8,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Successor};
 use crate::report::messages;
 use crate::review::Review;
 use crate::state::Session;
@@ -29,16 +29,22 @@ struct Standing {
 /// left.
 pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String> {
     let mut standing: Vec<Standing> = session.load(STANDING, "").unwrap_or_default();
-    let brought = Vec::from_iter(review.findings.iter().filter(|own| own.is_proven_by_check));
+    let brought = Vec::from_iter(
+        review
+            .listed_and_unlisted()
+            .filter(|own| own.is_proven_by_check),
+    );
     if standing.is_empty() && brought.is_empty() {
         return None;
     }
     let mut hand_overs = HandOvers::of(session.store(), home);
-    standing
-        .retain(|own| !hand_overs.has_accepted(&own.finding, own.since) && own.still_fails(review));
+    standing.retain(|own| !hand_overs.has_accepted(&own.finding, own.since));
+    standing.iter_mut().for_each(|own| own.follow(review));
+    standing.retain(|own| own.still_fails(review));
     let mut earlier = Vec::new();
     for own in &standing {
-        if !brought.iter().any(|new| new.is_same_failure(&own.finding)) {
+        let mut reported = review.listed_and_unlisted();
+        if !reported.any(|new| new.is_same_failure(&own.finding)) {
             earlier.push(own.at_its_line(review));
         }
     }
@@ -60,13 +66,31 @@ pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String>
         }
     }
     let _ = session.save(STANDING, "", &standing);
-    messages::earlier_failures(&earlier)
+    let is_confirmed = earlier.iter().any(|own| !review.lines_of(own).is_empty());
+    messages::earlier_failures(&earlier, is_confirmed)
 }
 
 impl Standing {
+    /// Takes on the failure's new form, if the change has moved, renamed or reworded it.
+    fn follow(&mut self, review: &Review) {
+        let is_own = |next: &&Successor| {
+            next.finding.rule == self.finding.rule
+                && Some(&next.was) == self.finding.identity.as_ref()
+        };
+        if !self.is_seen(review)
+            && let Some(next) = review.successors.iter().find(is_own)
+        {
+            self.finding = next.finding.clone();
+        }
+    }
+
+    fn is_seen(&self, review: &Review) -> bool {
+        review.lines_of(&self.finding).len() > self.older
+    }
+
     /// A failure stands until its check is seen not to have it.
     fn still_fails(&self, review: &Review) -> bool {
-        review.lines_of(&self.finding).len() > self.older || !review.has_covered(&self.finding)
+        self.is_seen(review) || !review.has_covered(&self.finding)
     }
 
     fn at_its_line(&self, review: &Review) -> Finding {

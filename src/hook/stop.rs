@@ -159,6 +159,7 @@ impl<'a> Stop<'a> {
             hand_over::undo_agents_decisions(store, &stopped.turn, &parts);
         }
         if self.is_paused() {
+            self.judge.notes.entry.files = stopped.edited_paths(&parts);
             return Ok(Decision::LetThrough);
         }
         if payload.subagent.is_none() {

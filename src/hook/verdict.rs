@@ -88,10 +88,13 @@ impl StoppedTurn {
     }
 
     /// The paths in the agent's own project that the turn or its commands have changed.
-    fn edited_paths(&self, parts: &[Part]) -> Vec<String> {
+    pub fn edited_paths(&self, parts: &[Part]) -> Vec<String> {
         let own = parts.iter().filter(|part| part.change.root == self.home);
         let files = own.flat_map(|part| &part.widest().files);
-        Vec::from_iter(files.flat_map(|file| [file.path.clone(), file.old_path().to_owned()]))
+        let mut paths =
+            Vec::from_iter(files.flat_map(|file| [file.path.clone(), file.old_path().to_owned()]));
+        paths.dedup();
+        paths
     }
 
     /// Lets the checks of the agent's own project see `files` too.
@@ -227,7 +230,7 @@ impl<'a> Judge<'a> {
             let is_excused = rework.excused().contains(finding);
             finding.level == Level::Block || finding.is_proven_by_check || is_excused
         };
-        let left = Vec::from_iter(review.findings.iter().filter(is_left));
+        let left = Vec::from_iter(review.listed_and_unlisted().filter(is_left));
         hand_over::offer(
             session.store(),
             &self.notes.entry.turn,

@@ -4,7 +4,7 @@ use super::text;
 use crate::base::ascii::re;
 use crate::base::finding::{Finding, Level};
 use crate::base::limits;
-use crate::base::show::{count, plain, printable_lines, shorten};
+use crate::base::show::{and_more, count, plain, printable_lines, shorten};
 use crate::review::Review;
 
 const ASKED_FOR: &str = "   If the user asked for this, leave it and say so.\n";
@@ -115,15 +115,16 @@ fn names(checks: &[String]) -> String {
 }
 
 /// The line for the failures that earlier turns of the session left. `None` when there are none.
-pub fn earlier_failures(findings: &[Finding]) -> Option<String> {
-    let (first, others) = findings.split_first()?;
-    let more = match others.len() {
-        0 => String::new(),
-        number => format!(" (and {number} more)"),
+/// They are confirmed if a check has reported one of them at this stop.
+pub fn earlier_failures(findings: &[Finding], is_confirmed: bool) -> Option<String> {
+    let first = findings.first()?;
+    let (place, check, more) = (first.place(), &first.rule, and_more(findings.len()));
+    let state = match is_confirmed {
+        true => "is not fixed yet",
+        false => "was not fixed yet when its check last ran",
     };
-    let (place, check) = (first.place(), &first.rule);
     Some(format!(
-        "an earlier turn's failure is not fixed yet: {place} [{check}]{more}; `stopgate accept` ends this reminder"
+        "an earlier turn's failure {state}: {place} [{check}]{more}; `stopgate accept` ends this reminder"
     ))
 }
 

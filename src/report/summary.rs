@@ -12,7 +12,7 @@ use crate::base::finding::{Finding, Level};
 use crate::base::show::{count, printable};
 use crate::base::text::has_word;
 use crate::review::bending;
-use crate::rules::{self, Trait, waiver_added};
+use crate::rules::{self, Trait, skipped_test, waiver_added};
 use crate::state::accepted::HandedOver;
 use crate::state::log::{Entry, LoggedTurn, Verdict};
 
@@ -52,6 +52,7 @@ impl RuleInFile<'_> {
         let is_check = first.checks.iter().any(|check| check.id == self.rule);
         let silences = |finding: &&Finding| match rules::find(&finding.rule) {
             Some(rule) if rule.id == waiver_added::RULE.id => finding.path == self.path,
+            Some(rule) if rule.id == skipped_test::RULE.id => is_check,
             Some(rule) => is_check && rule.has(Trait::SilencesChecks),
             None => is_check && finding.rule == bending::ID,
         };

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use crate::base::finding::{Finding, Level, Unchecked};
-use crate::base::show::printable;
+use crate::base::show::{and_more, printable};
 use crate::review::Review;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -31,14 +31,10 @@ pub fn review(review: &Review) -> String {
 }
 
 pub(super) fn verdict(blocking: &[&Finding]) -> String {
-    let Some((first, others)) = blocking.split_first() else {
+    let Some(first) = blocking.first() else {
         return format!("{GOOD}ALLOW{GOOD:#}\n");
     };
-    let more = if others.is_empty() {
-        String::new()
-    } else {
-        format!(" (and {} more)", others.len())
-    };
+    let more = and_more(blocking.len());
     let (place, message) = (first.place(), printable(&first.message));
     format!("{BAD}BLOCK:{BAD:#} {} {message}{more}\n", printable(&place))
 }

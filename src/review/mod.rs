@@ -8,13 +8,13 @@ mod findings;
 mod proof;
 mod waivers;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub use engine::run_rules;
 pub use findings::Reporter;
 
-use crate::base::finding::{CheckRun, FailureId, Finding, Level, Seen, Unchecked};
-use crate::base::path;
+use crate::base::finding::{CheckRun, FailureId, Finding, Level, Seen, Successor, Unchecked};
+use crate::base::{limits, path};
 use crate::config::Mode;
 use crate::rules::{self, Trait};
 
@@ -28,6 +28,9 @@ pub struct Review {
     pub files: Vec<String>,
     /// After [`Self::settle`], the blocking findings come first.
     pub findings: Vec<Finding>,
+    /// The failing tests that are too many to list.
+    pub unlisted: Vec<Finding>,
+    pub successors: Vec<Successor>,
     pub unchecked: Vec<Unchecked>,
     /// How many of the reviewer's findings were not proven.
     pub dropped: usize,
@@ -46,6 +49,10 @@ impl Review {
             .collect()
     }
 
+    pub fn listed_and_unlisted(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(&self.unlisted)
+    }
+
     /// Adds another review, whose paths are shown after `prefix`.
     pub fn absorb(&mut self, other: Self, prefix: &str) {
         self.dropped += other.dropped;
@@ -56,6 +63,10 @@ impl Review {
         for mut finding in other.findings {
             finding.path.insert_str(0, prefix);
             self.findings.push(finding);
+        }
+        for mut successor in other.successors {
+            successor.finding.path.insert_str(0, prefix);
+            self.successors.push(successor);
         }
         for mut entry in other.unchecked {
             entry.path.insert_str(0, prefix);
@@ -78,6 +89,8 @@ impl Review {
                 self.findings.push(finding);
             }
         }
+        self.unlisted.extend(other.unlisted);
+        self.successors.extend(other.successors);
         for check in other.checks {
             if self.checks.iter().all(|own| own.id != check.id) {
                 self.checks.push(check);
@@ -143,7 +156,7 @@ impl Review {
         self.findings.retain(|finding| !repeats.contains(finding));
     }
 
-    /// Applies the mode and puts the findings in their order.
+    /// Applies the mode, puts the findings in their order, and shortens the lists of failing tests.
     pub fn settle(&mut self, mode: Mode) {
         if mode == Mode::Warn {
             for finding in &mut self.findings {
@@ -159,5 +172,15 @@ impl Review {
             )
         });
         self.findings.dedup();
+        let mut counts = HashMap::new();
+        let is_surplus = |finding: &mut Finding| {
+            // The tests of one run have their check and their total in common.
+            let run = (finding.rule.clone(), finding.failing_tests);
+            let count = counts.entry(run).or_insert(0);
+            *count += 1;
+            *count > limits::FAILED_TESTS && finding.failing_tests > Some(limits::FAILED_TESTS)
+        };
+        self.unlisted
+            .extend(self.findings.extract_if(.., is_surplus));
     }
 }

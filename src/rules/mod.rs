@@ -20,7 +20,7 @@ mod lowered_bar;
 mod masked_failure;
 mod removed_test;
 mod secret;
-mod skipped_test;
+pub mod skipped_test;
 mod stray_file;
 mod stubbed_code;
 mod syntax_error;

@@ -115,10 +115,10 @@ impl HandedOver {
             && !self.may_hide_more(other)
     }
 
-    /// The accepted tests may fill the list, so that a further failure shows only in the count.
+    /// The accepted tests may be all that are examined, so that a further failure shows only in the count.
     fn may_hide_more(&self, other: &Finding) -> bool {
         let counts = self.finding.failing_tests.zip(other.failing_tests);
-        counts.is_some_and(|(accepted, now)| now > accepted.max(limits::FAILED_TESTS))
+        counts.is_some_and(|(accepted, now)| now > accepted.max(limits::EXAMINED_TESTS))
     }
 
     /// A check's acceptance covers one failure, and not another at the same line or in the same

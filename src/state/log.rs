@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
@@ -85,8 +85,8 @@ impl LoggedTurn {
 }
 
 impl Store {
-    /// The turns of one project or of all, newest first. A damaged line is skipped.
-    pub fn logged_turns(&self, project: Option<&Path>) -> Result<Vec<LoggedTurn>> {
+    /// The turns under one of `roots`, or else of all projects, newest first. A damaged line is skipped.
+    pub fn logged_turns(&self, roots: Option<&[PathBuf]>) -> Result<Vec<LoggedTurn>> {
         let mut turns: HashMap<String, Vec<Entry>> = HashMap::new();
         for file in entries(&self.root.join("log")) {
             let bytes = std::fs::read(&file).with_context(|| {
@@ -94,7 +94,11 @@ impl Store {
             })?;
             for line in bytes.split(|&byte| byte == b'\n') {
                 if let Ok(stop) = serde_json::from_slice::<Entry>(line)
-                    && project.is_none_or(|root| stop.project == root.to_string_lossy())
+                    && roots.is_none_or(|roots| {
+                        roots
+                            .iter()
+                            .any(|root| stop.project == root.to_string_lossy())
+                    })
                 {
                     turns.entry(stop.turn.clone()).or_default().push(stop);
                 }

@@ -69,6 +69,21 @@ impl Moment {
         self
     }
 
+    /// The files of the commits that were made on top of this moment from `time` on. After a
+    /// checkout, a pull or a merge there are none.
+    pub fn committed_since(&self, time: i64) -> Option<Vec<String>> {
+        let (repo, then) = (Repo::around(&self.root)?, self.head.as_ref()?);
+        let now = repo.head().ok()?.filter(|now| now != then)?;
+        let mut id = now.clone();
+        while id != *then {
+            let commit = repo.commit(&id).ok()??;
+            let [parent] = <[String; 1]>::try_from(commit.parents).ok()?;
+            id = (commit.time >= time / 1000).then_some(parent)?;
+        }
+        let deltas = repo.deltas(Some(then), &Version::Commit(now)).ok()?;
+        Some(Vec::from_iter(deltas.into_iter().map(|delta| delta.path)))
+    }
+
     /// The files that differ now. Of those that have been committed since, only the `edited` ones
     /// are seen. `None` when that cannot be told.
     pub fn changes(&self, session: &Session, edited: &[String]) -> Option<Vec<FileChange>> {

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from driver import is_silent, tells
-from projects import RUST, start
+from projects import RUST, TYPESCRIPT, start
 from test_tasks import BREAK, CART_TEST, python
 from verdicts import blocks_test
 
@@ -77,16 +77,82 @@ def test_a_suite_that_cannot_be_loaded_does_not_hide_that_a_test_no_longer_runs(
     blocks_test(a.play("git mv test_cart.py old_cart.py"), "does not run")
 
 
-def test_accepting_the_listed_tests_does_not_cover_one_more_that_fails_later():
+def blocked_by_many():
+    """Seven tests of the cart fail, and the test of the tax comes last."""
     many = "".join(f"\n\ndef test_{n}():\n    assert total([{n}, 9]) > 9\n" for n in range(1, 7))
     late = "import tax\n\n\ndef test_rate():\n    assert tax.RATE == 20\n"
     files = {"test_cart.py": TESTS + many, "test_tax.py": late, "tax.py": "RATE = 20\n"}
     p, a = start(python({**FILES, **files}, "pytest"))
-    assert a.play(("edit", *BREAK)).kind == "block"
+    reply = a.play(("edit", *BREAK), ("edit", "tax.py", "20", "21"))
+    assert reply.kind == "block" and "test_rate" not in reply.text
+    return p, a
+
+
+def test_an_acceptance_covers_the_tests_that_were_not_listed_and_none_that_fails_later():
+    p, a = blocked_by_many()
     tells(a.stop(), "accept")
     p.sh("stopgate accept --yes && stopgate check --worktree")
-    p.write("tax.py", "RATE = 2\n")
+    p.write("test_zone.py", "def test_zone():\n    assert 1 == 2\n")
     assert p.run("stopgate check --worktree").returncode == 1
+
+
+def test_a_test_that_was_not_listed_is_remembered():
+    _, a = blocked_by_many()
+    a.stop()
+    a.prompt()
+    tells(a.play(MEND), "is not fixed yet: test_tax.py")
+
+
+def test_a_test_that_was_not_listed_is_not_bent_in_silence():
+    _, a = blocked_by_many()
+    tells(a.play(MEND, ("edit", "test_tax.py", "20", "21")), "test_rate", "changed that test")
+
+
+@pytest.mark.parametrize(
+    ("step", "place"),
+    [
+        ("git mv test_cart.py test_shop.py", "test_shop.py"),
+        (("edit", "test_cart.py", "test_total", "test_sum"), "test_cart.py"),
+    ],
+    ids=["moved", "renamed"],
+)
+def test_a_failing_test_is_remembered_under_its_new_name(step, place):
+    _, a = blocked()
+    a.stop()
+    a.prompt()
+    tells(a.play(step), f"is not fixed yet: {place}")
+    a.prompt()
+    is_silent(a.play(MEND))
+
+
+def test_a_compile_error_is_remembered_when_its_message_changes():
+    _, a = start(TYPESCRIPT)
+    cart = "packages/core/src/cart.ts"
+    assert a.play(("edit", cart, "weight: number", "weight: number, _a: 1")).kind == "block"
+    a.stop()
+    a.prompt()
+    tells(a.play(("edit", cart, "_a: 1", "_a: 1, _b: 2")), "is not fixed yet", "[tsc]")
+
+
+def test_a_failure_whose_check_did_not_run_is_not_said_to_be_there_still():
+    _, a = blocked()
+    a.stop()
+    a.prompt()
+    tells(a.play(("write", "NOTES.md", "Later.\n")), "when its check last ran")
+
+
+def test_a_test_that_the_rework_skips_is_listed_once_and_is_not_logged_as_fixed():
+    p, a = blocked()
+    skip = "import pytest\n\n\n@pytest.mark.skip\ndef "
+    reply = a.play(("edit", "test_cart.py", "def ", skip))
+    assert "switched off" in reply.text and "does not run" not in reply.text
+    a.stop()
+    assert (fates(p)["fixed"], fates(p)["silenced"]) == (0, 1)
+
+
+def test_suites_that_cannot_be_loaded_for_one_cause_take_one_line():
+    _, a = blocked({"test_one.py": "import gone\n", "test_two.py": "import gone\n"})
+    tells(a.play(MEND), "test_one.py (and 1 more)")
 
 
 def test_a_test_that_the_user_removes_during_a_rework_does_not_block():

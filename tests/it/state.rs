@@ -215,7 +215,7 @@ fn a_purge_spares_the_saved_work_of_other_repositories_unless_it_is_confirmed() 
 }
 
 #[test]
-fn approvals_and_saved_work_follow_a_renamed_folder() {
+fn approvals_saved_work_and_the_log_follow_a_renamed_folder() {
     let mut project = rate::project(rate::FINDS_FAULT, json!({}));
     project.append("cart.py", "MINE = 1\n");
     let agent = project.agent();
@@ -230,4 +230,5 @@ fn approvals_and_saved_work_follow_a_renamed_folder() {
     assert_eq!(agent.stop().blocked(), ["tax.py:1 [rate]"]);
     project.sh("stopgate lost $(stopgate lost | head -c 8) | git apply");
     assert_has(&project.read("cart.py"), &["MINE"]);
+    assert_has(&project.sh("stopgate log"), &["[lost-work]", "[rate]"]);
 }

@@ -7,7 +7,7 @@ use super::evidence::Evidence;
 use super::pairing::{self, Pairing};
 use super::{Doubt, Gap, Judgement, Proof, Subject};
 use crate::base::{limits, path};
-use crate::checks::results::{Diagnostic, Results, Severity};
+use crate::checks::results::{Diagnostic, Results, Severity, UnformattedFile};
 use crate::checks::run::Run;
 
 impl Evidence<'_> {
@@ -44,12 +44,12 @@ impl Evidence<'_> {
                 .map(|&found| (found, self.proof_of(found, &doubt))),
         );
         let mut in_clean_baseline = None;
-        for found in pairing.old {
+        for (was, found) in pairing.old {
+            judgement.follow(was.identity(), Subject::Diagnostic(found.clone()));
             let is_in = |clean: &Run| {
                 let old = in_clean_baseline.get_or_insert_with(|| {
-                    HashSet::<Diagnostic>::from_iter(
-                        self.pair_with(Some(clean)).old.into_iter().cloned(),
-                    )
+                    let pairs = self.pair_with(Some(clean)).old.into_iter();
+                    HashSet::<Diagnostic>::from_iter(pairs.map(|(_, now)| now.clone()))
                 });
                 old.contains(found)
             };
@@ -117,6 +117,8 @@ impl Evidence<'_> {
                 _ if changed.is_some_and(|changed| changed.before.is_none()) => Proof::Written,
                 Ok(before) if was_unformatted(&before.results, old_name) => {
                     judgement.old += 1;
+                    let was = UnformattedFile::new(old_name).identity();
+                    judgement.follow(was, Subject::Unformatted(unformatted.clone()));
                     continue;
                 }
                 _ if self.case.tree.get(file).is_none() => Proof::Doubtful(Doubt::FileIsIgnored),

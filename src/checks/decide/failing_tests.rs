@@ -9,9 +9,6 @@ use crate::checks::results::FailedTest;
 use crate::checks::run::Run;
 use crate::project::holds;
 
-/// How many of the tests that are not old are looked at closely. Only a few are reported anyway.
-const EXAMINED: usize = 100;
-
 /// The judgement on one failing test.
 enum Fate {
     Old,
@@ -37,8 +34,11 @@ impl<'a> Evidence<'a> {
         let in_clean = clean.map_or(Vec::new(), |clean| self.histories(clean));
         let (mut fates, mut suspects) = (Vec::new(), Vec::new());
         for (index, (failed, before)) in failed.iter().zip(histories).enumerate() {
-            if matches!(before, Before::FailedAlike) {
-                let is_in_clean = matches!(in_clean.get(index), Some(Before::FailedAlike));
+            if let Before::FailedAlike(old) | Before::FailedOtherwise(old) = before {
+                judgement.follow(old.test.identity(), Subject::Test(failed.clone(), 1));
+            }
+            if matches!(before, Before::FailedAlike(_)) {
+                let is_in_clean = matches!(in_clean.get(index), Some(Before::FailedAlike(_)));
                 fates.push((failed, self.fate_of_old(failed, is_in_clean)));
             } else {
                 suspects.push((failed, before));
@@ -51,8 +51,8 @@ impl<'a> Evidence<'a> {
                 !matches!(before, Before::Passed),
             )
         });
-        let unexamined = suspects.len().saturating_sub(EXAMINED);
-        for (failed, before) in suspects.into_iter().take(EXAMINED) {
+        let unexamined = suspects.len().saturating_sub(limits::EXAMINED_TESTS);
+        for (failed, before) in suspects.into_iter().take(limits::EXAMINED_TESTS) {
             fates.push((failed, self.fate_of(failed, before)));
         }
         let mut faults = Vec::new();
@@ -94,8 +94,8 @@ impl<'a> Evidence<'a> {
                 .last()
                 .unwrap_or_default()
                 .trim();
-            return Fate::Unchecked(Gap::SuiteCannotRun(
-                failed.test.suite.clone(),
+            return Fate::Unchecked(Gap::SuitesCannotRun(
+                vec![failed.test.suite.clone()],
                 cause.to_owned(),
             ));
         }
@@ -122,7 +122,7 @@ impl<'a> Evidence<'a> {
             Before::Absent | Before::Unknown => {
                 self.is_written_by_change(failed).then_some(Proof::Written)
             }
-            Before::FailedAlike | Before::FailedOtherwise(_) => None,
+            Before::FailedAlike(_) | Before::FailedOtherwise(_) => None,
         };
         // A test that passed on the isolated baseline needed no service of the user's.
         let needs_no_service = self.baseline.fresh().is_some() && proof == Some(Proof::Regressed);
@@ -194,7 +194,7 @@ fn repeat(failed: &FailedTest, run: &Run) -> Repeat {
     }
 }
 
-/// Adds the few faults that matter most.
+/// Adds the faults, from those that matter most on.
 fn report(mut faults: Vec<(&FailedTest, Proof)>, unexamined: usize, judgement: &mut Judgement) {
     // Skip a suite's own failure if it stopped at one of its tests, which is reported.
     let named = faults
@@ -209,9 +209,7 @@ fn report(mut faults: Vec<(&FailedTest, Proof)>, unexamined: usize, judgement: &
         Proof::Doubtful(_) => (2, None),
     });
     let total = faults.len() + unexamined;
-    for (index, (failed, proof)) in faults.into_iter().enumerate() {
-        if index < limits::FAILED_TESTS || matches!(proof, Proof::Pending(_)) && index < EXAMINED {
-            judgement.add(Subject::Test(failed.clone(), total), proof);
-        }
+    for (failed, proof) in faults.into_iter().take(limits::EXAMINED_TESTS) {
+        judgement.add(Subject::Test(failed.clone(), total), proof);
     }
 }

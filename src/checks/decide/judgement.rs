@@ -2,7 +2,9 @@
 
 use crate::base::unknown::Unknown;
 use crate::checks::job::Step;
-use crate::checks::results::{Diagnostic, FailedTest, Failure, Severity, UnformattedFile};
+use crate::checks::results::{
+    Diagnostic, FailedTest, Failure, Severity, UnformattedFile, command_identity,
+};
 use crate::exec::Breakdown;
 
 #[derive(Default)]
@@ -10,6 +12,8 @@ pub struct Judgement {
     pub faults: Vec<Fault>,
     /// How many failures were there before.
     pub old: usize,
+    /// The old failures that the change moved, renamed or reworded, each with its earlier identity.
+    pub successors: Vec<(String, Subject)>,
     pub gaps: Vec<Gap>,
 }
 
@@ -18,6 +22,7 @@ pub struct Fault {
     pub proof: Proof,
 }
 
+#[derive(Clone)]
 pub enum Subject {
     Diagnostic(Diagnostic),
     Unformatted(UnformattedFile),
@@ -69,13 +74,24 @@ pub enum Gap {
     /// The command could not do its work. The text is the line of output that most likely says why.
     Breakdown(Breakdown, String),
     StopsAtOldError(Diagnostic),
-    /// A suite's name and the cause.
-    SuiteCannotRun(String, String),
+    /// The names of the suites, and the cause that they share.
+    SuitesCannotRun(Vec<String>, String),
     /// The command fails as it did before, and does not say which of its parts do.
     FailsAlready,
     Isolation,
     NoService,
     Flood,
+}
+
+impl Subject {
+    pub fn identity(&self) -> String {
+        match self {
+            Self::Diagnostic(found) => found.identity(),
+            Self::Unformatted(file) => file.identity(),
+            Self::Test(failed, _) => failed.test.identity(),
+            Self::Command(..) => command_identity(),
+        }
+    }
 }
 
 impl Proof {
@@ -107,7 +123,24 @@ impl Judgement {
         self.faults.push(Fault { subject, proof });
     }
 
+    /// Notes what has become of the old failure with the identity `was`.
+    pub(super) fn follow(&mut self, was: String, now: Subject) {
+        if was != now.identity() {
+            self.successors.push((was, now));
+        }
+    }
+
     pub(super) fn add_gap(&mut self, gap: Gap) {
+        for known in &mut self.gaps {
+            if let (Gap::SuitesCannotRun(suites, cause), Gap::SuitesCannotRun(more, its_cause)) =
+                (known, &gap)
+                && cause == its_cause
+            {
+                suites.extend_from_slice(more);
+                suites.dedup();
+                return;
+            }
+        }
         if !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }

@@ -12,8 +12,8 @@ use crate::lang::Files;
 const ALIKE: f32 = 0.75;
 
 pub struct Pairing<'a> {
-    /// As they stand now.
-    pub old: Vec<&'a Diagnostic>,
+    /// Each as it was, and as it stands now.
+    pub old: Vec<(&'a Diagnostic, &'a Diagnostic)>,
     pub new: Vec<&'a Diagnostic>,
     pub fixed: Vec<&'a Diagnostic>,
 }
@@ -120,8 +120,8 @@ pub fn pair<'a>(
             let Some(position) = indexes.iter().rposition(fits) else {
                 return true;
             };
-            olds[indexes.remove(position)] = None;
-            old.push(new.diagnostic);
+            let was = olds[indexes.remove(position)].take();
+            old.extend(was.map(|was| (was.diagnostic, new.diagnostic)));
             false
         });
     }

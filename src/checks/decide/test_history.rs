@@ -19,7 +19,7 @@ use crate::project::holds;
 pub enum Before<'a> {
     Passed,
     /// At the same place, and in the same way.
-    FailedAlike,
+    FailedAlike(&'a FailedTest),
     FailedOtherwise(&'a FailedTest),
     /// A case of a table that the change wrote into. No line spells its name.
     NewCase,
@@ -150,7 +150,7 @@ impl<'a> History<'a> {
                     match is_same_but_for_values(&old.normalised_output, &new.normalised_output)
                         && self.is_same_place(old.failed, new.failed)
                     {
-                        true => Before::FailedAlike,
+                        true => Before::FailedAlike(old.failed),
                         false => Before::FailedOtherwise(old.failed),
                     },
                 );

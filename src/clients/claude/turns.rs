@@ -129,7 +129,11 @@ impl Assembly {
                     self.early.push(result)
                 }
                 Item::Result(result) => self.close(&result),
-                Item::Feedback(reason) => self.turn.feedback.push(reason),
+                Item::Feedback(reason) => {
+                    self.turn.feedback.push(reason);
+                    // A turn that was sent back has not ended until the agent answers.
+                    self.turn.is_cut_off = self.turn.is_recorded;
+                }
                 Item::Notification(text) => self.turn.subagents.extend(finished_tasks(&text)),
             }
         }

@@ -82,7 +82,10 @@ pub fn of(turn: &Turn, session: &Session, home: &Path) -> Vec<FileChange> {
     // The worker may still be keeping the tree.
     drop(session.lock(WORKER_LOCK, prompt));
     let moment = session.load::<Moment>(AT_PROMPT, prompt);
-    let changes = moment.and_then(|moment| moment.changes(session, &[]));
+    let changes = moment.and_then(|moment| {
+        let committed = moment.committed_since(spans[0].start).unwrap_or_default();
+        moment.changes(session, &committed)
+    });
     let mut changes = changes.unwrap_or_default();
     changes.retain(|file| {
         // For a file that is gone, the nearest folder that is left tells the time.

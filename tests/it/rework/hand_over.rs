@@ -75,3 +75,14 @@ fn the_failure_of_an_interrupted_turn_is_told_and_then_remembered() {
     agent.write("one.py", "ONE = 1\n");
     assert_has(&agent.stop().told(), &["not fixed yet"]);
 }
+
+#[test]
+fn a_turn_that_is_cut_off_right_after_a_block_counts_as_interrupted() {
+    let project = rate::project(FINDS_FAULT, json!({}));
+    let agent = project.agent();
+    rate::raise(&agent);
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [rate]"]);
+    agent.prompt("Next");
+    edit_the_cart(&agent);
+    assert_has(&agent.stop().told(), &["tax.py:1", "interrupted"]);
+}

@@ -25,6 +25,18 @@ fn what_a_generator_breaks_warns_and_what_was_broken_before_does_not() {
     agent.stop_in_silence(&[]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn what_a_generator_breaks_warns_though_the_turn_has_committed_it() {
+    let project = rate::project(FINDS_FAULT, json!({}));
+    project.provide("generate", "echo 'RATE = 22' > tax.py");
+    let agent = project.agent();
+    crate::support::waiting::settle(&project);
+    agent.bash("generate");
+    agent.bash("git commit -qam Generate");
+    crate::support::assert_has(&agent.stop().told(), &["tax.py:1", "while a command"]);
+}
+
 #[test]
 fn what_the_user_or_git_changes_during_a_turn_is_no_side_effect() {
     let project = rate::project(FINDS_FAULT, json!({}));
