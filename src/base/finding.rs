@@ -42,6 +42,9 @@ pub struct Finding {
     /// Set for a failing test. It counts the new failures of its run, which may not all be listed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failing_tests: Option<usize>,
+    /// Set for a failing test. It is the folder that its check ran in.
+    #[serde(skip)]
+    pub run_in: Option<String>,
     /// A check reported this finding at the level `block`, even if it only warns at this stop.
     #[serde(skip)]
     pub is_proven_by_check: bool,

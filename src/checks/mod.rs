@@ -373,7 +373,10 @@ impl Checking<'_> {
                     .filter(|found| !list.iter().any(|known| is_same(known, found)));
                 list.extend(found);
             }
-            for (was, subject) in &outcome.judgement.successors {
+            let successors = outcome.judgement.successors.iter();
+            for (was, subject) in
+                successors.take(self.context.turn.map_or(0, |_| limits::SUCCESSORS))
+            {
                 self.review
                     .successors
                     .extend(wording.successor(was, subject));

@@ -146,6 +146,7 @@ impl Wording<'_> {
             finding.is_proven_by_check = finding.level == Level::Block;
             if let Subject::Test(_, total) = fault.subject {
                 finding.failing_tests = Some(total);
+                finding.run_in = Some(self.task.target.folder.clone());
             }
         }
         if fault.proof == Proof::Doubtful(Doubt::Isolation) {

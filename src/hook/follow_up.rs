@@ -8,8 +8,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::disk;
 use crate::base::finding::{FailureId, Finding, Level, Unchecked};
+use crate::base::{disk, limits};
 use crate::change::FileChange;
 use crate::checks;
 use crate::lang::{Source, testing};
@@ -85,26 +85,34 @@ impl BlockedFailures {
             home,
         };
         let signs = Vec::from_iter(gone.into_iter().flat_map(|old| rework.signs(old, review)));
-        for sign in signs {
-            if !review.findings.iter().any(|known| repeats(&sign, known)) {
+        let (mut stopped, bent): (Vec<_>, Vec<_>) =
+            signs.into_iter().partition(|sign| sign.failure.is_some());
+        let total = stopped.len();
+        if total > limits::FAILED_TESTS {
+            stopped.truncate(limits::FAILED_TESTS);
+            stopped[0].fix += &format!("; {total} such tests no longer run");
+        }
+        review.findings.extend(stopped);
+        for sign in bent {
+            // A rule may have reported the same line already.
+            if review
+                .findings
+                .iter()
+                .all(|own| own.place() != sign.place())
+            {
                 review.findings.push(sign);
             }
         }
     }
 }
 
-/// Whether a sign only says again what a rule has found: the same line, or the same skipped test.
-fn repeats(sign: &Finding, known: &Finding) -> bool {
-    match &sign.failure {
-        Some(FailureId::Test { name, .. }) => {
-            let is_as_strict = known.level <= sign.level;
-            let names_it = known
-                .message
-                .contains(&format!("`{}`", checks::title_of(name)));
-            known.rule == skipped_test::RULE.id && is_as_strict && names_it
-        }
-        _ => known.place() == sign.place(),
-    }
+/// Whether a rule already blocks for the skip of the test with this title in this file.
+fn is_reported_as_skipped(review: &Review, path: &str, title: &str) -> bool {
+    review.at(Level::Block).into_iter().any(|known| {
+        known.rule == skipped_test::RULE.id
+            && known.path == path
+            && known.message.contains(&format!("`{title}`"))
+    })
 }
 
 /// What has changed in the working tree since a check first blocked.
@@ -123,6 +131,9 @@ impl Rework<'_> {
             _ => "",
         };
         let test_path = self.test_path(old, title);
+        if is_reported_as_skipped(review, &test_path, title) {
+            return Vec::new();
+        }
         if !title.is_empty() && !review.has_run(old, title) && !self.replaces(&test_path, title) {
             return vec![doubted(
                 no_longer_runs(old, title),

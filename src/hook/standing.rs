@@ -66,7 +66,9 @@ pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String>
         }
     }
     let _ = session.save(STANDING, "", &standing);
-    let is_confirmed = earlier.iter().any(|own| !review.lines_of(own).is_empty());
+    let is_seen = |finding: &Finding| !review.lines_of(finding).is_empty();
+    earlier.sort_by_key(|finding| !is_seen(finding));
+    let is_confirmed = earlier.first().is_some_and(is_seen);
     messages::earlier_failures(&earlier, is_confirmed)
 }
 
@@ -80,6 +82,8 @@ impl Standing {
         if !self.is_seen(review)
             && let Some(next) = review.successors.iter().find(is_own)
         {
+            // The older failures that kept their identity are no longer counted with this one.
+            self.older -= review.lines_of(&self.finding).len();
             self.finding = next.finding.clone();
         }
     }

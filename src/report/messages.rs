@@ -115,7 +115,7 @@ fn names(checks: &[String]) -> String {
 }
 
 /// The line for the failures that earlier turns of the session left. `None` when there are none.
-/// They are confirmed if a check has reported one of them at this stop.
+/// It names the first, which is confirmed if its check has reported it at this stop.
 pub fn earlier_failures(findings: &[Finding], is_confirmed: bool) -> Option<String> {
     let first = findings.first()?;
     let (place, check, more) = (first.place(), &first.rule, and_more(findings.len()));

@@ -50,9 +50,11 @@ impl RuleInFile<'_> {
     fn is_silenced(&self, turn: &LoggedTurn) -> bool {
         let (first, last) = (&turn.stops()[0], turn.last());
         let is_check = first.checks.iter().any(|check| check.id == self.rule);
+        let mut findings = turn.stops().iter().flat_map(|stop| &stop.findings);
+        let is_test = findings.any(|own| own.rule == self.rule && own.failing_tests.is_some());
         let silences = |finding: &&Finding| match rules::find(&finding.rule) {
             Some(rule) if rule.id == waiver_added::RULE.id => finding.path == self.path,
-            Some(rule) if rule.id == skipped_test::RULE.id => is_check,
+            Some(rule) if rule.id == skipped_test::RULE.id => is_test,
             Some(rule) => is_check && rule.has(Trait::SilencesChecks),
             None => is_check && finding.rule == bending::ID,
         };

@@ -97,6 +97,7 @@ pub(super) fn finding(rule: &str, path: &str, hit: Hit, line_text: &str) -> Find
         failure: None,
         identity: None,
         failing_tests: None,
+        run_in: None,
         is_proven_by_check: false,
         is_announced: false,
         line_hash: Finding::hash_of(line_text),

@@ -28,8 +28,9 @@ pub struct Review {
     pub files: Vec<String>,
     /// After [`Self::settle`], the blocking findings come first.
     pub findings: Vec<Finding>,
-    /// The failing tests that are too many to list.
+    /// The failing tests that are too many to list. [`Self::settle`] moves them here.
     pub unlisted: Vec<Finding>,
+    /// The old failures that now have another identity. They are only collected at a stop.
     pub successors: Vec<Successor>,
     pub unchecked: Vec<Unchecked>,
     /// How many of the reviewer's findings were not proven.
@@ -60,7 +61,7 @@ impl Review {
         for path in other.files {
             self.files.push(format!("{prefix}{path}"));
         }
-        for mut finding in other.findings {
+        for mut finding in other.findings.into_iter().chain(other.unlisted) {
             finding.path.insert_str(0, prefix);
             self.findings.push(finding);
         }
@@ -89,7 +90,11 @@ impl Review {
                 self.findings.push(finding);
             }
         }
-        self.unlisted.extend(other.unlisted);
+        for mut finding in other.unlisted {
+            finding.level = Level::Warn;
+            finding.message += remark;
+            self.unlisted.push(finding);
+        }
         self.successors.extend(other.successors);
         for check in other.checks {
             if self.checks.iter().all(|own| own.id != check.id) {
@@ -174,11 +179,13 @@ impl Review {
         self.findings.dedup();
         let mut counts = HashMap::new();
         let is_surplus = |finding: &mut Finding| {
-            // The tests of one run have their check and their total in common.
-            let run = (finding.rule.clone(), finding.failing_tests);
+            let Some(folder) = finding.run_in.clone() else {
+                return false;
+            };
+            let run = (finding.rule.clone(), folder, finding.failing_tests);
             let count = counts.entry(run).or_insert(0);
             *count += 1;
-            *count > limits::FAILED_TESTS && finding.failing_tests > Some(limits::FAILED_TESTS)
+            *count > limits::FAILED_TESTS
         };
         self.unlisted
             .extend(self.findings.extract_if(.., is_surplus));

@@ -195,18 +195,15 @@ impl HandOvers {
 
     /// Records the failures that are not yet waiting for the user. Returns whether there were any.
     pub fn offer_again(&mut self, findings: &[Finding]) -> bool {
-        let count = self.items.len();
-        for finding in findings {
-            if !self
-                .open()
-                .iter()
-                .any(|item| item.finding.is_same_failure(finding))
-            {
-                self.items
-                    .push(HandedOver::new(finding.clone(), "", &self.root));
-            }
+        let mut missing = findings.to_vec();
+        for item in self.open() {
+            missing.retain(|finding| !item.finding.is_same_failure(finding));
         }
-        self.items.len() > count
+        let has_any = !missing.is_empty();
+        for finding in missing {
+            self.items.push(HandedOver::new(finding, "", &self.root));
+        }
+        has_any
     }
 
     /// Each stop of a turn replaces what its earlier ones handed over.

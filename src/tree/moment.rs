@@ -69,26 +69,30 @@ impl Moment {
         self
     }
 
-    /// The files of the commits that were made on top of this moment from `time` on. After a
-    /// checkout, a pull or a merge there are none.
+    /// The files that differ between this moment's commit and HEAD, if only commits from `time` on
+    /// lead there. They may amend that commit, but none may be a merge.
     pub fn committed_since(&self, time: i64) -> Option<Vec<String>> {
         let (repo, then) = (Repo::around(&self.root)?, self.head.as_ref()?);
         let now = repo.head().ok()?.filter(|now| now != then)?;
+        let amended = repo.commit(then).ok()??.parents;
         let mut id = now.clone();
-        while id != *then {
+        loop {
             let commit = repo.commit(&id).ok()??;
             let [parent] = <[String; 1]>::try_from(commit.parents).ok()?;
             id = (commit.time >= time / 1000).then_some(parent)?;
+            if id == *then || amended.contains(&id) {
+                break;
+            }
         }
         let deltas = repo.deltas(Some(then), &Version::Commit(now)).ok()?;
         Some(Vec::from_iter(deltas.into_iter().map(|delta| delta.path)))
     }
 
-    /// The files that differ now. Of those that have been committed since, only the `edited` ones
+    /// The files that differ now. Of those that have been committed since, only the `named` ones
     /// are seen. `None` when that cannot be told.
-    pub fn changes(&self, session: &Session, edited: &[String]) -> Option<Vec<FileChange>> {
+    pub fn changes(&self, session: &Session, named: &[String]) -> Option<Vec<FileChange>> {
         let repo = Repo::around(&self.root);
-        let mut paths = paths_to_compare(repo.as_ref(), &self.root, edited)?;
+        let mut paths = paths_to_compare(repo.as_ref(), &self.root, named)?;
         paths.extend(self.files.keys().cloned());
         let mut changes = Vec::new();
         for path in paths {

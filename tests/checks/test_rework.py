@@ -108,6 +108,22 @@ def test_a_test_that_was_not_listed_is_not_bent_in_silence():
     tells(a.play(MEND, ("edit", "test_tax.py", "20", "21")), "test_rate", "changed that test")
 
 
+def test_many_tests_that_no_longer_run_block_once_and_are_counted():
+    _, a = blocked_by_many()
+    reply = a.play(("edit", "tax.py", "21", "20"), "git mv test_cart.py old_cart.py")
+    blocks_test(reply, "7 such tests no longer run")
+    tells(a.stop(), "does not run")
+
+
+def test_a_rework_may_delete_the_many_failing_tests_of_an_interrupted_turn():
+    p, a = start(python({**FILES, "test_other.py": OTHER_TEST}, "pytest"))
+    a.write("test_draft.py", "".join(f"def test_{n}():\n    assert {n} == 9\n" for n in range(7)))
+    a.prompt()
+    blocks_test(a.play(("edit", *BREAK)), "test_total")
+    p.sh("rm test_draft.py")
+    assert "does not run" not in a.play(MEND).text
+
+
 @pytest.mark.parametrize(
     ("step", "place"),
     [

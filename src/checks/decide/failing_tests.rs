@@ -35,7 +35,8 @@ impl<'a> Evidence<'a> {
         let (mut fates, mut suspects) = (Vec::new(), Vec::new());
         for (index, (failed, before)) in failed.iter().zip(histories).enumerate() {
             if let Before::FailedAlike(old) | Before::FailedOtherwise(old) = before {
-                judgement.follow(old.test.identity(), Subject::Test(failed.clone(), 1));
+                // An old failure adds nothing to the total of new ones.
+                judgement.follow(old.test.identity(), Subject::Test(failed.clone(), 0));
             }
             if matches!(before, Before::FailedAlike(_)) {
                 let is_in_clean = matches!(in_clean.get(index), Some(Before::FailedAlike(_)));
@@ -194,7 +195,7 @@ fn repeat(failed: &FailedTest, run: &Run) -> Repeat {
     }
 }
 
-/// Adds the faults, from those that matter most on.
+/// Adds the faults, with the proven ones before the doubtful ones.
 fn report(mut faults: Vec<(&FailedTest, Proof)>, unexamined: usize, judgement: &mut Judgement) {
     // Skip a suite's own failure if it stopped at one of its tests, which is reported.
     let named = faults

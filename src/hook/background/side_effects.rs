@@ -84,7 +84,9 @@ pub fn of(turn: &Turn, session: &Session, home: &Path) -> Vec<FileChange> {
     let moment = session.load::<Moment>(AT_PROMPT, prompt);
     let changes = moment.and_then(|moment| {
         let committed = moment.committed_since(spans[0].start).unwrap_or_default();
-        moment.changes(session, &committed)
+        // The committed files may be too many, and the uncommitted ones still count then.
+        let changes = moment.changes(session, &committed);
+        changes.or_else(|| moment.changes(session, &[]))
     });
     let mut changes = changes.unwrap_or_default();
     changes.retain(|file| {

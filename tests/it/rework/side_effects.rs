@@ -28,13 +28,16 @@ fn what_a_generator_breaks_warns_and_what_was_broken_before_does_not() {
 #[cfg(target_os = "linux")]
 #[test]
 fn what_a_generator_breaks_warns_though_the_turn_has_committed_it() {
-    let project = rate::project(FINDS_FAULT, json!({}));
-    project.provide("generate", "echo 'RATE = 22' > tax.py");
-    let agent = project.agent();
-    crate::support::waiting::settle(&project);
-    agent.bash("generate");
-    agent.bash("git commit -qam Generate");
-    crate::support::assert_has(&agent.stop().told(), &["tax.py:1", "while a command"]);
+    for commit in ["git commit -qam Generate", "git commit -qa --amend -m Both"] {
+        let project = rate::project(FINDS_FAULT, json!({}));
+        project.provide("generate", "echo 'RATE = 22' > tax.py");
+        project.sh("git commit -qm Second --allow-empty");
+        let agent = project.agent();
+        crate::support::waiting::settle(&project);
+        agent.bash("generate");
+        agent.bash(commit);
+        crate::support::assert_has(&agent.stop().told(), &["tax.py:1", "while a command"]);
+    }
 }
 
 #[test]
