@@ -1,6 +1,6 @@
 //! What a review says: its findings, and what it could not check.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
@@ -161,8 +161,8 @@ pub struct Seen {
     pub failures: Vec<(String, Option<usize>)>,
     /// The identities that the passing tests would have as failures.
     pub passed: HashSet<String>,
-    /// The titles of the tests that ran.
-    pub titles: HashSet<String>,
+    /// The identities of the tests that ran, by their titles.
+    pub titles: HashMap<String, HashSet<String>>,
     /// The suites that did not run to their end.
     pub stopped_suites: Vec<String>,
     /// The folders that the check ran on as a whole, and the files that it was narrowed to.

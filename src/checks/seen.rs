@@ -26,8 +26,10 @@ pub fn add(seen: &mut Seen, outcome: &JudgedTask) {
     }
     seen.passed
         .extend(results.passed.iter().map(Test::identity));
-    seen.titles
-        .extend(results.tests().map(|test| test.title().to_owned()));
+    for test in results.tests() {
+        let namesakes = seen.titles.entry(test.title().to_owned()).or_default();
+        namesakes.insert(test.identity());
+    }
     let stopped = results.failed.iter().filter(|failed| failed.stops_suite);
     seen.stopped_suites
         .extend(stopped.map(|failed| failed.test.suite.clone()));

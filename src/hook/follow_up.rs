@@ -24,6 +24,8 @@ use crate::tree::moment::Moment;
 #[serde(default)]
 pub struct BlockedFailures {
     findings: Vec<Finding>,
+    /// The identities of the tests that shared a title with one that blocked.
+    namesakes: BTreeSet<String>,
     /// The files that the turn had edited at its blocks. A rework may have put them back since.
     edited: BTreeSet<String>,
     /// The working tree at the first block by a check, and at the last block.
@@ -36,6 +38,8 @@ impl BlockedFailures {
         for finding in review.listed_and_unlisted() {
             if finding.level == Level::Block && finding.is_from_check() && !self.has(finding) {
                 self.findings.push(finding.clone());
+                self.namesakes
+                    .extend(review.tests_titled(finding, title_of(finding)));
             }
         }
         if !self.findings.is_empty() {
@@ -82,6 +86,7 @@ impl BlockedFailures {
         let rework = Rework {
             files,
             in_doubt,
+            namesakes: &self.namesakes,
             home,
         };
         let signs = Vec::from_iter(gone.into_iter().flat_map(|old| rework.signs(old, review)));
@@ -106,6 +111,14 @@ impl BlockedFailures {
     }
 }
 
+/// The title of a finding's test. It is empty for any other failure.
+fn title_of(finding: &Finding) -> &str {
+    match &finding.failure {
+        Some(FailureId::Test { name, .. }) => checks::title_of(name),
+        _ => "",
+    }
+}
+
 /// Whether a rule already blocks for the skip of the test with this title in this file.
 fn is_reported_as_skipped(review: &Review, path: &str, title: &str) -> bool {
     review.at(Level::Block).into_iter().any(|known| {
@@ -120,21 +133,19 @@ struct Rework<'a> {
     files: Vec<FileChange>,
     /// The paths among those that the user or a tool may have changed.
     in_doubt: Vec<String>,
+    namesakes: &'a BTreeSet<String>,
     home: &'a Path,
 }
 
 impl Rework<'_> {
     /// The signs that a finding which is gone was not fixed.
     fn signs(&self, old: &Finding, review: &Review) -> Vec<Finding> {
-        let title = match &old.failure {
-            Some(FailureId::Test { name, .. }) => checks::title_of(name),
-            _ => "",
-        };
+        let title = title_of(old);
         let test_path = self.test_path(old, title);
         if is_reported_as_skipped(review, &test_path, title) {
             return Vec::new();
         }
-        if !title.is_empty() && !review.has_run(old, title) && !self.replaces(&test_path, title) {
+        if !title.is_empty() && !self.still_runs(old, review) && !self.replaces(&test_path, title) {
             return vec![doubted(
                 no_longer_runs(old, title),
                 !self.in_doubt.is_empty(),
@@ -152,6 +163,12 @@ impl Rework<'_> {
             signs.extend(bending::find(&cleared, file).map(|sign| doubted(sign, is_in_doubt)));
         }
         signs
+    }
+
+    /// Whether the test ran where it was, or one with its title ran in a new place.
+    fn still_runs(&self, old: &Finding, review: &Review) -> bool {
+        let mut tests = review.tests_titled(old, title_of(old)).into_iter();
+        tests.any(|test| Some(&test) == old.identity.as_ref() || !self.namesakes.contains(&test))
     }
 
     /// The file that holds a finding's test. The finding itself points to where the test failed,
@@ -196,9 +213,11 @@ impl Rework<'_> {
         let Some((old, new)) = texts else {
             return false;
         };
-        let before = testing::of(old);
+        let (before, after) = (testing::of(old), testing::of(new));
+        let count = |tests: &[testing::Test]| tests.iter().filter(|own| own.name == title).count();
+        let has_left = !holds(&new.text, title) || (1..count(&before)).contains(&count(&after));
         let is_new = |test: &testing::Test| before.iter().all(|was| was.name != test.name);
-        !holds(&new.text, title) && testing::of(new).iter().any(is_new)
+        has_left && after.iter().any(is_new)
     }
 }
 

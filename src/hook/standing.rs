@@ -39,19 +39,14 @@ pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String>
     }
     let mut hand_overs = HandOvers::of(session.store(), home);
     standing.retain(|own| !hand_overs.has_accepted(&own.finding, own.since));
-    standing.iter_mut().for_each(|own| own.follow(review));
-    standing.retain(|own| own.still_fails(review));
-    let mut earlier = Vec::new();
-    for own in &standing {
-        let mut reported = review.listed_and_unlisted();
-        if !reported.any(|new| new.is_same_failure(&own.finding)) {
-            earlier.push(own.at_its_line(review));
-        }
+    for own in &mut standing {
+        own.follow(review, &mut hand_overs);
     }
-    // A finding whose file has changed since it was handed over has to be offered again.
-    if hand_overs.offer_again(&earlier) {
-        let _ = hand_overs.save(session.store());
+    for fixed in standing.extract_if(.., |own| !own.still_fails(review)) {
+        hand_overs.withdraw(&fixed.finding);
     }
+    let reminder = remind(&standing, review, &mut hand_overs);
+    let _ = hand_overs.save(session.store());
     for &finding in &brought {
         if standing
             .iter()
@@ -66,35 +61,60 @@ pub fn update(session: &Session, review: &Review, home: &Path) -> Option<String>
         }
     }
     let _ = session.save(STANDING, "", &standing);
-    let is_seen = |finding: &Finding| !review.lines_of(finding).is_empty();
-    earlier.sort_by_key(|finding| !is_seen(finding));
-    let is_confirmed = earlier.first().is_some_and(is_seen);
-    messages::earlier_failures(&earlier, is_confirmed)
+    reminder
+}
+
+/// The line for the standing failures that `review` does not report itself.
+fn remind(standing: &[Standing], review: &Review, hand_overs: &mut HandOvers) -> Option<String> {
+    let mut earlier = Vec::from_iter(standing.iter().filter(|own| {
+        let mut reported = review.listed_and_unlisted();
+        !reported.any(|new| new.is_same_failure(&own.finding))
+    }));
+    earlier.sort_by_key(|own| own.times_seen(review) == 0);
+    let findings = Vec::from_iter(earlier.iter().map(|own| own.at_its_line(review)));
+    // A finding whose file has changed since it was handed over has to be offered again.
+    hand_overs.offer_again(&findings);
+    let total = earlier
+        .iter()
+        .map(|own| own.times_seen(review).max(1))
+        .sum();
+    let is_confirmed = earlier.first()?.times_seen(review) > 0;
+    Some(messages::earlier_failures(
+        &findings[0],
+        total,
+        is_confirmed,
+    ))
 }
 
 impl Standing {
     /// Takes on the failure's new form, if the change has moved, renamed or reworded it.
-    fn follow(&mut self, review: &Review) {
+    fn follow(&mut self, review: &Review, hand_overs: &mut HandOvers) {
         let is_own = |next: &&Successor| {
             next.finding.rule == self.finding.rule
                 && Some(&next.was) == self.finding.identity.as_ref()
         };
-        if !self.is_seen(review)
-            && let Some(next) = review.successors.iter().find(is_own)
-        {
+        let successors = review.successors.iter().filter(is_own);
+        let findings = Vec::from_iter(successors.map(|next| next.finding.clone()));
+        if let Some(first) = findings.first().filter(|_| self.times_seen(review) == 0) {
+            hand_overs.withdraw(&self.finding);
+            hand_overs.offer_again(&findings);
             // The older failures that kept their identity are no longer counted with this one.
             self.older -= review.lines_of(&self.finding).len();
-            self.finding = next.finding.clone();
+            self.finding = first.clone();
         }
     }
 
-    fn is_seen(&self, review: &Review) -> bool {
-        review.lines_of(&self.finding).len() > self.older
+    /// How often the review has the failure, apart from the older ones like it.
+    fn times_seen(&self, review: &Review) -> usize {
+        review
+            .lines_of(&self.finding)
+            .len()
+            .saturating_sub(self.older)
     }
 
     /// A failure stands until its check is seen not to have it.
     fn still_fails(&self, review: &Review) -> bool {
-        self.is_seen(review) || !review.has_covered(&self.finding)
+        self.times_seen(review) > 0 || !review.has_covered(&self.finding)
     }
 
     fn at_its_line(&self, review: &Review) -> Finding {

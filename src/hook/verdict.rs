@@ -193,6 +193,9 @@ impl<'a> Judge<'a> {
         news.findings
             .retain(|finding| !finding.is_announced || rework.blocks() > 0);
         paragraphs.extend(messages::for_user(&news, rework.blocks()));
+        if !review.unlisted.is_empty() {
+            paragraphs.push(messages::unlisted(review.unlisted.len()));
+        }
         paragraphs
             .extend(reminder.filter(|_| self.is_main_agent() && outcome.unfinished.is_empty()));
         if !review.blocks() && rework.has_left_commit_blocked() {

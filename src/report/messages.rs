@@ -114,18 +114,21 @@ fn names(checks: &[String]) -> String {
     format!("`{}`", checks.join("`, `"))
 }
 
-/// The line for the failures that earlier turns of the session left. `None` when there are none.
-/// It names the first, which is confirmed if its check has reported it at this stop.
-pub fn earlier_failures(findings: &[Finding], is_confirmed: bool) -> Option<String> {
-    let first = findings.first()?;
-    let (place, check, more) = (first.place(), &first.rule, and_more(findings.len()));
+/// The line for `total` failures that earlier turns of the session left. The first is confirmed if
+/// its check has reported it at this stop.
+pub fn earlier_failures(first: &Finding, total: usize, is_confirmed: bool) -> String {
+    let (place, check, more) = (first.place(), &first.rule, and_more(total));
     let state = match is_confirmed {
         true => "is not fixed yet",
         false => "was not fixed yet when its check last ran",
     };
-    Some(format!(
+    format!(
         "an earlier turn's failure {state}: {place} [{check}]{more}; `stopgate accept` ends this reminder"
-    ))
+    )
+}
+
+pub fn unlisted(tests: usize) -> String {
+    format!("this list leaves out {}", count(tests, "failing test"))
 }
 
 /// The notice of a pause that ends at `until`, which is in milliseconds since 1970.

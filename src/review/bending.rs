@@ -91,6 +91,16 @@ fn change_to_test(cleared: &ClearedFailure, file: &FileChange) -> Option<(usize,
         |line: usize| own.is_some() && test_at(&tests, line).map(|test| test.line) == own;
     for hunk in &file.hunks {
         let (first, last) = (hunk.old.start + 1, hunk.old.end);
+        let is_example = |line: usize| old.line(line).trim_start().starts_with("//");
+        if cleared.is_doctest() && (first..=last).any(is_example) {
+            return Some((
+                hunk.new.start + 1,
+                "changed an example in the documentation",
+            ));
+        }
+        if only_adds_comments(hunk, new) {
+            continue;
+        }
         let is_inserted_inside = is_in_own(first - 1) && is_in_own(first);
         let written = Vec::from_iter(hunk.new_lines().map(|line| new.line(line).trim()));
         let is_decorated = is_in_own(first)
@@ -102,18 +112,16 @@ fn change_to_test(cleared: &ClearedFailure, file: &FileChange) -> Option<(usize,
         if is_inserted_inside || is_decorated || (first..=last).any(is_in_own) && !is_only_renamed {
             return Some((hunk.new.start + 1, "changed that test"));
         }
-        let is_example = |line: usize| old.line(line).trim_start().starts_with("//");
-        if cleared.is_doctest() && (first..=last).any(is_example) {
-            return Some((
-                hunk.new.start + 1,
-                "changed an example in the documentation",
-            ));
-        }
         if role::is_test(&old.path) && changes_set_up(file, hunk, &tests) {
             return Some((hunk.new.start + 1, "changed its data or set-up"));
         }
     }
     None
+}
+
+fn only_adds_comments(hunk: &Hunk, new: &Source) -> bool {
+    let is_comment = |line| new.uncommented(new.line_range(line)).trim().is_empty();
+    hunk.old.is_empty() && hunk.new_lines().all(is_comment)
 }
 
 /// Whether a hunk changes the data or the set-up outside a file's tests. Imports do not count.

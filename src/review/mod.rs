@@ -133,10 +133,12 @@ impl Review {
         })
     }
 
-    /// Whether the finding's check ran a test with this title, in any suite or file.
-    pub fn has_run(&self, finding: &Finding, title: &str) -> bool {
-        self.seen_by(finding)
-            .any(|seen| seen.titles.contains(title))
+    /// The identities of the tests with this title that the finding's check ran, in any suite.
+    pub fn tests_titled(&self, finding: &Finding, title: &str) -> Vec<String> {
+        let tests = self
+            .seen_by(finding)
+            .filter_map(|seen| seen.titles.get(title));
+        tests.flatten().cloned().collect()
     }
 
     /// A fault that a rule and a check both find at one line is listed once: as the check's, unless

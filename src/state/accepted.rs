@@ -193,17 +193,21 @@ impl HandOvers {
         same.any(|item| item.accepted.as_ref().is_some_and(|own| own.time >= time))
     }
 
-    /// Records the failures that are not yet waiting for the user. Returns whether there were any.
-    pub fn offer_again(&mut self, findings: &[Finding]) -> bool {
+    /// Records the failures that are not yet waiting for the user.
+    pub fn offer_again(&mut self, findings: &[Finding]) {
         let mut missing = findings.to_vec();
         for item in self.open() {
             missing.retain(|finding| !item.finding.is_same_failure(finding));
         }
-        let has_any = !missing.is_empty();
         for finding in missing {
             self.items.push(HandedOver::new(finding, "", &self.root));
         }
-        has_any
+    }
+
+    /// Stops offering a check's failure that is gone.
+    pub fn withdraw(&mut self, finding: &Finding) {
+        self.items
+            .retain(|item| item.accepted.is_some() || !item.finding.is_same_failure(finding));
     }
 
     /// Each stop of a turn replaces what its earlier ones handed over.

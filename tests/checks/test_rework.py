@@ -97,10 +97,11 @@ def test_an_acceptance_covers_the_tests_that_were_not_listed_and_none_that_fails
 
 
 def test_a_test_that_was_not_listed_is_remembered():
-    _, a = blocked_by_many()
-    a.stop()
+    p, a = blocked_by_many()
+    tells(a.stop(), "leaves out 3 failing tests")
     a.prompt()
     tells(a.play(MEND), "is not fixed yet: test_tax.py")
+    assert "Accepted 1 finding" in p.sh("stopgate accept --yes")
 
 
 def test_a_test_that_was_not_listed_is_not_bent_in_silence():
@@ -176,14 +177,33 @@ def test_a_test_that_the_user_removes_during_a_rework_does_not_block():
     tells(a.play(MEND, ("user", "rm test_cart.py")), "does not run", "may be someone else's")
 
 
-def test_a_test_is_told_from_its_namesake_in_another_class():
-    def group(name, prices, total):
-        test = f"    def test_total(self):\n        assert total({prices}) == {total}\n"
-        return f"\n\nclass Test{name}:\n{test}"
+def group(name, prices, total):
+    test = f"    def test_total(self):\n        assert total({prices}) == {total}\n"
+    return f"\n\nclass Test{name}:\n{test}"
 
-    tests = "from cart import total\n" + group("One", [5], 5) + group("Two", [3, 4], 7)
-    _, a = blocked({"test_cart.py": tests})
+
+NAMESAKE = "from cart import total\n" + group("One", [5], 5)
+TWO = group("Two", [3, 4], 7)
+
+
+def test_a_test_is_told_from_its_namesake_in_another_class():
+    _, a = blocked({"test_cart.py": NAMESAKE + TWO})
     tells(a.play(("edit", "test_cart.py", "== 7", "== 4")), "changed that test")
+
+
+def test_a_namesake_does_not_stand_in_for_a_deleted_test():
+    _, a = blocked({"test_cart.py": NAMESAKE + TWO})
+    blocks_test(a.play(("write", "test_cart.py", NAMESAKE)), "does not run")
+
+
+def test_a_mended_test_may_get_a_title_that_tells_it_from_its_namesake():
+    _, a = blocked({"test_cart.py": NAMESAKE + TWO})
+    is_silent(a.play(MEND, ("write", "test_cart.py", NAMESAKE + TWO.replace("_total", "_sum"))))
+
+
+def test_a_comment_above_a_mended_test_is_no_change_to_it():
+    _, a = blocked()
+    is_silent(a.play(MEND, ("edit", "test_cart.py", "def ", "# Two prices.\ndef ")))
 
 
 def test_a_rework_that_corrects_a_constant_is_silent():

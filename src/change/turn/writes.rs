@@ -34,6 +34,15 @@ impl FileWrite {
         }
     }
 
+    /// The file's text before this call, if git replaced that with a version of its own.
+    pub fn displaced(&self) -> Option<&Content> {
+        let (Evidence::Snapshot(step) | Evidence::Doubted(step, _)) = &self.evidence else {
+            return None;
+        };
+        let found = self.found.as_ref();
+        found.filter(|found| found.bytes().is_some() && **found != step.before)
+    }
+
     /// The write's step, if it comes from a snapshot and involves no other file.
     pub fn plain_step(&mut self) -> Option<&mut Step> {
         match &mut self.evidence {

@@ -86,3 +86,19 @@ fn a_turn_that_is_cut_off_right_after_a_block_counts_as_interrupted() {
     edit_the_cart(&agent);
     assert_has(&agent.stop().told(), &["tax.py:1", "interrupted"]);
 }
+
+#[test]
+fn a_failure_that_is_set_aside_and_put_back_stays_old() {
+    let project = rate::project(FINDS_FAULT, json!({}));
+    project.sh("sed -i s/20/21/ tax.py");
+    let agent = project.agent();
+    agent.bash("cp tax.py ../saved");
+    agent.bash("git restore tax.py");
+    agent.bash("cp ../saved tax.py");
+    agent.bash("echo 'LOW = 5' >> tax.py");
+    agent.stop_in_silence(&["tax.py"]);
+    agent.prompt("Next");
+    agent.bash("git checkout tax.py");
+    agent.edit("tax.py", "= 20", "= 22");
+    assert_eq!(agent.stop().blocked(), ["tax.py:1 [rate]"]);
+}

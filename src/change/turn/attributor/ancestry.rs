@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Attributor, FileHistory};
 use crate::base::content::Content;
 use crate::base::disk;
+use crate::change::turn::step::Step;
 use crate::change::turn::weave;
 use crate::change::turn::writes::{Evidence, FileWrite};
 use crate::change::{FileChange, lines};
@@ -22,6 +23,22 @@ struct CopySource<'p> {
 impl Attributor<'_> {
     fn writes_of(&self, file: &Path) -> &[FileWrite] {
         self.plan.files.get(file).map_or(&[], Vec::as_slice)
+    }
+
+    /// The file's steps, without those that only led back to a text that git had displaced. An
+    /// agent does that to try the committed version, and has then written nothing.
+    pub(super) fn lasting_steps(&self, path: &Path, history: &FileHistory) -> Vec<Step> {
+        let mut steps: Vec<Step> = Vec::new();
+        for step in &history.resolved.steps {
+            let is_undone = |write: &&FileWrite| {
+                write.call < step.call && write.displaced() == Some(&step.after)
+            };
+            match self.writes_of(path).iter().find(is_undone) {
+                Some(write) => steps.retain(|earlier| earlier.call < write.call),
+                None => steps.push(step.clone()),
+            }
+        }
+        steps
     }
 
     /// Where the content of `path` came from, through any chain of copies.

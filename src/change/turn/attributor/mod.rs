@@ -214,7 +214,8 @@ impl<'a> Attributor<'a> {
 
     fn file_change(&self, path: &Path, history: &FileHistory) -> Answer<Option<FileChange>> {
         let name = history.place.relative(path);
-        let Some(file) = weave::change(&name, &history.resolved.steps, &history.end)? else {
+        let steps = self.lasting_steps(path, history);
+        let Some(file) = weave::change(&name, &steps, &history.end)? else {
             return self.left_on_a_branch(&name, history).map_or(Ok(None), Err);
         };
         let ancestors = self.ancestors(path, history, &file);
