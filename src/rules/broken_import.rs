@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::{Check, Example, Hit, Rule, Scope, Trait};
+use crate::base::finding::Level;
 use crate::base::path;
 use crate::base::text::{has_word, listed, words};
 use crate::base::unknown::{Answer, Unknown};
@@ -18,7 +19,7 @@ pub static RULE: Rule = Rule {
         imports. The rule covers Python, JavaScript, TypeScript, Vue, Svelte and Rust, and follows \
         tsconfig's aliases and a workspace's packages.",
     warns: "JavaScript or TypeScript code starts to import a package that is neither declared nor \
-        installed.",
+        installed. The broken import is in a `.d.ts` file, which tsc usually skips.",
     silent: "The import cannot be resolved for certain, goes through `export *`, names a generated \
         or ignored file, or is guarded by a `try` or a condition. A test may import code that is \
         yet to be written. Notebooks are not checked, and neither are templates and snippets \
@@ -46,6 +47,16 @@ fn check(file: &FileChange, change: &ChangeSet) -> Answer<Vec<Hit>> {
         && !role::is_sample_in(&old.path, &change.before)?
     {
         hits.extend(broken_importers(file, old, modules, change)?);
+    }
+    for hit in &mut hits {
+        // With `skipLibCheck`, which most projects set, tsc reports nothing in a declaration file.
+        let importer = hit
+            .elsewhere
+            .as_ref()
+            .map_or(&file.path, |other| &other.path);
+        if importer.ends_with(".d.ts") {
+            hit.level = Level::Warn;
+        }
     }
     Ok(hits)
 }
