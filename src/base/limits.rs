@@ -129,11 +129,11 @@ pub const CHECKS_AT_ONCE: usize = 4;
 pub const TIMEOUTS: usize = 2;
 /// How many findings one run of a check gives for failing tests, and for what is not proven new.
 pub const FAILED_TESTS: usize = 5;
+pub const DOUBTFUL_FINDINGS: usize = 3;
 /// How many of the newly failing tests of one run are judged and followed.
 pub const EXAMINED_TESTS: usize = 100;
 /// How many old failures of one run are followed when a turn moves, renames or rewords them.
 pub const SUCCESSORS: usize = 1000;
-pub const DOUBTFUL_FINDINGS: usize = 3;
 
 // Work in the background. `docs/background.md` has the reasons for these values.
 

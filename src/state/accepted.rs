@@ -195,6 +195,9 @@ impl HandOvers {
 
     /// Records the failures that are not yet waiting for the user.
     pub fn offer_again(&mut self, findings: &[Finding]) {
+        if findings.is_empty() {
+            return;
+        }
         let mut missing = findings.to_vec();
         for item in self.open() {
             missing.retain(|finding| !item.finding.is_same_failure(finding));

@@ -84,9 +84,11 @@ pub fn of(turn: &Turn, session: &Session, home: &Path) -> Vec<FileChange> {
     let moment = session.load::<Moment>(AT_PROMPT, prompt);
     let changes = moment.and_then(|moment| {
         let committed = moment.committed_since(spans[0].start).unwrap_or_default();
-        // The committed files may be too many, and the uncommitted ones still count then.
-        let changes = moment.changes(session, &committed);
-        changes.or_else(|| moment.changes(session, &[]))
+        match moment.changes(session, &committed) {
+            // The committed files may be too many, and the uncommitted ones still count then.
+            None if !committed.is_empty() => moment.changes(session, &[]),
+            changes => changes,
+        }
     });
     let mut changes = changes.unwrap_or_default();
     changes.retain(|file| {
